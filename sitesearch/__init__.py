@@ -1,0 +1,1 @@
+"""Self-hosted search for any website."""

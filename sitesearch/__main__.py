@@ -1,0 +1,3 @@
+from sitesearch.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The SQL catalog: the truth from which the index is made."""

@@ -1,0 +1,1 @@
+"""The file, the environment and spider arguments, as validated settings."""

@@ -1,0 +1,98 @@
+"""The one place that reads environment variables."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sitesearch.model.errors import ConfigError
+
+NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+NAME_RULE = "up to 64 lower-case letters, digits, - and _, starting with a letter or digit"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment:
+    data_dir: Path
+    config_file: Path | None = None
+    index_prefix: str = "sitesearch"
+    elasticsearch_url: str = field(default="", repr=False)  # may hold a user and password
+    elasticsearch_api_key: str = field(default="", repr=False)
+    elasticsearch_ca_certs: str = ""
+    elasticsearch_cloud_id: str = ""
+    database_url: str = field(default="", repr=False)
+    secret: str = field(default="", repr=False)
+    scrapyd_urls: tuple[str, ...] = field(default=(), repr=False)
+    browser: str = ""
+
+    @property
+    def uses_elasticsearch(self) -> bool:
+        return bool(self.elasticsearch_url or self.elasticsearch_cloud_id)
+
+    def folder(self, name: str = "") -> Path:
+        """The data folder, or a folder in it, made if need be. Only its owner may enter it."""
+        try:
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.data_dir / name).mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise ConfigError(
+                f"The data folder {self.data_dir} cannot be used: {error.strerror}. "
+                "Set SITESEARCH_DATA_DIR to a folder that you may write to."
+            ) from error
+        return self.data_dir / name
+
+
+def load_environment() -> Environment:
+    prefix = _read("SITESEARCH_INDEX_PREFIX") or "sitesearch"
+    if not NAME.fullmatch(prefix):
+        raise ConfigError(f"SITESEARCH_INDEX_PREFIX is {prefix!r}. Use {NAME_RULE}.")
+    return Environment(
+        data_dir=_data_dir(),
+        config_file=_config_file(),
+        index_prefix=prefix,
+        elasticsearch_url=_read("ELASTICSEARCH_URL"),
+        elasticsearch_api_key=_read("ELASTICSEARCH_API_KEY"),
+        elasticsearch_ca_certs=_read("ELASTICSEARCH_CA_CERTS"),
+        elasticsearch_cloud_id=_read("ELASTICSEARCH_CLOUD_ID"),
+        database_url=_read("SITESEARCH_DATABASE_URL"),
+        secret=_read("SITESEARCH_SECRET"),
+        scrapyd_urls=tuple(_read("SCRAPYD_URL").replace(",", " ").split()),
+        browser=_read("SITESEARCH_BROWSER"),
+    )
+
+
+def credential(variable: str, key: str) -> str:
+    """The value of the variable that a site's setting `key` names."""
+    value = _read(variable)
+    if not value:
+        raise ConfigError(
+            f"{key} names the environment variable {variable}, which is not set. "
+            "Set it wherever the crawl runs."
+        )
+    if not value.isprintable():
+        raise ConfigError(f"{variable} holds a line break or control character. Remove it.")
+    return value
+
+
+def child_environment(**changes: str) -> dict[str, str]:
+    """The variables to start one of our own processes with."""
+    return {**os.environ, **changes}
+
+
+def _read(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _data_dir() -> Path:
+    if given := _read("SITESEARCH_DATA_DIR"):
+        return Path(given).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_data_path("sitesearch")
+
+
+def _config_file() -> Path | None:
+    if given := _read("SITESEARCH_CONFIG"):
+        return Path(given).expanduser().absolute()
+    default = Path("sitesearch.toml").absolute()
+    return default if default.exists() else None

@@ -1,0 +1,1 @@
+"""All Scrapy code, wired by one add-on."""

@@ -1,0 +1,1 @@
+"""Pure readers: bytes to text, links and fields."""

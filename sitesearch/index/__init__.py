@@ -1,0 +1,1 @@
+"""One small interface, with Elasticsearch and Tantivy behind it."""

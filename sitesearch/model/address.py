@@ -1,0 +1,116 @@
+"""One spelling for each web address."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote, urljoin, urlsplit
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?|[0-9a-f:.]+")
+_EDGES = "".join(map(chr, range(0x21)))
+_ESCAPE = re.compile("%([0-9A-Fa-f]{2})?")
+_UNRESERVED = re.compile("[A-Za-z0-9._~-]")
+_SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
+_SESSION_IN_PATH = re.compile(
+    r"(?i);(jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)"
+)
+_NOISE_PARAMETER = re.compile(
+    r"(?i)(utm_\w+|[gd]clid|gclsrc|[gw]braid|gad_source|fbclid|msclkid|yclid|twclid|ttclid|igshid"
+    r"|srsltid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|__hs\w+|mkt_tok|(pk|mtm)_(campaign|kwd|source|medium)"
+    r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(=|$)"
+    # These names also select content, as in ?sid=12, so only a long random value is a session.
+    r"|(sid|session_?id)=(?=.*\d)(?=.*[a-z])[\w-]{16,}$"
+)
+
+
+def normalise(url: str) -> str | None:
+    """`url` without fragment, session id or tracking parameters; None unless it is http(s).
+
+    The order of the query stays: servers redirect to the order that they want.
+    """
+    if (given := as_given(url)) is None:
+        return None
+    address, _, query = given.partition("?")
+    kept = [part for part in query.split("&") if part and not _NOISE_PARAMETER.match(part)]
+    origin, path = split(address)
+    path = _without_dots(_SESSION_IN_PATH.sub("", _ESCAPE.sub(_respell, path)))
+    return origin + path + ("?" + _ESCAPE.sub(_respell, "&".join(kept)) if kept else "")
+
+
+def as_given(url: str) -> str | None:
+    """`url` with only the changes that a request line needs; None unless it is http(s)."""
+    try:
+        parts = urlsplit(url.strip(_EDGES))
+        host, port = (parts.hostname or "").rstrip("."), parts.port
+        host = host if host.isascii() else _punycode(host)
+        path, query = (quote(part, "%/:@!$&'()*+,;=?[]") for part in (parts.path, parts.query))
+    except ValueError:  # includes the errors of encoding
+        return None
+    if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
+        return None
+    host = f"[{host}]" if ":" in host else host
+    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        host += f":{port}"
+    return f"{parts.scheme}://{host}{_without_dots(path or '/')}{'?' if query else ''}{query}"
+
+
+def join(base: str, reference: str) -> str | None:
+    """`reference` made absolute as a browser would, and otherwise as given."""
+    path, mark, rest = reference.strip(_EDGES).partition("?")
+    try:
+        return as_given(urljoin(base, path.replace("\\", "/") + mark + rest))
+    except ValueError:
+        return None
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The normalised target of a link on the page at `base`."""
+    reference = reference.partition("#")[0].strip(_EDGES)
+    # Cut the base down to the part that matters, so that pages share the cache.
+    if reference.startswith(("http://", "https://")):
+        base = ""
+    elif reference.startswith("/"):
+        base = split(base)[0]
+    elif reference and reference[0] != "?" and not _SCHEME.match(reference):
+        origin, path = split(base.partition("?")[0])
+        base = origin + path[: path.rfind("/") + 1]
+    return _resolve(base, reference)
+
+
+def split(url: str) -> tuple[str, str]:
+    """The origin of an absolute URL, and its path with the query."""
+    at = url.find("/", 8)
+    return (url, "/") if at < 0 else (url[:at], url[at:])
+
+
+@lru_cache(maxsize=20_000)
+def _resolve(base: str, reference: str) -> str | None:
+    joined = join(base, reference)
+    return joined and normalise(joined)
+
+
+def _punycode(host: str) -> str:
+    import idna
+
+    return idna.encode(host, uts46=True).decode()
+
+
+def _respell(escape: re.Match[str]) -> str:
+    if escape[1] is None:
+        return "%25"
+    character = chr(int(escape[1], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()
+
+
+def _without_dots(path: str) -> str:
+    if "/." not in path and "/%2" not in path:
+        return path or "/"
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        # Browsers and servers read %2e as a dot, so "%2e%2e" must not slip past a path rule.
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if dots in (".", "..") else kept)

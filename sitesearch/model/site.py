@@ -1,0 +1,78 @@
+"""A site's settings. docs/configuration.md describes each key."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Source = Literal["links", "sitemaps", "feeds"]
+FieldType = Literal["string", "text", "enum", "integer", "float", "date", "location"]
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(ge=0, le=366 * 86400)]
+
+DEFAULT_COLLECTION = "default"
+MEGABYTE = 1024 * 1024
+
+
+class FieldRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Where a custom field's value stands in a page: give `css` or `xpath`."""
+
+    css: str = ""
+    xpath: str = ""
+    attribute: str = ""  # take this attribute of each match, and not its text
+    type: FieldType = "string"
+
+
+class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    url: str
+    collection: str = DEFAULT_COLLECTION
+
+    # Where pages are found
+    sources: tuple[Source, ...] = ("links", "sitemaps", "feeds")
+    sitemaps: tuple[str, ...] = ()
+    feeds: tuple[str, ...] = ()
+    feed_content: bool = False
+
+    # Path rules
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    noindex: tuple[str, ...] = ()
+
+    # Politeness
+    concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
+    delay: Seconds = 0
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 30
+    retries: Annotated[int, Meta(ge=0, le=10)] = 2
+    robots_agent: str = ""
+
+    # Access. Credentials are the names of environment variables, never their values.
+    auth: str = ""
+    headers: dict[str, str] = {}
+    cookies: str = ""
+    ca_bundle: str = ""
+    signature_agent: str = ""
+
+    # Content
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    fields: dict[str, FieldRule] = {}
+    render: Literal["auto", "always", "never"] = "auto"
+    render_always: tuple[str, ...] = ()
+    render_never: tuple[str, ...] = ()
+    render_timeout: Annotated[float, Meta(gt=0, le=600)] = 20
+
+    # Freshness. An interval of 0 means never.
+    recrawl: Seconds = 3 * 86400
+    poll: Seconds = 15 * 60
+    crawl_window: str = ""
+    ping_parameters: tuple[str, ...] = ()
+
+    # Limits
+    max_pages: Count = 100_000
+    max_page_size: Count = 10 * MEGABYTE
+    max_file_size: Count = 50 * MEGABYTE
+    max_url_length: Count = 2048
+    max_redirects: Annotated[int, Meta(ge=0)] = 10
+    max_path_repeats: Count = 3
+    max_query_variants: Count = 200
+    file_timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
+    file_memory: Count = 1024 * MEGABYTE

@@ -1,0 +1,1 @@
+"""Pure decisions: no network, no disk and no clock."""

@@ -1,0 +1,1 @@
+"""From the catalog to the index: settling a site, delivery and rebuilds."""

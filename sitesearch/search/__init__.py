@@ -1,0 +1,1 @@
+"""What both engines share: queries, sections, snippets and the cloud."""

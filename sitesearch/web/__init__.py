@@ -1,0 +1,1 @@
+"""The HTTP service: API, console and search box."""

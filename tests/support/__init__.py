@@ -1,0 +1,1 @@
+"""Real servers and installations for tests to use."""
