@@ -17,7 +17,7 @@ installation = sa.Table(
 def get(catalog: Catalog, name: str) -> str | None:
     with catalog.read() as connection:
         query = sa.select(installation.c.value).where(installation.c.name == name)
-        return connection.scalar(query)
+        return connection.execute(query).scalar()
 
 
 def put(catalog: Catalog, name: str, value: str) -> None:

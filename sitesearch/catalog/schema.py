@@ -33,7 +33,7 @@ def stored_version(catalog: Catalog) -> str | None:
     with catalog.read() as connection:
         if not sa.inspect(connection).has_table(_version.name):
             return None
-        return connection.scalar(sa.select(_version.c.version_num))
+        return connection.execute(sa.select(_version.c.version_num)).scalar()
 
 
 def all_tables() -> sa.MetaData:

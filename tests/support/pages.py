@@ -7,7 +7,12 @@ import re
 from dataclasses import dataclass, field
 
 HTML = "text/html; charset=utf-8"
-VOCABULARY = ["river", "stone", "garden", "window", "market", "bridge", "winter", "candle", "forest", "letter", "engine", "harvest", "mirror", "island", "ladder", "meadow", "needle", "orchard", "pepper", "rabbit", "saddle", "timber", "valley", "wagon", "anchor", "basket", "cellar", "desert", "feather", "glacier", "hammer", "jacket", "kettle", "lantern", "magnet"]
+VOCABULARY = re.findall(
+    r"\w+",
+    "river stone garden window market bridge winter candle forest letter engine harvest "
+    "mirror island ladder meadow needle orchard pepper rabbit saddle timber valley wagon "
+    "anchor basket cellar desert feather glacier hammer jacket kettle lantern magnet ",
+)
 
 
 @dataclass

@@ -75,7 +75,7 @@ class Product:
         self.config.write_text("\n".join(["[[sites]]", *lines, ""]), encoding="utf-8")
 
     def start(self, command: str, *args: str) -> subprocess.Popen[bytes]:
-        with open(self.folder / "background.log", "ab") as log:
+        with (self.folder / "background.log").open("ab") as log:
             return subprocess.Popen(
                 [BIN / command, *args], env=self.env, cwd=PROJECT, stdout=log, stderr=log
             )
