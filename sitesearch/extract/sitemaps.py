@@ -1,0 +1,160 @@
+"""Sitemaps and sitemap indexes, read as a stream.
+
+An XML parser stops, or garbles all that follows, at the first bare "&", and real sitemaps are full
+of them. The four tags that matter are scanned for instead, so no entity is ever expanded either.
+"""
+
+import codecs
+import gzip
+import html
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import chain
+
+from w3lib.encoding import html_encoding
+
+from sitesearch.extract.sniff import GZIP, root_of
+from sitesearch.model.address import resolve
+from sitesearch.model.errors import Unreadable
+from sitesearch.model.listing import Entry
+
+_CHUNK = 256 * 1024
+_CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
+_ESCAPED = re.compile(r"<!\[CDATA\[(.*?)\]\]>|&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x\w{1,6});", re.S)
+_ROOT = re.compile(r"(?i)<([\w.-]{1,40}:)?(?:urlset|sitemapindex)[\s/>]")
+_PAGE = re.compile(r"(?i)<(?:!doctype html|html)[\s>]")
+
+
+def read_sitemap(body: bytes, url: str, limit: int) -> Iterator[Entry]:
+    """The entries in order. A fault raises Unreadable once all that preceded it is yielded."""
+    chunks = _decoded(_unpacked(body, limit))
+    head = next((chunk for chunk in chunks if chunk.strip()), "")
+    text = chain([head], chunks)
+    if root_of(head) in ("rss", "feed", "rdf"):
+        from sitesearch.extract.feeds import read_feed
+
+        for entry in read_feed("".join(text).encode(), url, "text/xml; charset=utf-8"):
+            yield Entry(entry.url, entry.modified)
+    elif root_of(head) != "html" and (root := _ROOT.search(head)):
+        yield from _xml_entries(text, url, root[1] or "")
+    elif root_of(head) or _PAGE.search(head):
+        raise Unreadable("it is a web page or other markup, not a sitemap; check its address")
+    else:
+        yield from _listed_entries(text)
+
+
+def _unpacked(body: bytes, limit: int) -> Iterator[bytes]:
+    stream: io.BufferedReader[io.BytesIO] | gzip.GzipFile = io.BufferedReader(io.BytesIO(body))
+    chunk = bytearray()
+    left = limit
+    fault = ""
+    try:
+        for _ in range(2):  # a server may compress a .gz file once more
+            if stream.peek(2).startswith(GZIP):
+                stream = gzip.GzipFile(fileobj=stream)
+        while not fault and (piece := stream.read1(_CHUNK)):
+            chunk += piece[:left]
+            left -= len(piece)
+            if left < 0:
+                fault = f"it unpacks to over {limit:,} bytes; split it, or raise max_file_size"
+            elif len(chunk) >= _CHUNK:
+                yield bytes(chunk)
+                chunk.clear()
+    except (OSError, EOFError, zlib.error) as error:
+        fault = f"its gzip data is damaged ({error}); generate it again"
+    if chunk:
+        yield bytes(chunk)
+    if fault:
+        raise Unreadable(fault)
+
+
+def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
+    first = next(chunks, b"")
+    for text in codecs.iterdecode(chain([first], chunks), html_encoding(None, first), "replace"):
+        yield text.lstrip("\ufeff")
+
+
+def _listed_entries(chunks: Iterable[str]) -> Iterator[Entry]:
+    has_text = has_entry = False
+    rest = ""
+    for chunk in chain(chunks, ["\n"]):
+        *lines, rest = re.split("[\r\n]", rest[:_CHUNK] + chunk)
+        for line in filter(None, map(str.strip, lines)):
+            has_text = has_text or not line.startswith(("#", "<?"))
+            if url := resolve("", line.strip('"')):
+                has_entry = True
+                yield Entry(url)
+    if has_text and not has_entry:
+        raise Unreadable("it is neither sitemap XML nor a list of full URLs; check its address")
+
+
+def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Entry]:
+    url = modified = None
+    is_index = is_closed = False
+    for token in _tokens(chunks, prefix):
+        tag = (token["field"] or token["frame"] or "").lower()
+        if tag == "lastmod":
+            modified = _seconds(_unescaped(token["value"]))
+        elif tag:
+            if url:
+                yield Entry(url, modified, is_index)
+            if url or tag != "loc":
+                url = modified = None
+            if tag == "loc":
+                location = _unescaped(token["value"])
+                url = resolve(base, location) if location else None
+            else:
+                is_closed = tag in ("urlset", "sitemapindex") and (
+                    token[0].startswith("</") or token[0].endswith("/>")
+                )
+                is_index = tag.startswith("sitemap")
+    if not is_closed:
+        raise Unreadable("it is cut short, with no closing tag; generate it again")
+
+
+def _tokens(chunks: Iterable[str], prefix: str) -> Iterator[re.Match[str]]:
+    # Only the root's prefix counts, which leaves out image:loc, video:loc and their like.
+    own = f"(?:{re.escape(prefix)})?" if prefix else ""
+    token = re.compile(
+        rf"<{own}(?P<field>loc|lastmod)(?:\s[^<>]*+)?>(?P<value>(?:[^<]++|{_CDATA})*+)"
+        rf"|</?{own}(?P<frame>urlset|url|sitemapindex|sitemap)(?:[\s/][^<>]*+)?>"
+        rf"|<!--.*?(?:-->|\Z)|{_CDATA}",
+        re.S | re.I,
+    )
+    rest = ""
+    for chunk in chunks:
+        text = rest + chunk
+        last_tag = text.rfind("<")
+        rest = text[last_tag:] if last_tag >= 0 else ""
+        for match in token.finditer(text):
+            # A value, a comment or a CDATA section at the very end may go on in the next chunk.
+            if match["frame"]:
+                rest = "" if match.start() == last_tag else rest
+            elif match.end() > len(text) - len("<![CDATA[") and not text.startswith(
+                "</", match.end()
+            ):
+                rest = text[match.start() :]
+                break
+            yield match
+        if len(rest) > 8 * _CHUNK:
+            raise Unreadable("a tag or comment in it is never closed; generate it again")
+
+
+def _unescaped(value: str) -> str:
+    # html.unescape alone would turn the "&copy=1" of a query into a copyright sign.
+    if "&" in value or "<" in value:
+        value = _ESCAPED.sub(lambda m: html.unescape(m[0]) if m[1] is None else m[1], value)
+    return value.strip()
+
+
+@lru_cache(maxsize=1024)
+def _seconds(lastmod: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(lastmod)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,0 +1,217 @@
+"""What a response is, judged by its first bytes where the server's word cannot be trusted."""
+
+import re
+import zlib
+from enum import StrEnum
+from urllib.parse import unquote
+
+from w3lib.encoding import html_to_unicode
+
+from sitesearch.model.address import split
+
+
+class Kind(StrEnum):
+    HTML = "html"
+    TEXT = "text"
+    PDF = "pdf"
+    DOCX = "docx"
+    PPTX = "pptx"
+    XLSX = "xlsx"
+    SITEMAP = "sitemap"
+    FEED = "feed"
+    UNSUPPORTED = "unsupported"
+
+
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+FILE_TYPES = {
+    Kind.TEXT: "text/plain",
+    Kind.PDF: "application/pdf",
+    Kind.DOCX: _OFFICE + "wordprocessingml.document",
+    Kind.PPTX: _OFFICE + "presentationml.presentation",
+    Kind.XLSX: _OFFICE + "spreadsheetml.sheet",
+}
+GZIP = b"\x1f\x8b"
+OLE = b"\xd0\xcf\x11\xe0"  # old Office files, and new ones that have a password
+_ZIP = b"PK\x03\x04"
+_HEAD = 4096
+
+_DECLARED = {name: kind for kind, name in FILE_TYPES.items()} | {
+    "text/html": Kind.HTML,
+    "application/xhtml+xml": Kind.HTML,
+    "text/markdown": Kind.TEXT,
+    "text/x-markdown": Kind.TEXT,
+    "text/x-rst": Kind.TEXT,
+    "application/x-pdf": Kind.PDF,
+    "application/rss+xml": Kind.FEED,
+    "application/atom+xml": Kind.FEED,
+    "application/feed+json": Kind.FEED,
+}
+_VAGUE = re.compile(r"[^/]*|\*/\*|.*(octet-?stream|unknown|download|binary).*")
+_MEDIA = ("image/", "audio/", "video/", "font/")
+_DOCUMENTS = (Kind.PDF, Kind.DOCX, Kind.PPTX, Kind.XLSX)
+_OFFICE_FOLDERS = {b"word": Kind.DOCX, b"ppt": Kind.PPTX, b"xl": Kind.XLSX}
+_OFFICE_ENTRY = re.compile(rb"PK\x01\x02.{42}(word|ppt|xl)/", re.S)
+_OFFICE_FIRST_ENTRY = re.compile(rb"(?i)/?(\[|_rels|doc[PM]|custom|word/|ppt/|xl/|metadata/)")
+_SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(WEBP|WAVE|AVI )|\0...ftyp|\x1aE\xdf\xa3|OggS\0"
+    rb"|ID3[\2-\4]|fLaC|wOF[F2]|II\*\0|MM\0\*|\x7fELF|MZ.\0|Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY"
+    rb"|\xd0\xcf\x11\xe0",
+    re.S,
+)
+_CONTROL = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_ROOT = re.compile(
+    r"(?is)(?:[\s\ufeff]+|<\?.*?>|<!--.*?-->|<!doctype\s+(?!html)(?:[^>\[]|\[.*?\])*+>)*+"
+    r"<(?:!doctype\s+|[\w-]+:)?([a-z][\w-]*)[\s/>]"
+)
+_HTML_TAG = re.compile(r"(?i)<(!doctype html|html|head|body|title|meta|div|h1|p|a|table)[\s>]")
+_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
+_ADDRESSES = re.compile(r"(?i)(\s*https?://\S++)++\s*")
+
+_PROSE_ENDING = re.compile(r"|te?xt|md|markdown|rst|adoc|php|aspx?|ashx|jsp|cgi|cfm|do")
+_CODE_ENDING = re.compile(
+    r"css|s[ac]ss|less|[cm]?jsx?|tsx?|map|jsonl?|ndjson|ya?ml|toml|ini|cfg|conf|env|lock|xml|xs[dl]"
+    r"|[ct]sv|sql|log|dat|pyi?|ipynb|rb|pm|go|rs|java|kt|swift|[ch](pp)?|cc|cs|lua|(ba|z)?sh|bat"
+    r"|ps1|diff|patch|pem|crt|key|pub|asc|sig|md5|sha\d+(sum)?|ics|vcf|vtt|srt|m3u8?|svg"
+)
+_UNWANTED_ENDING = re.compile(
+    r"png|jpe?g|gif|webp|avif|heic|bmp|ico|tiff?|svgz?|psd|eps|mp[34]|m4[av]|wav|flac|og[gv]|opus"
+    r"|aac|avi|mkv|webm|wm[av]|mpe?g|flv|woff2?|[ot]tf|eot|rar|7z|tar|tgz|bz2|xz|zst|zip|exe|msi"
+    r"|dmg|deb|rpm|apk|whl|jar|appimage|css|m?js|wasm"
+)
+# Wikis and code browsers show a page about a file at an address that ends in the file's name.
+_ABOUT_A_FILE = re.compile(r"(?i):|/(wiki|blob|blame|tree|browse|view|commits?|tags?|src)/")
+_ASSET = re.compile(r"(?i)/(_?static|assets|js|css|scripts|styles|dist|_next)/|[.-](min|bundle)\.")
+
+
+def kind_of(body: bytes, url: str, content_type: str) -> Kind:
+    media_type = _media_type(content_type)
+    declared = _DECLARED.get(media_type)
+    ending = _ending(url)
+    head = body[:_HEAD]
+    if declared is Kind.HTML and head[:14].lower() == b"<!doctype html":
+        return Kind.HTML
+    if head.startswith(GZIP):
+        inside = _by_content(_text(_unzipped(head)))
+        return Kind.SITEMAP if inside in (Kind.SITEMAP, Kind.FEED) else Kind.UNSUPPORTED
+    if _is_pdf(head, declared is Kind.PDF or ending == "pdf"):
+        return Kind.PDF
+    if head.startswith(_ZIP) and (office := _office_kind(body)):
+        return office
+    if head.startswith((_ZIP, OLE)):
+        # The reader of the kind that was promised can say what is wrong with the file.
+        promised = Kind(ending) if ending in _DOCUMENTS else declared
+        return promised if promised and promised in _DOCUMENTS else Kind.UNSUPPORTED
+    if _SIGNATURE.match(head):
+        return Kind.UNSUPPORTED
+
+    text = _text(head)
+    found = _by_content(text)
+    if declared is Kind.HTML:
+        # A page may open with stray JSON that a script printed, but data does not end in a tag.
+        is_stray = not root_of(text) and body[-200:].rstrip().endswith(b">")
+        return found if found and not is_stray else Kind.HTML
+    if declared is Kind.TEXT and _CODE_ENDING.fullmatch(ending) and found in (None, Kind.HTML):
+        return Kind.UNSUPPORTED
+    if found:
+        return found
+    if declared is Kind.TEXT:
+        return Kind.UNSUPPORTED if _is_binary(text) else Kind.TEXT
+    if declared:
+        return declared
+    if not _VAGUE.fullmatch(media_type) or _is_binary(text) or _CODE_ENDING.fullmatch(ending):
+        return Kind.UNSUPPORTED
+    if ending in ("html", "htm", "xhtml") or (_ROOT.match(text) and _HTML_TAG.search(text)):
+        return Kind.HTML
+    return Kind.TEXT if _PROSE_ENDING.fullmatch(ending) else Kind.UNSUPPORTED
+
+
+def is_unwanted(content_type: str, head: bytes) -> bool:
+    """Whether a body that starts with `head` is certainly nothing that can be read."""
+    media_type = _media_type(content_type)
+    declared = _DECLARED.get(media_type)
+    head = _unzipped(head)
+    if _SIGNATURE.match(head) and not head.startswith(OLE):
+        return True
+    if declared in _DOCUMENTS or b"%PDF-" in head:
+        return False
+    if head.startswith(_ZIP):
+        first_entry = head[30:]
+        return len(first_entry) > 10 and not _OFFICE_FIRST_ENTRY.match(first_entry)
+    if declared is Kind.HTML:
+        return False
+    text = _text(head)
+    if media_type.startswith(_MEDIA):
+        return _by_content(text) in (None, Kind.UNSUPPORTED)
+    return len(head) > 32 and _is_binary(text)
+
+
+def is_unwanted_address(url: str) -> bool:
+    """Whether `url` is so plainly a picture, an archive or the like that no request is needed."""
+    path, _, query = unquote(split(url)[1]).partition("?")
+    ending = "tar" if path.lower().endswith(".tar.gz") else _ending(url)
+    if not _UNWANTED_ENDING.fullmatch(ending) or _ABOUT_A_FILE.search(path):
+        return False
+    if ending in ("js", "mjs", "css"):  # Node.js and Animate.css are subjects of pages too
+        return bool(_ASSET.search(path))
+    return not query or bool(re.fullmatch(r"((v|ver|w|h|width|height)=)?[\d.]+", query))
+
+
+def root_of(text: str) -> str:
+    """The lower-case local name of the first element, if `text` starts as markup."""
+    return root[1].lower() if (root := _ROOT.match(text)) else ""
+
+
+def _by_content(text: str) -> Kind | None:
+    root = root_of(text)
+    if root in ("urlset", "sitemapindex"):
+        return Kind.SITEMAP
+    if root in ("rss", "feed") or (root == "rdf" and "<channel" in text):
+        return Kind.FEED
+    if root in ("html", "head", "body"):
+        return Kind.HTML
+    if _JSON.match(text):
+        return Kind.FEED if "jsonfeed.org" in text else Kind.UNSUPPORTED
+    whole_lines = text.rpartition("\n")[0] or text
+    return Kind.SITEMAP if _ADDRESSES.fullmatch(whole_lines) else None
+
+
+def _is_pdf(head: bytes, expected: bool) -> bool:
+    # Viewers skip what a script printed before the file, but a text may also mention the mark.
+    return (
+        b"%PDF-" in head[:1024] if expected else head.lstrip(b"\xef\xbb\xbf \r\n")[:5] == b"%PDF-"
+    )
+
+
+def _office_kind(body: bytes) -> Kind | None:
+    """By the names in the archive's directory, of which only the start is looked at."""
+    end = body.rfind(b"PK\x05\x06", -66_000)
+    start = max(0, end - int.from_bytes(body[end + 12 : end + 16], "little") - 100)
+    entry = _OFFICE_ENTRY.search(body, start, start + 200_000)
+    return _OFFICE_FOLDERS[entry[1]] if entry else None
+
+
+def _unzipped(head: bytes) -> bytes:
+    for _ in range(2):
+        if head.startswith(GZIP):
+            try:
+                head = zlib.decompressobj(31).decompress(head, _HEAD)
+            except zlib.error:
+                break
+    return head
+
+
+def _text(head: bytes) -> str:
+    return html_to_unicode("text/plain; charset=latin1", head)[1]
+
+
+def _is_binary(text: str) -> bool:
+    return len(_CONTROL.findall(text)) * 50 > len(text)
+
+
+def _media_type(content_type: str) -> str:
+    return re.split("[;,]", content_type)[0].strip().lower()
+
+
+def _ending(url: str) -> str:
+    _, dot, ending = split(url)[1].partition("?")[0].rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot else ""
