@@ -1,0 +1,120 @@
+"""What a visitor asks, and what search answers. An answer's JSON is what the API sends."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+from sitesearch.model.document import FieldValue
+from sitesearch.model.errors import SitesearchError
+
+MAX_QUERY_LENGTH = 1000
+MAX_LIMIT = 100
+MAX_DEPTH = 10_000  # how far paging reaches: Elasticsearch's default window
+MAX_FILTERS = 50
+MAX_FACETS = 10
+FACET_VALUES = 50
+
+# A page's own field is named "fields.NAME", or just NAME where that is none of these.
+KEYWORD_FIELDS = ("url", "site", "title", "keywords", "language", "dir1", "dir2", "content_type")
+DATE_FIELDS = ("published_at", "modified_at", "crawled_at")
+
+
+class BadRequest(SitesearchError):
+    """A search's parameter is wrong, or past a limit."""
+
+
+class Filter(Struct, frozen=True):
+    """Pages whose field has one of the values. Every filter of a request must hold."""
+
+    field: str
+    values: tuple[str, ...]
+    negated: bool = False
+
+
+class Range(Struct, frozen=True):
+    """Pages whose field lies between the bounds, which count too. Dates are epoch seconds."""
+
+    field: str
+    low: float | None = None
+    high: float | None = None
+    negated: bool = False
+
+
+class Sort(Struct, frozen=True):
+    field: str
+    descending: bool = False
+
+
+class SearchRequest(Struct, frozen=True):
+    """For search, suggest and the cloud. With no words in `q`, every page matches."""
+
+    q: str = ""
+    limit: int = 10  # hits on a page, or terms in the cloud
+    page: int = 1
+    filters: tuple[Filter | Range, ...] = ()
+    facets: tuple[str, ...] = ()
+    sort: Sort | None = None  # None: the best match first
+    with_body: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.q) > MAX_QUERY_LENGTH:
+            raise BadRequest(f"The query is too long. Keep it to {MAX_QUERY_LENGTH} characters.")
+        if not 1 <= self.limit <= MAX_LIMIT:
+            raise BadRequest(f"limit is {self.limit}. Use a number from 1 to {MAX_LIMIT}.")
+        if not 1 <= self.page <= MAX_DEPTH // self.limit:
+            raise BadRequest(
+                f"page is {self.page}. Use a number from 1 to {MAX_DEPTH // self.limit}: "
+                f"paging reaches the first {MAX_DEPTH} results."
+            )
+        if sum(len(f.values) if isinstance(f, Filter) else 1 for f in self.filters) > MAX_FILTERS:
+            raise BadRequest(f"There are too many filters. Use at most {MAX_FILTERS}.")
+        if len(self.facets) > MAX_FACETS:
+            raise BadRequest(f"There are too many facets. Use at most {MAX_FACETS}.")
+
+
+class SectionLink(Struct, frozen=True):
+    title: str
+    url: str
+
+
+class Hit(Struct, frozen=True, kw_only=True):
+    """`snippet` and `highlighted_title` are escaped HTML with <mark>. The rest is plain text."""
+
+    url: str
+    title: str
+    snippet: str
+    section: SectionLink | None
+    highlighted_title: str
+    id: str
+    score: float  # 0 in a sorted search
+    pinned: bool
+    site: str
+    description: str
+    keywords: tuple[str, ...]
+    image: str
+    language: str
+    content_type: str
+    dir1: str
+    dir2: str
+    published_at: str | None
+    modified_at: str | None
+    crawled_at: str | None
+    fields: dict[str, FieldValue]
+    body: str | UnsetType = UNSET  # only for a request `with_body`
+
+
+class SearchAnswer(Struct, frozen=True, kw_only=True):
+    total: int
+    corrected: str | None  # the query that was searched for instead, if a typo was corrected
+    partial: bool  # no page has all the words, so these have only some
+    page: int
+    limit: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]]  # the commonest values first
+
+
+class CloudTerm(Struct, frozen=True):
+    text: str
+    weight: float  # above 0, and 1 for the strongest
+
+
+class CloudAnswer(Struct, frozen=True):
+    terms: list[CloudTerm]

@@ -1,0 +1,111 @@
+"""The `filter`, `facet` and `sort` parameters, as the command line and the API take them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from sitesearch.index.attributes import as_number
+from sitesearch.model.query import BadRequest, Filter, Range, SearchRequest, Sort
+
+_NAME = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
+_COMPARISON = re.compile(r"([<>]=?)\s*(.+)")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_LAST_MILLISECOND = 86_399.999
+
+
+def parse_request(
+    q: str = "",
+    *,
+    limit: int = 10,
+    page: int = 1,
+    filters: Iterable[str] = (),
+    facets: Iterable[str] = (),
+    sort: str = "",
+    with_body: bool = False,
+) -> SearchRequest:
+    return SearchRequest(
+        q, limit, page, parse_filters(filters), parse_facets(facets), parse_sort(sort), with_body
+    )
+
+
+def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
+    """Read `dir1:blog`, `-dir1:blog`, `price:10..20` and `published_at:>=2024-01-31`.
+
+    Several values for one field are alternatives.
+    """
+    values: dict[tuple[str, bool], list[str]] = {}
+    ranges = []
+    for text in filter(None, map(str.strip, texts)):
+        name, colon, value = map(str.strip, text.removeprefix("-").partition(":"))
+        if not colon:
+            raise BadRequest(
+                f"The filter {text[:80]!r} has no colon. Write it as dir1:blog or price:10..20."
+            )
+        field, negated = _field(name), text.startswith("-")
+        if found := _range(field, value, negated):
+            ranges.append(found)
+        else:
+            quoted = len(value) > 1 and value[0] == value[-1] == '"'
+            values.setdefault((field, negated), []).append(value[1:-1] if quoted else value)
+    return (*(Filter(field, tuple(v), negated) for (field, negated), v in values.items()), *ranges)
+
+
+def parse_facets(texts: Iterable[str]) -> tuple[str, ...]:
+    """Field names, given one at a time or with commas between them."""
+    names = (name.strip() for text in texts for name in text.split(","))
+    return tuple(dict.fromkeys(_field(name) for name in names if name))
+
+
+def parse_sort(text: str) -> Sort | None:
+    """Read `price`, `price:asc`, `price:desc` or `-price`. Nothing, or `relevance`, is no sort."""
+    name, _, direction = map(str.strip, text.partition(":"))
+    if name in ("", "relevance", "_score"):
+        return None
+    if direction.lower() not in ("", "asc", "desc"):
+        raise BadRequest(f"The sort {text[:80]!r} has an unknown direction. Use asc or desc.")
+    return Sort(_field(name.removeprefix("-")), name[0] == "-" or direction.lower() == "desc")
+
+
+def parse_range(field: str, low: str = "", high: str = "", negated: bool = False) -> Range:
+    """The range between two numbers or ISO 8601 dates. An empty bound is open."""
+    return Range(
+        field,
+        _bound(field, low) if low else None,
+        _bound(field, high, end_of_day=True) if high else None,
+        negated,
+    )
+
+
+def _range(field: str, value: str, negated: bool) -> Range | None:
+    if comparison := _COMPARISON.fullmatch(value):
+        sign, bound = comparison.groups()
+        edge = _bound(field, bound, end_of_day=sign in (">", "<="))
+        if sign[0] == ">":
+            return Range(
+                field, edge if "=" in sign else math.nextafter(edge, math.inf), None, negated
+            )
+        return Range(field, None, edge if "=" in sign else math.nextafter(edge, -math.inf), negated)
+    low, dots, high = map(str.strip, value.partition(".."))
+    # Dots also stand in ordinary values, such as "Wait...".
+    if dots and (as_number(low) is not None or as_number(high) is not None):
+        return parse_range(field, low, high, negated)
+    return parse_range(field, value, value, negated) if _is_day(value) else None
+
+
+def _is_day(text: str) -> bool:
+    return bool(_DAY.fullmatch(text)) and as_number(text) is not None
+
+
+def _bound(field: str, text: str, end_of_day: bool = False) -> float:
+    if (number := as_number(text)) is None:
+        raise BadRequest(
+            f"The range on {field} has the bound {text[:80]!r}. Use a number, or a date such as "
+            "2024-01-31. To match that text itself, put the value in double quotes."
+        )
+    return number + _LAST_MILLISECOND if end_of_day and _is_day(text) else number
+
+
+def _field(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise BadRequest(f"{name[:80]!r} cannot name a field. Use a name such as dir1 or price.")
+    return name
