@@ -14,18 +14,21 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     text: str = ""
 
 
-class Block(Struct, frozen=True, array_like=True, gc=False):
+class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """One paragraph, heading, list item or cell of a page's text."""
 
     text: str
     level: int = 0  # 1 to 6 for a heading
     anchor: str = ""
+    terms: tuple[str, ...] = ()  # what it defines
+    chosen: bool = False  # the owner's markup or selector asks for it, so no template takes it
 
 
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str
     content_type: str = "text/html"
     title: str = ""
+    title_chosen: bool = False  # the owner gave it as a field, so it stays as it is
     description: str = ""
     keywords: tuple[str, ...] = ()
     blocks: tuple[Block, ...] = ()
@@ -50,3 +53,4 @@ class Template(Struct, frozen=True, omit_defaults=True):
 
     blocks: tuple[str, ...] = ()  # sorted
     title_parts: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()  # whole titles that most pages share

@@ -1,0 +1,92 @@
+"""From a page and its site's template to the document that is indexed."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from urllib.parse import unquote, urlsplit
+
+from sitesearch.extract.template import split_blocks, without_site_name
+from sitesearch.extract.values import fold, shorten
+from sitesearch.model.document import Document, Section
+from sitesearch.model.page import Block, Page, Template
+
+# Raise this whenever the same bytes would give another Page or Document: stored pages are then
+# read again.
+EXTRACTOR_VERSION = 1
+
+MAX_TITLE = 300
+MAX_DESCRIPTION = 1000
+MAX_PHRASE = 200  # a keyword, heading, term, link text, anchor or folder name
+MAX_KEYWORDS = 50
+MAX_SECTIONS = 1000
+MAX_TERMS = 2000
+MAX_LINK_TEXTS = 50
+MAX_IMAGE_URL = 2048
+
+
+def main_text(page: Page, template: Template) -> tuple[str, str]:
+    """The title and the body. Pages that agree in both are duplicates."""
+    blocks, _ = split_blocks(page, template)
+    return _title(page, template, blocks), _body(blocks)
+
+
+def removed(page: Page, template: Template) -> list[str]:
+    """The blocks that the template takes from this page."""
+    return [block.text for block in split_blocks(page, template)[1]]
+
+
+def compose(
+    page: Page, template: Template, *, site: str, crawled_at: str, link_texts: Sequence[str] = ()
+) -> Document:
+    blocks, _ = split_blocks(page, template)
+    sections = tuple(islice(_sections(blocks), MAX_SECTIONS))
+    *folders, name = urlsplit(page.url).path.split("/")
+    dir1, dir2, *_ = [*(unquote(folder)[:MAX_PHRASE] for folder in folders if folder), "", ""]
+    return Document(
+        url=page.url,
+        site=site,
+        title=_title(page, template, blocks) or unquote(name or page.url)[:MAX_TITLE],
+        description=shorten(fold(page.description), MAX_DESCRIPTION),
+        keywords=_phrases(page.keywords, MAX_KEYWORDS),
+        headings=tuple(dict.fromkeys(section.title for section in sections)),
+        body=_body(blocks),
+        sections=sections,
+        terms=_phrases((term for block in blocks for term in block.terms), MAX_TERMS),
+        link_texts=_phrases(link_texts, MAX_LINK_TEXTS),
+        language=page.language,
+        dir1=dir1,
+        dir2=dir2,
+        content_type=page.content_type,
+        image=page.image if len(page.image) <= MAX_IMAGE_URL else "",
+        published_at=page.published_at or None,
+        modified_at=page.modified_at or None,
+        crawled_at=crawled_at or None,
+        fields=dict(page.fields),
+    )
+
+
+def _title(page: Page, template: Template, blocks: Sequence[Block]) -> str:
+    title = page.title
+    if not page.title_chosen:
+        if not title or title in template.titles:
+            headings = [block for block in blocks if block.level]
+            title = min(headings, key=lambda block: block.level).text if headings else title
+        title = without_site_name(title, template)
+    return shorten(fold(title), MAX_TITLE)
+
+
+def _body(blocks: Sequence[Block]) -> str:
+    return "\n".join([block.text for block in blocks])
+
+
+def _sections(blocks: Sequence[Block]) -> Iterable[Section]:
+    start = 0
+    for block in blocks:
+        if block.level:
+            anchor = block.anchor if len(block.anchor) <= MAX_PHRASE else ""
+            yield Section(shorten(block.text, MAX_PHRASE), anchor, start)
+        start += len(block.text) + 1
+
+
+def _phrases(texts: Iterable[str], limit: int) -> tuple[str, ...]:
+    unique = dict.fromkeys(shorten(fold(text), MAX_PHRASE) for text in texts)
+    return tuple(islice(filter(None, unique), limit))

@@ -1,0 +1,62 @@
+"""The fragment that leads to a heading."""
+
+from collections.abc import Sequence
+from itertools import islice
+from urllib.parse import unquote
+
+from sitesearch.extract.html.tree import Node
+from sitesearch.model.page import Block
+
+_PERMALINK_SIGNS = {"¶", "#", "§", "🔗", "⚓", "∞", "\u200b", "\uf0c1", "↩", "↩︎"}
+_REACH = 6  # how many nodes away an anchor is looked for
+
+
+def is_permalink(link: Node, child: Node) -> bool:
+    """Whether `link`, whose first child is `child`, only offers the address of its place."""
+    text = child.text_content
+    return text is not None and text.strip() in _PERMALINK_SIGNS and child.next is None
+
+
+def heading_anchor(
+    heading: Node, ancestors: Sequence[tuple[Node, int, int]], blocks: Sequence[Block]
+) -> str:
+    """Its id, an anchor in it or just before it, or the id of the section that it opens.
+
+    Each of `ancestors` ends with the number of `blocks` that came before it.
+    """
+    inside = [node for node in islice(heading.traverse(), 2 * _REACH) if node.is_element_node]
+    if anchor := next(filter(None, map(_name, inside)), "") or _just_before(heading):
+        return anchor
+    for ancestor, _, start in ancestors[: -_REACH - 1 : -1]:
+        # A label or a date may come before a section's heading.
+        if len(blocks) - start > 2 or any(block.level for block in blocks[start:]):
+            break
+        opens = start == len(blocks)
+        if anchor := (_name(ancestor) if opens or ancestor.tag in ("section", "article") else ""):
+            return anchor
+        if anchor := (_just_before(ancestor) if opens else ""):
+            return anchor
+    references = (node.attrs.get("href") or "" for node in inside)
+    return next((unquote(each[1:]) for each in references if each.startswith("#")), "")
+
+
+def _name(element: Node) -> str:
+    return element.id or (element.tag == "a" and element.attrs.get("name")) or ""
+
+
+def _just_before(element: Node) -> str:
+    node = element.prev
+    for _ in range(_REACH):
+        if node is None or (node.is_text_node and not node.is_empty_text_node):
+            break
+        if node.is_element_node:
+            # Markdown wraps a lone anchor in a paragraph.
+            child = node.first_child
+            if child is not None and node.tag == "p" and child.next is None and child.tag == "a":
+                node, child = child, child.first_child
+            if child is not None and not (child.is_empty_text_node and child.next is None):
+                break
+            if node.tag in ("a", "span", "div") and (name := _name(node)):
+                return name
+        node = node.prev
+    return ""

@@ -1,0 +1,62 @@
+"""The steps from a response's bytes to a Page, in the order that keeps excluded text out."""
+
+from sitesearch.extract.html import signals
+from sitesearch.extract.html.content import read_content
+from sitesearch.extract.html.fields import read_fields
+from sitesearch.extract.html.links import read_links
+from sitesearch.extract.html.metadata import Metadata, read_metas
+from sitesearch.extract.html.regions import Regions
+from sitesearch.extract.html.shell import is_shell
+from sitesearch.extract.html.tree import Tree
+from sitesearch.extract.language import language_of
+from sitesearch.model.page import Block, Page
+from sitesearch.model.site import Site
+
+_LANGUAGE_BLOCKS = 8  # the longest blocks are prose, where the first ones may be labels or code
+
+
+def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
+    """`content_type` is the raw header. The site's selectors must have been checked."""
+    tree = Tree(body, url, content_type)
+    base = signals.read_base(tree, url)
+    metas = read_metas(tree)
+    robots = signals.read_robots(metas, site.robots_agent)
+    canonical = signals.read_canonical(tree, base)
+    refresh = signals.read_refresh(tree, url, base)
+    feeds = signals.read_feeds(tree, base)
+
+    regions = Regions(tree, site)
+    links = read_links(tree, url, base, regions)
+    regions.erase_cut_attributes()
+
+    problems: list[str] = []
+    given, fields = read_fields(tree, site, problems)
+    metadata = Metadata(tree, given, problems)
+    if "body" in given:
+        blocks = [Block(text, chosen=True) for text in given["body"]]
+    else:
+        blocks = read_content(tree, regions)
+    return Page(
+        url=url,
+        title=metadata.text("title"),
+        title_chosen="title" in given,
+        description=metadata.text("description"),
+        keywords=metadata.keywords(),
+        blocks=tuple(blocks),
+        language=metadata.language() or language_of("", _prose(blocks)),
+        image=metadata.image(base),
+        published_at=metadata.date("published_at"),
+        modified_at=metadata.date("modified_at"),
+        fields=fields,
+        problems=tuple(problems),
+        links=links,
+        robots=robots,
+        canonical=canonical,
+        refresh=refresh,
+        feeds=feeds,
+        shell=is_shell(tree, blocks),
+    )
+
+
+def _prose(blocks: list[Block]) -> str:
+    return " ".join(sorted((block.text for block in blocks), key=len)[: -_LANGUAGE_BLOCKS - 1 : -1])

@@ -1,0 +1,65 @@
+"""A parsed page, with the elements that its readers need found in one pass."""
+
+import re
+from collections import defaultdict
+from html import escape
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
+
+Node = LexborNode
+
+_GATHERED = "a,area,frame,iframe,base,link,meta,title,script,template,time,main,h1,[role=main]"
+_VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
+_EMPTY_XML_ELEMENT = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*+)(?<=/)>")
+_CDATA = re.compile(r"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufeff]")
+
+
+class Tree:
+    def __init__(self, body: bytes, url: str, content_type: str) -> None:
+        self.source = html_to_unicode(content_type, body, url=url)[1]
+        if "xml" in content_type.lower():
+            self.source = _xhtml_as_html(self.source)
+        self._parser = LexborHTMLParser(self.source)
+        assert self._parser.root  # the parser makes <html> of any input
+        self.root: Node = self._parser.root
+        self.body: Node = self._parser.body or self.root
+        self._gather()
+        if self._open_shadow_roots():
+            self._gather()
+
+    def all(self, *tags: str) -> list[Node]:
+        """The gathered elements with these tags. "main" also gives those with that role."""
+        return [node for tag in tags for node in self._by_tag[tag]]
+
+    def _gather(self) -> None:
+        self._by_tag: dict[str | None, list[Node]] = defaultdict(list)
+        known = _GATHERED.split(",")
+        for node in self.root.css(_GATHERED):
+            tag = node.tag
+            self._by_tag[tag if tag in known else "main"].append(node)
+
+    def _open_shadow_roots(self) -> bool:
+        """Put declarative shadow DOM, which a browser shows, in the place of its <template>."""
+        hosts = [node for node in self.all("template") if "shadowrootmode" in node.attrs]
+        for template in hosts:
+            for child in list(template.template_fragments()[0].iter(include_text=True)):
+                template.insert_before(child, move=True)
+        return bool(hosts)
+
+
+def attribute(node: Node, name: str) -> str:
+    return (node.attrs.get(name) or "").strip()
+
+
+def clean(text: str) -> str:
+    """`text` on one line, without control characters."""
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_CONTROLS.sub("", text).split())
+
+
+def _xhtml_as_html(source: str) -> str:
+    """An HTML parser takes <script/> for a start tag, and CDATA for a comment."""
+    source = _EMPTY_XML_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", source)
+    return _CDATA.sub(lambda part: part[0] if part[1] is None else escape(part[1]), source)

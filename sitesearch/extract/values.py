@@ -1,0 +1,216 @@
+"""Typed values, from the ways in which people write them.
+
+The `parse_` functions raise ValueError with a phrase that completes "The value ...".
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, timezone
+
+from sitesearch.model.document import FieldValue
+
+MAX_FIELDS = 50
+MAX_VALUES = 100  # for each field
+MAX_STRING = 2000
+MAX_TEXT = 20_000
+MAX_PROBLEMS = 20
+FIELD_NAME = re.compile(r"[^\W_][\w:-]{0,63}")
+FIELD_NAME_RULE = "up to 64 letters, digits, _, - and :, starting with a letter or digit"
+
+_MONTHS = "january february march april may june july august september october november december"
+_ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_CLOCK = re.compile(
+    r"(?:at |t)?(?<![\d:+])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\b\.?)? ?"
+    rf"(?:({'|'.join(_ZONES)})\b)? ?(?:([+-])(\d\d):?(\d\d)?)?(?: \(.*\))?"
+)
+_WEEKDAY = re.compile(
+    r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|[年月日]"
+)
+_CURRENCY = re.compile(r"^[A-Z]{3}\b|\b[A-Z]{3}$|[$€£¥₹₩₽]|\bkr\b\.?|[\s'’]")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))?")
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
+
+
+def fold(text: str) -> str:
+    """`text` on one line, with single spaces."""
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters of `text`, ending with a whole word where there is one."""
+    return text if len(text) <= limit else text[: limit + 1].rpartition(" ")[0] or text[:limit]
+
+
+def parse_date(text: str) -> str:
+    """ISO 8601 in UTC. A time without a zone is taken as UTC."""
+    text = fold(text)
+    try:
+        moment = _moment(text) if len(text) < 100 else None
+        if moment and moment.tzinfo:
+            moment = moment.astimezone(UTC)
+    except _Ambiguous:
+        raise
+    except (ValueError, OverflowError):
+        moment = None
+    # Year 1 is how several platforms write "no date".
+    if moment is None or moment.year < 1000:
+        raise ValueError("is not a date. Write it as 2024-03-05 or 2024-03-05T10:00:00Z")
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def parse_float(text: str) -> float:
+    digits = _digits(text)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
+        raise ValueError("could hold a decimal comma or thousands. Write it as 1234 or 1.234")
+    number = float(digits if _PLAIN.fullmatch(digits) and "," not in digits else _plain(digits))
+    if not math.isfinite(number) or abs(number) > 1e38:
+        raise ValueError("is too large")
+    return number
+
+
+def parse_integer(text: str) -> int:
+    whole, _, fraction = _plain(_digits(text)).partition(".")
+    if fraction.strip("0") or not whole.lstrip("+-").isdecimal():
+        raise ValueError("is not a whole number")
+    if abs(number := int(whole)) >= 2**63:
+        raise ValueError("is too large")
+    return number
+
+
+def parse_location(text: str) -> dict[str, float]:
+    try:
+        lat, lon = map(float, re.split(r"[,; ]+", fold(text).strip("()")))
+    except ValueError:
+        lat = lon = math.nan
+    if not (abs(lat) <= 90 and abs(lon) <= 180):
+        raise ValueError("is not a location. Write latitude and longitude, as in 59.33,18.07")
+    return {"lat": lat, "lon": lon}
+
+
+def parse_value(text: str, kind: str) -> FieldValue:
+    """`text` as one of the types of `model.site.FieldType`."""
+    match kind:
+        case "string" | "enum" | "text":
+            return shorten(fold(text), MAX_TEXT if kind == "text" else MAX_STRING)
+        case "integer":
+            return parse_integer(text)
+        case "float":
+            return parse_float(text)
+        case "date":
+            return parse_date(text)
+        case "location":
+            return parse_location(text)
+    raise ValueError(
+        f"has the unknown type {kind[:40]!r}. "
+        "Use string, text, enum, integer, float, date or location"
+    )
+
+
+def checked(name: str, text: str, kind: str, problems: list[str]) -> FieldValue:
+    """The typed value, or None when it is blank or bad. A bad one is added to `problems`."""
+    if not text.strip():
+        return None
+    try:
+        return parse_value(text, kind)
+    except ValueError as error:
+        _report(problems, f"{name} was dropped: {fold(text)[:60]!r} {error}.")
+        return None
+
+
+def typed_fields(
+    found: Iterable[tuple[str, str, str]], problems: list[str]
+) -> dict[str, FieldValue]:
+    """Fields from (name, text, type). Repeats of a name make a list, of the first one's type."""
+    values: dict[str, list[FieldValue]] = {}
+    kinds: dict[str, str] = {}
+    for name, text, kind in found:
+        if not FIELD_NAME.fullmatch(name):
+            _report(problems, f"The field {name[:80]!r} was dropped: use {FIELD_NAME_RULE}.")
+        elif name not in values and len(values) >= MAX_FIELDS:
+            _report(problems, f"Fields after the first {MAX_FIELDS} were dropped.")
+        elif len(values.get(name, ())) >= MAX_VALUES:
+            _report(problems, f"Values of {name} after the first {MAX_VALUES} were dropped.")
+        elif (value := checked(name, text, kinds.get(name, kind), problems)) is not None:
+            kinds.setdefault(name, kind)
+            if value not in values.setdefault(name, []):
+                values[name].append(value)
+    return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
+
+
+def _report(problems: list[str], problem: str) -> None:
+    if len(problems) < MAX_PROBLEMS and problem not in problems:
+        problems.append(problem)
+
+
+class _Ambiguous(ValueError):
+    pass
+
+
+def _moment(text: str) -> datetime | None:
+    if re.fullmatch(r"\d{9,10}(\d{3})?", text):  # seconds or milliseconds since 1970
+        return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC)
+    if re.fullmatch(r"\d{4}(-\d\d)?", text):
+        return datetime.fromisoformat((text + "-01-01")[:10])
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _spelt_moment(text.lower())
+
+
+def _spelt_moment(text: str) -> datetime | None:
+    day = _day(_CLOCK.sub(" ", text, count=1))
+    if day is None or (clock := _CLOCK.search(text)) is None:
+        return day
+    hour, minute, second, half, zone, sign, hours, minutes = clock.groups("")
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    return day.replace(
+        hour=int(hour) % 12 + 12 * (half == "p") if half else int(hour),
+        minute=int(minute),
+        second=int(second or 0),
+        tzinfo=timezone(
+            timedelta(hours=_ZONES.get(zone, 0)) + (-offset if sign == "-" else offset)
+        ),
+    )
+
+
+def _day(text: str) -> datetime | None:
+    parts = re.findall(r"\d+|[^\W\d]+", _WEEKDAY.sub(" ", text))
+    numbers = [int(part) for part in parts if part.isdecimal()]
+    years = [number for number in numbers if number >= 1000]
+    rest = [number for number in numbers if number < 1000]
+    months = [
+        number
+        for part in parts
+        for number, month in enumerate(_MONTHS.split(), 1)
+        if len(part) > 2 and month.startswith(part)
+    ]
+    if len(years) != 1 or len(numbers) + len(months) != len(parts):
+        return None
+    if len(months) == 1 and len(rest) < 2:
+        return datetime(years[0], months[0], rest[0] if rest else 1)
+    if months or len(rest) != 2:
+        return None
+    first, second = rest
+    if numbers[0] == years[0] or second > 12:
+        return datetime(years[0], first, second)
+    # Only countries that put the day first write dates with dots.
+    if first > 12 or first == second or "." in text:
+        return datetime(years[0], second, first)
+    raise _Ambiguous("could have the day or the month first. Write it as year-month-day")
+
+
+def _digits(text: str) -> str:
+    if len(text := text.strip()) > 60:
+        raise ValueError("is not a number")
+    return _CURRENCY.sub("", text).replace("−", "-")
+
+
+def _plain(digits: str) -> str:
+    """`digits` with no thousands separators, and a point for its decimal mark."""
+    if grouped := _GROUPED.fullmatch(digits):
+        digits = digits.replace(grouped[1], "")
+    if not _PLAIN.fullmatch(digits):
+        raise ValueError("is not a number")
+    return digits.replace(",", ".")
