@@ -55,7 +55,7 @@ def _unpacked(body: bytes, limit: int) -> Iterator[bytes]:
     try:
         for _ in range(2):  # a server may compress a .gz file once more
             if stream.peek(2).startswith(GZIP):
-                stream = gzip.GzipFile(fileobj=stream)
+                stream = gzip.GzipFile(fileobj=stream, mode="rb")
         while not fault and (piece := stream.read1(_CHUNK)):
             chunk += piece[:left]
             left -= len(piece)
