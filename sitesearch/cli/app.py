@@ -15,6 +15,7 @@ from sitesearch.model.terminal import printable
 # Each of these modules has a Typer named `commands`. `--help` lists them in this order.
 MODULES: tuple[str, ...] = (
     # one module a line
+    "search",
 )
 
 

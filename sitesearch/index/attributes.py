@@ -2,12 +2,14 @@
 
 import math
 import re
+import struct
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 
 from msgspec import Struct
 
+from sitesearch.index.words import fold
 from sitesearch.model.document import Document, FieldValue
 from sitesearch.model.query import DATE_FIELDS, KEYWORD_FIELDS
 
@@ -23,6 +25,14 @@ class Attribute(Struct, frozen=True, gc=False):
     number: float | None = None  # what a range and a sort compare
     is_date: bool = False
 
+    @property
+    def order(self) -> str:
+        """A key to sort by: numbers first, then text whatever its case and accents."""
+        if self.number is not None:
+            return "0" + number_key(self.number)
+        is_prose = self.field == "title" or self.field.startswith(CUSTOM)
+        return "1" + (fold(self.label)[:100] if is_prose else self.label)
+
 
 def full_name(field: str) -> str:
     standard = field in KEYWORD_FIELDS or field in DATE_FIELDS
@@ -32,7 +42,7 @@ def full_name(field: str) -> str:
 def standard_attributes(document: Document) -> Iterator[Attribute]:
     for field in KEYWORD_FIELDS:
         value = getattr(document, field)
-        for text in [value] if isinstance(value, str) else value[:MAX_VALUES]:
+        for text in [value] if isinstance(value, str) else dict.fromkeys(value[:MAX_VALUES]):
             if 0 < len(text) <= MAX_LABEL:
                 yield Attribute(field, text)
     for field in DATE_FIELDS:
@@ -47,7 +57,7 @@ def custom_attributes(document: Document) -> Iterator[Attribute]:
         for value in (values if isinstance(values, list | tuple) else [values])
         if isinstance(value, str | int | float) and value != ""
     )
-    return islice(attributes, MAX_VALUES)
+    return iter(dict.fromkeys(islice(attributes, MAX_VALUES)))
 
 
 def label(value: FieldValue) -> str:
@@ -74,6 +84,12 @@ def as_number(text: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+def number_key(number: float) -> str:
+    """16 hexadecimal digits that sort as the numbers do."""
+    bits = int.from_bytes(struct.pack(">d", number + 0.0))
+    return f"{bits ^ (2**64 - 1 if bits >> 63 else 2**63):016x}"
 
 
 def _attribute(field: str, value: str | float) -> Attribute:

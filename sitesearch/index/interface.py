@@ -1,10 +1,11 @@
 """What the rest of the product asks of a search engine."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from sitesearch.index.clauses import Selection, Term
 from sitesearch.model.document import Document
 
 
@@ -16,8 +17,23 @@ class Refusal(Struct, frozen=True):
     temporary: bool  # the engine was overloaded, and the change itself is fine
 
 
+class Results(Struct, frozen=True):
+    total: int = 0
+    hits: Sequence[tuple[float, Document]] = ()
+    facets: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+
+
+class Statistics(Struct, frozen=True):
+    pages: int
+    languages: frozenset[str]  # "" stands for pages that have none
+    counts: Sequence[int]  # how many pages hold each of the terms that were asked for
+
+
 class Index(Protocol):
-    """One collection on one engine. Any method may raise EngineUnavailable or EngineRefused."""
+    """One collection on one engine. Any method may raise EngineUnavailable or EngineRefused.
+
+    Threads may share it. Reads see other processes' writes, and take a missing index as empty.
+    """
 
     @property
     def location(self) -> str:
@@ -40,5 +56,15 @@ class Index(Protocol):
 
     def documents(self) -> Iterator[Document]:
         """Every document, read back from the engine. A missing index has none."""
+
+    def count(self) -> int:
+        """How many documents searches see."""
+
+    def select(self, selection: Selection) -> Results: ...
+
+    def statistics(self, terms: Sequence[Term]) -> Statistics: ...
+
+    def similar(self, word: str, distance: int) -> set[str]:
+        """Indexed words that up to `distance` slips turn into `word`; of many, only some."""
 
     def close(self) -> None: ...

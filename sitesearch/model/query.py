@@ -68,6 +68,8 @@ class SearchRequest(Struct, frozen=True):
             raise BadRequest(f"There are too many filters. Use at most {MAX_FILTERS}.")
         if len(self.facets) > MAX_FACETS:
             raise BadRequest(f"There are too many facets. Use at most {MAX_FACETS}.")
+        if dates := set(self.facets).intersection(DATE_FIELDS):
+            raise BadRequest(f"{min(dates)} is a date, and has no facet. Filter it by a range.")
 
 
 class SectionLink(Struct, frozen=True):

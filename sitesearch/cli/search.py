@@ -1,0 +1,120 @@
+"""`sitesearch search` and `sitesearch export`."""
+
+import html
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sitesearch.cli.options import CollectionOption, JsonOption
+from sitesearch.model.terminal import printable
+
+if TYPE_CHECKING:
+    from sitesearch.index.interface import Index
+    from sitesearch.model.collection import Tuning
+    from sitesearch.model.query import SearchAnswer
+
+commands = typer.Typer()
+
+
+@commands.command()
+def search(
+    query: Annotated[
+        list[str], typer.Argument(help='Words, "a phrase" and -word. Put -- before a first -word.')
+    ],
+    limit: Annotated[int, typer.Option(help="Results on a page.")] = 10,
+    page: Annotated[int, typer.Option(help="Which page of results.")] = 1,
+    filters: Annotated[
+        list[str] | None, typer.Option("--filter", help="Such as dir1:blog or price:10..20.")
+    ] = None,
+    facets: Annotated[
+        list[str] | None, typer.Option("--facet", help="Count the results by this field.")
+    ] = None,
+    sort: Annotated[str, typer.Option(help="Such as price or published_at:desc.")] = "",
+    collection: CollectionOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Search the index."""
+    from sitesearch.search.parameters import parse_request
+    from sitesearch.search.searcher import Searcher
+
+    request = parse_request(
+        " ".join(query),
+        limit=limit,
+        page=page,
+        filters=filters or (),
+        facets=facets or (),
+        sort=sort,
+    )
+    with _opened(collection) as (index, tuning):
+        answer = Searcher(index).search(request, tuning)
+        if not answer.total and not index.count():
+            typer.echo("The index is empty. Fill it with: sitesearch crawl URL", err=True)
+    if as_json:
+        _write_json(answer)
+    else:
+        typer.echo("\n".join(_lines(answer)))
+
+
+@commands.command()
+def export(collection: CollectionOption = "default") -> None:
+    """Print every document in the index, as JSON Lines."""
+    with _opened(collection) as (index, _):
+        for document in index.documents():
+            _write_json(document)
+
+
+@contextmanager
+def _opened(collection: str) -> Iterator[tuple["Index", "Tuning"]]:
+    from sitesearch.catalog import collections
+    from sitesearch.catalog.schema import open_catalog
+    from sitesearch.config.environment import load_environment
+    from sitesearch.index import open_index
+
+    environment = load_environment()
+    with closing(open_catalog(environment)) as catalog:
+        tuning = collections.require(catalog, collection).tuning
+    with closing(open_index(environment, collection)) as index:
+        yield index, tuning
+
+
+def _write_json(record: object) -> None:
+    """One line, with nothing raw in it that a terminal obeys or a reader takes for a line's end."""
+    import msgspec
+
+    line = re.sub(
+        "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]",
+        lambda found: f"\\u{ord(found[0]):04x}",
+        msgspec.json.encode(record).decode(),
+    )
+    sys.stdout.buffer.write(f"{line}\n".encode())
+
+
+def _lines(answer: "SearchAnswer") -> Iterator[str]:
+    if answer.corrected:
+        yield f"Showing results for: {printable(answer.corrected)}"
+    if answer.partial:
+        yield "No page has all the words. These have some of them."
+    yield {0: "No results.", 1: "1 result"}.get(answer.total, f"{answer.total:,} results")
+    for number, hit in enumerate(answer.hits, (answer.page - 1) * answer.limit + 1):
+        title = f"{hit.title} › {hit.section.title}" if hit.section else hit.title
+        yield f"\n{number:>2}. {typer.style(_one_line(title), bold=True)}"
+        yield "    " + typer.style(_one_line((hit.section or hit).url), fg="cyan")
+        if hit.snippet:
+            yield f"    {_highlighted(hit.snippet)}"
+    for field, counts in answer.facets.items():
+        values = ", ".join(f"{value} ({count:,})" for value, count in counts.items())
+        yield "\n" + _one_line(f"{field}: {values or 'no values'}")
+
+
+def _highlighted(snippet: str) -> str:
+    pieces = [printable(html.unescape(piece)) for piece in re.split("</?mark>", snippet)]
+    pieces[1::2] = [typer.style(piece, fg="yellow", bold=True) for piece in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))

@@ -1,0 +1,1 @@
+"""The index in process, on Tantivy."""

@@ -1,0 +1,140 @@
+"""Text to words and stems. Both engines index what this makes, so they cannot disagree."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+import Stemmer
+
+MAX_WORD = 64
+DEFAULT_STEMMER = "english"
+
+# Scripts with no spaces between words, and Korean, whose particles cling to them.
+UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1100-\u11ff\u1780-\u17d3\u3005-\u3007"
+    "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3131-\u318e\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+)
+# Accents and vowel points; then soft hyphens, joiners and direction marks.
+_IGNORED = (
+    "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u065f\u0670"
+    "\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff"
+)
+_LETTER = f"[^\\W{UNSPACED}]"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not letters to `re`
+WORD = re.compile(
+    f"[{UNSPACED}]+"
+    "|[A-Za-z]#(?![A-Za-z_])"
+    f"|(?:{_LETTER}|[{_INDIC}])(?:{_LETTER}+|[{_INDIC}{_IGNORED}]+)*+(?:(?<=[A-Za-z])\\+\\+)?"
+)
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_MAX_PARTS = 8
+_NOT_ASCII = re.compile("[^\x00-\x7f]+")
+_MARKS = re.compile(f"(?!(?<=и)\u0306)[{_IGNORED}]")  # й is a letter of its own
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
+    | dict.fromkeys("™℠", " ")  # or they would become letters of the word before them
+)
+
+_STEMMERS = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
+    "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish",
+    "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian",
+    "id": "indonesian", "it": "italian", "lt": "lithuanian", "nb": "norwegian", "ne": "nepali",
+    "nl": "dutch", "nn": "norwegian", "no": "norwegian", "pl": "polish", "pt": "portuguese",
+    "ro": "romanian", "ru": "russian", "sr": "serbian", "sv": "swedish", "ta": "tamil",
+    "tr": "turkish",
+}  # fmt: skip
+# Accents go before stemming, so that they never matter. These endings need theirs back.
+_ENDINGS = {
+    "french": {"ee": "ée", "ees": "ées", "iere": "ière", "ieres": "ières"},
+    "portuguese": {"cao": "ção", "coes": "ções", "oes": "ões", "ao": "ão", "avel": "ável"},
+    "polish": {"ow": "ów"},
+    "czech": {"ach": "ách", "ych": "ých", "ich": "ích"},
+}
+
+Key = TypeVar("Key", str, bytes)
+
+
+class Memo(dict[Key, str]):
+    """A function's results. Through `map`, a hit runs no Python code, unlike a cached call."""
+
+    def __init__(self, function: Callable[[Key], str], size: int = 100_000) -> None:
+        self._function: Callable[[Key], str] = function
+        self._size = size
+
+    def __missing__(self, key: Key) -> str:
+        value = self._function(key)
+        if len(key) <= MAX_WORD:
+            if len(self) >= self._size:
+                self.clear()
+            self[key] = value
+        return value
+
+
+def fold(text: str) -> str:
+    """`text` without case, accents or invisible characters. Its lines stay as they are."""
+    if text.isascii():
+        return text.lower()
+    return _NOT_ASCII.sub(lambda run: _folded[run[0]], text.lower())
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(_IS_UNSPACED.match(word))
+
+
+def split(text: str) -> list[str]:
+    """The folded words of `text`. An unspaced run gives each pair of neighbouring characters."""
+    words = []
+    for word in WORD.findall(fold(text)):
+        if is_unspaced(word) and len(word) > 2:
+            words += map(str.__add__, word, word[1:])
+        else:
+            words.append(word[:MAX_WORD])
+    return words
+
+
+def parts(word: str) -> list[str]:
+    """The folded parts of an identifier such as `get_user` or `getUser`; none for a plain word."""
+    if is_unspaced(word):
+        return list(fold(word)) if len(word) > 1 else []
+    found = PART.findall(word)
+    if found == [word] or len(found) > _MAX_PARTS or (len(found) == 1 and len(found[0]) == 1):
+        return []
+    # Marks and invisible characters lie inside a word, and do not divide it.
+    if not word.isascii() and not word.replace("_", "").isalnum():
+        return []
+    return [fold(part)[:MAX_WORD] for part in found]
+
+
+def stemmer_name(language: str) -> str:
+    """Text in a language that has no stemmer often holds English words."""
+    return _STEMMERS.get(re.split("[-_]", language.lower())[0], DEFAULT_STEMMER)
+
+
+@cache
+def stemmer(name: str) -> Callable[[str], str]:
+    """From a folded word to its stem. Identifiers stay whole."""
+    snowball = Stemmer.Stemmer(name, 0).stemWord
+    endings = _ENDINGS.get(name, {})
+    ending = re.compile(f"({'|'.join(endings)})$")
+
+    def stem(word: str) -> str:
+        if len(word) < 3 or "_" in word or (not word[-1].isalpha() and word.isascii()):
+            return word
+        if endings:
+            word = ending.sub(lambda found: endings[found[0]], word)
+        return fold(snowball(word)) or word
+
+    return stem
+
+
+def _fold_run(run: str) -> str:
+    plain = unicodedata.normalize("NFKD", run.translate(_PLAIN_LETTERS)).casefold()
+    return unicodedata.normalize("NFC", _MARKS.sub("", plain).translate(_PLAIN_LETTERS))
+
+
+_folded = Memo(_fold_run, 50_000)

@@ -1,0 +1,160 @@
+"""The passage of a page that best shows why it matched, with the words marked."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from html import escape
+from os.path import commonprefix
+
+from sitesearch.index import words
+from sitesearch.model.document import Document, Section
+
+LENGTH = 220
+_LEAD = 60  # how much may stand before the first marked word
+_PLACES = 12  # how many occurrences of a word are weighed
+_SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
+
+
+class Highlighter:
+    """Made for one query and one language."""
+
+    def __init__(self, rarities: Mapping[str, float], prefix: str, language: str) -> None:
+        """`rarities` holds the folded words in the query's order."""
+        self._stem = words.stemmer(words.stemmer_name(language))
+        self._stems = set(map(self._stem, rarities))
+        self._prefix = prefix
+        self._phrase = " ".join(rarities)
+        # What every form of a word begins with. Looking for that is far cheaper than stemming.
+        self._roots = {self._root(word): rarity for word, rarity in rarities.items()}
+        self._marked = words.Memo(self._mark_chunk).__getitem__
+
+    def mark(self, text: str) -> str:
+        """`text` as HTML."""
+        return " ".join(map(self._marked, text.split()))
+
+    def passage(self, document: Document) -> tuple[str, Section | None]:
+        """The snippet as HTML, and the section that it comes from."""
+        body = document.body
+        at = self._best_place(body, document.title)
+        if at is None:
+            return self._excerpt(document.description or _after_title(document), 0), None
+        section = _section_at(document, at)
+        if section is None and self._covers(words.fold(document.description)):
+            return self._excerpt(document.description, 0), None
+        if at < len(document.title) and (rest := _after_title(document)) is not body:
+            return self._excerpt(rest or body, 0), None
+        floor = max(at - _LEAD, section.start if section else 0)
+        ends = [end.end() for end in _SENTENCE_END.finditer(body, max(floor - 1, 0), at)]
+        if ends or floor == 0:
+            return self._excerpt(body, ends[-1] if ends else 0), section
+        return "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor), section
+
+    def _best_place(self, body: str, title: str) -> int | None:
+        folded = words.fold(body)
+        present = {root: rarity for root, rarity in self._roots.items() if root in folded}
+        best, best_score = None, 0.0
+        for root in sorted(present, key=present.__getitem__, reverse=True)[:2]:
+            for at in self._places(folded, root):
+                window = folded[max(at - _LEAD, 0) : at + LENGTH - _LEAD]
+                score = sum(rarity for other, rarity in present.items() if other in window)
+                score *= 1.5 if self._phrase in window else 1
+                score *= self._prominence(folded, at)
+                if score > best_score:
+                    best, best_score = at, score
+        if best is None or len(folded) == len(body):
+            return best
+        return _unfolded(body, folded, best)
+
+    def _prominence(self, folded: str, at: int) -> float:
+        """A heading or a defined term is a short line, or starts its line."""
+        start = folded.rfind("\n", 0, at) + 1
+        end = folded.find("\n", at)
+        short = 0 <= end - start <= len(self._phrase) + 25
+        return 1 + 0.2 * short + 0.1 * (at - start < 12)
+
+    def _places(self, folded: str, root: str) -> Iterator[int]:
+        """The first few matches, and the first few that start a line."""
+        for needle in (root, "\n" + root):
+            at = -1
+            for _ in range(_PLACES):
+                if (at := folded.find(needle, at + 1)) < 0:
+                    break
+                start = at + len(needle) - len(root)
+                inside = start and folded[start - 1].isalpha() and not words.is_unspaced(root)
+                word = words.WORD.match(folded, start, start + words.MAX_WORD)
+                if word and not inside and "<" in self._marked(word[0]):
+                    yield start
+            if at < 0:
+                return
+
+    def _covers(self, folded: str) -> bool:
+        return bool(folded) and all(root in folded for root in self._roots)
+
+    def _excerpt(self, text: str, start: int) -> str:
+        end = start + LENGTH
+        if end >= len(text):
+            return self.mark(text[start:])
+        space = text.rfind(" ", end - 30, end)
+        return self.mark(text[start : space if space > 0 else end]) + " …"
+
+    def _mark_chunk(self, chunk: str) -> str:
+        folded = words.fold(chunk)
+        if not any(root in folded for root in self._roots):
+            return escape(chunk)
+        html, done = "", 0
+        for start, end in sorted(self._spans(chunk)):
+            if start < done or (done and start == done):
+                html = html.removesuffix("</mark>")
+            else:
+                html += escape(chunk[done:start]) + "<mark>"
+            html += escape(chunk[max(start, done) : end]) + "</mark>"
+            done = max(done, end)
+        return html + escape(chunk[done:])
+
+    def _spans(self, chunk: str) -> Iterator[tuple[int, int]]:
+        for word in words.WORD.finditer(chunk):
+            if words.is_unspaced(word[0]):
+                for at in range(*word.span()):
+                    for end in (at + 1, at + 2):
+                        if words.fold(chunk[at:end]) in self._roots:
+                            yield at, end
+            elif self._matches(words.fold(word[0])[: words.MAX_WORD]):
+                yield word.span()
+            elif any(map(self._matches, words.parts(word[0]))):
+                for part in words.PART.finditer(chunk, *word.span()):
+                    if self._matches(words.fold(part[0])):
+                        yield part.span()
+
+    def _matches(self, word: str) -> bool:
+        return self._stem(word) in self._stems or word.startswith(self._prefix or " ")
+
+    def _root(self, word: str) -> str:
+        stem = self._stem(word)
+        root = commonprefix([word, stem])  # noqa: RUF071
+        # The stem "polici" has the forms "policy" and "policies".
+        return root[:-1] if root.endswith("i") and root != word and len(root) > 3 else root or word
+
+
+def _after_title(document: Document) -> str:
+    """The body without a first line that only repeats the title."""
+    first, _, rest = document.body.partition("\n")
+    return rest if first and first in document.title else document.body
+
+
+def _section_at(document: Document, at: int) -> Section | None:
+    """The last heading before `at` that can be linked to, unless it is the page's own."""
+    passed = bisect_right(document.sections, at, key=lambda section: section.start)
+    linked = next((s for s in reversed(document.sections[:passed]) if s.anchor), None)
+    return (
+        None if linked is None or (linked.start == 0 and linked.title in document.title) else linked
+    )
+
+
+def _unfolded(body: str, folded: str, at: int) -> int:
+    """Where a place in the folded text lies in the body. Folding keeps the lines."""
+    rest = body.split("\n", folded.count("\n", 0, at))[-1]
+    offset = at - folded.rfind("\n", 0, at) - 1
+    place = offset
+    for _ in range(3):
+        place = max(place + offset - len(words.fold(rest[:place])), 0)
+    return min(len(body) - len(rest) + place, len(body) - 1)

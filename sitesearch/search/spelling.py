@@ -1,0 +1,105 @@
+"""Typos, corrected from the site's own words. A word that any page has is never touched."""
+
+import math
+from collections.abc import Container, Sequence
+
+from sitesearch.index import words
+from sitesearch.index.analysis import Field
+from sitesearch.index.clauses import Best, Clause, Phrase, Selection, Sum, Term
+from sitesearch.search.syntax import Parsed, Word
+from sitesearch.search.vocabulary import Vocabulary
+
+_SHORTEST = 4
+_SHORTEST_FOR_TWO_SLIPS = 8
+_MAX_TYPOS = 4
+_MAX_CANDIDATES = 6
+_SHORTEST_HALF = 3
+
+
+def correct(query: str, parsed: Parsed, vocabulary: Vocabulary, spared: Container[int]) -> str:
+    """`query` with its unknown words replaced. `spared` holds the places of words to leave."""
+    known = [word.text for word in parsed.words if vocabulary.count(word.text)]
+    unknown = [
+        word
+        for place, word in enumerate(parsed.words)
+        if place not in spared and word.text not in known and not words.is_unspaced(word.text)
+    ]
+    end = len(query)
+    for word in reversed(unknown[:_MAX_TYPOS]):
+        # One typed word can fold into several, as ½ does.
+        if word.start < end and (better := _replacement(word, known, vocabulary)):
+            query = query[: word.start] + better + query[word.start + len(word.typed) :]
+            end = word.start
+    return query
+
+
+def _replacement(word: Word, context: Sequence[str], vocabulary: Vocabulary) -> str:
+    text = word.text
+    letters = sum(map(str.isalpha, text))
+    return (
+        (_closest(text, 1, context, vocabulary) if letters >= _SHORTEST else "")
+        or _in_parts(word, vocabulary)
+        or _in_halves(text, vocabulary)
+        or (_closest(text, 2, context, vocabulary) if letters >= _SHORTEST_FOR_TWO_SLIPS else "")
+    )
+
+
+def _closest(typo: str, distance: int, context: Sequence[str], vocabulary: Vocabulary) -> str:
+    # Another number is another product, version or error code, and no slip of spelling.
+    similar = vocabulary.index.similar(typo, distance)
+    candidates = sorted(word for word in similar if _digits(word) == _digits(typo))
+    vocabulary.learn(candidates)
+    scores = {
+        word: math.log(vocabulary.spelled(word)) + _likeness(typo, word)
+        for word in candidates
+        if vocabulary.spelled(word)
+    }
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:_MAX_CANDIDATES]
+    if context and len(best) > 1:
+        company = sorted(context, key=vocabulary.count)[:2]
+        for word in best:
+            together = Sum(must=tuple(_any_form(each, vocabulary) for each in (word, *company)))
+            scores[word] += 2 * math.log(_pages(together, vocabulary) + 0.1)
+    return max(best, key=scores.__getitem__, default="")
+
+
+def _likeness(typo: str, word: str) -> float:
+    """People drop or swap letters more often than they change them, and seldom the first."""
+    letters = iter(word)
+    dropped = all(letter in letters for letter in typo)
+    return 2 * (dropped or sorted(typo) == sorted(word)) + 2 * (typo[0] == word[0])
+
+
+def _in_parts(word: Word, vocabulary: Vocabulary) -> str:
+    """An identifier that no page has whole, such as `user_name`."""
+    parts = words.parts(word.typed)
+    return " ".join(parts) if parts and _is_phrase(parts, vocabulary) else ""
+
+
+def _in_halves(text: str, vocabulary: Vocabulary) -> str:
+    """Two words that lost the space between them."""
+    cuts = range(_SHORTEST_HALF, len(text) - _SHORTEST_HALF + 1) if text.isalpha() else ()
+    halves = [(text[:cut], text[cut:]) for cut in cuts]
+    vocabulary.learn(half for pair in halves for half in pair)
+    real = (pair for pair in halves if all(map(vocabulary.spelled, pair)))
+    return next((" ".join(pair) for pair in real if _is_phrase(pair, vocabulary)), "")
+
+
+def _is_phrase(texts: Sequence[str], vocabulary: Vocabulary) -> bool:
+    vocabulary.learn(texts)
+    if len(texts) == 1:
+        return bool(vocabulary.count(texts[0]))
+    phrases = vocabulary.phrases(texts)
+    return any(_pages(Phrase(Field.TEXT, stems), vocabulary) for stems in phrases)
+
+
+def _any_form(word: str, vocabulary: Vocabulary) -> Clause:
+    return Best(tuple(Term(Field.TEXT, stem) for stem in vocabulary.stems(word)))
+
+
+def _pages(clause: Clause, vocabulary: Vocabulary) -> int:
+    return vocabulary.index.select(Selection(clause=clause, limit=0)).total
+
+
+def _digits(word: str) -> list[str]:
+    return [character for character in word if character.isdigit()]

@@ -1,0 +1,78 @@
+"""The owner's synonyms, pins and boosts, as they bear on one query."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from sitesearch.index import words
+from sitesearch.index.analysis import MAX_PATH, Field
+from sitesearch.index.clauses import Clause, Prefix, Term
+from sitesearch.model.address import normalise, split
+from sitesearch.model.document import page_id
+
+Words = tuple[str, ...]
+
+_MAX_ALTERNATIVES = 12
+
+
+class Synonym(Struct, frozen=True):
+    places: range  # which of the query's words it stands for
+    alternatives: tuple[Words, ...]
+
+
+def find_synonyms(
+    query: Sequence[str], groups: tuple[Words, ...], languages: frozenset[str]
+) -> list[Synonym]:
+    """The longest runs of words that have synonyms, in whatever inflection."""
+    tables = [
+        (tuple(map(words.stemmer(name), query)), _table(groups, name))
+        for name in sorted(set(map(words.stemmer_name, languages)))
+        if groups
+    ]
+    found, start, room = [], 0, _MAX_ALTERNATIVES
+    while tables and room and start < len(query):
+        for end in range(len(query), start, -1):
+            others = [other for stems, table in tables for other in table.get(stems[start:end], ())]
+            if others:
+                found.append(Synonym(range(start, end), tuple(dict.fromkeys(others))[:room]))
+                room -= len(found[-1].alternatives)
+                break
+        start = end
+    return found
+
+
+def pinned_ids(query: str, pins: Mapping[str, Sequence[str]]) -> list[str]:
+    typed = _key(query)
+    urls = [url for pinned, urls in pins.items() if typed and _key(pinned) == typed for url in urls]
+    return list(dict.fromkeys(page_id(normalise(url) or url) for url in urls))
+
+
+def path_boosts(boosts: Mapping[str, float]) -> tuple[tuple[Clause, float], ...]:
+    """The longest prefix comes first, and so decides."""
+    paths = {_path(prefix): factor for prefix, factor in boosts.items()}
+    return tuple(
+        ((Term if path.endswith("/") else Prefix)(Field.PATHS, path), paths[path])
+        for path in sorted(paths, key=len, reverse=True)
+    )
+
+
+def _path(prefix: str) -> str:
+    url = normalise(prefix) or normalise(f"http://host/{prefix.lstrip('/')}") or ""
+    return split(url)[1][:MAX_PATH]
+
+
+@lru_cache(maxsize=10_000)
+def _key(query: str) -> Words:
+    return tuple(words.split(query))
+
+
+@lru_cache(maxsize=64)
+def _table(groups: tuple[Words, ...], stemmer: str) -> dict[Words, list[Words]]:
+    table: dict[Words, list[Words]] = {}
+    for group in groups:
+        members = [member for member in map(_key, group) if member]
+        for member in members:
+            stems = tuple(map(words.stemmer(stemmer), member))
+            table.setdefault(stems, []).extend(other for other in members if other != member)
+    return table
