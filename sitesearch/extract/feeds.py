@@ -5,12 +5,13 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
 from w3lib.encoding import html_to_unicode
 
+from sitesearch.extract.values import checked
 from sitesearch.model.address import resolve
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.listing import Entry
@@ -36,8 +37,8 @@ class Item(Struct, frozen=True, kw_only=True):
     keywords: tuple[str, ...]
     language: str
     image: str
-    published: datetime | None
-    modified: datetime | None
+    published: str  # ISO 8601, or ""
+    modified: str  # ISO 8601, or ""
     is_public: bool = True
 
     def has_full_text(self) -> bool:
@@ -49,20 +50,19 @@ class Item(Struct, frozen=True, kw_only=True):
         return len(text) > _LONGEST_SUMMARY
 
     def as_html(self) -> str:
+        body = self.content or self.summary
         metadata = {
-            'name="description"': _plain(self.summary) if self.summary != self.content else "",
+            'name="description"': _plain(self.summary) if self.summary != body else "",
             'name="keywords"': ", ".join(self.keywords),
             'property="og:image"': self.image,
-            'property="article:published_time"': self.published and self.published.isoformat(),
-            'property="article:modified_time"': self.modified and self.modified.isoformat(),
+            'property="article:published_time"': self.published,
+            'property="article:modified_time"': self.modified,
         }
-        if not self.content:
-            del metadata['name="description"']
         tags = "".join(f'<meta {k} content="{html.escape(v)}">' for k, v in metadata.items() if v)
         return (
             f'<!doctype html><html lang="{html.escape(self.language)}"><head><meta charset="utf-8">'
             f"<title>{html.escape(self.title)}</title>{tags}</head>"
-            f'<body data-swiftype-index="true">{self.content or self.summary}</body></html>'
+            f'<body data-swiftype-index="true">{body}</body></html>'
         )
 
 
@@ -72,8 +72,9 @@ def read_feed(body: bytes, url: str, content_type: str) -> list[Entry]:
     for item in read_items(html_to_unicode(content_type, body)[1], url):
         if item.url and item.is_public and item.url not in entries:
             changed = item.modified or item.published
+            seconds = datetime.fromisoformat(changed).timestamp() if changed else None
             page = item.as_html() if item.has_full_text() else ""
-            entries[item.url] = Entry(item.url, changed and changed.timestamp(), html=page)
+            entries[item.url] = Entry(item.url, seconds, html=page)
     return list(entries.values())
 
 
@@ -102,8 +103,10 @@ def _xml_items(text: str, url: str) -> Iterator[Item]:
         contents = [_as_markup(content) for content in entry.get("content", ())]
         pictures = entry.get("media_thumbnail") or [{}]
         # FeedParserDict answers a missing "updated" with "published", and a warning.
-        dates = [dict.get(entry, f"{name}_parsed") for name in ("published", "updated")]
-        published, modified = (_from_fields(date) for date in dates)
+        published, modified = (
+            _date(dict.get(entry, name), dict.get(entry, f"{name}_parsed"))
+            for name in ("published", "updated")
+        )
         yield Item(
             url=_address(base, _link(entry, parsed.get("version", ""))),
             title=_plain(_as_markup(entry.get("title_detail", {}))),
@@ -151,8 +154,8 @@ def _json_items(text: str, url: str) -> Iterator[Item]:
             keywords=tuple(t for t in tags if isinstance(t, str)) if isinstance(tags, list) else (),
             language=_string(item, "language") or _string(feed, "language"),
             image=_address(base, _string(item, "image")),
-            published=_from_text(_string(item, "date_published")),
-            modified=_from_text(_string(item, "date_modified")),
+            published=_date(_string(item, "date_published")),
+            modified=_date(_string(item, "date_modified")),
         )
 
 
@@ -180,16 +183,7 @@ def _plain(markup: str) -> str:
     return " ".join(html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", spaced)).split())
 
 
-def _from_fields(fields: Any) -> datetime | None:
-    try:
-        return fields and datetime(*fields[:6]).replace(tzinfo=UTC)  # type: ignore[no-any-return]
-    except ValueError:
-        return None
-
-
-def _from_text(text: str) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
+def _date(text: str | None, fields: Any = None) -> str:
+    """`fields` is feedparser's reading, which also knows some dates in other languages."""
+    spellings = [text or "", "{}/{}/{} {}:{:02}:{:02}".format(*fields) if fields else ""]
+    return next(filter(None, (checked("date", each, "date", []) for each in spellings)), "")

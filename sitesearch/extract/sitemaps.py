@@ -11,13 +11,14 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from itertools import chain
 
 from w3lib.encoding import html_encoding
 
 from sitesearch.extract.sniff import GZIP, root_of
+from sitesearch.extract.values import parse_date
 from sitesearch.model.address import resolve
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.listing import Entry
@@ -154,7 +155,6 @@ def _unescaped(value: str) -> str:
 @lru_cache(maxsize=1024)
 def _seconds(lastmod: str) -> float | None:
     try:
-        moment = datetime.fromisoformat(lastmod)
+        return datetime.fromisoformat(parse_date(lastmod)).timestamp()
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

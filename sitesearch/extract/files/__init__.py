@@ -1,0 +1,1 @@
+"""Readers of PDF, Office and plain text files."""

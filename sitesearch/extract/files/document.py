@@ -1,0 +1,97 @@
+"""The steps that every kind of file shares on its way to a Page."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from w3lib.encoding import html_to_unicode
+
+from sitesearch.extract.files.titles import title_of
+from sitesearch.extract.language import language_of
+from sitesearch.extract.sniff import FILE_TYPES, Kind
+from sitesearch.extract.values import MAX_STRING, MAX_VALUES, checked, fold
+from sitesearch.model.errors import Unreadable
+from sitesearch.model.page import Block, Page
+from sitesearch.model.site import Site
+
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+# Controls, soft hyphens, and the private codes that symbol fonts use for bullets.
+_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ue000-\uf8ff\ufeff\ufffe\uffff]")
+_NO_TEXT = "The PDF holds no text. If it is a scan, add a text layer to it with an OCR program."
+
+
+def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Kind) -> Page:
+    try:
+        found, stated = _content(body, content_type, site.max_file_size, kind)
+        blocks = _cleaned(found, site.max_file_size)
+    except (Unreadable, ImportError):
+        raise
+    except MemoryError as error:
+        raise Unreadable("reading it takes too much memory; raise file_memory") from error
+    except BaseException as error:
+        # A panic in a Rust library is no Exception.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        cause = fold(str(error))[:200] or type(error).__name__
+        raise Unreadable(
+            f"it is damaged or no {kind.name} file ({cause}); save it again"
+        ) from error
+
+    stated = {name: _clean(value[:MAX_STRING]) for name, value in stated.items()}
+    keywords = map(str.strip, re.split("[,;]", stated.get("keywords", "")))
+    longest = sorted((block.text for block in blocks), key=len, reverse=True)[:8]
+    problems = [_NO_TEXT] if kind is Kind.PDF and not blocks else []
+    return Page(
+        url=url,
+        content_type=FILE_TYPES[kind],
+        # The first row of a sheet names its columns, not the file.
+        title=title_of(stated.get("title", ""), () if kind is Kind.XLSX else blocks, url),
+        description=stated.get("description") or stated.get("subject", ""),
+        keywords=tuple(filter(None, keywords))[:MAX_VALUES],
+        blocks=blocks,
+        # The language that a file states is mostly that of the program that wrote it.
+        language=language_of("", " ".join(longest)),
+        published_at=checked("published_at", stated.get("created", ""), "date", problems) or "",
+        modified_at=checked("modified_at", stated.get("modified", ""), "date", problems) or "",
+        problems=tuple(problems),
+    )
+
+
+def _content(
+    body: bytes, content_type: str, limit: int, kind: Kind
+) -> tuple[Iterable[Block], dict[str, str]]:
+    """The blocks and the stated metadata. Each library is loaded only for its own kind."""
+    if kind is Kind.TEXT:
+        from sitesearch.extract.files.text import text_blocks
+
+        return text_blocks(html_to_unicode(content_type, body)[1]), {}
+    if kind is Kind.PDF:
+        from sitesearch.extract.files.pdf import read_pdf
+
+        return read_pdf(body, limit)
+
+    from sitesearch.extract.files import sheets, slides, word
+    from sitesearch.extract.files.package import Package
+
+    package = Package(body, limit)
+    if kind is Kind.XLSX:
+        return sheets.sheet_blocks(body), package.properties()
+    read_blocks = word.word_blocks if kind is Kind.DOCX else slides.slide_blocks
+    return read_blocks(package), package.properties()
+
+
+def _cleaned(blocks: Iterable[Block], limit: int) -> tuple[Block, ...]:
+    kept = []
+    size = 0
+    for block in blocks:
+        # A sheet can show one stored string in a million cells.
+        if (size := size + len(block.text)) > limit:
+            raise Unreadable(f"its text is over {limit:,} characters; raise max_file_size")
+        if text := _clean(block.text):
+            kept.append(Block(text, block.level, block.anchor))
+    return tuple(kept)
+
+
+def _clean(text: str) -> str:
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return fold(unicodedata.normalize("NFC", _UNPRINTED.sub("", text)))

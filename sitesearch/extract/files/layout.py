@@ -1,0 +1,109 @@
+"""From the printed lines of a PDF back to its headings and paragraphs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from sitesearch.model.page import Block
+
+_HEADING_SCALE = 1.15  # of the commonest size
+_LINE_SPACING = 1.6  # of the size; a wider gap parts paragraphs
+_LONGEST_HEADING = 200
+_BREAK = "\ufffe"  # how pdfium writes a hyphen at the end of a line
+_BROKEN_WORD = re.compile(rf"\b(\w++){_BREAK}(\w+)")
+_NUMBER = re.compile(r"\b\d{1,4}\b")
+_BULLETS = tuple("•◦▪‣●■\uf0b7\uf0a7")
+
+
+class Line(Struct, frozen=True, gc=False):
+    text: str
+    size: float
+    top: float  # the baselines of its first and last character, which differ after a hyphen
+    bottom: float
+
+
+def layout_blocks(pages: list[list[Line]]) -> list[Block]:
+    """Each heading, and the first block of each page, has the anchor `page=N`."""
+    pages = list(_without_running_lines(pages))
+    sizes: Counter[float] = Counter()
+    for lines in pages:
+        for line in lines:
+            sizes[line.size] += len(line.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    large = sorted((size for size in sizes if size > usual * _HEADING_SCALE), reverse=True)
+    levels = {size: min(rank, 6) for rank, size in enumerate(large, 1)}
+    words = set(re.findall(r"[\w\ufffe-]+", " ".join(x.text for p in pages for x in p).lower()))
+
+    blocks = []
+    for number, lines in enumerate(pages, 1):
+        for position, paragraph in enumerate(_paragraphs(lines)):
+            text = " ".join(line.text for line in paragraph).replace("\xad ", "")
+            if _BREAK in text:
+                text = _BROKEN_WORD.sub(lambda m: _rejoined(m[1], m[2], words), text)
+            is_heading = len(text) <= _LONGEST_HEADING and re.search(r"[^\W\d]{2}", text)
+            level = levels.get(paragraph[0].size, 0) if is_heading else 0
+            anchor = f"page={number}" if level or not position else ""
+            blocks.append(Block(text.replace(_BREAK, "-"), level, anchor))
+    return blocks
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+    paragraph: list[Line] = []
+    for line in lines:
+        if paragraph and not _continues(paragraph[-1], line):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield paragraph
+
+
+def _continues(above: Line, line: Line) -> bool:
+    if line.text.startswith(_BULLETS) or abs(above.size - line.size) > 0.12 * line.size:
+        return False
+    is_close = 0 <= above.bottom - line.top <= _LINE_SPACING * line.size
+    return is_close or (line.text[0].islower() and above.text[-1] not in ".!?:")
+
+
+def _rejoined(left: str, right: str, words: set[str]) -> str:
+    """A word that was broken at the end of a line, spelled as the rest of the file suggests."""
+    joined, compound = left + right, f"{left}-{right}"
+    if joined.lower() in words:
+        return joined
+    are_words = all(len(half) > 3 and half.lower() in words for half in (left, right))
+    is_one_case = joined.isalpha() and (right.islower() or joined.isupper())
+    return compound if compound.lower() in words or are_words or not is_one_case else joined
+
+
+def _without_running_lines(pages: list[list[Line]]) -> Iterator[list[Line]]:
+    """Headers and footers that repeat are kept once, and bare page numbers not at all."""
+    edges = [
+        {at: _running_forms(lines[at].text, number) for at in _edges(lines)}
+        for number, lines in enumerate(pages)
+    ]
+    counts = Counter(form for page in edges for form in set().union(*page.values()))
+    running = {form for form, count in counts.items() if count >= max(3, len(pages) / 3)}
+    seen: set[str] = set()
+    for lines, forms in zip(pages, edges, strict=True):
+        repeats = {at: found for at in forms if (found := forms[at] & running)}
+        dropped = {at for at in repeats if repeats[at] & seen or lines[at].text.isdigit()}
+        seen.update(*repeats.values())
+        yield [line for at, line in enumerate(lines) if at not in dropped]
+
+
+def _edges(lines: list[Line]) -> set[int]:
+    if not lines:
+        return set()
+    heights = [line.top for line in lines]
+    return {0, len(lines) - 1, heights.index(max(heights)), heights.index(min(heights))}
+
+
+def _running_forms(text: str, page: int) -> set[str]:
+    """The line itself, and with each number that may count the pages made relative to its page."""
+    return {text} | {
+        f"{text[: number.start()]}\0{int(number[0]) - page}\0{text[number.end() :]}"
+        for number in _NUMBER.finditer(text[:_LONGEST_HEADING])
+        if abs(int(number[0]) - page) < 40
+    }

@@ -1,0 +1,86 @@
+"""PDF: its lines of text with their size and place, and its metadata."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from sitesearch.extract.files.layout import Line, layout_blocks
+from sitesearch.model.errors import Unreadable
+from sitesearch.model.page import Block
+
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?)?")
+
+
+def read_pdf(body: bytes, limit: int) -> tuple[list[Block], dict[str, str]]:
+    """The text, and the metadata under the names that Office files give it."""
+    try:
+        document = pypdfium2.PdfDocument(body)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise Unreadable("it needs a password; publish a copy without one") from error
+        raise
+    with closing(document):
+        pages = []
+        size = 0
+        for number in range(len(document)):
+            pages.append(list(_lines(document, number)))
+            size += sum(len(line.text) for line in pages[-1])
+            if size > limit:
+                raise Unreadable(f"its text is over {limit:,} characters; raise max_file_size")
+        return layout_blocks(pages), {
+            "title": _metadata(document, "Title"),
+            "description": _metadata(document, "Subject"),
+            "keywords": _metadata(document, "Keywords"),
+            "created": _iso(_metadata(document, "CreationDate")),
+            "modified": _iso(_metadata(document, "ModDate")),
+        }
+
+
+def _lines(document: Any, number: int) -> Iterator[Line]:
+    try:
+        page = document[number]
+        text = page.get_textpage()
+    except pypdfium2.PdfiumError:  # a damaged page costs only itself
+        return
+    with closing(page):
+        content = text.get_text_range(errors="replace")
+        extra = 0  # pdfium counts in UTF-16, where some characters take two places
+        for line in _LINE.finditer(content):
+            start = line.start() + extra
+            extra += len(line[0].encode("utf-16-le")) // 2 - len(line[0])
+            first_size, top = _measure(text, start)
+            last_size, bottom = _measure(text, line.end() - 1 + extra)
+            # The smaller of the two, so that a drop cap does not make its line a heading.
+            yield Line(line[0], min(first_size, last_size), top, bottom)
+
+
+def _measure(text: Any, position: int) -> tuple[float, float]:
+    """The size of a character as it is printed, and the height of its baseline."""
+    index = pdfium.FPDFText_GetCharIndexFromTextIndex(text, position)
+    matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    pdfium.FPDFText_GetMatrix(text, index, matrix)
+    pdfium.FPDFText_GetCharOrigin(text, index, x, y)
+    size = pdfium.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
+    return round(abs(size), 1), y.value
+
+
+def _metadata(document: Any, key: str) -> str:
+    try:
+        return str(document.get_metadata_value(key))
+    except UnicodeError:
+        return ""
+
+
+def _iso(date: str) -> str:
+    if not (parts := _DATE.match(date)):
+        return date
+    return "{}-{}-{}T{}:{}:{}{}:{}".format(
+        *(part or ("+00" if n == 6 else "00") for n, part in enumerate(parts.groups()))
+    )

@@ -1,0 +1,111 @@
+"""From the cells of one row to its Page. A bad cell raises ValueError, with cause and remedy."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from sitesearch.extract.imports.columns import Cells
+from sitesearch.extract.imports.notation import Notation
+from sitesearch.extract.language import language_of, primary_subtag
+from sitesearch.extract.values import fold, typed_fields
+from sitesearch.model.address import join
+from sitesearch.model.page import Block, Page
+from sitesearch.model.site import Site
+
+_MARKUP = re.compile(r"(?i)</(p|div|span|a|b|i|em|strong|h[1-6]|li|td|pre|body)>|<(p|br|img)[\s/>]")
+_WHOLE_PAGE = re.compile(r"(?i)\s*<(!doctype|html)")
+
+
+def page_of(url: str, cells: Cells, notation: Notation, is_table: bool) -> Page:
+    body, column = cells.text("body"), cells.column("body")
+    # An export's body is text even where it is about HTML.
+    is_text = cells.is_export or "text" in column
+    if "html" in column or (not is_text and _MARKUP.search(body)):
+        whole = body if _WHOLE_PAGE.match(body) else f'<body data-swiftype-index="true">{body}'
+        page = page_from_html(whole, url)
+    else:
+        page = Page(url=url, blocks=tuple(_blocks(body, cells)))
+
+    title = fold(cells.text("title")) or page.title
+    description = fold(cells.text("description")) or page.description
+    if not (title or description or page.blocks):
+        raise ValueError('it has no title or body; give one, or set "delete" to true')
+    language = primary_subtag(cells.text("language")) or page.language
+    if not language and not cells.is_export:
+        language = language_of("", " ".join(block.text for block in page.blocks[:50]))
+    published, modified = (
+        notation.date(cells.column(name), cells.text(name))
+        for name in ("published_at", "modified_at")
+    )
+    custom = {
+        name: notation.typed(name, cell) if is_table else cell for name, cell in cells.custom()
+    }
+    problems = list(page.problems)
+    fields = typed_fields(_typed(custom | (cells.get("fields") or {}), problems), problems)
+    image = cells.text("image")
+    return replace(
+        page,
+        content_type=cells.text("content_type") or page.content_type,
+        title=title,
+        title_chosen=bool(title),
+        description=description,
+        keywords=_phrases(cells.get("keywords")) or page.keywords,
+        language=language,
+        image=(image and join(url, image)) or page.image,
+        published_at=published or page.published_at,
+        modified_at=modified or page.modified_at,
+        fields=page.fields | fields,
+        problems=tuple(problems),
+    )
+
+
+def page_from_html(html: str, url: str) -> Page:
+    """Its content alone: what the markup tells a crawler has no bearing on an import."""
+    from sitesearch.extract.html import read_html
+
+    page = read_html(html.encode(), url, "text/html; charset=utf-8", Site(url=url))
+    return replace(page, links=(), robots=(), canonical="", refresh="", feeds=(), shell=False)
+
+
+def _blocks(body: str, cells: Cells) -> Iterator[Block]:
+    """A block for each line, with the headings, anchors and terms that an export lists."""
+    listed = [section for section in cells.get("sections") or () if isinstance(section, dict)]
+    sections = {str(section.get("start")): section for section in listed}
+    headings = set(_phrases(cells.get("headings")))
+    terms = _phrases(cells.get("terms"))
+    start = 0
+    for line in body.splitlines():
+        if text := fold(line):
+            section = sections.get(str(start), {})
+            title = str(section.get("title") or "")
+            is_heading = title and text.startswith(title) if sections else text in headings
+            yield Block(text, 2 if is_heading else 0, str(section.get("anchor") or ""), terms, True)
+            terms = ()
+        start += len(line) + 1
+
+
+def _phrases(cell: object) -> tuple[str, ...]:
+    parts = cell if isinstance(cell, list) else re.split("[,;|\n]", str(cell or ""))
+    return tuple(filter(None, (fold(str(p)) for p in parts if isinstance(p, str | int | float))))
+
+
+def _typed(custom: dict[str, Any], problems: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Each value as a page would state it, so that the same rules and limits hold for both."""
+    for name, cell in custom.items():
+        values = cell if isinstance(cell, list) else [cell]
+        number = "float" if any(isinstance(value, float) for value in values) else "integer"
+        for value in values:
+            match value:
+                case bool():
+                    yield name, str(value).lower(), "string"
+                case int() | float():
+                    yield name, str(value), number
+                case str():
+                    yield name, value, "text"
+                case {"lat": lat, "lon": lon}:
+                    yield name, f"{lat},{lon}", "location"
+                case dict() | list() if value:
+                    problems.append(f"{name[:64]!r} was dropped: a field cannot hold nested data.")
+                    break

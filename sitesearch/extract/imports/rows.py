@@ -1,0 +1,118 @@
+"""An import file as rows, each a page to store, an address to delete, or a problem."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+from w3lib.encoding import html_to_unicode
+
+from sitesearch.extract.feeds import read_items
+from sitesearch.extract.imports.columns import Cells, Record
+from sitesearch.extract.imports.notation import DateOrder, Notation
+from sitesearch.extract.imports.objects import object_records
+from sitesearch.extract.imports.pages import page_from_html, page_of
+from sitesearch.extract.imports.tables import table_records
+from sitesearch.model.address import resolve, split
+from sitesearch.model.errors import Unreadable
+from sitesearch.model.page import Page
+
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$')
+_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
+_FEED_ITEM = re.compile(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(<(?:item|entry)[\s/>])")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}]')
+_RELATIVE = "give the full address, starting with https://, or name the site with --site URL"
+
+
+class Row(Struct, frozen=True):
+    """Exactly one of `page`, `delete` and `problem` is set."""
+
+    line: int  # where the row starts in the file, from 1
+    page: Page | None = None
+    delete: str = ""
+    problem: str = ""  # the cause and the remedy, to follow "FILE line N: "
+
+
+def read_rows(
+    body: bytes, name: str, *, base_url: str = "", date_order: DateOrder | None = None
+) -> Iterator[Row]:
+    """The rows in order. Unreadable, for a file that makes no sense at all, precedes any row."""
+    encoding, text = html_to_unicode(None, body)
+    try:
+        if "\0" in text[:200]:
+            raise Unreadable("it is not a text file; save it as CSV UTF-8 or JSON Lines")
+        if not text.strip():
+            raise Unreadable("it is empty; export it again")
+        if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
+            yield from _feed_rows(text, base_url)
+            return
+        is_table = not (_JSON.match(text) or name.lower().endswith(("json", ".jsonl")))
+        records = list(table_records(text) if is_table else object_records(text))
+        if not is_table and records and all(record.problem for record in records):
+            raise Unreadable(f"line {records[0].line}: {records[0].problem}")
+    except Unreadable as error:
+        raise Unreadable(f"{name} cannot be imported: {error}") from error
+
+    notation = Notation(records, date_order)
+    is_garbled = "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body
+    for record in records:
+        try:
+            if is_garbled and any("\ufffd" in str(cell) for cell in record.cells.values()):
+                raise ValueError(f"some of its bytes are not {encoding}; save the file as UTF-8")
+            yield _row(record, base_url, notation, is_table)
+        except ValueError as error:
+            yield Row(record.line, problem=str(error))
+
+
+def _row(record: Record, base_url: str, notation: Notation, is_table: bool) -> Row:
+    if record.problem:
+        return Row(record.line, problem=record.problem)
+    cells = Cells(record.cells)
+    url = _address(cells.text("url"), base_url)
+    if cells.is_deletion():
+        return Row(record.line, delete=url)
+    return Row(record.line, page_of(url, cells, notation, is_table))
+
+
+def _address(given: str, base_url: str) -> str:
+    if not given:
+        raise ValueError('it has no address; give one under "url"')
+    origin = split(base_url)[0]
+    scheme, _, host = origin.partition("//")
+    # "example.com/page" is not a path below the site.
+    has_host = host and given.partition("/")[0].removeprefix("www.") == host.removeprefix("www.")
+    if url := resolve(base_url, f"{scheme}//{given}" if has_host else given):
+        return url
+    raise ValueError(f"{given[:200]!r} is not a full web address; {_RELATIVE}")
+
+
+def _feed_rows(text: str, base_url: str) -> Iterator[Row]:
+    lines = _item_lines(text)
+    for item in read_items(text, base_url):
+        line = next(lines, 1)
+        if not item.is_public:
+            continue
+        if item.url:
+            yield Row(line, page_from_html(item.as_html(), item.url))
+        else:
+            yield Row(line, problem=f"the entry {item.title[:60]!r} has no link; {_RELATIVE}")
+
+
+def _item_lines(text: str) -> Iterator[int]:
+    """The line of each entry, which the feed parsers do not tell."""
+    line, counted = 1, 0
+    for start in _xml_starts(text) if text.lstrip().startswith("<") else _json_starts(text):
+        line += text.count("\n", counted, start)
+        counted = start
+        yield line
+
+
+def _xml_starts(text: str) -> Iterator[int]:
+    return (found.start() for found in _FEED_ITEM.finditer(text) if found[1])
+
+
+def _json_starts(text: str) -> Iterator[int]:
+    depth = 0
+    for token in _JSON_TOKEN.finditer(text, max(0, text.find('"items"'))):
+        if token[0] == "{" and depth == 0:
+            yield token.start()
+        depth += (token[0] == "{") - (token[0] == "}")

@@ -1,0 +1,111 @@
+"""Small PDF and Office files, written by other libraries than those that read them."""
+
+import io
+import zipfile
+
+import docx
+import pptx
+import xlsxwriter
+from lxml import etree
+
+WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+
+
+def pdf_file(*pages, trailer="", **info):
+    """A page is a list of lines: text, (text, size), or "" for a gap between paragraphs."""
+    kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+        "<<" + "".join(f"/{key}({value})" for key, value in info.items()) + ">>",
+    ]
+    for lines in pages:
+        stream, height = "", 760
+        for line in lines:
+            text, size = line if isinstance(line, tuple) else (line, 12)
+            height -= size * 1.2
+            stream += f"BT /F1 {size} Tf 40 {height:.1f} Td ({text}) Tj ET\n"
+        objects += [
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {len(objects) + 2} 0 R"
+            "/Resources<</Font<</F1 3 0 R>>>>>>",
+            f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
+        ]
+    out, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, body in enumerate(objects, 1):
+        table += f"{len(out):010d} 00000 n \n"
+        out += f"{number} 0 obj\n{body}\nendobj\n"
+    end = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R/Info 4 0 R{trailer}>>"
+    return f"{out}{table}{end}\nstartxref\n{len(out)}\n%%EOF\n".encode("cp1252")
+
+
+def docx_file(*parts, footer="", **properties):
+    """A part is text, (heading, level), a table as a list of rows, or a paragraph's "<w:…" XML."""
+    document = docx.Document()
+    for part in parts:
+        if isinstance(part, tuple):
+            document.add_heading(*part)
+        elif isinstance(part, list):
+            table = document.add_table(len(part), len(part[0]))
+            for row, texts in zip(table.rows, part, strict=True):
+                for cell, text in zip(row.cells, texts, strict=True):
+                    cell.text = text
+        elif part.startswith("<w:"):
+            markup = etree.fromstring(f'<w:p xmlns:w="{WORD}">{part}</w:p>')
+            document.add_paragraph()._p.extend(markup)
+        else:
+            document.add_paragraph(part)
+    document.sections[0].footer.paragraphs[0].text = footer
+    return _saved(document, properties)
+
+
+def pptx_file(*slides, **properties):
+    """A slide is a dict of `title` and, where wanted, `text`, `cell`, `notes` and `hidden`."""
+    presentation = pptx.Presentation()
+    for given in slides:
+        slide = presentation.slides.add_slide(presentation.slide_layouts[1])
+        slide.shapes.title.text = given["title"]
+        slide.placeholders[1].text = given.get("text", "")
+        if "cell" in given:
+            slide.shapes.add_table(1, 1, 0, 0, 900, 900).table.cell(0, 0).text = given["cell"]
+        if "notes" in given:
+            slide.notes_slide.notes_text_frame.text = given["notes"]
+        if given.get("hidden"):
+            slide.element.set("show", "0")
+    return _saved(presentation, properties)
+
+
+def xlsx_file(sheets, hidden=(), **properties):
+    """`sheets` gives the rows under each sheet's name."""
+    out = io.BytesIO()
+    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(out, options) as workbook:
+        workbook.set_properties(properties)
+        for name, rows in sheets.items():
+            sheet = workbook.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+            if name in hidden:
+                sheet.hide()
+    return out.getvalue()
+
+
+def zip_file(entries):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def entries_of(body):
+    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _saved(document, properties):
+    for name, value in ({"comments": ""} | properties).items():
+        setattr(document.core_properties, name, value)
+    out = io.BytesIO()
+    document.save(out)
+    return out.getvalue()
