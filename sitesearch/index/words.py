@@ -88,7 +88,7 @@ def is_unspaced(word: str) -> bool:
 
 def split(text: str) -> list[str]:
     """The folded words of `text`. An unspaced run gives each pair of neighbouring characters."""
-    words = []
+    words: list[str] = []
     for word in WORD.findall(fold(text)):
         if is_unspaced(word) and len(word) > 2:
             words += map(str.__add__, word, word[1:])

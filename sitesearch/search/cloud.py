@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -136,7 +137,7 @@ def _distinct(ranked: Sequence[str], tally: _Tally) -> Iterator[str]:
     in_phrases: Counter[str] = Counter()
     for key in ranked:
         if " " in key:
-            in_phrases |= dict.fromkeys(key.split(), tally.pages[key])  # type: ignore[arg-type]
+            in_phrases |= Counter(dict.fromkeys(key.split(), tally.pages[key]))
     return (key for key in ranked if in_phrases[key] < 0.8 * tally.pages[key])
 
 
@@ -147,10 +148,9 @@ def _keys(stemmer: str) -> Callable[[str], str]:
 
     english = set(files(__package__).joinpath("stopwords.txt").read_text().split())
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
-    try:
-        without_stop_words = builder.filter(tantivy.Filter.stopword(stemmer)).build().analyze
-    except ValueError:  # Tantivy has no list for this language
-        without_stop_words = str.split
+    with suppress(ValueError):  # Tantivy has no list for this language
+        builder = builder.filter(tantivy.Filter.stopword(stemmer))
+    without_stop_words = builder.build().analyze
 
     def key_of(spelling: str) -> str:
         lower = spelling.lower()

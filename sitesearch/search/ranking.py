@@ -128,7 +128,7 @@ class Ranking:
         """What the words say together."""
         phrases = self._vocabulary.phrases(words)
         rarity = weight * sum(map(self._vocabulary.rarity, words))
-        signals = [
+        signals: list[Clause] = [
             Fixed(
                 _best([Term(Field.NAMES, name(kind, stems)) for stems in phrases]), rarity * share
             )

@@ -11,7 +11,7 @@ from sitesearch.index.attributes import as_number, full_name, labels
 from sitesearch.index.clauses import Best, Clause, Fixed, Selection, Sum, Term
 from sitesearch.index.interface import Index, Results
 from sitesearch.model.collection import Tuning
-from sitesearch.model.document import Document, page_id
+from sitesearch.model.document import Document, Section, page_id
 from sitesearch.model.query import (
     DATE_FIELDS,
     CloudAnswer,
@@ -166,13 +166,12 @@ class _Search:
 
     def _hit(self, document: Document, score: float, highlighter: Highlighter) -> Hit:
         snippet, section = highlighter.passage(document)
-        anchor = section and quote(section.anchor, "%/?:@!$&'()*+,;=")
         identifier = page_id(document.url)
         return Hit(
             url=document.url,
             title=document.title,
             snippet=snippet,
-            section=section and SectionLink(section.title, f"{document.url}#{anchor}"),
+            section=_link(document, section) if section else None,
             highlighted_title=highlighter.mark(document.title),
             id=identifier,
             score=0 if self._request.sort else round(score, 4),
@@ -191,6 +190,11 @@ class _Search:
             fields=document.fields,
             body=document.body if self._request.with_body else UNSET,
         )
+
+
+def _link(document: Document, section: Section) -> SectionLink:
+    anchor = quote(section.anchor, "%/?:@!$&'()*+,;=")
+    return SectionLink(section.title, f"{document.url}#{anchor}")
 
 
 def _pinned(identifiers: Sequence[str]) -> Iterator[Clause]:

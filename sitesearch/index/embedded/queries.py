@@ -45,7 +45,8 @@ def translate(clause: Clause) -> Query:
 
 def boosted(query: Query, boosts: Sequence[tuple[Clause, float]]) -> Query:
     """Tantivy cannot multiply by a condition, so each group of pages is searched on its own."""
-    groups, earlier = [], []
+    groups = []
+    earlier: list[tuple[Occur, Query]] = []
     for clause, factor in [*boosts, (Everything(), 1)]:
         pages = translate(Fixed(clause, 0))
         group = Query.boolean_query([(Occur.Must, query), (Occur.Must, pages), *earlier])

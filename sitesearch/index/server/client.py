@@ -1,0 +1,159 @@
+"""The official client, set up from the environment, and its errors in the user's terms."""
+
+import logging
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import elasticsearch
+from elastic_transport import HttpHeaders, Urllib3HttpNode
+
+from sitesearch.config.environment import Environment
+from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
+
+_TIMEOUT = 60
+_LOGIN = "Check ELASTICSEARCH_API_KEY, or the user and password in ELASTICSEARCH_URL."
+
+# We report every failure ourselves, and the transport would add a traceback for each.
+logging.getLogger("elastic_transport").setLevel(logging.ERROR)
+
+
+class _PlainNode(Urllib3HttpNode):
+    """Elasticsearch 8 and OpenSearch refuse the version 9 media types. All three take JSON."""
+
+    def perform_request(  # type: ignore[override]
+        self, method: str, target: str, *, headers: HttpHeaders, **more: Any
+    ) -> Any:
+        plain = headers.copy()
+        for name in ("accept", "content-type"):
+            if name in plain:
+                plain[name] = plain[name].replace("vnd.elasticsearch+", "").partition(";")[0]
+        response = super().perform_request(method, target, headers=plain, **more)
+        if "json" in (response.meta.mimetype or ""):
+            response.meta.headers["x-elastic-product"] = "Elasticsearch"  # OpenSearch omits it
+        return response
+
+
+def connect(environment: Environment) -> elasticsearch.Elasticsearch:
+    """A client that threads may share. It makes no request yet, and leaves waiting to callers."""
+    options: dict[str, Any] = {}
+    if environment.elasticsearch_url and environment.elasticsearch_cloud_id:
+        raise ConfigError("ELASTICSEARCH_URL and ELASTICSEARCH_CLOUD_ID are both set. Unset one.")
+    if environment.elasticsearch_url:
+        options["hosts"], login = _address(environment.elasticsearch_url)
+        if login and not environment.elasticsearch_api_key:
+            options["basic_auth"] = login
+    else:
+        options["cloud_id"] = environment.elasticsearch_cloud_id
+    if key := environment.elasticsearch_api_key:
+        if not (key.isascii() and key.isprintable()):
+            raise ConfigError("ELASTICSEARCH_API_KEY holds a stray character. Copy it again.")
+        # Kibana shows a key both encoded and as "id:secret".
+        options["api_key"] = tuple(key.split(":", 1)) if ":" in key else key
+    if environment.elasticsearch_ca_certs and not options.get("hosts", "").startswith("http:"):
+        options["ssl_context"] = _trusting(environment.elasticsearch_ca_certs)
+    try:
+        return elasticsearch.Elasticsearch(
+            node_class=_PlainNode,
+            request_timeout=_TIMEOUT,
+            max_retries=1,  # for a kept connection that the server has closed
+            retry_on_status=(),
+            **options,
+        )
+    except ValueError:
+        name = "ELASTICSEARCH_URL" if "hosts" in options else "ELASTICSEARCH_CLOUD_ID"
+        raise ConfigError(f"{name} is not valid. Copy it again from your deployment.") from None
+
+
+def address_of(client: elasticsearch.Elasticsearch) -> str:
+    """Where the server is, with no credential."""
+    return next(iter(client.transport.node_pool.all())).base_url
+
+
+@contextmanager
+def explained(client: elasticsearch.Elasticsearch) -> Iterator[None]:
+    """Turn the client's errors into EngineUnavailable and EngineRefused."""
+    try:
+        yield
+    except elasticsearch.ApiError as error:
+        raise failure(client, error.meta.status, reason(error.body)) from None
+    except elasticsearch.SSLError as error:
+        raise EngineRefused(
+            f"No secure connection could be made to the search server at {address_of(client)}: "
+            f"{error.errors[0] if error.errors else error}. Check that it speaks https, and name "
+            "its certificate authority's file in ELASTICSEARCH_CA_CERTS."
+        ) from None
+    except elasticsearch.SerializationError:
+        raise failure(client, 200, "") from None
+    except elasticsearch.TransportError as error:
+        timeout = isinstance(error, elasticsearch.ConnectionTimeout)
+        raise EngineUnavailable(
+            f"The search server at {address_of(client)} "
+            f"{'did not answer in time' if timeout else 'cannot be reached'}. "
+            "Check that it is up and that ELASTICSEARCH_URL is right, http or https included."
+        ) from None
+
+
+def is_temporary(status: int) -> bool:
+    return status in (408, 429) or status >= 500
+
+
+def failure(client: elasticsearch.Elasticsearch, status: int, cause: str) -> Exception:
+    server = f"The search server at {address_of(client)}"
+    answer = f"HTTP {status}, {cause}" if cause else f"HTTP {status}"
+    if is_temporary(status):
+        return EngineUnavailable(f"{server} cannot serve now ({answer}). Try again later.")
+    if status == 401:
+        return EngineRefused(f"{server} refused the login (HTTP 401). {_LOGIN}")
+    if status == 403:
+        return EngineRefused(
+            f"{server} denied access ({answer}). The login needs the privileges read, write and "
+            f"manage on our indices, and they must not be blocked. {_LOGIN}"
+        )
+    if cause:
+        return EngineRefused(f"{server} refused a request ({answer}). See its log for more.")
+    return EngineRefused(
+        f"{server} does not answer as Elasticsearch does ({answer}). Check ELASTICSEARCH_URL: "
+        "it must name the server itself, not Kibana."
+    )
+
+
+def reason(body: Any) -> str:
+    """What an error reply, or an item of a bulk reply, gives as its cause."""
+    error = body.get("error") if isinstance(body, dict) else None
+    if not isinstance(error, dict):
+        return ""
+    root = (error.get("root_cause") or [error])[0]
+    return f"{root.get('type')}: {root.get('reason')}"[:300]
+
+
+def _address(url: str) -> tuple[str, tuple[str, str] | None]:
+    try:
+        parts = urlsplit(url)
+        port = parts.port or {"http": 80, "https": 443}[parts.scheme]
+        # An unescaped character in a password would make a part of it pass for the host or path.
+        if not parts.hostname or "@" in parts.path + parts.query + parts.fragment:
+            raise ValueError
+    except (ValueError, KeyError):
+        raise ConfigError(
+            "ELASTICSEARCH_URL is not a URL. Write it as http://localhost:9200 or "
+            "https://user:password@host:9200, with any / ? # in the password percent-encoded."
+        ) from None
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
+    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}", login
+
+
+def _trusting(file: str) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=file)
+    except OSError as error:
+        raise ConfigError(
+            f"ELASTICSEARCH_CA_CERTS names {file}, which cannot be used: {error.strerror}. "
+            "Name a file of PEM certificates."
+        ) from None
+    # Python 3.13 is strict by default, and refuses the authority that Elasticsearch generates.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
