@@ -24,6 +24,8 @@ _TEASER_END = re.compile(
 )
 _FEED_FOOTER = re.compile(r"The post .{1,300} (appeared first|first appeared) on .{1,200}$")
 _BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.S)
+# feedparser would take these for the entry's own title and content.
+_CAPTION = re.compile(r"<(/?)(?:media:title|media:description|itunes:summary|dc:description)\b")
 _XML_DECLARATION = re.compile(r"<\?xml\s[^>]*>")
 
 
@@ -45,8 +47,8 @@ class Item(Struct, frozen=True, kw_only=True):
         text = _FEED_FOOTER.sub("", _plain(self.content or self.summary)).strip()
         if _TEASER_END.search(text[-200:]):
             return False
-        if self.content and text != _plain(self.summary):
-            return bool(text)
+        if self.content and len(text) > len(_plain(self.summary)):
+            return True
         return len(text) > _LONGEST_SUMMARY
 
     def as_html(self) -> str:
@@ -88,6 +90,7 @@ def _xml_items(text: str, url: str) -> Iterator[Item]:
     import feedparser
 
     text = _BARE_AMPERSAND.sub(lambda m: m[1] or "&amp;", _XML_DECLARATION.sub("", text, 1))
+    text = _CAPTION.sub(r"<\1caption", text)
     try:
         # A stream, because feedparser opens anything else as a file or a URL. Its sanitiser would
         # drop the attributes that mark regions, and the HTML is only ever read for its text.

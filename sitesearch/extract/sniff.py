@@ -171,7 +171,7 @@ def _by_content(text: str) -> Kind | None:
         return Kind.HTML
     if _JSON.match(text):
         return Kind.FEED if "jsonfeed.org" in text else Kind.UNSUPPORTED
-    whole_lines = text.rpartition("\n")[0] or text
+    whole_lines = text if len(text) < 1000 else text.rpartition("\n")[0]
     return Kind.SITEMAP if _ADDRESSES.fullmatch(whole_lines) else None
 
 

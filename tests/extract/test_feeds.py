@@ -87,6 +87,13 @@ def test_a_teaser_is_not_taken_for_the_page(description, content, is_full):
     assert bool(entries(rss(item).body)[0].html) is is_full
 
 
+def test_the_caption_of_a_picture_is_not_taken_for_the_page():
+    caption = f"<media:description>{prose('a')}</media:description>"
+    assert not entries(rss(f"<link>/a</link><description>Short</description>{caption}").body)[
+        0
+    ].html
+
+
 @pytest.mark.parametrize("text", [page("home"), "/etc/hostname", "{broken", '{"a": 1}'])
 def test_what_is_no_feed_is_refused(text):
     with pytest.raises(Unreadable):

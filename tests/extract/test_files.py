@@ -63,6 +63,14 @@ def test_words_broken_at_the_end_of_a_line_are_whole_again():
     assert texts(body) == ["The maintenance of a built-in or built-in pump by Anglo-Saxons"]
 
 
+def test_loose_accents_and_the_dots_of_a_table_of_contents_are_tidied():
+    page = opened(pdf_file([("Care . . . . . . 7", 16), "Written by Niels M¨oller in the spring"]))
+    assert [(block.text, block.level) for block in page.blocks] == [
+        ("Care 7", 0),
+        ("Written by Niels Möller in the spring", 0),
+    ]
+
+
 def test_a_running_header_is_kept_once_and_page_numbers_not_at_all():
     pages = [[f"Acme, page {n}", "", f"Invoice {n}00", "", str(n)] for n in range(1, 5)]
     assert texts(pdf_file(*pages)) == ["Acme, page 1", *(f"Invoice {n}00" for n in range(1, 5))]

@@ -34,6 +34,7 @@ SPELLINGS = {
     "day first": CLEAN.replace("2024-03-25", "25/03/2024").replace("2024-02-01", "01/02/2024"),
     "month first": CLEAN.replace("2024-03-25", "3/25/24 0:00").replace("2024-02-01", "2/1/24"),
     "month names": CLEAN.replace("2024-03-25", "25-Mar-24").replace("2024-02-01", '"Feb 1, 2024"'),
+    "scientific": CLEAN.replace("1234.5", "1.2345E+03").replace("Tea", "Tea\0"),
     "serial dates": CLEAN.replace("2024-03-25", "45376"),
     "json lines": "\r\n\r\n".join(map(json.dumps, OBJECTS)).encode("utf-16"),
     "json array": json.dumps(OBJECTS),
@@ -137,6 +138,11 @@ def test_an_ambiguous_number_is_settled_by_its_column_or_refused():
     assert "1.234 or 1234" in rows(body)[0].problem
     assert pages(body + "/b;B;2,5")[0].fields == {"weight": 1234}
     assert pages(body + "/b;B;2.5")[0].fields == {"weight": 1.234}
+
+
+def test_negative_numbers_are_read_as_accountants_write_them():
+    found = pages("url,title,n\n/a,A,(5.25)\n/b,B,5.25-\n/c,C,−５.25\n/d,D,#DIV/0!")
+    assert [page.fields.get("n") for page in found] == [-5.25, -5.25, -5.25, None]
 
 
 def test_a_column_has_one_type():

@@ -51,6 +51,7 @@ def test_content_decides_when_the_type_is_vague_missing_or_wrong(name):
         (b"<p>A file starts with %PDF-1.4\0</p>", "/", "text/html", Kind.HTML),
         (b"<div><p>A fragment</p></div>", "/part", "", Kind.HTML),
         (b"Use the <p> tag", "/notes.txt", "text/plain", Kind.TEXT),
+        (b"https://example.com/\nis our home", "/a.txt", "text/plain", Kind.TEXT),
         (b"# Notes", "/notes.md", VAGUE, Kind.TEXT),
         (b"Terms", "/LICENSE", "", Kind.TEXT),
         (b"import os", "/tool.py", "text/plain", Kind.UNSUPPORTED),

@@ -1,11 +1,11 @@
 """The steps that every kind of file shares on its way to a Page."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from w3lib.encoding import html_to_unicode
 
+from sitesearch.extract.files.characters import readable
 from sitesearch.extract.files.titles import title_of
 from sitesearch.extract.language import language_of
 from sitesearch.extract.sniff import FILE_TYPES, Kind
@@ -14,9 +14,6 @@ from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
 
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-# Controls, soft hyphens, and the private codes that symbol fonts use for bullets.
-_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ue000-\uf8ff\ufeff\ufffe\uffff]")
 _NO_TEXT = "The PDF holds no text. If it is a scan, add a text layer to it with an OCR program."
 
 
@@ -37,7 +34,7 @@ def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Kind) 
             f"it is damaged or no {kind.name} file ({cause}); save it again"
         ) from error
 
-    stated = {name: _clean(value[:MAX_STRING]) for name, value in stated.items()}
+    stated = {name: readable(value[:MAX_STRING]) for name, value in stated.items()}
     keywords = map(str.strip, re.split("[,;]", stated.get("keywords", "")))
     longest = sorted((block.text for block in blocks), key=len, reverse=True)[:8]
     problems = [_NO_TEXT] if kind is Kind.PDF and not blocks else []
@@ -87,11 +84,6 @@ def _cleaned(blocks: Iterable[Block], limit: int) -> tuple[Block, ...]:
         # A sheet can show one stored string in a million cells.
         if (size := size + len(block.text)) > limit:
             raise Unreadable(f"its text is over {limit:,} characters; raise max_file_size")
-        if text := _clean(block.text):
+        if text := readable(block.text):
             kept.append(Block(text, block.level, block.anchor))
     return tuple(kept)
-
-
-def _clean(text: str) -> str:
-    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return fold(unicodedata.normalize("NFC", _UNPRINTED.sub("", text)))

@@ -14,6 +14,10 @@ _LONGEST_HEADING = 200
 _BREAK = "\ufffe"  # how pdfium writes a hyphen at the end of a line
 _BROKEN_WORD = re.compile(rf"\b(\w++){_BREAK}(\w+)")
 _NUMBER = re.compile(r"\b\d{1,4}\b")
+_LEADER = re.compile(r"(?:\. ?){5,}")  # the dots in a table of contents
+# TeX prints an accent as a character of its own, before its letter.
+_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "˚": "\u030a"}
+_LOOSE_ACCENT = re.compile("(?i)[¨´ˆ˜˚][aeiou]|˜n")
 _BULLETS = tuple("•◦▪‣●■\uf0b7\uf0a7")
 
 
@@ -42,8 +46,10 @@ def layout_blocks(pages: list[list[Line]]) -> list[Block]:
             text = " ".join(line.text for line in paragraph).replace("\xad ", "")
             if _BREAK in text:
                 text = _BROKEN_WORD.sub(lambda m: _rejoined(m[1], m[2], words), text)
+            text = _LOOSE_ACCENT.sub(lambda m: m[0][1] + _ACCENTS[m[0][0]], text)
+            text, is_contents = _LEADER.subn(" ", text)
             is_heading = len(text) <= _LONGEST_HEADING and re.search(r"[^\W\d]{2}", text)
-            level = levels.get(paragraph[0].size, 0) if is_heading else 0
+            level = levels.get(paragraph[0].size, 0) if is_heading and not is_contents else 0
             anchor = f"page={number}" if level or not position else ""
             blocks.append(Block(text.replace(_BREAK, "-"), level, anchor))
     return blocks

@@ -15,6 +15,7 @@ from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_LETTER = re.compile(r"\w")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?)?")
 
 
@@ -53,7 +54,8 @@ def _lines(document: Any, number: int) -> Iterator[Line]:
         content = text.get_text_range(errors="replace")
         extra = 0  # pdfium counts in UTF-16, where some characters take two places
         for line in _LINE.finditer(content):
-            start = line.start() + extra
+            letter = _LETTER.search(line[0])  # a bullet has a size of its own
+            start = line.start() + extra + (letter.start() if letter else 0)
             extra += len(line[0].encode("utf-16-le")) // 2 - len(line[0])
             first_size, top = _measure(text, start)
             last_size, bottom = _measure(text, line.end() - 1 + extra)

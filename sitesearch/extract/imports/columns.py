@@ -31,6 +31,7 @@ _NAMES = {
 }
 # An export holds these too, but they are worked out afresh.
 _DERIVED = ("site", "dir1", "dir2", "link_texts", "crawled_at")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _SHAPES = {"headings": list, "sections": list, "terms": list, "fields": dict}
 _YES = ("true", "yes", "y", "x", "1", "1.0", "delete", "deleted", "wahr", "vrai", "verdadero", "ja")
 _NO = ("", "false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein")
@@ -83,7 +84,7 @@ class Cells:
         cell = self.get(meaning)
         if isinstance(cell, dict | list):
             raise ValueError(f"{self.column(meaning)} is a list or an object; give it as text")
-        return "" if cell is None else str(cell).strip()
+        return "" if cell is None else _CONTROLS.sub("", str(cell)).strip()
 
     def custom(self) -> Iterator[tuple[str, Any]]:
         known = {*self._columns.values(), *_DERIVED}

@@ -1,6 +1,7 @@
 """How a file writes its dates and numbers: 01/02/2024 and 1.234 are read by their neighbours."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -11,11 +12,13 @@ from sitesearch.extract.values import parse_date
 
 DateOrder = Literal["dmy", "mdy"]
 
-_BLANK = re.compile(r"(?i)|-|–|#?n/a|null|nan|none|\\n|0000-00-00( 00:00:00)?")
+_BLANK = re.compile(r"(?i)|-|–|#?n/a|#[a-z/0]+[!?]|null|nan|none|\\n|0000-00-00( 00:00:00)?")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)((?:[ ,T].*)?)")
 _SHORT_YEAR = re.compile(r"(\d\d?[ -][A-Za-z]{3,9}[ -])(\d\d)((?: .*)?)")
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}([.,]\d+)?")  # days since 1900, as a spreadsheet counts
 _CURRENCY = re.compile(r"^[$€£¥₹] ?|\s?[$€£¥₹]$")
+_ACCOUNTANTS_MINUS = re.compile(r"^(?:\((.+)\)|(.+)-)$")
+_SCIENTIFIC = re.compile(r"-?\d([.,]\d+)?[eE][+-]\d\d?")
 # The same digits as they are written with a decimal point, and with a decimal comma.
 _NUMBERS = {
     mark: re.compile(
@@ -117,7 +120,12 @@ def _full_year(year: str) -> str:
 
 def _readings(cell: str) -> dict[str, int | float]:
     """The number for each decimal mark that it can be read with. "007" is a code, not a number."""
-    text = _CURRENCY.sub("", cell.replace("−", "-")) if len(cell) < 40 else ""
+    if len(cell) > 40:
+        return {}
+    text = _CURRENCY.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
+    text = _ACCOUNTANTS_MINUS.sub(r"-\1\2", text)
+    if _SCIENTIFIC.fullmatch(text):
+        return dict.fromkeys(_NUMBERS, float(text.replace(",", ".")))
     readings: dict[str, int | float] = {}
     for mark, pattern in _NUMBERS.items():
         if pattern.fullmatch(text):

@@ -12,6 +12,7 @@ from sitesearch.extract.imports.notation import DateOrder, Notation
 from sitesearch.extract.imports.objects import object_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
 from sitesearch.extract.imports.tables import table_records
+from sitesearch.extract.sniff import OLE
 from sitesearch.model.address import resolve, split
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Page
@@ -38,8 +39,8 @@ def read_rows(
     """The rows in order. Unreadable, for a file that makes no sense at all, precedes any row."""
     encoding, text = html_to_unicode(None, body)
     try:
-        if "\0" in text[:200]:
-            raise Unreadable("it is not a text file; save it as CSV UTF-8 or JSON Lines")
+        if "\0" in text[:10] or body.startswith((b"%PDF", OLE)):
+            raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
         if not text.strip():
             raise Unreadable("it is empty; export it again")
         if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
@@ -68,9 +69,13 @@ def _row(record: Record, base_url: str, notation: Notation, is_table: bool) -> R
         return Row(record.line, problem=record.problem)
     cells = Cells(record.cells)
     url = _address(cells.text("url"), base_url)
-    if cells.is_deletion():
-        return Row(record.line, delete=url)
-    return Row(record.line, page_of(url, cells, notation, is_table))
+    try:
+        if cells.is_deletion():
+            return Row(record.line, delete=url)
+        return Row(record.line, page_of(url, cells, notation, is_table))
+    except ValueError as error:
+        # A JSON array may be one long line, so the line alone does not find the row.
+        return Row(record.line, problem=f"{url[:200]}: {error}")
 
 
 def _address(given: str, base_url: str) -> str:
