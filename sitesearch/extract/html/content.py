@@ -1,19 +1,55 @@
-"""A page's main content."""
+"""A page's main content: what its owner chose, or else what is left without the noise."""
+
+from itertools import compress
 
 from msgspec.structs import replace
 
+from sitesearch.extract.html.layout import Layout
+from sitesearch.extract.html.noise import remove_noise
 from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.regions import Regions
-from sitesearch.extract.html.tree import Tree
+from sitesearch.extract.html.roles import Role
+from sitesearch.extract.html.shell import is_placeholder, is_shell
+from sitesearch.extract.html.tree import Node, Tree
 from sitesearch.model.page import Block
 
 
-def read_content(tree: Tree, regions: Regions) -> list[Block]:
+def read_content(tree: Tree, regions: Regions) -> tuple[list[Block], bool]:
+    """The blocks, and whether the page is a shell that scripts would fill."""
     if regions.exclusive:
-        return [replace(block, chosen=True) for block in Outline(regions.chosen).blocks]
-    outline = Outline(tree.all("main")[:1] or [tree.body])
-    dropped: set[int] = set()
-    for node, start, end in outline.boxes:
-        if node.tag in ("nav", "footer", "aside", "noscript"):
-            dropped.update(range(start, end))
-    return [block for at, block in enumerate(outline.blocks) if at not in dropped]
+        blocks = [replace(block, chosen=True) for block in Outline(regions.chosen).blocks]
+        return blocks, is_shell(tree, blocks)
+    layout = Layout(Outline([tree.body]))
+    remove_noise(layout)
+    if regions.chosen:
+        _readmit(layout, regions.chosen)
+    blocks = list(compress(layout.blocks, layout.kept))
+    if is_shell(tree, blocks):
+        return blocks, True
+    return blocks if any(not block.level for block in blocks) else _last_resort(layout), False
+
+
+def _readmit(layout: Layout, chosen: list[Node]) -> None:
+    parts = {part.node.mem_id: part for part in layout.parts}
+    wanted = []
+    for element in chosen:
+        # An inline element brings its whole block.
+        node = element if element.text().strip() else None
+        while node is not None and node.mem_id not in parts:
+            node = node.parent
+        if node is not None:
+            wanted.append(parts[node.mem_id])
+    for at, depth in enumerate(layout.inside(wanted)):
+        if depth:
+            layout.kept[at] = True
+            layout.blocks[at] = replace(layout.blocks[at], chosen=True)
+
+
+def _last_resort(layout: Layout) -> list[Block]:
+    """When the rules leave no text, what they took is the page, as on a site map."""
+    mains = layout.having(Role.MAIN)
+    if not mains and any(layout.kept):
+        return list(compress(layout.blocks, layout.kept))
+    wanted = [any(pair) for pair in zip(layout.inside(mains), layout.kept, strict=True)]
+    blocks = list(compress(layout.blocks, wanted)) or layout.blocks
+    return [block for block in blocks if block.level or not is_placeholder(block.text)]

@@ -5,17 +5,20 @@ import re
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.tree import Node, Tree, attribute, clean
 from sitesearch.extract.values import shorten
-from sitesearch.model.address import normalise, resolve
+from sitesearch.model.address import normalise, resolve, split
 from sitesearch.model.page import Link
 
 MAX_LINK_TEXT = 200
 
 _NOFOLLOW = re.compile(r"(?i)\bnofollow\b")
+_PLAIN = re.compile(r"(https?://[a-z0-9.:-]++)?/((?:[\w~-][\w.~-]*+(?:/|\Z))*+)", re.ASCII)
+_UNSEEN = {"script", "style", "title", "desc"}
+_IN_WORD = {"span", "code", "b", "i", "em", "strong", "u", "mark", "wbr", "sub", "-comment"}
 _SOURCES = (("a", "href"), ("area", "href"), ("frame", "src"), ("iframe", "src"))
 
 
 def read_links(tree: Tree, url: str, base: str, regions: Regions) -> tuple[Link, ...]:
-    own = normalise(url)
+    own, origin = normalise(url), split(base)[0]
     targets: dict[str, str | None] = {"": None if base == url else resolve(base, "")}
     found: dict[tuple[str, str], None] = {}
     unfollowed, unnamed = regions.unfollowed, regions.unnamed
@@ -26,7 +29,7 @@ def read_links(tree: Tree, url: str, base: str, regions: Regions) -> tuple[Link,
                 continue
             reference = reference.partition("#")[0]
             if reference not in targets:
-                targets[reference] = resolve(base, reference)
+                targets[reference] = _target(base, origin, reference)
             target = targets[reference]
             if not target or target == own or (unfollowed and node.mem_id in unfollowed):
                 continue
@@ -35,6 +38,14 @@ def read_links(tree: Tree, url: str, base: str, regions: Regions) -> tuple[Link,
             named = source == "href" and not (unnamed and node.mem_id in unnamed)
             found[target, _text(node, unnamed) if named else ""] = None
     return tuple([Link(*pair) for pair in found])
+
+
+def _target(base: str, origin: str, reference: str) -> str | None:
+    """What `resolve` gives. Most links need none of its work but on their origin, which it caches."""
+    if plain := _PLAIN.fullmatch(reference):
+        root = resolve(base, (plain[1] or origin) + "/")
+        return root and root + plain[2]
+    return resolve(base, reference)
 
 
 def _text(link: Node, unnamed: set[int]) -> str:
@@ -63,7 +74,3 @@ def _nested_text(link: Node, unnamed: set[int]) -> str:
         elif tag not in _IN_WORD:
             parts.append(" ")
     return "".join(parts).strip() or alternative
-
-
-_UNSEEN = {"script", "style", "title", "desc"}
-_IN_WORD = {"span", "code", "b", "i", "em", "strong", "u", "mark", "wbr", "sub", "-comment"}

@@ -6,7 +6,6 @@ from sitesearch.extract.html.fields import read_fields
 from sitesearch.extract.html.links import read_links
 from sitesearch.extract.html.metadata import Metadata, read_metas
 from sitesearch.extract.html.regions import Regions
-from sitesearch.extract.html.shell import is_shell
 from sitesearch.extract.html.tree import Tree
 from sitesearch.extract.language import language_of
 from sitesearch.model.page import Block, Page
@@ -33,9 +32,9 @@ def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
     given, fields = read_fields(tree, site, problems)
     metadata = Metadata(tree, given, problems)
     if "body" in given:
-        blocks = [Block(text, chosen=True) for text in given["body"]]
+        blocks, shell = [Block(text, chosen=True) for text in given["body"]], False
     else:
-        blocks = read_content(tree, regions)
+        blocks, shell = read_content(tree, regions)
     return Page(
         url=url,
         title=metadata.text("title"),
@@ -54,7 +53,7 @@ def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
         canonical=canonical,
         refresh=refresh,
         feeds=feeds,
-        shell=is_shell(tree, blocks),
+        shell=shell,
     )
 
 

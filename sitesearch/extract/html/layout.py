@@ -1,0 +1,76 @@
+"""A page's blocks and the elements around them, as automatic extraction whittles them down."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from operator import mul
+from typing import NamedTuple
+
+from sitesearch.extract.html.outline import Outline
+from sitesearch.extract.html.roles import Role, role_of, subject_of
+from sitesearch.extract.html.tree import Node
+
+SHORTEST_PROSE = 60  # characters of a block, outside links
+LINK_WEIGHT = 0.3
+
+
+class Part(NamedTuple):
+    """An element, as the span of blocks that it holds."""
+
+    start: int
+    end: int
+    role: Role
+    node: Node
+
+
+class Tally:
+    """Running totals, so that the amount in any span is known at once."""
+
+    def __init__(self, amounts: Iterable[float]) -> None:
+        self.before = [0, *accumulate(amounts)]
+        self.total = self.before[-1]
+
+    def of(self, part: Part) -> float:
+        return self.before[part.end] - self.before[part.start]
+
+
+class Layout:
+    def __init__(self, outline: Outline) -> None:
+        self.blocks = blocks = outline.blocks
+        self.kept = bytearray([1]) * len(blocks)
+        self.lengths = [len(block.text) for block in blocks]
+        self.linked = outline.linked
+        plain = [length - linked for length, linked in zip(self.lengths, self.linked, strict=True)]
+        self.prose = [length if length >= SHORTEST_PROSE else 0 for length in plain]
+        self.weights = [a + LINK_WEIGHT * b for a, b in zip(plain, self.linked, strict=True)]
+        subject = subject_of(next((block.text for block in blocks if block.level == 1), ""))
+        # Each part comes before those inside it.
+        self.parts = [
+            Part(start, end, role_of(node, blocks[start].level > 0, subject), node)
+            for node, start, end in reversed(outline.boxes)
+        ]
+        self._by_role: dict[Role, list[Part]] = {role: [] for role in Role}
+        for part in self.parts:
+            self._by_role[part.role].append(part)
+
+    def having(self, *roles: Role) -> list[Part]:
+        return [part for role in roles for part in self._by_role[role]]
+
+    def tally(self, amounts: Iterable[float]) -> Tally:
+        """Of the blocks that are kept so far."""
+        return Tally(map(mul, amounts, self.kept))
+
+    def inside(self, parts: Iterable[Part]) -> list[int]:
+        """For each block, how many of `parts` hold it."""
+        steps = [0] * (len(self.blocks) + 1)
+        for part in parts:
+            steps[part.start] += 1
+            steps[part.end] -= 1
+        return list(accumulate(steps[:-1]))
+
+    def drop(self, start: int, end: int) -> None:
+        self.kept[start:end] = bytes(end - start)
+
+    def drop_parts(self, parts: list[Part]) -> None:
+        if parts:
+            depths = self.inside(parts)
+            self.kept = bytearray([k and not d for k, d in zip(self.kept, depths, strict=True)])

@@ -1,0 +1,127 @@
+"""What an element is for, judged by its tag, its ARIA role and the words in its class and id."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from sitesearch.extract.html.tree import Node
+
+
+class Role(IntEnum):
+    """Where an element has several signs, the highest one counts."""
+
+    NONE = 0
+    FLOW = 1  # a paragraph, heading, cell or the like
+    ARTICLE = 2
+    STRUCTURE = 3  # tabs, accordions, tables, code and notes: content wherever they stand
+    MENU = 4  # noise if it consists of links
+    CONTROLS = 5  # noise unless it holds prose
+    EXTRA = 6  # noise unless it is a large part of the page
+    ASIDE = 7  # the site's frame, unless it stands in the flow of the text
+    HEADER = 8  # the site's frame, unless it heads an article or section
+    FRAME = 9
+    MAIN = 10
+
+
+def _by_name(names: dict[Role, str]) -> dict[str, Role]:
+    return {name: role for role, listed in names.items() for name in listed.split()}
+
+
+_TAGS = _by_name(
+    {
+        Role.FLOW: "p li td th dt dd h1 h2 h3 h4 h5 h6 tr tbody thead",
+        Role.ARTICLE: "article",
+        Role.STRUCTURE: "table pre dl details",
+        Role.MENU: "menu",
+        Role.CONTROLS: "fieldset",
+        Role.EXTRA: "form button",
+        Role.ASIDE: "aside",
+        Role.HEADER: "header",
+        Role.FRAME: "nav footer dialog noscript",
+        Role.MAIN: "main",
+    }
+)
+_ARIA = _by_name(
+    {
+        Role.STRUCTURE: "tab tabpanel note doc-footnote doc-endnotes doc-tip doc-notice",
+        Role.EXTRA: "toolbar listbox",
+        Role.ASIDE: "complementary",
+        Role.HEADER: "banner",
+        Role.FRAME: "navigation contentinfo dialog alertdialog search menu menubar",
+        Role.MAIN: "main",
+    }
+)
+# A word anywhere in a name, as in "post-share-buttons" or "shareButtons".
+_WORDS = _by_name(
+    {
+        Role.STRUCTURE: "tab tabs accordion faq footnote footnotes note admonition callout topic "
+        "tip warning caution specs specifications",
+        Role.MENU: "menu nav navigation categories posts pagination popular tags prev links account",
+        Role.CONTROLS: "dropdown filter filters facets controls userinfo recommendations badge",
+        Role.EXTRA: "navbar footer sidebar breadcrumb breadcrumbs submenu subnav topbar masthead "
+        "pager skip toolbar share sharing social related recommended trending recent similar "
+        "newsletter subscribe signup login feedback comments respond signature byline author bio "
+        "modal popup popover lightbox offcanvas tooltip announcement copyright "
+        "ad ads advertisement sponsored cookie consent gdpr",
+    }
+)
+# A whole name, which unlike "layout-sidebar-left" cannot be meant for a wrapper of the content.
+_WHOLE_NAME = re.compile(
+    r"(?i)(?P<FRAME>(?:(?:site|main|global|page|top|primary|nav)[-_]?)?"
+    r"(?:footer|nav|navbar|navigation|breadcrumbs?)|navheader"
+    r"|[\w-]{0,20}(?:cookie|consent|gdpr)s?[-_]*(?:banner|bar|notice|consent|popup|modal|sdk).*)"
+    r"|(?P<HEADER>(?:site|main|global)[-_]?header|masthead)"
+    r"|(?P<ASIDE>(?:(?:left|right)[-_]?)?sidebar)"
+    r"|(?P<ARTICLE>(?:entry|post|article|blog)[-_]*(?:content|body))"
+)
+# These tell a state, a subject or a style, as in "has-sidebar", "tag-social" or "md:footer".
+_NO_ROLE = re.compile(r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|.*(?:[:\[.]|enabled)")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|^[A-Za-z]+$")
+_LONGEST_NAMES = 400
+
+
+def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Role:
+    """`subject` holds the words of the page's heading: on a page about cookies, they are content."""
+    tag = node.tag or ""
+    role = _TAGS.get(tag, Role.NONE)
+    if not (attributes := node.attributes):
+        return role
+    names = attributes.get("class") or ""
+    # The id of a section or a definition names what it is about.
+    if (name := attributes.get("id")) and not (opens_with_heading or role is Role.FLOW):
+        names += "" if name.isupper() else " " + name
+    named = _named(names[:_LONGEST_NAMES], subject) if names else Role.NONE
+    if aria := attributes.get("role"):
+        named = max(named, _ARIA.get(aria, Role.NONE))
+    if tag == "button" and ("aria-expanded" in attributes or "aria-controls" in attributes):
+        return named
+    if named is Role.STRUCTURE and tag in ("aside", "button"):
+        return named
+    return named if named > role else role
+
+
+def subject_of(heading: str) -> frozenset[str]:
+    """The words of `heading` that could be mistaken for the name of a role."""
+    words = re.findall("[a-z]+", heading.lower())
+    forms = (form for word in words for form in (word, word + "s", word.removesuffix("s")))
+    return frozenset(form for form in forms if _WORDS.get(form, Role.NONE) >= Role.MENU)
+
+
+@lru_cache(maxsize=4096)
+def _named(names: str, subject: frozenset[str]) -> Role:
+    return max([_name(name, subject) for name in names.split()], default=Role.NONE)
+
+
+@lru_cache(maxsize=8192)
+def _name(name: str, subject: frozenset[str]) -> Role:
+    role = Role.NONE
+    # A piece with digits inside is a hash, and the words in it are chance.
+    pieces = [piece.rstrip("0123456789") for piece in name.replace("_", "-").split("-")]
+    for piece in filter(str.isalpha, pieces):
+        for word in (piece,) if piece.islower() else map(str.lower, _WORD.findall(piece)):
+            if word in _WORDS and word not in subject:
+                role = max(role, _WORDS[word])
+    if role and _NO_ROLE.match(name):
+        return Role.NONE
+    whole = _WHOLE_NAME.fullmatch(name)
+    return Role[whole.lastgroup] if whole and whole.lastgroup else role
