@@ -6,7 +6,7 @@ from C. Python code runs only for a spelling that has not been seen before.
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cache
 from urllib.parse import unquote
@@ -25,7 +25,6 @@ class Field(StrEnum):
     TEXT = "text"  # all that can make a page match
     TITLE = "title"
     HEADINGS = "headings"
-    TERMS = "terms"
     LINKS = "links"
     KEYWORDS = "keywords"
     SUMMARY = "summary"
@@ -40,12 +39,19 @@ class Field(StrEnum):
 
 
 class Name(StrEnum):
+    """Ways in which a page is called something, or defines it."""
+
     TITLE = "t"
     TITLE_PART = "p"
     HEADING = "h"
     TERM = "d"
     LINK = "l"
     KEYWORD = "k"
+    SIGNATURE = "s"  # a name that opens a line, before a parenthesis
+    OPENER = "o"  # the first word of a line
+    # These two are not stemmed.
+    SPELLED_LINK = "L"
+    SPELLED_LINE = "S"  # a line of up to three words: a table cell, a label
 
 
 ORDERED = frozenset(list(Field)[: list(Field).index(Field.WORDS)])
@@ -57,8 +63,13 @@ _GAP = "|"
 _SEPARATOR = "\x01"
 _SPACES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_+#\x01" else 32 for b in range(256))
 _SLICE = 200_000
-_NUMBERING = re.compile(r"^(?:(?:[^\W\d]+\s)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]|\d+(?:\.\d+)+)\s+")
-_ARGUMENTS = re.compile(r"(?<=\w)\s*[(\[].*")
+# These see one label on each line.
+_NUMBERING = re.compile(r"\n(?:(?:[^\W\d]+\s)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]|\d+(?:\.\d+)+)\s")
+_ARGUMENTS = re.compile(r"\((?<=[^\n]\().*|\[(?<=[^\n]\[).*")
+_LAST_NAME = re.compile(r"[ .](\w++) ?\n")
+_SIGNATURE = re.compile(r"\n([\w.]++) ?\(")
+_OPENER = re.compile(r"\n(\w{2,40}+)")
+_SHORT_LINE = re.compile(r"\n([^\s(]{2,40}+(?: [^\s(]{1,20}+){0,2}+)(?= ?\(|\n)")
 _TITLE_BREAK = re.compile(r"\s[-–—|·»]\s|:\s")
 _EXTENSION = re.compile(r"(/index)?\.\w{2,5}$")
 
@@ -71,16 +82,17 @@ def analyse(document: Document) -> dict[Field, str]:
     fields = {
         Field.TITLE: lexicon.stems([document.title], title),
         Field.HEADINGS: lexicon.stems(document.headings, labels),
-        Field.TERMS: lexicon.stems(document.terms, labels),
         Field.KEYWORDS: lexicon.stems(document.keywords, labels),
         Field.LINKS: lexicon.stems(document.link_texts, others),
         Field.SUMMARY: lexicon.stems([document.description], others),
     }
+    terms = lexicon.stems(document.terms, labels)
     body = lexicon.stems([document.body, *own_values], others)
+    others |= labels | title
     return fields | {
-        Field.TEXT: " ".join([body, *fields.values()]),
+        Field.TEXT: " ".join([body, terms, *fields.values()]),
         Field.ADDRESS: lexicon.stems([_EXTENSION.sub("", unquote(path))], set()),
-        Field.WORDS: _vocabulary(others | labels | title),
+        Field.WORDS: _vocabulary(others),
         Field.TITLE_WORDS: _vocabulary(title),
         Field.LABEL_WORDS: _vocabulary(labels),
         Field.NAMES: " ".join(_names(document, lexicon)),
@@ -94,8 +106,8 @@ def name(kind: Name, stems: Sequence[str]) -> str:
 
 
 def prior(document: Document) -> float:
-    """A factor for every score of the page, from 1 up."""
-    return 1 + 0 * math.log1p(len(document.body))
+    """A factor for every score of the page, from 1 up: a much-cited page has many names."""
+    return math.pow(1 + min(len(document.link_texts), 50), 0.14)
 
 
 class _Lexicon:
@@ -108,6 +120,8 @@ class _Lexicon:
 
     def stems(self, values: Sequence[str], spellings: set[bytes]) -> str:
         """The stems of `values`, then of their identifiers' parts. It adds to `spellings`."""
+        if not any(values):
+            return _GAP
         pieces, seen = [_GAP], set[bytes]()
         for chunks in _chunks(values):
             seen.update(chunks)
@@ -115,11 +129,8 @@ class _Lexicon:
         spellings |= seen
         return " ".join([*pieces, *filter(None, map(self._parts, seen))])
 
-    def names(self, kind: Name, values: Iterable[str]) -> Iterator[str]:
-        stems = (" ".join(map(self._stems, chunks)) for chunks in _chunks(values))
-        for value in set(" ".join(stems).split(_GAP)):
-            if 1 < len(value) < 200:
-                yield name(kind, value.split())
+    def names(self, kind: Name, values: Collection[str]) -> str:
+        return _as_names(kind, " ".join(" ".join(map(self._stems, c)) for c in _chunks(values)))
 
     def _stems_of(self, chunk: bytes) -> str:
         if chunk.isalnum():
@@ -143,19 +154,36 @@ def _chunks(values: Iterable[str]) -> Iterator[list[bytes]]:
 
 
 def _names(document: Document, lexicon: _Lexicon) -> Iterator[str]:
-    title = _NUMBERING.sub("", document.title)
-    yield from lexicon.names(Name.TITLE, [document.title, title])
-    yield from lexicon.names(Name.TITLE_PART, _TITLE_BREAK.split(title))
-    yield from lexicon.names(Name.HEADING, map(_bare, document.headings))
-    yield from lexicon.names(Name.TERM, map(_bare, document.terms))
-    yield from lexicon.names(Name.LINK, map(_bare, document.link_texts))
-    yield from lexicon.names(Name.KEYWORD, document.keywords)
+    title = _NUMBERING.sub("", f"\n{document.title}")
+    links, terms = _bare(document.link_texts), _bare(document.terms)
+    lines = f"\n{document.body[: _SLICE * 5]}\n"
+    stemmed: dict[Name, Collection[str]] = {
+        Name.TITLE: {document.title, title},
+        Name.TITLE_PART: _TITLE_BREAK.split(title),
+        Name.HEADING: _bare(document.headings),
+        Name.TERM: {*terms, *_LAST_NAME.findall("\n".join([*terms, ""]))},
+        Name.LINK: links,
+        Name.KEYWORD: document.keywords,
+        Name.SIGNATURE: set(_SIGNATURE.findall(lines)),
+        Name.OPENER: set(_OPENER.findall(lines)),
+    }
+    yield from (lexicon.names(kind, values) for kind, values in stemmed.items() if values)
+    spelled = {Name.SPELLED_LINK: links, Name.SPELLED_LINE: set(_SHORT_LINE.findall(lines))}
+    for kind, values in spelled.items():
+        folded = words.fold(f" {_SEPARATOR} ".join(values)).encode(errors="replace")
+        yield _as_names(kind, folded.translate(_SPACES).decode().replace(_SEPARATOR, _GAP))
 
 
-def _bare(label: str) -> str:
-    """A label without its section number, or the arguments or remark that follow it."""
-    label = _NUMBERING.sub("", label)
-    return _ARGUMENTS.sub("", label) if "(" in label or "[" in label else label
+def _as_names(kind: Name, terms: str) -> str:
+    """What `name` gives for each of the values between gaps."""
+    joined = "-".join([_GAP, *terms.split()])
+    return joined.replace(f"-{_GAP}", _GAP).replace(f"{_GAP}-", f" {kind}:").replace(_GAP, "")
+
+
+def _bare(labels: Sequence[str]) -> set[str]:
+    """Labels without their section numbers, or the arguments and remarks that follow them."""
+    lines = _ARGUMENTS.sub("", _NUMBERING.sub("\n", "\n".join(["", *labels])))
+    return set(lines.split("\n")[1:])
 
 
 def _paths(path: str) -> list[str]:
@@ -167,7 +195,7 @@ def _vocabulary(spellings: set[bytes]) -> str:
 
 
 def _parts_of(chunk: bytes) -> str:
-    if chunk.isalpha() and (chunk.islower() or chunk.istitle() or chunk.isupper()):
+    if chunk.isdigit() or (chunk.isalpha() and (chunk[1:].islower() or chunk.isupper())):
         return ""
     return " ".join(p for word in words.WORD.findall(chunk.decode()) for p in words.parts(word))
 

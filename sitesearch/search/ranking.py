@@ -1,6 +1,6 @@
 """Which pages match a query, and the signals that order them. docs/search.md explains them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from sitesearch.index.analysis import Field, Name, name
@@ -10,31 +10,31 @@ from sitesearch.search.tuning import Synonym
 from sitesearch.search.vocabulary import Vocabulary
 
 # BM25 of each word in a field, where the whole text counts 1.
-WORD_IN = {
-    Field.TITLE: 0.5,
-    Field.HEADINGS: 0.3,
-    Field.TERMS: 0.2,
-    Field.LINKS: 0.3,
-    Field.KEYWORDS: 1.0,
-    Field.SUMMARY: 0.6,
-    Field.ADDRESS: 0.2,
-}
+WORD_IN = {Field.TITLE: 0.3, Field.HEADINGS: 0.1, Field.LINKS: 0.25, Field.ADDRESS: 0.12}
+PHRASE_IN = {Field.TEXT: 1.2, Field.TITLE: 0.2, Field.HEADINGS: 0.1}
 # The rest are multiples of the words' rarity, and take no account of a page's length.
-SPELLED_IN = {Field.WORDS: 0.5, Field.TITLE_WORDS: 0.3, Field.LABEL_WORDS: 0.2}
-PHRASE_IN = {Field.TEXT: 0.5, Field.TITLE: 0.3, Field.HEADINGS: 0.3}
+STEM_IN = {Field.KEYWORDS: 1.6, Field.SUMMARY: 1.4}
+SPELLED_IN = {Field.WORDS: 0.75, Field.TITLE_WORDS: 0.4, Field.LABEL_WORDS: 0.18}
 QUERY_IS = {
-    Name.TITLE: 1.0,
-    Name.TITLE_PART: 1.0,
-    Name.HEADING: 1.0,
-    Name.TERM: 1.0,
-    Name.LINK: 1.0,
-    Name.KEYWORD: 1.0,
+    Name.TITLE: 1.2,
+    Name.TITLE_PART: 0.3,
+    Name.HEADING: 0.35,
+    Name.TERM: 0.65,
+    Name.LINK: 0.7,
+    Name.KEYWORD: 0.5,
+    Name.SIGNATURE: 0.9,
+    Name.OPENER: 0.5,
 }
+SPELLED_QUERY_IS = {Name.SPELLED_LINK: 1.05, Name.SPELLED_LINE: 0.6}
+WORD_IS = {Name.HEADING: 0.35, Name.TERM: 0.55, Name.SIGNATURE: 0.95, Name.OPENER: 0.25}
+PAIR = 0.15
+COVERED = 1.5  # for each word of a partial match
 PREFIX_IN = {Field.WORDS: 1.0, Field.LABEL_WORDS: 2.0, Field.TITLE_WORDS: 8.0}
 SYNONYM = 0.7
 
 # Elasticsearch and OpenSearch take at least 1,024 clauses, and these keep a query below that.
-_RANKED_WORDS = 8
+_RANKED_WORDS = 6
+_RANKED_STEMS = 3
 _RANKED_PAIRS = 4
 # A phrase of words that are all this common costs more to check than it tells.
 _PAGES_FOR_PHRASES = 20_000
@@ -62,7 +62,9 @@ class Ranking:
             return None
         telling = [w for w in self._words if not self._is_everywhere(self._vocabulary.count(w))]
         needed = () if self._synonyms else (Fixed(Best(tuple(map(self._any_form, telling))), 0),)
-        covered = [Fixed(self._any_form(w), 3 * self._vocabulary.rarity(w)) for w in self._ranked]
+        covered = [
+            Fixed(self._any_form(w), COVERED * self._vocabulary.rarity(w)) for w in self._ranked
+        ]
         return Sum(
             must=(Sum(should=units), *needed, *self._quoted()),
             should=(*covered, *self._signals(self._words)),
@@ -92,23 +94,19 @@ class Ranking:
         return (*units, *map(self._word, dict.fromkeys(plain.values())))
 
     def _word(self, word: str, weight: float = 1) -> Clause:
-        stems = self._vocabulary.stems(word)
         if weight == 1 and word not in self._ranked:
             return self._any_form(word)
-        weight_of = self._vocabulary.rarity(word) * weight
-        return Sum(
-            must=(_best([Term(Field.TEXT, stem, weight) for stem in stems]),),
-            should=(
-                *(
-                    _best([Term(field, stem, weight * share) for stem in stems])
-                    for field, share in WORD_IN.items()
-                ),
-                *(Fixed(Term(f, word), weight_of * share) for f, share in SPELLED_IN.items()),
-            ),
-        )
+        stems = self._vocabulary.stems(word)[-_RANKED_STEMS:]
+        rarity = self._vocabulary.rarity(word) * weight
+        signals = [_best([Term(f, s, weight * w) for s in stems]) for f, w in WORD_IN.items()]
+        signals += [Fixed(_one_of(f, stems), rarity * w) for f, w in STEM_IN.items()]
+        signals += [Fixed(Term(f, word), rarity * w) for f, w in SPELLED_IN.items()]
+        if len(self._words) > 1:
+            signals += _named(WORD_IS, [[stem] for stem in stems], rarity)
+        return Sum(must=(self._any_form(word, weight),), should=tuple(signals))
 
-    def _any_form(self, word: str) -> Clause:
-        return _best([Term(Field.TEXT, stem) for stem in self._vocabulary.stems(word)])
+    def _any_form(self, word: str, weight: float = 1) -> Clause:
+        return _best([Term(Field.TEXT, stem, weight) for stem in self._vocabulary.stems(word)])
 
     def _alternative(self, words: Sequence[str]) -> Clause:
         if len(words) == 1:
@@ -126,14 +124,9 @@ class Ranking:
 
     def _signals(self, words: Sequence[str], weight: float = 1) -> tuple[Clause, ...]:
         """What the words say together."""
-        phrases = self._vocabulary.phrases(words)
+        phrases = self._vocabulary.phrases(words)[-_RANKED_STEMS:]
         rarity = weight * sum(map(self._vocabulary.rarity, words))
-        signals: list[Clause] = [
-            Fixed(
-                _best([Term(Field.NAMES, name(kind, stems)) for stems in phrases]), rarity * share
-            )
-            for kind, share in QUERY_IS.items()
-        ]
+        signals = [*_named(QUERY_IS, phrases, rarity), *_named(SPELLED_QUERY_IS, [words], rarity)]
         if len(words) > 1 and self._is_worth_checking(words):
             signals += [
                 _best([Phrase(field, stems, weight * share) for stems in phrases])
@@ -142,7 +135,7 @@ class Ranking:
         if len(words) > 2 and weight == 1:
             pairs = sorted(pairwise(words), key=lambda pair: max(map(self._vocabulary.count, pair)))
             signals += [
-                Fixed(self._phrase(pair), 0.3 * sum(map(self._vocabulary.rarity, pair)))
+                Fixed(self._phrase(pair), PAIR * sum(map(self._vocabulary.rarity, pair)))
                 for pair in pairs[:_RANKED_PAIRS]
                 if self._is_worth_checking(pair)
             ]
@@ -161,6 +154,17 @@ class Ranking:
 
     def _is_everywhere(self, count: int) -> bool:
         return count > max(self._vocabulary.pages * 0.8, 20)
+
+
+def _named(
+    weights: Mapping[Name, float], forms: Sequence[Sequence[str]], rarity: float
+) -> Iterator[Clause]:
+    for kind, weight in weights.items():
+        yield Fixed(_one_of(Field.NAMES, [name(kind, form) for form in forms]), rarity * weight)
+
+
+def _one_of(field: Field, texts: Sequence[str]) -> Clause:
+    return _best([Term(field, text) for text in texts])
 
 
 def _best(clauses: Sequence[Clause]) -> Clause:

@@ -13,7 +13,7 @@ from sitesearch.model.document import page_id
 
 Words = tuple[str, ...]
 
-_MAX_ALTERNATIVES = 12
+_MAX_ALTERNATIVES = 10
 
 
 class Synonym(Struct, frozen=True):

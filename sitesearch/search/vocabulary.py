@@ -8,8 +8,6 @@ from sitesearch.index.clauses import Term
 from sitesearch.index.interface import Index
 from sitesearch.index.words import stemmer, stemmer_name
 
-_MAX_STEMS = 4
-
 
 class Vocabulary:
     """Made for one request. `learn` words before asking about them, many at a time."""
@@ -40,10 +38,10 @@ class Vocabulary:
         return [stems[0] for stems in self.phrases([word])]
 
     def phrases(self, words: Sequence[str]) -> list[tuple[str, ...]]:
-        """The words' stems, in each language in which pages have them all."""
+        """The words' stems, in each language in which pages have them all; the commonest last."""
         stemmed = dict.fromkeys(tuple(map(stem, words)) for stem in self._stemmers)
         counts = {stems: min(map(self._pages_with_stem, stems)) for stems in stemmed}
-        return sorted(filter(counts.get, counts), key=counts.__getitem__)[-_MAX_STEMS:]
+        return sorted(filter(counts.get, counts), key=counts.__getitem__)
 
     def spelled(self, word: str) -> int:
         """How many pages have the word just so."""
