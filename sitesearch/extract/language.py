@@ -6,15 +6,22 @@ SAMPLE_LENGTH = 1000  # characters of text that are enough to tell
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _UNDETERMINED = {"und", "zxx", "mul", "mis"}
+_TELLING_SHARE = 0.05
 _WORD = re.compile(r"[^\W\d_]+")
-# Common in English, and no common word of another language.
-_ENGLISH = re.compile(r"\b(?:the|and|with|that|this|from|which|you|your|not|when|its|has|have)\b")
-_ENGLISH_SHARE = 0.04
-_FEWEST_LETTERS = 40
+# The commonest words of English, and of the other languages that can go a while without accents.
+_ENGLISH = frozenset(re.findall(r"\w+", """
+    the and of to is for with that this from which you your not are be by or it can when has have
+"""))  # fmt: skip
+_OTHERS = frozenset(re.findall(r"\w+", """
+    der die das und ist ein eine nicht mit von zu den de het een van en zijn niet voor
+    la le les des du et est un une dans pour el los las del que con por para una es
+    il di che della sono da em os um uma com och att som det og er av af til ikke ja ei ovat
+    yang dan ini untuk ang ng mga sa na wa ya kwa je se od nie jest ve bir bu ile az egy
+"""))  # fmt: skip
 
 
 def primary_subtag(tag: str) -> str:
-    """ "pt" for "pt-BR" or "PT_br", and "" for whatever names no language."""
+    """The language of a tag such as pt-BR or PT_br, and "" for whatever names none."""
     match = _TAG.match(tag.lower())
     return match[1] if match and match[1] not in _UNDETERMINED else ""
 
@@ -25,14 +32,13 @@ def language_of(declared: str, text: str) -> str:
 
 
 def _detect(sample: str) -> str:
-    words = _WORD.findall(sample)
-    letters = "".join(words)
-    # The model takes half a second and 100 MB to load, which an English site is spared.
-    if letters.isascii():
-        if len(_ENGLISH.findall(sample.lower())) > _ENGLISH_SHARE * len(words):
-            return "en"
-        if len(letters) < _FEWEST_LETTERS:
-            return ""
+    words = _WORD.findall(sample.lower())
+    # The model takes half a second and 100 MB to load, and mistakes code and lists of names for
+    # rare languages. So it is asked only about text that shows signs of not being English.
+    english = sum(word in _ENGLISH for word in words)
+    others = sum(word in _OTHERS or not word.isascii() for word in words)
+    if others <= english or others < _TELLING_SHARE * len(words):
+        return "en" if english else ""
     import py3langid
 
     return primary_subtag(py3langid.classify(sample)[0])

@@ -1,5 +1,6 @@
 """The fragment that leads to a heading."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
@@ -7,14 +8,26 @@ from urllib.parse import unquote
 from sitesearch.extract.html.tree import Node
 from sitesearch.model.page import Block
 
-_PERMALINK_SIGNS = {"¶", "#", "§", "🔗", "⚓", "∞", "\u200b", "\uf0c1", "↩", "↩︎"}
+PERMALINK_SIGNS = {"¶", "#", "§", "🔗", "⚓", "∞", "\u200b", "\uf0c1", "↩", "↩︎"}
+_ORNAMENT = re.compile("headerlink|editsection|material-(?:icons|symbols)|sr-only|visually-?hidden")
 _REACH = 6  # how many nodes away an anchor is looked for
 
 
-def is_permalink(link: Node, child: Node) -> bool:
-    """Whether `link`, whose first child is `child`, only offers the address of its place."""
-    text = child.text_content
-    return text is not None and text.strip() in _PERMALINK_SIGNS and child.next is None
+def is_ornament(inline: Node) -> bool:
+    """Whether an element inside a heading is a permalink, an icon or an "edit" link."""
+    attributes = inline.attributes
+    if not attributes:
+        return False
+    if inline.tag == "a" and inline.text().strip() in PERMALINK_SIGNS:
+        return True
+    return bool(_ORNAMENT.search(attributes.get("class") or "")) and not _is_all_of_parent(inline)
+
+
+def _is_all_of_parent(inline: Node) -> bool:
+    parent = inline.parent
+    beside = (inline.prev, inline.next)
+    is_alone = all(node is None or node.is_empty_text_node for node in beside)
+    return is_alone and parent is not None and (parent.tag != "a" or _is_all_of_parent(parent))
 
 
 def heading_anchor(

@@ -5,7 +5,7 @@ from itertools import compress
 from msgspec.structs import replace
 
 from sitesearch.extract.html.layout import Layout
-from sitesearch.extract.html.noise import remove_noise
+from sitesearch.extract.html.noise import AN_ARTICLE, remove_noise
 from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.roles import Role
@@ -19,7 +19,7 @@ def read_content(tree: Tree, regions: Regions) -> tuple[list[Block], bool]:
     if regions.exclusive:
         blocks = [replace(block, chosen=True) for block in Outline(regions.chosen).blocks]
         return blocks, is_shell(tree, blocks)
-    layout = Layout(Outline([tree.body]))
+    layout = Layout(_outline(tree, regions))
     remove_noise(layout)
     if regions.chosen:
         _readmit(layout, regions.chosen)
@@ -27,6 +27,21 @@ def read_content(tree: Tree, regions: Regions) -> tuple[list[Block], bool]:
     if is_shell(tree, blocks):
         return blocks, True
     return blocks if any(not block.level for block in blocks) else _last_resort(layout), False
+
+
+def _outline(tree: Tree, regions: Regions) -> Outline:
+    """Of the whole body, unless <main> is plainly the page: the menus around it take long."""
+    mains = tree.all("main")
+    if mains and not regions.chosen and mains[0].css_matches("h1"):
+        outline = Outline(mains[:1])
+        length = sum(len(block.text) for block in outline.blocks) - sum(outline.linked)
+        if length > AN_ARTICLE and (len(mains) == 1 or _holds_the_others(outline, mains)):
+            return outline
+    return Outline([tree.body])
+
+
+def _holds_the_others(outline: Outline, mains: list[Node]) -> bool:
+    return {node.mem_id for node in mains} <= {node.mem_id for node, _, _ in outline.boxes}
 
 
 def _readmit(layout: Layout, chosen: list[Node]) -> None:

@@ -31,6 +31,10 @@ class FieldMarkup(Struct, frozen=True):
     value: str = "content"
 
 
+# Every attribute and class below begins like one of these. Other pages are spared the selectors.
+ATTRIBUTE_TRACE = rb"data-(?:swiftype|pagefind|elastic|addsearch|sj)"
+CLASS_TRACE = rb"robots-nocontent"
+
 # Where one element has several marks, the last row wins.
 REGIONS: tuple[tuple[str, Mark], ...] = (
     ("[data-swiftype-index=true i]", Mark.ONLY),

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sitesearch.extract.html.conventions import FIELDS, STANDARD_FIELDS
+from sitesearch.extract.html.conventions import ATTRIBUTE_TRACE, FIELDS, STANDARD_FIELDS
 from sitesearch.extract.html.outline import text_of
 from sitesearch.extract.html.tree import Node, Tree, attribute, clean
 from sitesearch.extract.values import MAX_FIELDS, MAX_VALUES, typed_fields
 from sitesearch.model.document import FieldValue
 from sitesearch.model.site import FieldRule, Site
 
-_ANY_FIELD = ",".join(markup.selector for markup in FIELDS)
+_PREFIXES = tuple(markup.prefix for markup in FIELDS if markup.prefix)
 _DIRECTIVES = {"robots"}  # st:robots is spelt like a field
 
 Found = tuple[str, str, str]  # name, text, type
@@ -33,7 +33,9 @@ def read_fields(
 
 
 def _marked(tree: Tree) -> Iterator[Found]:
-    if not tree.root.css_matches(_ANY_FIELD):
+    may_be_marked = (name.startswith(_PREFIXES) for name, _ in tree.metas)
+    has_class = ("class" in node.attrs for node in tree.all("meta"))
+    if not (tree.mentions(ATTRIBUTE_TRACE) or any(may_be_marked) or any(has_class)):
         return
     for markup in FIELDS:
         for node in tree.root.css(markup.selector)[: MAX_FIELDS * MAX_VALUES]:

@@ -1,9 +1,11 @@
 """A page's blocks and the elements around them, as automatic extraction whittles them down."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 from operator import mul
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.roles import Role, role_of, subject_of
@@ -13,13 +15,16 @@ SHORTEST_PROSE = 60  # characters of a block, outside links
 LINK_WEIGHT = 0.3
 
 
-class Part(NamedTuple):
+class Part(Struct, frozen=True, gc=False):
     """An element, as the span of blocks that it holds."""
 
     start: int
     end: int
-    role: Role
+    role: Role | None
     node: Node
+
+    def holds(self, block: int) -> bool:
+        return self.start <= block < self.end
 
 
 class Tally:
@@ -48,7 +53,7 @@ class Layout:
             Part(start, end, role_of(node, blocks[start].level > 0, subject), node)
             for node, start, end in reversed(outline.boxes)
         ]
-        self._by_role: dict[Role, list[Part]] = {role: [] for role in Role}
+        self._by_role: dict[Role | None, list[Part]] = defaultdict(list)
         for part in self.parts:
             self._by_role[part.role].append(part)
 
@@ -70,7 +75,6 @@ class Layout:
     def drop(self, start: int, end: int) -> None:
         self.kept[start:end] = bytes(end - start)
 
-    def drop_parts(self, parts: list[Part]) -> None:
-        if parts:
-            depths = self.inside(parts)
-            self.kept = bytearray([k and not d for k, d in zip(self.kept, depths, strict=True)])
+    def drop_parts(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            self.drop(part.start, part.end)

@@ -1,11 +1,12 @@
 """The links that a crawler may follow, with the text that names each target."""
 
 import re
+from itertools import islice, starmap
 
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.tree import Node, Tree, attribute, clean
 from sitesearch.extract.values import shorten
-from sitesearch.model.address import normalise, resolve, split
+from sitesearch.model.address import normalise, resolve
 from sitesearch.model.page import Link
 
 MAX_LINK_TEXT = 200
@@ -18,8 +19,7 @@ _SOURCES = (("a", "href"), ("area", "href"), ("frame", "src"), ("iframe", "src")
 
 
 def read_links(tree: Tree, url: str, base: str, regions: Regions) -> tuple[Link, ...]:
-    own, origin = normalise(url), split(base)[0]
-    targets: dict[str, str | None] = {"": None if base == url else resolve(base, "")}
+    targets = _Targets(url, base)
     found: dict[tuple[str, str], None] = {}
     unfollowed, unnamed = regions.unfollowed, regions.unnamed
     for tag, source in _SOURCES:
@@ -27,50 +27,57 @@ def read_links(tree: Tree, url: str, base: str, regions: Regions) -> tuple[Link,
             attributes = node.attrs
             if (reference := attributes.get(source)) is None:
                 continue
-            reference = reference.partition("#")[0]
-            if reference not in targets:
-                targets[reference] = _target(base, origin, reference)
-            target = targets[reference]
-            if not target or target == own or (unfollowed and node.mem_id in unfollowed):
+            target = targets[reference.partition("#")[0]]
+            if not target or (unfollowed and node.mem_id in unfollowed):
                 continue
-            if (rel := attributes.get("rel")) and _NOFOLLOW.search(rel):
+            if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
                 continue
             named = source == "href" and not (unnamed and node.mem_id in unnamed)
             found[target, _text(node, unnamed) if named else ""] = None
-    return tuple([Link(*pair) for pair in found])
+    return tuple(starmap(Link, found))
 
 
-def _target(base: str, origin: str, reference: str) -> str | None:
-    """What `resolve` gives. Most links need none of its work but on their origin, which it caches."""
-    if plain := _PLAIN.fullmatch(reference):
-        root = resolve(base, (plain[1] or origin) + "/")
-        return root and root + plain[2]
-    return resolve(base, reference)
+class _Targets(dict[str, str | None]):
+    """Where each reference leads, unless that is to the page itself."""
+
+    def __init__(self, url: str, base: str) -> None:
+        self._own, self._base = normalise(url), base
+        self._roots: dict[str | None, str | None] = {}
+
+    def __missing__(self, reference: str) -> str | None:
+        # Normalising changes nothing after the origin of most links, and is their main cost.
+        if plain := _PLAIN.fullmatch(reference):
+            origin, path = plain.groups()
+            if origin not in self._roots:
+                self._roots[origin] = resolve(self._base, (origin or "") + "/")
+            target = (root := self._roots[origin]) and root + path
+        else:
+            target = resolve(self._base, reference)
+        self[reference] = target = None if target == self._own else target
+        return target
 
 
 def _text(link: Node, unnamed: set[int]) -> str:
-    first = link.first_child
-    if first is not None and first.is_text_node and first.next is None:
-        text = first.text_content or ""
-    else:
-        text = _nested_text(link, unnamed)
-    return shorten(clean(text), MAX_LINK_TEXT)
+    node = link.first_child
+    while node is not None and node.next is None and node.tag in _IN_WORD:
+        node = node.first_child
+    text = node.text_content if node is not None and node.next is None else None
+    text = clean(_nested_text(link, unnamed) if text is None else text)
+    return text if len(text) <= MAX_LINK_TEXT else shorten(text, MAX_LINK_TEXT)
 
 
 def _nested_text(link: Node, unnamed: set[int]) -> str:
     parts: list[str] = []
     alternative = ""
-    for count, node in enumerate(link.traverse(include_text=True)):
-        tag = node.tag
-        if count > MAX_LINK_TEXT:
-            break
-        if tag == "-text":
-            parent = node.parent
-            if parent and parent.tag not in _UNSEEN:
-                parts.append(node.text_content or "")
-        elif tag in ("img", "area"):
+    unseen = False
+    for node in islice(link.traverse(include_text=True), MAX_LINK_TEXT):
+        if (text := node.text_content) is not None:
+            parts.append("" if unseen else text)
+            unseen = False
+        elif (tag := node.tag) in ("img", "area"):
             if not alternative and node.mem_id not in unnamed:
                 alternative = attribute(node, "alt")
         elif tag not in _IN_WORD:
             parts.append(" ")
+            unseen = tag in _UNSEEN and node.first_child is not None
     return "".join(parts).strip() or alternative

@@ -31,24 +31,12 @@ _SOURCES = {
 _PUBLICATION_TIME = "time[datetime]:is([pubdate],[itemprop=datePublished],.published,.dt-published)"
 
 
-def read_metas(tree: Tree) -> list[tuple[str, str]]:
-    """Each name of each <meta>, in lower case, with its content."""
-    found = []
-    for node in tree.all("meta"):
-        attributes = node.attributes
-        if content := attributes.get("content"):
-            for key in ("name", "property", "itemprop", "http-equiv"):
-                if name := attributes.get(key):
-                    found.append((name.strip().lower(), content.strip()))
-    return found
-
-
 class Metadata:
     def __init__(self, tree: Tree, given: dict[str, list[str]], problems: list[str]) -> None:
         """`given` holds the owner's own values, which come first."""
         self._tree, self._given, self._problems = tree, given, problems
         self._metas: dict[str, list[str]] = {}
-        for name, content in read_metas(tree):
+        for name, content in tree.metas:
             self._metas.setdefault(name, []).append(content)
 
     def text(self, key: str) -> str:

@@ -6,6 +6,9 @@ would take. Amounts are in characters, and shares are of the text that earlier r
 
 import re
 from collections import Counter
+from itertools import compress
+
+from msgspec.structs import replace
 
 from sitesearch.extract.html.layout import Layout, Part, Tally
 from sitesearch.extract.html.roles import Role
@@ -28,7 +31,8 @@ _LEADS_AWAY = re.compile(
     r"|leave a (?:reply|comment).*|about the authors?|share this.*|customers (?:also|who) .*"
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
-_TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "h2", "h3", "h4"}
+_TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "h1", "h2", "h3", "h4"}
+_INSIDE_TEXT = (Role.FLOW, Role.STRUCTURE)
 
 
 def remove_noise(layout: Layout) -> None:
@@ -39,7 +43,8 @@ def remove_noise(layout: Layout) -> None:
     if layout.tally(layout.prose).total > SOME_PROSE:
         _drop_after_article(layout, title)
         _drop_around_core(layout, title)
-    _drop_copies(layout)
+    _drop_second_versions(layout)
+    _drop_repeated_labels(layout)
 
 
 def _title(layout: Layout) -> int:
@@ -55,11 +60,13 @@ def _title(layout: Layout) -> int:
 
 
 def _drop_frame(layout: Layout, title: int) -> None:
+    if not (suspects := layout.having(Role.FRAME, Role.HEADER, Role.ASIDE)):
+        return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     mains = layout.having(Role.MAIN)[:1]
 
     def is_frame(part: Part) -> bool:
-        if part.start <= title < part.end:
+        if part.holds(title):
             return False
         if any(part.start <= main.start and main.end <= part.end for main in mains):
             return False
@@ -75,7 +82,7 @@ def _drop_frame(layout: Layout, title: int) -> None:
             rest > SOME_PROSE / 2 and part.node.tag != "noscript"
         )
 
-    layout.drop_parts(list(filter(is_frame, layout.having(Role.FRAME, Role.HEADER, Role.ASIDE))))
+    layout.drop_parts(filter(is_frame, suspects))
 
 
 def _narrow_to_main(layout: Layout, title: int) -> None:
@@ -83,7 +90,7 @@ def _narrow_to_main(layout: Layout, title: int) -> None:
         return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     start, end = min(part.start for part in mains), max(part.end for part in mains)
-    main = mains[0]._replace(start=start, end=end)
+    main = replace(mains[0], start=start, end=end)
     holds_page = start <= title < end - 1 and prose.total - prose.of(main) < SOME_PROSE
     if holds_page or weight.of(main) > MINOR_SHARE * weight.total:
         # The heading, with a standfirst, often stands just before <main>.
@@ -93,11 +100,15 @@ def _narrow_to_main(layout: Layout, title: int) -> None:
 
 
 def _drop_extras(layout: Layout, title: int) -> None:
+    if not (
+        suspects := layout.having(Role.MENU, Role.CONTROLS, Role.EXTRA) + _leading_away(layout)
+    ):
+        return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     length, linked = layout.tally(layout.lengths), layout.tally(layout.linked)
 
     def is_extra(part: Part) -> bool:
-        if part.start <= title < part.end or not weight.of(part):
+        if part.holds(title) or not weight.of(part):
             return False
         share, rest = weight.of(part) / weight.total, prose.total - prose.of(part)
         if part.role is Role.MENU and linked.of(part) < LINKED_SHARE * length.of(part):
@@ -110,21 +121,21 @@ def _drop_extras(layout: Layout, title: int) -> None:
             or (rest > A_LONG_ARTICLE and 0 <= title < part.start)
         )
 
-    named = layout.having(Role.MENU, Role.CONTROLS, Role.EXTRA)
-    layout.drop_parts(list(filter(is_extra, named + _leading_away(layout, linked, length))))
+    layout.drop_parts(filter(is_extra, suspects))
 
 
-def _leading_away(layout: Layout, linked: Tally, length: Tally) -> list[Part]:
+def _leading_away(layout: Layout) -> list[Part]:
     """The parts that have one heading of their own, such as "Related posts", and links."""
     blocks = layout.blocks
     starts = {at for at, b in enumerate(blocks) if b.level > 1 and _LEADS_AWAY.fullmatch(b.text)}
     if not starts:
         return []
+    length, linked = layout.tally(layout.lengths), layout.tally(layout.linked)
     headings = Tally(
         b.level > 0 and not links for b, links in zip(blocks, layout.linked, strict=True)
     )
     return [
-        part._replace(role=Role.EXTRA)
+        replace(part, role=Role.EXTRA)
         for part in layout.parts
         if part.start in starts
         and headings.of(part) <= 1
@@ -135,15 +146,16 @@ def _leading_away(layout: Layout, linked: Tally, length: Tally) -> list[Part]:
 
 def _drop_after_article(layout: Layout, title: int) -> None:
     """What follows a page's one article is teasers and promotion, unless it is structured."""
+    if title < 0 or not (articles := layout.having(Role.ARTICLE)):
+        return
     prose = layout.tally(layout.prose)
-    articles = layout.having(Role.ARTICLE)
     whole = [
         part
         for part in articles
         if prose.of(part) >= max(AN_ARTICLE, LARGE_SHARE * prose.total)
         and prose.before[part.start] - prose.before[title] < SOME_PROSE
     ]
-    if title < 0 or not whole:
+    if not whole:
         return
     article = whole[-1]
     later = [part for part in articles if part.start >= article.end and prose.of(part)]
@@ -156,25 +168,24 @@ def _drop_after_article(layout: Layout, title: int) -> None:
 
 def _drop_around_core(layout: Layout, title: int) -> None:
     """Take lists of links from the margins of the smallest part that holds most of the prose."""
-    prose = layout.tally(layout.prose).before
+    prose = layout.tally(layout.prose)
     length, linked = layout.tally(layout.lengths).before, layout.tally(layout.linked).before
-    start, end, needed = 0, len(layout.blocks), CORE_SHARE * prose[-1]
-    for first, last, role, _ in layout.parts:
-        if prose[last] - prose[first] >= needed and role in (Role.NONE, Role.ARTICLE, Role.MAIN):
-            start, end = (first, last) if 1 < last - first < end - start else (start, end)
+    start, end = _core(layout, prose)
     start = title if 0 <= title < start else start
     # A margin that is any wider is the listing which the prose introduces.
     widest = LINKED_SHARE * length[-1]
     start = start if length[start] < widest else 0
     end = end if length[-1] - length[end] < widest else len(layout.blocks)
-    structured = layout.inside(layout.having(Role.STRUCTURE)) if end < len(layout.blocks) else []
+    if not length[start] and length[end] == length[-1]:
+        return
+    structured = layout.inside(layout.having(Role.STRUCTURE))
     margins = [
         part
         for part in layout.parts
         if (part.end <= start or (part.start >= end and not structured[part.start]))
         and linked[part.end] - linked[part.start]
         > LINKED_SHARE * (length[part.end] - length[part.start])
-        and not part.start <= title < part.end
+        and not part.holds(title)
     ]
     layout.drop_parts(margins)
     if title > 0 and layout.blocks[title].level == 1 and length[title] < SMALL_SHARE * length[-1]:
@@ -182,27 +193,54 @@ def _drop_around_core(layout: Layout, title: int) -> None:
             layout.kept[at] &= layout.prose[at] > 0
 
 
-def _drop_copies(layout: Layout) -> None:
-    """Take second versions for phones and carousels, and labels such as "Reply" after the first."""
-    counts = Counter(block.text for block in layout.blocks)
-    if len(counts) == len(layout.blocks):
+def _core(layout: Layout, prose: Tally) -> tuple[int, int]:
+    """The span of the smallest part that holds most of the prose, with its fellow sections."""
+    before, needed = prose.before, CORE_SHARE * prose.total
+    large = [part for part in layout.parts if before[part.end] - before[part.start] >= needed]
+    large = [part for part in large if part.end - part.start > 1 and part.role not in _INSIDE_TEXT]
+    if not large:
+        return 0, len(layout.blocks)
+    fellows = [large[-1]]
+    if kinds := {_kind(part.node) for part in large[-2:] if layout.blocks[part.start].level}:
+        headed = (part for part in layout.parts if layout.blocks[part.start].level)
+        fellows += [part for part in headed if _kind(part.node) in kinds - {("div",)}]
+    return min(part.start for part in fellows), max(part.end for part in fellows)
+
+
+def _drop_repeated_labels(layout: Layout) -> None:
+    """Keep only the first "Reply" or "Add to cart"."""
+    texts = [block.text for block in layout.blocks]
+    counts = Counter(texts)
+    if len(counts) == len(texts):
         return
-    flow = layout.inside(layout.having(Role.FLOW, Role.STRUCTURE))
-    length = layout.tally(layout.lengths).before
-    digest = layout.tally([hash(block.text) for block in layout.blocks]).before
-    first_end: dict[float, int] = {}
-    copies = []
-    for part in reversed(layout.parts):
-        start, end = part.start, part.end
-        if end - start > 1 and length[end] - length[start] >= SHORTEST_COPY:
-            is_copy = first_end.setdefault(digest[end] - digest[start], end) <= start
-            copies += [part] if is_copy and part.node.tag not in _TEXT_TAGS else []
-    layout.drop_parts(copies)
+    # In a table, a list or a note, a repeat is meant.
+    in_text = layout.inside(layout.having(*_INSIDE_TEXT))
     seen = set()
-    for at, block in enumerate(layout.blocks):
-        if layout.kept[at] and not flow[at] and counts[block.text] > 2:
-            layout.kept[at] = block.text not in seen or any(map(str.isdigit, block.text))
-            seen.add(block.text)
+    loose = [at for at in compress(range(len(texts)), layout.kept) if not in_text[at]]
+    for at in loose:
+        if counts[text := texts[at]] > 2 and not any(map(str.isdigit, text)):
+            layout.kept[at] = text not in seen
+            seen.add(text)
+
+
+def _drop_second_versions(layout: Layout) -> None:
+    """Take the copies that are made for phones and for carousels."""
+    length, digest = layout.tally(layout.lengths), layout.tally(hash(b.text) for b in layout.blocks)
+    first_ends: dict[float, int] = {}
+    copies = [
+        part
+        for part in reversed(layout.parts)
+        if part.end - part.start > 1
+        and length.of(part) >= SHORTEST_COPY
+        and first_ends.setdefault(digest.of(part), part.end) <= part.start
+    ]
+    if copies:
+        meant = layout.inside(p for p in layout.having(Role.STRUCTURE) if _is_exact(p.node))
+        layout.drop_parts(p for p in copies if not meant[p.start] and p.node.tag not in _TEXT_TAGS)
+
+
+def _is_exact(node: Node) -> bool:
+    return node.tag in _TEXT_TAGS or "admonition" in (node.attrs.get("class") or "")
 
 
 def _heads_content(header: Node) -> bool:
@@ -215,10 +253,13 @@ def _heads_content(header: Node) -> bool:
 
 
 def _is_in_flow(aside: Node) -> bool:
+    """Whether it interrupts the text, as a box or a note does."""
     before, after = aside.prev, aside.next
     before = before.prev if before is not None and before.is_empty_text_node else before
     after = after.next if after is not None and after.is_empty_text_node else after
-    return before is not None and after is not None and {before.tag, after.tag} <= _TEXT_TAGS
+    if before is None or after is None:
+        return False
+    return before.tag in _TEXT_TAGS and after.tag in (*_TEXT_TAGS, "hr", "section", "div")
 
 
 def _kind(node: Node) -> tuple[str | None, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser
 
-from sitesearch.extract.html.anchors import heading_anchor, is_permalink
+from sitesearch.extract.html.anchors import PERMALINK_SIGNS, heading_anchor, is_ornament
 from sitesearch.extract.html.terms import defined_terms
 from sitesearch.extract.html.tree import Node, clean
 from sitesearch.model.page import Block
@@ -42,6 +42,7 @@ def _kinds_by_tag_id() -> dict[int, int]:
 
 
 _KINDS = _kinds_by_tag_id()
+_DT = LexborHTMLParser("").create_node("dt").tag_id
 
 Box = tuple[Node, int, int]  # an element, its first block, and the block after its last
 
@@ -103,15 +104,25 @@ class Outline:
                 elif kind == _SPACE:
                     if parts:
                         parts.append(" ")
-                elif kind == _LINK and (child is None or is_permalink(node, child)):
-                    self._phrases.append((node, len(parts)))
+                elif child is None:
+                    if kind == _LINK:
+                        self._phrases.append((node, len(parts)))
+                elif self._level and is_ornament(node):
                     child = None
                 else:
+                    only_text = child.text_content if child.next is None else None
                     if touching and parts:
                         parts.append(" " if kind == _LINK and _follows_link(node) else _SEAM)
                     if kind == _PHRASE and not links:
                         self._phrases.append((node, len(parts)))
-                    links += kind == _LINK
+                    if only_text is None:
+                        links += kind == _LINK
+                    else:  # the commonest case, which is spared the stack
+                        child, touching = None, True
+                        if kind != _LINK or only_text.strip() not in PERMALINK_SIGNS:
+                            parts.append(only_text)
+                            if links or kind == _LINK:
+                                self._link_length += len(only_text)
                 if child is not None:
                     stack.append((node, kind, len(blocks)))
                     node = child
@@ -131,14 +142,19 @@ class Outline:
         if _SEAM in text:
             text = _SEAM_BETWEEN_WORDS.sub(" ", text).replace(_SEAM, "")
         if text := clean(text):
-            if self._level and len(text) <= LONGEST_HEADING:
+            length, linked = len(text), self._link_length
+            if self._level and length <= LONGEST_HEADING:
                 block = Block(text, self._level, self._anchor)
-            elif element is None or 2 * self._link_length > len(text):
-                block = Block(text)
-            else:
+            elif (
+                element is not None
+                and 2 * linked <= length
+                and (self._phrases or element.tag_id == _DT)
+            ):
                 block = Block(text, 0, "", defined_terms(element, text, self._phrases))
+            else:
+                block = Block(text)
             self.blocks.append(block)
-            self.linked.append(min(self._link_length, len(text)))
+            self.linked.append(linked if linked < length else length)
         self._parts.clear()
         self._phrases.clear()
         self._link_length = 0

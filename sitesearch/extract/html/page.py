@@ -4,29 +4,28 @@ from sitesearch.extract.html import signals
 from sitesearch.extract.html.content import read_content
 from sitesearch.extract.html.fields import read_fields
 from sitesearch.extract.html.links import read_links
-from sitesearch.extract.html.metadata import Metadata, read_metas
+from sitesearch.extract.html.metadata import Metadata
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.tree import Tree
-from sitesearch.extract.language import language_of
+from sitesearch.extract.language import SAMPLE_LENGTH, language_of
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
 
-_LANGUAGE_BLOCKS = 8  # the longest blocks are prose, where the first ones may be labels or code
+_LANGUAGE_BLOCKS = 8  # the longest blocks are prose or code, where the first ones are labels
 
 
 def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
     """`content_type` is the raw header. The site's selectors must have been checked."""
     tree = Tree(body, url, content_type)
     base = signals.read_base(tree, url)
-    metas = read_metas(tree)
-    robots = signals.read_robots(metas, site.robots_agent)
+    robots = signals.read_robots(tree, site.robots_agent)
     canonical = signals.read_canonical(tree, base)
     refresh = signals.read_refresh(tree, url, base)
     feeds = signals.read_feeds(tree, base)
 
     regions = Regions(tree, site)
     links = read_links(tree, url, base, regions)
-    regions.erase_cut_attributes()
+    tree.erase_attributes(regions.cut)  # a field could take its value from one
 
     problems: list[str] = []
     given, fields = read_fields(tree, site, problems)
@@ -58,4 +57,5 @@ def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
 
 
 def _prose(blocks: list[Block]) -> str:
-    return " ".join(sorted((block.text for block in blocks), key=len)[: -_LANGUAGE_BLOCKS - 1 : -1])
+    longest = sorted([block.text for block in blocks], key=len)[-_LANGUAGE_BLOCKS:]
+    return " ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest)

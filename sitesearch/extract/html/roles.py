@@ -10,7 +10,6 @@ from sitesearch.extract.html.tree import Node
 class Role(IntEnum):
     """Where an element has several signs, the highest one counts."""
 
-    NONE = 0
     FLOW = 1  # a paragraph, heading, cell or the like
     ARTICLE = 2
     STRUCTURE = 3  # tabs, accordions, tables, code and notes: content wherever they stand
@@ -56,11 +55,12 @@ _WORDS = _by_name(
     {
         Role.STRUCTURE: "tab tabs accordion faq footnote footnotes note admonition callout topic "
         "tip warning caution specs specifications",
-        Role.MENU: "menu nav navigation categories posts pagination popular tags prev links account",
+        Role.MENU: "menu nav navigation categories posts pagination popular tags prev links "
+        "account",
         Role.CONTROLS: "dropdown filter filters facets controls userinfo recommendations badge",
         Role.EXTRA: "navbar footer sidebar breadcrumb breadcrumbs submenu subnav topbar masthead "
         "pager skip toolbar share sharing social related recommended trending recent similar "
-        "newsletter subscribe signup login feedback comments respond signature byline author bio "
+        "newsletter subscribe signup login feedback comments respond byline author bio "
         "modal popup popover lightbox offcanvas tooltip announcement copyright "
         "ad ads advertisement sponsored cookie consent gdpr",
     }
@@ -72,56 +72,66 @@ _WHOLE_NAME = re.compile(
     r"|[\w-]{0,20}(?:cookie|consent|gdpr)s?[-_]*(?:banner|bar|notice|consent|popup|modal|sdk).*)"
     r"|(?P<HEADER>(?:site|main|global)[-_]?header|masthead)"
     r"|(?P<ASIDE>(?:(?:left|right)[-_]?)?sidebar)"
-    r"|(?P<ARTICLE>(?:entry|post|article|blog)[-_]*(?:content|body))"
+    r"|(?P<EXTRA>(?:message|post|user)[-_]?signature)"
+    r"|(?P<ARTICLE>(?:entry|post|article)[-_]*(?:content|body))"
 )
 # These tell a state, a subject or a style, as in "has-sidebar", "tag-social" or "md:footer".
-_NO_ROLE = re.compile(r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|.*(?:[:\[.]|enabled)")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}|^[A-Za-z]+$")
+_NO_ROLE = re.compile(
+    r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|.*(?:[:\[.]|enabled|-title$)"
+)
+# A short run of letters beside digits or capitals is part of a hash, and a word only by chance.
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|(?<![^-_])[A-Za-z]+(?![^-_])")
+_NEVER_NAMED = {"td", "th", "dt", "dd", "tr", "tbody", "thead", "pre"}
+_AMBIGUOUS = {"aside", "button"}  # also notes and the labels of tabs
 _LONGEST_NAMES = 400
+_SEPARATORS = bytes.maketrans(b"-_0123456789", b" " * 12)
+_KEYWORDS = {*_WORDS, "header", "navheader", "navfooter", "signature", "entry", "post", "article"}
+_ENCODED_KEYWORDS = {word.encode() for word in _KEYWORDS}
 
 
-def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Role:
-    """`subject` holds the words of the page's heading: on a page about cookies, they are content."""
+def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Role | None:
+    """`subject` is from the page's heading: on a page about cookies, that word marks content."""
     tag = node.tag or ""
-    role = _TAGS.get(tag, Role.NONE)
-    if not (attributes := node.attributes):
+    role = _TAGS.get(tag)
+    if tag in _NEVER_NAMED or not (attributes := node.attributes):
         return role
-    names = attributes.get("class") or ""
-    # The id of a section or a definition names what it is about.
-    if (name := attributes.get("id")) and not (opens_with_heading or role is Role.FLOW):
-        names += "" if name.isupper() else " " + name
-    named = _named(names[:_LONGEST_NAMES], subject) if names else Role.NONE
-    if aria := attributes.get("role"):
-        named = max(named, _ARIA.get(aria, Role.NONE))
+    names = attributes.get("class")
+    # The id of a section names what it is about, as a generated one in capitals does.
+    if "id" in attributes and not opens_with_heading and tag != "p":
+        name = attributes["id"] or ""
+        names = names if name.isupper() else f"{names or ''} {name}"
+    named = _named(names[:_LONGEST_NAMES], subject) if names else None
+    if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
+        named = max(named or aria, aria)
     if tag == "button" and ("aria-expanded" in attributes or "aria-controls" in attributes):
         return named
-    if named is Role.STRUCTURE and tag in ("aside", "button"):
+    if named and (not role or named > role or (named is Role.STRUCTURE and tag in _AMBIGUOUS)):
         return named
-    return named if named > role else role
+    return role
 
 
 def subject_of(heading: str) -> frozenset[str]:
     """The words of `heading` that could be mistaken for the name of a role."""
     words = re.findall("[a-z]+", heading.lower())
     forms = (form for word in words for form in (word, word + "s", word.removesuffix("s")))
-    return frozenset(form for form in forms if _WORDS.get(form, Role.NONE) >= Role.MENU)
-
-
-@lru_cache(maxsize=4096)
-def _named(names: str, subject: frozenset[str]) -> Role:
-    return max([_name(name, subject) for name in names.split()], default=Role.NONE)
+    return frozenset(form for form in forms if form in _WORDS and _WORDS[form] >= Role.MENU)
 
 
 @lru_cache(maxsize=8192)
-def _name(name: str, subject: frozenset[str]) -> Role:
-    role = Role.NONE
-    # A piece with digits inside is a hash, and the words in it are chance.
-    pieces = [piece.rstrip("0123456789") for piece in name.replace("_", "-").split("-")]
-    for piece in filter(str.isalpha, pieces):
-        for word in (piece,) if piece.islower() else map(str.lower, _WORD.findall(piece)):
-            if word in _WORDS and word not in subject:
-                role = max(role, _WORDS[word])
-    if role and _NO_ROLE.match(name):
-        return Role.NONE
-    whole = _WHOLE_NAME.fullmatch(name)
-    return Role[whole.lastgroup] if whole and whole.lastgroup else role
+def _named(names: str, subject: frozenset[str]) -> Role | None:
+    # Most names hold none of the words, which takes no loop to find out.
+    if names.islower() and _ENCODED_KEYWORDS.isdisjoint(
+        names.encode().translate(_SEPARATORS).split()
+    ):
+        return None
+    return max(filter(None, [_name(name, subject) for name in names.split()]), default=None)
+
+
+@lru_cache(maxsize=8192)
+def _name(name: str, subject: frozenset[str]) -> Role | None:
+    words = {word.lower() for word in _WORD.findall(name)} & _KEYWORDS
+    if not words or _NO_ROLE.match(name):
+        return None
+    if (whole := _WHOLE_NAME.fullmatch(name)) and whole.lastgroup:
+        return Role[whole.lastgroup]
+    return max((_WORDS[word] for word in words - subject if word in _WORDS), default=None)

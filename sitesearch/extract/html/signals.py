@@ -21,9 +21,9 @@ def read_base(tree: Tree, url: str) -> str:
     return url
 
 
-def read_robots(metas: list[tuple[str, str]], agent: str) -> tuple[tuple[str, str], ...]:
+def read_robots(tree: Tree, agent: str) -> tuple[tuple[str, str], ...]:
     names = (*_ROBOTS_NAMES, agent.lower())
-    return tuple(dict.fromkeys(meta for meta in metas if meta[0] in names))
+    return tuple(dict.fromkeys(meta for meta in tree.metas if meta[0] in names))
 
 
 def read_canonical(tree: Tree, base: str) -> str:
@@ -45,6 +45,8 @@ def read_feeds(tree: Tree, base: str) -> tuple[str, ...]:
 
 
 def read_refresh(tree: Tree, url: str, base: str) -> str:
+    if not any(name == "refresh" for name, _ in tree.metas):
+        return ""
     for node in tree.all("meta"):
         if attribute(node, "http-equiv").lower() != "refresh" or _is_in_noscript(node):
             continue

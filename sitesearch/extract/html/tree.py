@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 from html import escape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -9,7 +10,8 @@ from w3lib.encoding import html_to_unicode
 
 Node = LexborNode
 
-_GATHERED = "a,area,frame,iframe,base,link,meta,title,script,template,time,main,h1,[role=main]"
+_GATHERED = "a,area,frame,iframe,base,link,meta,title,script,template,time,main,[role=main]"
+_GATHERED_TAGS = frozenset(_GATHERED.split(","))
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _EMPTY_XML_ELEMENT = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*+)(?<=/)>")
 _CDATA = re.compile(r"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
@@ -18,10 +20,11 @@ _CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufeff]")
 
 class Tree:
     def __init__(self, body: bytes, url: str, content_type: str) -> None:
-        self.source = html_to_unicode(content_type, body, url=url)[1]
-        if "xml" in content_type.lower():
-            self.source = _xhtml_as_html(self.source)
-        self._parser = LexborHTMLParser(self.source)
+        text = html_to_unicode(content_type, body, url=url)[1]
+        source = (_xhtml_as_html(text) if "xml" in content_type.lower() else text).encode()
+        self._folded_source = source.lower()
+        self._traces: dict[bytes, bool] = {}
+        self._parser = LexborHTMLParser(source)
         assert self._parser.root  # the parser makes <html> of any input
         self.root: Node = self._parser.root
         self.body: Node = self._parser.body or self.root
@@ -33,12 +36,36 @@ class Tree:
         """The gathered elements with these tags. "main" also gives those with that role."""
         return [node for tag in tags for node in self._by_tag[tag]]
 
+    @cached_property
+    def metas(self) -> list[tuple[str, str]]:
+        """Each name of each <meta>, in lower case, with its content."""
+        return [
+            (name.strip().lower(), content.strip())
+            for attributes in (node.attributes for node in self.all("meta"))
+            if (content := attributes.get("content"))
+            for key in ("name", "property", "itemprop", "http-equiv")
+            if (name := attributes.get(key))
+        ]
+
+    def erase_attributes(self, nodes: list[Node]) -> None:
+        """Leave these elements with only their id and class."""
+        for node in nodes:
+            for name in node.attributes.keys() - {"id", "class"}:
+                del node.attrs[name]
+        if nodes:
+            self.__dict__.pop("metas", None)
+
+    def mentions(self, trace: bytes) -> bool:
+        """Whether the source, in lower case, matches this pattern: far quicker than selectors."""
+        if trace not in self._traces:
+            self._traces[trace] = re.search(trace, self._folded_source) is not None
+        return self._traces[trace]
+
     def _gather(self) -> None:
         self._by_tag: dict[str | None, list[Node]] = defaultdict(list)
-        known = _GATHERED.split(",")
         for node in self.root.css(_GATHERED):
             tag = node.tag
-            self._by_tag[tag if tag in known else "main"].append(node)
+            self._by_tag[tag if tag in _GATHERED_TAGS else "main"].append(node)
 
     def _open_shadow_roots(self) -> bool:
         """Put declarative shadow DOM, which a browser shows, in the place of its <template>."""
