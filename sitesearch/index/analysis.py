@@ -1,20 +1,16 @@
-"""A document as the fields that ranking uses, each a string of terms between spaces.
-
-Indexing must keep up with the crawl, so the work for each word is one dictionary look-up made
-from C. Python code runs only for a spelling that has not been seen before.
-"""
+"""A document as the fields that ranking uses, each a string of terms between spaces."""
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from functools import cache
 from urllib.parse import unquote
 
 from sitesearch.index import words
 from sitesearch.index.attributes import custom_attributes
+from sitesearch.index.lexicon import GAP, Lexicon, lexicon_for, unstemmed
 from sitesearch.model.address import split
-from sitesearch.model.document import Document
+from sitesearch.model.document import Document, page_id
 
 # Raise this with any change to what is indexed: an index of another format is made anew.
 FORMAT = 1
@@ -26,15 +22,16 @@ class Field(StrEnum):
     TITLE = "title"
     HEADINGS = "headings"
     LINKS = "links"
-    KEYWORDS = "keywords"
-    SUMMARY = "summary"
     ADDRESS = "address"
     # Sets
+    KEYWORDS = "keywords"
+    SUMMARY = "summary"
     WORDS = "words"  # unstemmed: the vocabulary for typos and prefixes
     TITLE_WORDS = "title_words"
     LABEL_WORDS = "label_words"  # of headings, terms and keywords
     NAMES = "names"  # whole titles, headings and so on: see `name`
     PATHS = "paths"  # the path and each folder above it
+    STEMMER = "stemmer"
     ID = "id"
 
 
@@ -47,27 +44,22 @@ class Name(StrEnum):
     TERM = "d"
     LINK = "l"
     KEYWORD = "k"
-    SIGNATURE = "s"  # a name that opens a line, before a parenthesis
+    SIGNATURE = "s"  # a name that opens a line, before a parenthesis and an explanation
     OPENER = "o"  # the first word of a line
     # These two are not stemmed.
     SPELLED_LINK = "L"
     SPELLED_LINE = "S"  # a line of up to three words: a table cell, a label
 
 
-ORDERED = frozenset(list(Field)[: list(Field).index(Field.WORDS)])
+ORDERED = frozenset(list(Field)[: list(Field).index(Field.KEYWORDS)])
 MAX_PATH = 250  # Elasticsearch cuts a term at 255 characters
 
-# Stands between values, so that no phrase runs across them. It also begins every ordered field:
-# Elasticsearch takes its averages over the pages that have a field, and Tantivy over all pages.
-_GAP = "|"
-_SEPARATOR = "\x01"
-_SPACES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_+#\x01" else 32 for b in range(256))
-_SLICE = 200_000
+_NAMED_PART = 1_000_000  # characters of the body whose lines can be names
 # These see one label on each line.
 _NUMBERING = re.compile(r"\n(?:(?:[^\W\d]+\s)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]|\d+(?:\.\d+)+)\s")
 _ARGUMENTS = re.compile(r"\((?<=[^\n]\().*|\[(?<=[^\n]\[).*")
 _LAST_NAME = re.compile(r"[ .](\w++) ?\n")
-_SIGNATURE = re.compile(r"\n([\w.]++) ?\(")
+_SIGNATURE = re.compile(r"\n(?:\w++\.)*+(\w++) ?\((?=.{30}|.*+\n.{30})")
 _OPENER = re.compile(r"\n(\w{2,40}+)")
 _SHORT_LINE = re.compile(r"\n([^\s(]{2,40}+(?: [^\s(]{1,20}+){0,2}+)(?= ?\(|\n)")
 _TITLE_BREAK = re.compile(r"\s[-–—|·»]\s|:\s")
@@ -75,7 +67,8 @@ _EXTENSION = re.compile(r"(/index)?\.\w{2,5}$")
 
 
 def analyse(document: Document) -> dict[Field, str]:
-    lexicon = _lexicon(words.stemmer_name(document.language))
+    stemmer = words.stemmer_name(document.language)
+    lexicon = lexicon_for(stemmer)
     path = split(document.url)[1]
     title, labels, others = set[bytes](), set[bytes](), set[bytes]()
     own_values = [a.label for a in custom_attributes(document) if a.number is None]
@@ -92,10 +85,12 @@ def analyse(document: Document) -> dict[Field, str]:
     return fields | {
         Field.TEXT: " ".join([body, terms, *fields.values()]),
         Field.ADDRESS: lexicon.stems([_EXTENSION.sub("", unquote(path))], set()),
-        Field.WORDS: _vocabulary(others),
-        Field.TITLE_WORDS: _vocabulary(title),
-        Field.LABEL_WORDS: _vocabulary(labels),
+        Field.WORDS: lexicon.vocabulary(others),
+        Field.TITLE_WORDS: lexicon.vocabulary(title),
+        Field.LABEL_WORDS: lexicon.vocabulary(labels),
         Field.NAMES: " ".join(_names(document, lexicon)),
+        Field.STEMMER: stemmer,
+        Field.ID: page_id(document.url),
         Field.PATHS: " ".join(_paths(path[:MAX_PATH])),
     }
 
@@ -110,53 +105,10 @@ def prior(document: Document) -> float:
     return math.pow(1 + min(len(document.link_texts), 50), 0.14)
 
 
-class _Lexicon:
-    """What each spelling becomes in one language."""
-
-    def __init__(self, stemmer: str) -> None:
-        self._stem = words.stemmer(stemmer)
-        self._stems = words.Memo(self._stems_of).__getitem__
-        self._parts = words.Memo(self._parts_of).__getitem__
-
-    def stems(self, values: Sequence[str], spellings: set[bytes]) -> str:
-        """The stems of `values`, then of their identifiers' parts. It adds to `spellings`."""
-        if not any(values):
-            return _GAP
-        pieces, seen = [_GAP], set[bytes]()
-        for chunks in _chunks(values):
-            seen.update(chunks)
-            pieces.append(" ".join(map(self._stems, chunks)))
-        spellings |= seen
-        return " ".join([*pieces, *filter(None, map(self._parts, seen))])
-
-    def names(self, kind: Name, values: Collection[str]) -> str:
-        return _as_names(kind, " ".join(" ".join(map(self._stems, c)) for c in _chunks(values)))
-
-    def _stems_of(self, chunk: bytes) -> str:
-        if chunk.isalnum():
-            return self._stem(chunk[: words.MAX_WORD].decode().lower())
-        text = chunk.decode()
-        return _GAP if text == _SEPARATOR else " ".join(map(self._stem, words.split(text)))
-
-    def _parts_of(self, chunk: bytes) -> str:
-        parts = _parts[chunk]
-        return parts and " ".join([_GAP, *map(self._stem, parts.split())])
-
-
-def _chunks(values: Iterable[str]) -> Iterator[list[bytes]]:
-    """What stands between spaces and ASCII punctuation, in slices that bound the memory."""
-    text = f" {_SEPARATOR} ".join(values).encode(errors="replace").translate(_SPACES)
-    start = 0
-    while (end := text.find(b" ", start + _SLICE)) > 0:
-        yield text[start:end].split()
-        start = end
-    yield text[start:].split()
-
-
-def _names(document: Document, lexicon: _Lexicon) -> Iterator[str]:
+def _names(document: Document, lexicon: Lexicon) -> Iterator[str]:
     title = _NUMBERING.sub("", f"\n{document.title}")
     links, terms = _bare(document.link_texts), _bare(document.terms)
-    lines = f"\n{document.body[: _SLICE * 5]}\n"
+    lines = f"\n{document.body[:_NAMED_PART]}\n"
     stemmed: dict[Name, Collection[str]] = {
         Name.TITLE: {document.title, title},
         Name.TITLE_PART: _TITLE_BREAK.split(title),
@@ -167,17 +119,15 @@ def _names(document: Document, lexicon: _Lexicon) -> Iterator[str]:
         Name.SIGNATURE: set(_SIGNATURE.findall(lines)),
         Name.OPENER: set(_OPENER.findall(lines)),
     }
-    yield from (lexicon.names(kind, values) for kind, values in stemmed.items() if values)
-    spelled = {Name.SPELLED_LINK: links, Name.SPELLED_LINE: set(_SHORT_LINE.findall(lines))}
-    for kind, values in spelled.items():
-        folded = words.fold(f" {_SEPARATOR} ".join(values)).encode(errors="replace")
-        yield _as_names(kind, folded.translate(_SPACES).decode().replace(_SEPARATOR, _GAP))
+    yield from (_as_names(kind, lexicon.stream(each)) for kind, each in stemmed.items() if each)
+    yield _as_names(Name.SPELLED_LINK, unstemmed(links))
+    yield _as_names(Name.SPELLED_LINE, unstemmed(set(_SHORT_LINE.findall(lines))))
 
 
 def _as_names(kind: Name, terms: str) -> str:
     """What `name` gives for each of the values between gaps."""
-    joined = "-".join([_GAP, *terms.split()])
-    return joined.replace(f"-{_GAP}", _GAP).replace(f"{_GAP}-", f" {kind}:").replace(_GAP, "")
+    joined = "-".join([GAP, *terms.split()])
+    return joined.replace(f"-{GAP}", GAP).replace(f"{GAP}-", f" {kind}:").replace(GAP, "")
 
 
 def _bare(labels: Sequence[str]) -> set[str]:
@@ -188,26 +138,3 @@ def _bare(labels: Sequence[str]) -> set[str]:
 
 def _paths(path: str) -> list[str]:
     return [path, *(path[: slash.end()] for slash in re.finditer("/", path))]
-
-
-def _vocabulary(spellings: set[bytes]) -> str:
-    return " ".join(map(_words.__getitem__, spellings))
-
-
-def _parts_of(chunk: bytes) -> str:
-    if chunk.isdigit() or (chunk.isalpha() and (chunk[1:].islower() or chunk.isupper())):
-        return ""
-    return " ".join(p for word in words.WORD.findall(chunk.decode()) for p in words.parts(word))
-
-
-def _words_of(chunk: bytes) -> str:
-    if chunk.isalnum():
-        whole = chunk[: words.MAX_WORD].decode().lower()
-    else:
-        whole = " ".join(words.split(chunk.decode()))
-    return f"{whole} {parts}" if (parts := _parts[chunk]) else whole
-
-
-_lexicon = cache(_Lexicon)
-_parts = words.Memo(_parts_of)
-_words = words.Memo(_words_of)

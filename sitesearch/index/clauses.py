@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from sitesearch.index.analysis import Field
@@ -55,6 +57,11 @@ class Everything(Struct, frozen=True):
 
 
 Clause = Term | Phrase | Prefix | Fixed | Best | Sum | Everything | Filter | Range
+
+
+def best(clauses: Sequence[Clause]) -> Clause:
+    """With no clauses, it matches nothing."""
+    return clauses[0] if len(clauses) == 1 else Best(tuple(clauses))
 
 
 class Selection(Struct, frozen=True, kw_only=True):

@@ -25,7 +25,7 @@ class Results(Struct, frozen=True):
 
 class Statistics(Struct, frozen=True):
     pages: int
-    languages: frozenset[str]  # "" stands for pages that have none
+    stemmers: frozenset[str]  # those of the pages' languages
     counts: Sequence[int]  # how many pages hold each of the terms that were asked for
 
 

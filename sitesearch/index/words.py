@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 import Stemmer
 
@@ -56,17 +55,15 @@ _ENDINGS = {
     "czech": {"ach": "ách", "ych": "ých", "ich": "ích"},
 }
 
-Key = TypeVar("Key", str, bytes)
 
-
-class Memo(dict[Key, str]):
+class Memo(dict[str, str]):
     """A function's results. Through `map`, a hit runs no Python code, unlike a cached call."""
 
-    def __init__(self, function: Callable[[Key], str], size: int = 100_000) -> None:
-        self._function: Callable[[Key], str] = function
+    def __init__(self, function: Callable[[str], str], size: int = 100_000) -> None:
+        self._function = function
         self._size = size
 
-    def __missing__(self, key: Key) -> str:
+    def __missing__(self, key: str) -> str:
         value = self._function(key)
         if len(key) <= MAX_WORD:
             if len(self) >= self._size:

@@ -4,7 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from sitesearch.index.analysis import Field, Name, name
-from sitesearch.index.clauses import Best, Clause, Everything, Fixed, Phrase, Prefix, Sum, Term
+from sitesearch.index.clauses import (
+    Best,
+    Clause,
+    Everything,
+    Fixed,
+    Phrase,
+    Prefix,
+    Sum,
+    Term,
+    best,
+)
 from sitesearch.search.syntax import Parsed
 from sitesearch.search.tuning import Synonym
 from sitesearch.search.vocabulary import Vocabulary
@@ -19,7 +29,7 @@ QUERY_IS = {
     Name.TITLE: 1.2,
     Name.TITLE_PART: 0.3,
     Name.HEADING: 0.35,
-    Name.TERM: 0.65,
+    Name.TERM: 1.0,
     Name.LINK: 0.7,
     Name.KEYWORD: 0.5,
     Name.SIGNATURE: 0.9,
@@ -61,9 +71,14 @@ class Ranking:
         if not self._synonyms and self._is_everywhere(rarest):
             return None
         telling = [w for w in self._words if not self._is_everywhere(self._vocabulary.count(w))]
-        needed = () if self._synonyms else (Fixed(Best(tuple(map(self._any_form, telling))), 0),)
+        needed = (
+            ()
+            if self._synonyms
+            else (Fixed(Best(tuple(map(self._vocabulary.any_form, telling))), 0),)
+        )
         covered = [
-            Fixed(self._any_form(w), COVERED * self._vocabulary.rarity(w)) for w in self._ranked
+            Fixed(self._vocabulary.any_form(w), COVERED * self._vocabulary.rarity(w))
+            for w in self._ranked
         ]
         return Sum(
             must=(Sum(should=units), *needed, *self._quoted()),
@@ -83,7 +98,7 @@ class Ranking:
         return Sum(should=(unfinished, finished))
 
     def excluded(self) -> tuple[Clause, ...]:
-        return tuple(map(self._phrase, self._parsed.excluded))
+        return tuple(map(self._vocabulary.in_a_row, self._parsed.excluded))
 
     def _units(self) -> tuple[Clause, ...]:
         """One clause for each word, or for each run of words that has synonyms."""
@@ -95,32 +110,25 @@ class Ranking:
 
     def _word(self, word: str, weight: float = 1) -> Clause:
         if weight == 1 and word not in self._ranked:
-            return self._any_form(word)
+            return self._vocabulary.any_form(word)
         stems = self._vocabulary.stems(word)[-_RANKED_STEMS:]
         rarity = self._vocabulary.rarity(word) * weight
-        signals = [_best([Term(f, s, weight * w) for s in stems]) for f, w in WORD_IN.items()]
+        even = {stem: weight * self._vocabulary.evenness(word, stem) for stem in stems}
+        signals = [best([Term(f, s, even[s] * w) for s in stems]) for f, w in WORD_IN.items()]
         signals += [Fixed(_one_of(f, stems), rarity * w) for f, w in STEM_IN.items()]
         signals += [Fixed(Term(f, word), rarity * w) for f, w in SPELLED_IN.items()]
         if len(self._words) > 1:
             signals += _named(WORD_IS, [[stem] for stem in stems], rarity)
-        return Sum(must=(self._any_form(word, weight),), should=tuple(signals))
-
-    def _any_form(self, word: str, weight: float = 1) -> Clause:
-        return _best([Term(Field.TEXT, stem, weight) for stem in self._vocabulary.stems(word)])
+        return Sum(must=(self._vocabulary.any_form(word, weight),), should=tuple(signals))
 
     def _alternative(self, words: Sequence[str]) -> Clause:
         if len(words) == 1:
             return self._word(words[0], SYNONYM)
-        return Sum(must=(self._phrase(words),), should=self._signals(words, SYNONYM))
-
-    def _phrase(self, words: Sequence[str]) -> Clause:
-        if len(words) == 1:
-            return self._any_form(words[0])
-        return _best([Phrase(Field.TEXT, stems) for stems in self._vocabulary.phrases(words)])
+        return Sum(must=(self._vocabulary.in_a_row(words),), should=self._signals(words, SYNONYM))
 
     def _quoted(self) -> Iterator[Clause]:
         for places in self._parsed.phrases:
-            yield Fixed(self._phrase(self._words[places.start : places.stop]), 0)
+            yield Fixed(self._vocabulary.in_a_row(self._words[places.start : places.stop]), 0)
 
     def _signals(self, words: Sequence[str], weight: float = 1) -> tuple[Clause, ...]:
         """What the words say together."""
@@ -129,13 +137,15 @@ class Ranking:
         signals = [*_named(QUERY_IS, phrases, rarity), *_named(SPELLED_QUERY_IS, [words], rarity)]
         if len(words) > 1 and self._is_worth_checking(words):
             signals += [
-                _best([Phrase(field, stems, weight * share) for stems in phrases])
+                best([Phrase(field, stems, weight * share) for stems in phrases])
                 for field, share in PHRASE_IN.items()
             ]
         if len(words) > 2 and weight == 1:
             pairs = sorted(pairwise(words), key=lambda pair: max(map(self._vocabulary.count, pair)))
             signals += [
-                Fixed(self._phrase(pair), PAIR * sum(map(self._vocabulary.rarity, pair)))
+                Fixed(
+                    self._vocabulary.in_a_row(pair), PAIR * sum(map(self._vocabulary.rarity, pair))
+                )
                 for pair in pairs[:_RANKED_PAIRS]
                 if self._is_worth_checking(pair)
             ]
@@ -164,8 +174,4 @@ def _named(
 
 
 def _one_of(field: Field, texts: Sequence[str]) -> Clause:
-    return _best([Term(field, text) for text in texts])
-
-
-def _best(clauses: Sequence[Clause]) -> Clause:
-    return clauses[0] if len(clauses) == 1 else Best(tuple(clauses))
+    return best([Term(field, text) for text in texts])

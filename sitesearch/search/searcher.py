@@ -10,6 +10,7 @@ from sitesearch.index.analysis import Field
 from sitesearch.index.attributes import as_number, full_name, labels
 from sitesearch.index.clauses import Best, Clause, Fixed, Selection, Sum, Term
 from sitesearch.index.interface import Index, Results
+from sitesearch.index.words import DEFAULT_STEMMER
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Document, Section, page_id
 from sitesearch.model.query import (
@@ -41,7 +42,7 @@ class Searcher:
 
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._languages = frozenset(["en"])
+        self._stemmers = frozenset([DEFAULT_STEMMER])
 
     def search(self, request: SearchRequest, tuning: Tuning) -> SearchAnswer:
         search = self._begin(request, tuning)
@@ -61,8 +62,8 @@ class Searcher:
         return CloudAnswer(cloud.terms(documents, asked, search.vocabulary, request.limit))
 
     def _begin(self, request: SearchRequest, tuning: Tuning) -> "_Search":
-        search = _Search(request, tuning, Vocabulary(self.index, self._languages))
-        self._languages = search.vocabulary.languages
+        search = _Search(request, tuning, Vocabulary(self.index, self._stemmers))
+        self._stemmers = search.vocabulary.stemmers
         return search
 
 
@@ -125,7 +126,7 @@ class _Search:
         self._query, self.parsed = query, parse(query)
         words = [word.text for word in self.parsed.words]
         self.vocabulary.learn([*words, *(w for words in self.parsed.excluded for w in words)])
-        self._synonyms = find_synonyms(words, self._tuning.synonyms, self.vocabulary.languages)
+        self._synonyms = find_synonyms(words, self._tuning.synonyms, self.vocabulary.stemmers)
         if self._synonyms:
             self.vocabulary.learn(w for s in self._synonyms for a in s.alternatives for w in a)
         self._pins = pinned_ids(query, self._tuning.pins)

@@ -11,8 +11,9 @@ from sitesearch.model.document import Document, Section
 
 LENGTH = 220
 _LEAD = 60  # how much may stand before the first marked word
-_PLACES = 12  # how many occurrences of a word are weighed
+_PLACES = 8  # how many occurrences of a word are weighed
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
+_LATIN_1 = bytes(ord(words.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256))
 
 
 class Highlighter:
@@ -30,7 +31,17 @@ class Highlighter:
 
     def mark(self, text: str) -> str:
         """`text` as HTML."""
-        return " ".join(map(self._marked, text.split()))
+        chunks, folded = text.split(), words.fold(text)
+        roots = [root for root in self._roots if root in folded]
+        if not roots:
+            return escape(" ".join(chunks))
+        if len(folded_chunks := folded.split()) != len(chunks):
+            return " ".join(map(self._marked, chunks))
+        html = escape(" ".join(chunks)).split()
+        for root in roots:
+            for at in [at for at, chunk in enumerate(folded_chunks) if root in chunk]:
+                html[at] = self._marked(chunks[at])
+        return " ".join(html)
 
     def passage(self, document: Document) -> tuple[str, Section | None]:
         """The snippet as HTML, and the section that it comes from."""
@@ -50,7 +61,9 @@ class Highlighter:
         return "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor), section
 
     def _best_place(self, body: str, title: str) -> int | None:
-        folded = words.fold(body)
+        folded = _roughly_folded(body)
+        if not body.isascii() and not all(root in folded for root in self._roots):
+            folded = words.fold(body)
         present = {root: rarity for root, rarity in self._roots.items() if root in folded}
         best, best_score = None, 0.0
         for root in sorted(present, key=present.__getitem__, reverse=True)[:2]:
@@ -98,9 +111,6 @@ class Highlighter:
         return self.mark(text[start : space if space > 0 else end]) + " …"
 
     def _mark_chunk(self, chunk: str) -> str:
-        folded = words.fold(chunk)
-        if not any(root in folded for root in self._roots):
-            return escape(chunk)
         html, done = "", 0
         for start, end in sorted(self._spans(chunk)):
             if start < done or (done and start == done):
@@ -133,6 +143,11 @@ class Highlighter:
         root = commonprefix([word, stem])  # noqa: RUF071
         # The stem "polici" has the forms "policy" and "policies".
         return root[:-1] if root.endswith("i") and root != word and len(root) > 3 else root or word
+
+
+def _roughly_folded(text: str) -> str:
+    """Ten times as quick as `fold`, and as good for most words of Western languages."""
+    return text.encode("latin-1", "replace").translate(_LATIN_1).decode("latin-1")
 
 
 def _after_title(document: Document) -> str:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Container, Sequence
 
 from sitesearch.index import words
-from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Best, Clause, Phrase, Selection, Sum, Term
+from sitesearch.index.clauses import Sum
 from sitesearch.search.syntax import Parsed, Word
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -18,7 +17,7 @@ _SHORTEST_HALF = 3
 
 def correct(query: str, parsed: Parsed, vocabulary: Vocabulary, spared: Container[int]) -> str:
     """`query` with its unknown words replaced. `spared` holds the places of words to leave."""
-    known = [word.text for word in parsed.words if vocabulary.count(word.text)]
+    known = [word.text for word in parsed.words if vocabulary.exists(word.text)]
     unknown = [
         word
         for place, word in enumerate(parsed.words)
@@ -58,8 +57,8 @@ def _closest(typo: str, distance: int, context: Sequence[str], vocabulary: Vocab
     if context and len(best) > 1:
         company = sorted(context, key=vocabulary.count)[:2]
         for word in best:
-            together = Sum(must=tuple(_any_form(each, vocabulary) for each in (word, *company)))
-            scores[word] += 2 * math.log(_pages(together, vocabulary) + 0.1)
+            together = Sum(must=tuple(map(vocabulary.any_form, (word, *company))))
+            scores[word] += 2 * math.log(vocabulary.matches(together) + 0.1)
     return max(best, key=scores.__getitem__, default="")
 
 
@@ -87,18 +86,7 @@ def _in_halves(text: str, vocabulary: Vocabulary) -> str:
 
 def _is_phrase(texts: Sequence[str], vocabulary: Vocabulary) -> bool:
     vocabulary.learn(texts)
-    if len(texts) == 1:
-        return bool(vocabulary.count(texts[0]))
-    phrases = vocabulary.phrases(texts)
-    return any(_pages(Phrase(Field.TEXT, stems), vocabulary) for stems in phrases)
-
-
-def _any_form(word: str, vocabulary: Vocabulary) -> Clause:
-    return Best(tuple(Term(Field.TEXT, stem) for stem in vocabulary.stems(word)))
-
-
-def _pages(clause: Clause, vocabulary: Vocabulary) -> int:
-    return vocabulary.index.select(Selection(clause=clause, limit=0)).total
+    return bool(vocabulary.phrases(texts) and vocabulary.matches(vocabulary.in_a_row(texts)))
 
 
 def _digits(word: str) -> list[str]:

@@ -22,12 +22,12 @@ class Synonym(Struct, frozen=True):
 
 
 def find_synonyms(
-    query: Sequence[str], groups: tuple[Words, ...], languages: frozenset[str]
+    query: Sequence[str], groups: tuple[Words, ...], stemmers: frozenset[str]
 ) -> list[Synonym]:
     """The longest runs of words that have synonyms, in whatever inflection."""
     tables = [
         (tuple(map(words.stemmer(name), query)), _table(groups, name))
-        for name in sorted(set(map(words.stemmer_name, languages)))
+        for name in sorted(stemmers)
         if groups
     ]
     found, start, room = [], 0, _MAX_ALTERNATIVES

@@ -4,62 +4,89 @@ import math
 from collections.abc import Iterable, Sequence
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Term
+from sitesearch.index.clauses import Clause, Fixed, Phrase, Selection, Sum, Term, best
 from sitesearch.index.interface import Index
-from sitesearch.index.words import stemmer, stemmer_name
+from sitesearch.index.words import stemmer
 
 
 class Vocabulary:
     """Made for one request. `learn` words before asking about them, many at a time."""
 
-    def __init__(self, index: Index, languages: frozenset[str]) -> None:
-        """`languages` is a guess, which spares a second question to the engine when it is right."""
+    def __init__(self, index: Index, stemmers: frozenset[str]) -> None:
+        """`stemmers` is a guess, which spares a second question to the engine when it is right."""
         self.index = index
+        self.stemmers = stemmers
         self.pages = 0
         self._counts: dict[Term, int] = {}
-        self._assume(languages)
+        self._forms: dict[str, dict[str, str]] = {}  # by word, its stem from each stemmer
 
     def learn(self, words: Iterable[str]) -> None:
-        words = list(words)
-        terms = {Term(Field.WORDS, word) for word in words}
-        terms |= {Term(Field.TEXT, stem(word)) for word in words for stem in self._stemmers}
-        asked = list(terms - self._counts.keys())
-        if self._counts and not asked:
+        new = {word: self._stem(word) for word in words if word not in self._forms}
+        if self.pages and not new:
             return
+        terms = {Term(Field.WORDS, word) for word in new}
+        terms |= {Term(Field.TEXT, stem) for forms in new.values() for stem in forms.values()}
+        asked = list(terms - self._counts.keys())
         statistics = self.index.statistics(asked)
         self.pages = statistics.pages
         self._counts.update(zip(asked, statistics.counts, strict=True))
-        if statistics.languages != self.languages:
-            self._assume(statistics.languages)
-            self.learn(words)
+        self._forms |= new
+        if statistics.stemmers != self.stemmers:
+            self.stemmers, known, self._forms = statistics.stemmers, self._forms, {}
+            self.learn(known)
 
     def stems(self, word: str) -> list[str]:
-        """The word's stems that some page has."""
-        return [stems[0] for stems in self.phrases([word])]
+        """The word's stems that some page has, the commonest last."""
+        present = filter(self._pages_with, dict.fromkeys(self._forms[word].values()))
+        return sorted(present, key=self._pages_with)
 
     def phrases(self, words: Sequence[str]) -> list[tuple[str, ...]]:
         """The words' stems, in each language in which pages have them all; the commonest last."""
-        stemmed = dict.fromkeys(tuple(map(stem, words)) for stem in self._stemmers)
-        counts = {stems: min(map(self._pages_with_stem, stems)) for stems in stemmed}
+        stemmed = zip(*(self._forms[word].values() for word in words), strict=True)
+        counts = {stems: min(map(self._pages_with, stems)) for stems in stemmed}
         return sorted(filter(counts.get, counts), key=counts.__getitem__)
 
     def spelled(self, word: str) -> int:
         """How many pages have the word just so."""
-        return self._counts.get(Term(Field.WORDS, word), 0)
+        return self._counts[Term(Field.WORDS, word)]
 
     def count(self, word: str) -> int:
-        """How many pages have the word in any form."""
-        counts = (self._pages_with_stem(stem(word)) for stem in self._stemmers)
-        return max(self.spelled(word), *counts, 0)
+        """About how many pages have the word in any form."""
+        return max([self.spelled(word), *map(self._pages_with, self._forms[word].values())])
+
+    def exists(self, word: str) -> bool:
+        """Unlike `count`, it is not misled by one language's stem in another's pages."""
+        return bool(self.spelled(word) or (self.count(word) and self.matches(self.any_form(word))))
 
     def rarity(self, word: str) -> float:
-        """BM25's inverse document frequency."""
-        count = self.count(word)
+        return self._idf(self.count(word))
+
+    def evenness(self, word: str, stem: str) -> float:
+        """A factor for BM25, to which a common word would look rare in a minor language."""
+        return self.rarity(word) / self._idf(self._pages_with(stem))
+
+    def any_form(self, word: str, weight: float = 1) -> Clause:
+        """Pages that have the word, as their own language inflects it."""
+        forms, choices = self._forms[word], list[Clause]()
+        for stem in self.stems(word):
+            term = Term(Field.TEXT, stem, weight * self.evenness(word, stem))
+            own = [Term(Field.STEMMER, name) for name, form in forms.items() if form == stem]
+            choices.append(term if len(own) == len(forms) else Sum((term, Fixed(best(own), 0))))
+        return best(choices)
+
+    def in_a_row(self, words: Sequence[str]) -> Clause:
+        if len(words) == 1:
+            return self.any_form(words[0])
+        return best([Phrase(Field.TEXT, stems) for stems in self.phrases(words)])
+
+    def matches(self, clause: Clause) -> int:
+        return self.index.select(Selection(clause=clause, limit=0)).total
+
+    def _stem(self, word: str) -> dict[str, str]:
+        return {name: stemmer(name)(word) for name in sorted(self.stemmers)}
+
+    def _pages_with(self, stem: str) -> int:
+        return self._counts[Term(Field.TEXT, stem)]
+
+    def _idf(self, count: int) -> float:
         return math.log1p((max(self.pages - count, 0) + 0.5) / (count + 0.5))
-
-    def _pages_with_stem(self, stem: str) -> int:
-        return self._counts.get(Term(Field.TEXT, stem), 0)
-
-    def _assume(self, languages: frozenset[str]) -> None:
-        self.languages = languages
-        self._stemmers = [stemmer(name) for name in sorted(set(map(stemmer_name, languages)))]

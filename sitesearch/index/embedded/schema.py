@@ -7,10 +7,9 @@ import tantivy
 
 from sitesearch.index.analysis import ORDERED, Field, analyse, prior
 from sitesearch.index.attributes import custom_attributes, number_key, standard_attributes
-from sitesearch.model.document import Document, page_id
+from sitesearch.model.document import Document
 
 SOURCE = "source"
-LANGUAGE = "language"
 LENGTH = "length"
 PRIOR = "prior"
 # Tantivy can count and match the keys of a JSON field, but has no ranges on them.
@@ -25,8 +24,7 @@ def _build() -> tantivy.Schema:
     for field in Field:
         option = "position" if field in ORDERED else "basic"
         builder.add_text_field(field, tokenizer_name="whitespace", index_option=option)
-    for name in (LANGUAGE, NUMBERS):
-        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(NUMBERS, tokenizer_name="raw", index_option="basic")
     builder.add_json_field(COLUMNS, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field(LENGTH, fast=True)
     builder.add_float_field(PRIOR, fast=True)
@@ -51,7 +49,6 @@ def as_label(text: str) -> str:
 def to_row(document: Document) -> tantivy.Document:
     row = tantivy.Document()
     row.add_bytes(SOURCE, msgspec.msgpack.encode(document))
-    row.add_text(Field.ID, page_id(document.url))
     for field, terms in analyse(document).items():
         row.add_text(field, terms)
     columns: dict[str, list[str]] = {}
@@ -62,7 +59,6 @@ def to_row(document: Document) -> tantivy.Document:
         if attribute.number is not None:
             row.add_text(NUMBERS, f"{key}:{number_key(attribute.number)}")
     row.add_json(COLUMNS, columns)
-    row.add_text(LANGUAGE, as_label(document.language))
     row.add_unsigned(LENGTH, len(document.body))
     row.add_float(PRIOR, 2 ** prior(document) - 2)  # Tantivy multiplies by log2(2 + value)
     return row

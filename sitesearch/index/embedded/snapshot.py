@@ -44,7 +44,7 @@ class Snapshot:
         return Results(found.count, hits, self._facets(query, selection.facets))
 
     def statistics(self, terms: Sequence[Term]) -> Statistics:
-        return Statistics(self.pages, self._languages, [self._count(term) for term in terms])
+        return Statistics(self.pages, self._stemmers, [self._count(term) for term in terms])
 
     def similar(self, word: str, distance: int) -> set[str]:
         """Tantivy finds the pages with a similar word, but does not say which word it is.
@@ -70,9 +70,8 @@ class Snapshot:
         return found
 
     @cached_property
-    def _languages(self) -> frozenset[str]:
-        labels = self._searcher.terms_with_prefix(schema.LANGUAGE, "", Query.all_query())
-        return frozenset(label[1:] for label, count in labels if count)
+    def _stemmers(self) -> frozenset[str]:
+        return frozenset(name for name, _ in self._searcher.terms_with_prefix(Field.STEMMER, ""))
 
     def _count(self, term: Term) -> int:
         count = self._searcher.doc_freq(term.field, term.text)

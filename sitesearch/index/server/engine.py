@@ -15,6 +15,7 @@ from sitesearch.index.interface import Refusal, Results, Statistics
 from sitesearch.index.server import bulk, mapping
 from sitesearch.index.server.client import address_of, connect, explained, failure
 from sitesearch.index.server.queries import Json, facet_counts, search_body, translate
+from sitesearch.index.words import stemmer_name
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineRefused
 
@@ -111,7 +112,9 @@ class ServerIndex:
             counts = [bucket["doc_count"] for bucket in found["terms"]["buckets"]]
         else:
             counts = [min(count, pages) for count in self._frequencies(terms)]
-        return Statistics(pages, frozenset(facet_counts(found["languages"])), counts)
+        return Statistics(
+            pages, frozenset(map(stemmer_name, facet_counts(found["languages"]))), counts
+        )
 
     def similar(self, word: str, distance: int) -> set[str]:
         term = {

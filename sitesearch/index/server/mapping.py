@@ -7,7 +7,7 @@ import msgspec
 
 from sitesearch.index.analysis import ORDERED, Field, analyse, prior
 from sitesearch.index.attributes import CUSTOM, MAX_LABEL, Attribute, custom_attributes
-from sitesearch.model.document import Document, page_id
+from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 
 # The object that holds what ranking uses. It is indexed, but left out of `_source`.
@@ -72,7 +72,6 @@ def to_source(document: Document) -> bytes:
     custom = list(custom_attributes(document))
     search: dict[Any, object] = {
         **analyse(document),
-        Field.ID: page_id(document.url),
         "prior": prior(document),
         "title_order": Attribute("title", document.title).order if document.title else None,
     }
