@@ -15,7 +15,11 @@ from sitesearch.model.terminal import printable
 # Each of these modules has a Typer named `commands`. `--help` lists them in this order.
 MODULES: tuple[str, ...] = (
     # one module a line
+    "crawl",
+    "sites",
+    "publish",
     "search",
+    "tuning",
 )
 
 

@@ -13,6 +13,7 @@ from sitesearch.model.document import page_id
 
 Words = tuple[str, ...]
 
+MAX_PINNED = 20
 _MAX_ALTERNATIVES = 10
 
 
@@ -45,19 +46,20 @@ def find_synonyms(
 def pinned_ids(query: str, pins: Mapping[str, Sequence[str]]) -> list[str]:
     typed = _key(query)
     urls = [url for pinned, urls in pins.items() if typed and _key(pinned) == typed for url in urls]
-    return list(dict.fromkeys(page_id(normalise(url) or url) for url in urls))
+    return list(dict.fromkeys(page_id(normalise(url) or url) for url in urls))[:MAX_PINNED]
 
 
 def path_boosts(boosts: Mapping[str, float]) -> tuple[tuple[Clause, float], ...]:
     """The longest prefix comes first, and so decides."""
-    paths = {_path(prefix): factor for prefix, factor in boosts.items()}
+    paths = {boosted_path(prefix): factor for prefix, factor in boosts.items()}
     return tuple(
         ((Term if path.endswith("/") else Prefix)(Field.PATHS, path), paths[path])
         for path in sorted(paths, key=len, reverse=True)
     )
 
 
-def _path(prefix: str) -> str:
+def boosted_path(prefix: str) -> str:
+    """The prefix as indexed paths spell it."""
     url = normalise(prefix) or normalise(f"http://host/{prefix.lstrip('/')}") or ""
     return split(url)[1][:MAX_PATH]
 
