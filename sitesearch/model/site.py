@@ -74,5 +74,6 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_redirects: Annotated[int, Meta(ge=0)] = 10
     max_path_repeats: Count = 3
     max_query_variants: Count = 200
+    max_chain: Count = 1000
     file_timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
     file_memory: Count = 1024 * MEGABYTE

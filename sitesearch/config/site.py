@@ -1,0 +1,156 @@
+"""A site's settings, validated, whether they come from the file, the console or `-a`."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from sitesearch.config import values
+from sitesearch.config.environment import NAME, NAME_RULE
+from sitesearch.model import address
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.site import Site
+
+KEYS = Site.__struct_fields__
+_TYPES = Site.__annotations__
+_READERS: dict[str, Callable[[str], Any]] = {
+    key: reader
+    for reader, keys in {
+        values.patterns: "allow deny noindex render_always render_never",
+        values.urls: "sitemaps feeds",
+        values.names: "sources ping_parameters",
+        values.selectors: "include exclude",
+        values.table: "headers fields",
+        values.boolean: "feed_content",
+        values.duration: "delay timeout render_timeout file_timeout recrawl poll",
+        values.size: "max_page_size max_file_size file_memory",
+        values.whole_number: "concurrency retries max_pages max_url_length max_redirects "
+        "max_path_repeats max_query_variants max_chain",
+    }.items()
+    for key in keys.split()
+}
+_CHOICES = {"sources": "links, sitemaps and feeds", "render": "auto, always and never"}
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_OUR_VARIABLES = re.compile(
+    "SITESEARCH_(SECRET|DATABASE_URL)|ELASTICSEARCH_(URL|API_KEY)|SCRAPYD_URL"
+)
+
+
+def web_address(typed: str) -> str:
+    """An address as someone typed it: `example.com` means `https://example.com/`."""
+    text = typed.strip().strip("\"'<>")
+    if re.match(r"([a-z]+://)?[^/?#]*@", text, re.IGNORECASE):
+        raise ConfigError(
+            "The address holds a user name or password, which would be stored and shown. Take it "
+            "out, put user:password in an environment variable, and name that with -a auth=NAME."
+        )
+    mistyped_scheme = re.match(r"(?i)https?(:(?!//)|;|//)", text)
+    url = address.normalise(text if "://" in text else f"https://{text.removeprefix('//')}")
+    if url is None or mistyped_scheme or text.startswith((".", "/")) or ".." in url.split("/")[2]:
+        raise ConfigError(
+            f"{typed!r} is not a web address. Write it as example.com or https://example.com/docs/."
+        )
+    return url
+
+
+def read_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Typed values for the keys given. Empty text stands for the key's default."""
+    defaults = Site(url="")
+    settings = {}
+    for typed_key, value in given.items():
+        key = typed_key.strip().lower().replace("-", "_")
+        if key not in KEYS:
+            raise ConfigError(f"{typed_key!r} is not a setting of a site. {nearest(key, KEYS)}")
+        blank = isinstance(value, str) and not value.strip()
+        settings[key] = getattr(defaults, key) if blank else _read(key, value)
+    return settings
+
+
+def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
+    """`site` with these settings in place of its own."""
+    site = msgspec.structs.replace(site, **read_settings(given))
+    site = msgspec.structs.replace(site, url=web_address(site.url))
+    if not NAME.fullmatch(site.collection):
+        raise ConfigError(f"collection is {site.collection!r}. Use {NAME_RULE}.")
+    if not site.sources:
+        raise ConfigError(f"sources is empty. Give one or more of {_CHOICES['sources']}.")
+    _check_credentials(site)
+    return msgspec.structs.replace(
+        site,
+        sitemaps=tuple(_absolute(site, "sitemaps", url) for url in site.sitemaps),
+        feeds=tuple(_absolute(site, "feeds", url) for url in site.feeds),
+    )
+
+
+def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
+    """`-a KEY=VALUE` options. Those that repeat a list's key add up, so that no rule is lost."""
+    arguments: dict[str, Any] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise ConfigError(f"-a {key} has no value. Write it as -a {key}=VALUE.")
+        if key in arguments and isinstance(getattr(Site(url=""), key, None), tuple):
+            arguments[key] = [*_read(key, arguments[key]), *_read(key, value)]
+        elif key in arguments and key == "urls":
+            arguments[key] += f"\n{value}"
+        else:
+            arguments[key] = value
+    return arguments
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the valid name closest to a wrong one."""
+    return f"Did you mean {difflib.get_close_matches(name, list(known), 1, 0)[0]!r}?"
+
+
+def _read(key: str, value: Any) -> Any:
+    # Whoever mistakes a credential's key for its value must not find the value in a log.
+    shown = "wrong" if key in ("auth", "cookies", "headers") else repr(value)
+    try:
+        if isinstance(value, str):
+            value = _READERS.get(key, str)(value.strip())
+        if key == "fields" and isinstance(value, dict):
+            value = {name: _field_rule(rule) for name, rule in value.items()}
+        if key in _CHOICES:
+            value = [str(v).lower() for v in value] if isinstance(value, list) else value
+            value = value.lower() if isinstance(value, str) else value
+        return msgspec.convert(value, _TYPES[key])
+    except (ValueError, msgspec.ValidationError) as error:
+        remedy = f"Choose from {_CHOICES[key]}" if key in _CHOICES else str(error).replace("`", "")
+        raise ConfigError(f"{key} is {shown}. {remedy}.") from None
+
+
+def _field_rule(rule: Any) -> Any:
+    """A bare selector is short for a table that holds only it."""
+    if not isinstance(rule, str):
+        return rule
+    return {"xpath" if rule.startswith(("/", "(", "string(")) else "css": rule}
+
+
+def _absolute(site: Site, key: str, url: str) -> str:
+    host = site.url.split("/")[2].removeprefix("www.")
+    if url.removeprefix("www.").startswith(f"{host}/"):
+        url = f"//{url}"
+    if joined := address.join(site.url, url):
+        return joined
+    raise ConfigError(f"{key} holds {url!r}. Give an http or https address, or a path on the site.")
+
+
+def _check_credentials(site: Site) -> None:
+    named = {"auth": site.auth, "cookies": site.cookies}
+    for header, variable in site.headers.items():
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", header):
+            raise ConfigError("headers has a key that is not a header's name, such as X-Api-Key.")
+        named[f"headers.{header}"] = variable or "?"
+    for key, variable in named.items():
+        if variable and not _VARIABLE.fullmatch(variable):
+            raise ConfigError(
+                f"{key} must be the name of an environment variable, such as DOCS_LOGIN, and not "
+                "the credential itself. Put the credential in that variable."
+            )
+        if _OUR_VARIABLES.fullmatch(variable):
+            raise ConfigError(
+                f"{key} names {variable}, which must never be sent to a site. Name another one."
+            )
