@@ -1,0 +1,129 @@
+"""What an observation does to a page's stored state."""
+
+from collections.abc import Container
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from sitesearch.model.document import page_id
+from sitesearch.model.observation import Known, Observation, Validators
+from sitesearch.model.verdict import Action, Reason
+
+FAILURE_PATIENCE = 7 * 86400.0
+_NO_CONTENT = dict.fromkeys(
+    (
+        "digest",
+        "fingerprint",
+        "template_digest",
+        "likeness",
+        "title",
+        "problems",
+        "canonical_fault",
+    ),
+    "",
+)
+
+
+class Risk(StrEnum):
+    """Why a change waits for the guard."""
+
+    REMOVAL = "removal"
+    REPLACEMENT = "replacement"  # an indexed page now reads as another page altogether
+    ARRIVAL = "arrival"  # a new page that may be a login or maintenance page
+
+
+class Decision(Struct, frozen=True):
+    page: Known  # the row to store
+    publish: bool = False  # the index must hear of it
+    keeps_content: bool = True  # False when what was stored of the response is out of date
+    risk: Risk | None = None
+
+
+def decide(
+    known: Known | None,
+    seen: Observation,
+    met: Container[str] = (),
+    suspect: Container[str] = (),
+) -> Decision:
+    """`met` holds the likenesses that the run has read so far, and `suspect` those that wait."""
+    verdict = seen.verdict
+    old = known or Known(id=page_id(seen.url), url=seen.url, reason=verdict.reason)
+    if old.imported and not seen.imported:
+        return Decision(old)
+    # A 304 confirms the status that the page had.
+    status = old.status if seen.status == 304 else seen.status
+    page = replace(old, found_on=seen.found_on or old.found_on, status=status)
+    if verdict.action is Action.INDEX:
+        return _index(page, seen, met, suspect)
+    if verdict.action is Action.SKIP and old.eligible:
+        return Decision(old)
+    if verdict.action is Action.KEEP:
+        since = seen.at if old.failing_since is None else old.failing_since
+        page = replace(page, failure=verdict.evidence, failing_since=since, checked_at=seen.at)
+        if old.eligible and seen.at - since < FAILURE_PATIENCE:
+            return Decision(page)
+    else:
+        page = replace(page, failure="", failing_since=None, checked_at=seen.at)
+    return _leave_out(page, seen)
+
+
+def _index(old: Known, seen: Observation, met: Container[str], suspect: Container[str]) -> Decision:
+    content = seen.content
+    if content is None and not old.eligible:
+        # Another run took the page out while this one found it unchanged. Read it afresh next time.
+        return Decision(replace(old, **asdict(Validators())))
+    page = replace(
+        old,
+        **asdict(seen.validators),
+        eligible=True,
+        imported=seen.imported,
+        canonical=seen.canonical,
+        failure="",
+        failing_since=None,
+        checked_at=seen.at,
+        eligible_at=seen.at,
+    )
+    if content is None or content.digest == old.digest:
+        return Decision(page)
+    page = replace(
+        page,
+        digest=content.digest,
+        fingerprint=content.fingerprint,
+        template_digest=content.template_digest,
+        likeness=content.likeness,
+        title=content.title,
+        problems="\n".join(content.problems),
+        changed_at=seen.at,
+    )
+    if not old.eligible:
+        page = replace(page, reason=Reason.INDEXED, evidence="", target="")
+        doubtful = seen.displaces or page.likeness in suspect
+        return Decision(page, publish=True, risk=Risk.ARRIVAL if doubtful else None)
+    replaced = page.likeness != old.likeness and (page.title != old.title or page.likeness in met)
+    return Decision(
+        page, page.reason is Reason.INDEXED, risk=Risk.REPLACEMENT if replaced else None
+    )
+
+
+def _leave_out(old: Known, seen: Observation) -> Decision:
+    verdict = seen.verdict
+    page = replace(
+        old,
+        **asdict(seen.validators),
+        **_NO_CONTENT,
+        reason=verdict.reason,
+        evidence=verdict.evidence,
+        target=verdict.target,
+        eligible=False,
+        imported=False,
+        canonical="",
+    )
+    # A removal that the owner's own rule asks for is never held.
+    risky = old.eligible and verdict.reason is not Reason.PATH_RULE
+    return Decision(
+        page,
+        publish=old.reason is Reason.INDEXED,
+        keeps_content=bool(seen.validators.body_digest),
+        risk=Risk.REMOVAL if risky else None,
+    )

@@ -1,0 +1,75 @@
+"""The guard: whether what a run would take from the index looks like an outage."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+
+from sitesearch.model.verdict import Reason
+from sitesearch.policy.decider import Risk
+
+MOST_PAGES, MOST_SHARE = 10, 0.25
+
+
+class Proposal(Struct, frozen=True, gc=False):
+    """A change that waits for the guard."""
+
+    url: str
+    risk: Risk
+    reason: Reason
+    evidence: str
+    likeness: str  # of the page as it now reads
+    old_likeness: str
+    was_indexed: bool
+
+
+class Health(Struct, frozen=True, kw_only=True):
+    """What the rest of the run saw."""
+
+    indexed: int  # the site's pages in the index
+    readable: Collection[str]  # the likenesses of the pages that it could read
+    start_failed: bool
+    start_chain: Collection[str]  # the start page and its redirects; empty if it was not fetched
+    whole_site: bool
+
+
+class Hold(Struct, frozen=True):
+    cause: str
+    urls: frozenset[str]
+
+
+def review(proposals: Sequence[Proposal], health: Health) -> Hold | None:
+    """What to hold back and why, or None when every proposal may be carried out."""
+    removed = [proposal for proposal in proposals if proposal.risk is Risk.REMOVAL]
+    replaced = _replaced_by_one_page(proposals)
+    lost = {proposal.url for proposal in (*removed, *replaced)}
+    everything = frozenset(proposal.url for proposal in proposals)
+    if lost and health.start_failed:
+        return Hold("the start page failed", everything)
+    different = len(set(health.readable) - {proposal.likeness for proposal in replaced})
+    start_lost = not lost.isdisjoint(health.start_chain)
+    if replaced and (start_lost or len(replaced) > max(different, 2)):
+        return Hold(f"{len(replaced)} different pages now show one and the same text", everything)
+    # One page may be left standing: the login page to which the others lead.
+    unwitnessed = health.whole_site and not health.start_chain
+    if len(lost) > 1 and different <= 1 and (start_lost or unwitnessed):
+        return Hold("every page that was checked would go", everything)
+    visible = sum(proposal.was_indexed for proposal in (*removed, *replaced))
+    if visible > max(MOST_PAGES, MOST_SHARE * health.indexed):
+        arrivals = {proposal.url for proposal in proposals if proposal.risk is Risk.ARRIVAL}
+        cause = f"{visible} of the site's {health.indexed} pages would go"
+        return Hold(cause, frozenset(lost | arrivals))
+    return None
+
+
+def _replaced_by_one_page(proposals: Sequence[Proposal]) -> list[Proposal]:
+    alike: defaultdict[str, list[Proposal]] = defaultdict(list)
+    for proposal in proposals:
+        if proposal.risk is Risk.REPLACEMENT:
+            alike[proposal.likeness].append(proposal)
+    return [
+        proposal
+        for group in alike.values()
+        if len({member.old_likeness for member in group}) > 1
+        for proposal in group
+    ]

@@ -1,0 +1,32 @@
+"""How fast a site may be asked, given what it has asked for."""
+
+FIRST_BRAKE, HARDEST_BRAKE = 0.1, 5.0  # seconds between requests
+EASING = 0.85  # of the brake, at each good answer
+
+
+class Pace:
+    """All times are seconds on one clock, which the caller reads."""
+
+    def __init__(self) -> None:
+        self._last_start = float("-inf")
+        self._paused_until = float("-inf")
+        self._brake = 0.0
+        self._braked_at = float("-inf")
+
+    def wait(self, now: float, delay: float) -> float:
+        """How long the next request must wait. With 0, it is counted as started."""
+        due = max(self._paused_until, self._last_start + max(delay, self._brake))
+        if due > now:
+            return due - now
+        self._last_start = now
+        return 0
+
+    def overloaded(self, now: float, sent_at: float, retry_after: float) -> None:
+        self._paused_until = max(self._paused_until, now + retry_after)
+        # Requests that were already under way tell nothing about the brake that came after them.
+        if sent_at > self._braked_at:
+            self._brake = min(max(2 * self._brake, FIRST_BRAKE), HARDEST_BRAKE)
+            self._braked_at = self._last_start = now
+
+    def answered(self) -> None:
+        self._brake = self._brake * EASING if self._brake > 0.005 else 0

@@ -1,0 +1,110 @@
+"""robots.txt, as RFC 9309 defines it, with the line behind each decision."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from sitesearch.model import address
+from sitesearch.model.verdict import Action, Reason, Verdict
+from sitesearch.policy.patterns import Wildcard, comparable
+
+PRODUCT_TOKEN = "SiteSearchBot"
+MAX_SIZE = 512 * 1024  # the RFC asks that at least 500 KiB be read
+MAX_CRAWL_DELAY = 60.0
+
+# Spellings that the large crawlers accept, so their authors have never been told otherwise.
+_SPELLINGS = {
+    "user-agent": "user-?\\s?agent",
+    "allow": "allow",
+    "disallow": "(?:diss?all?ow|diasllow|disallaw)",
+    "sitemap": "site-?maps?",
+    "crawl-delay": "crawl[- ]delay",
+}
+_KNOWN = [(name, re.compile(rf"(?i){s}(?:\s*:|\s)\s*(.*)")) for name, s in _SPELLINGS.items()]
+
+
+class Line(Struct, frozen=True):
+    number: int
+    text: str  # without its comment
+    directive: str  # "" when it is none that we obey
+    value: str
+
+
+def read_lines(text: str) -> Iterator[Line]:
+    for number, raw in enumerate(re.split("\r\n|\r|\n", text), 1):
+        if not (line := raw.partition("#")[0].strip(" \t\ufeff\xa0")):
+            continue
+        found = ((name, match[1]) for name, known in _KNOWN if (match := known.match(line)))
+        yield Line(number, line, *next(found, ("", "")))
+
+
+class Robots:
+    """The rules of one robots.txt that are addressed to us.
+
+    We obey the groups that name us; failing those, the groups that name `agent`; and failing
+    those, the groups for `*`.
+    """
+
+    def __init__(self, text: str = "", agent: str = "") -> None:
+        self.text = text
+        self.lines = list(read_lines(text))
+        self.sitemaps = [line.value for line in self.lines if line.directive == "sitemap"]
+        groups = self._groups()
+        names = (name.lower() for name in (PRODUCT_TOKEN, _token(agent), "*"))
+        self.group = next((name for name in names if name and name in groups), "*")
+        self.obeyed = groups.get(self.group, [])
+        rules = [
+            (Wildcard(line.value), line)
+            for line in self.obeyed
+            if line.directive != "crawl-delay" and line.value
+        ]
+        # The longest pattern decides, and Allow wins a tie.
+        self._rules = sorted(rules, key=lambda rule: (-rule[0].length, rule[1].directive))
+        self._prefixes = tuple(pattern.parts[0] for pattern, _ in rules)
+        delays = (delay_of(line) for line in self.obeyed if line.directive == "crawl-delay")
+        self.crawl_delay = min(max((delay or 0 for delay in delays), default=0), MAX_CRAWL_DELAY)
+
+    def deciding_line(self, url: str) -> Line | None:
+        path = comparable(address.split(url)[1])
+        if path == "/robots.txt" or not path.startswith(self._prefixes):
+            return None
+        return next((line for pattern, line in self._rules if pattern.matches(path)), None)
+
+    def check(self, url: str) -> Verdict | None:
+        line = self.deciding_line(url)
+        if line is None or line.directive == "allow":
+            return None
+        evidence = f'robots.txt line {line.number}, "{line.text}", matches it'
+        return Verdict(Action.REMOVE, Reason.ROBOTS_TXT, f'{evidence} (group "{self.group}").')
+
+    def _groups(self) -> dict[str, list[Line]]:
+        groups: dict[str, list[Line]] = {}
+        agents: set[str] = set()
+        closed = False
+        for line in self.lines:
+            if line.directive == "user-agent":
+                agents = {_token(line.value)} | (set() if closed else agents)
+                groups.setdefault(_token(line.value), [])
+                closed = False
+            elif line.directive in ("allow", "disallow", "crawl-delay"):
+                # Owners write a group that holds only a Crawl-delay, and mean it as a whole one.
+                closed = True
+                for name in agents:
+                    groups[name].append(line)
+        return groups
+
+
+def delay_of(line: Line) -> float | None:
+    try:
+        delay = float(line.value.replace(",", "."))
+    except ValueError:
+        return None
+    return delay if math.isfinite(delay) and delay >= 0 else None
+
+
+def _token(name: str) -> str:
+    """The product token at the start of an agent's name: "Foo/1.0 (bar)" is "foo"."""
+    match = re.match(r"\*(?!\S)|[a-z0-9_-]+", name.strip().lower())
+    return match[0] if match else ""

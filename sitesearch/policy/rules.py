@@ -1,0 +1,91 @@
+"""The owner's path rules: allow, deny and noindex."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from sitesearch.model import address
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.site import Site
+from sitesearch.model.verdict import Action, Reason, Verdict
+from sitesearch.policy.patterns import Wildcard, comparable
+
+
+class Rule:
+    """One pattern under one key of a site's settings."""
+
+    def __init__(self, key: str, text: str) -> None:
+        self.key, self.text = key, text
+        self._pattern = self._compile(text.strip())
+
+    def __str__(self) -> str:
+        return f'the {self.key} rule "{self.text}"'
+
+    def matches(self, url: str) -> bool:
+        path = address.split(url)[1]
+        if isinstance(self._pattern, Wildcard):
+            return self._pattern.matches(comparable(path))
+        return bool(self._pattern.search(path) or self._pattern.search(unquote(path)))
+
+    def _compile(self, text: str) -> Wildcard | re.Pattern[str]:
+        if text.startswith("re:") and text != "re:":
+            try:
+                return re.compile(text.removeprefix("re:"))
+            except (re.error, OverflowError) as error:
+                raise ConfigError(
+                    f'{self.key} holds "{text}", which is not a regular expression: {error}. '
+                    "Mend it, or put a backslash before a character that is meant as itself."
+                ) from None
+        if text.startswith(("http://", "https://")):
+            text = address.split(text)[1]
+        if not text.startswith(("/", "*")):
+            raise ConfigError(
+                f'{self.key} holds "{text}", which would match no path. Start a pattern with / '
+                'or *, as in "/admin/" or "*.pdf$", or with re: for a regular expression.'
+            )
+        return Wildcard(text)
+
+
+class PathRules:
+    def __init__(self, site: Site) -> None:
+        self.allow = _compile(site, "allow")
+        self.deny = _compile(site, "deny")
+        self.noindex = _compile(site, "noindex")
+        self._render = site.render
+        self._render_always = _compile(site, "render_always")
+        self._render_never = _compile(site, "render_never")
+
+    def before_fetch(self, url: str, *, is_start: bool = False) -> Verdict | None:
+        """Why the URL may not be fetched. The start page is read despite an allow list."""
+        if rule := _first(self.deny, url):
+            return _refusal(f"It matches {rule}.")
+        if self.allow and not is_start and not _first(self.allow, url):
+            patterns = ", ".join(f'"{rule.text}"' for rule in self.allow)
+            return _refusal(f"It matches none of the allow rules: {patterns}.")
+        return None
+
+    def before_index(self, url: str) -> Verdict | None:
+        """Why the URL may not be indexed, even if it is fetched for its links."""
+        if rule := _first(self.noindex, url):
+            return self.before_fetch(url) or _refusal(f"It matches {rule}.")
+        return self.before_fetch(url)
+
+    def render_mode(self, url: str) -> str:
+        if _first(self._render_never, url):
+            return "never"
+        return "always" if _first(self._render_always, url) else self._render
+
+
+def _compile(site: Site, key: str) -> list[Rule]:
+    return [Rule(key, text) for text in getattr(site, key)]
+
+
+def _first(rules: Iterable[Rule], url: str) -> Rule | None:
+    for rule in rules:
+        if rule.matches(url):
+            return rule
+    return None
+
+
+def _refusal(evidence: str) -> Verdict:
+    return Verdict(Action.REMOVE, Reason.PATH_RULE, evidence)
