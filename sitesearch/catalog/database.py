@@ -2,17 +2,31 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError
+from sitesearch.model.terminal import printable
+
+T = TypeVar("T")
 
 metadata = sa.MetaData()
+
+
+class FreeText(sa.TypeDecorator[str]):
+    """Text from a site or a visitor. PostgreSQL refuses NUL, and both refuse lone surrogates."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and printable(value)
 
 
 class Catalog:
@@ -74,6 +88,21 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
+
+
+def store(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert rows that all have the same columns, over any with the same primary key."""
+    if rows:
+        insert = upsert(connection, table)
+        changes = {name: insert.excluded[name] for name in rows[0] if not table.c[name].primary_key}
+        connection.execute(insert.on_conflict_do_update(table.primary_key, set_=changes), rows)
+
+
+def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Both databases limit the parameters of a statement."""
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
 
 
 def _sqlite(environment: Environment) -> sa.Engine:

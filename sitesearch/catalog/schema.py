@@ -14,7 +14,15 @@ VERSION = "0001"
 # The modules of this package that define tables.
 SUBJECTS = (
     "collections",
+    "contents",
+    "inbound",
     "installation",
+    "listings",
+    "pages",
+    "pending",
+    "proposals",
+    "runs",
+    "sites",
 )
 
 _version = sa.table("alembic_version", sa.column("version_num"))

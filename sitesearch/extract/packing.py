@@ -1,0 +1,93 @@
+"""A page as the catalog stores it, with the digests by which pages are compared."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+import msgspec
+from backports import zstd
+
+from sitesearch.extract.compose import EXTRACTOR_VERSION, main_text
+from sitesearch.model import address
+from sitesearch.model.observation import Content, Outline
+from sitesearch.model.page import Link, Page, Template
+from sitesearch.model.site import Site
+
+_SHORT_PAGE = 5000  # characters; a page that stands in for a whole site is shorter
+_WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
+_page = msgspec.msgpack.Decoder(Page)
+_links = msgspec.msgpack.Decoder(list[tuple[str, str]])
+_outline = msgspec.msgpack.Decoder(Outline)
+
+
+def digest(*parts: bytes) -> str:
+    hashed = hashlib.sha1(usedforsecurity=False)
+    for part in parts:
+        hashed.update(part)
+        hashed.update(b"\0")
+    return hashed.hexdigest()[:24]
+
+
+def digest_of(record: object) -> str:
+    return digest(msgspec.msgpack.encode(record))
+
+
+def recipe(site: Site) -> str:
+    """Changes whenever an unchanged response could give another result."""
+    rules = site.allow, site.noindex, site.robots_agent, site.max_page_size, site.max_file_size
+    rendering = site.render, site.render_always, site.render_never
+    return digest_of((EXTRACTOR_VERSION, rules, rendering, site.include, site.exclude, site.fields))
+
+
+def pack(page: Page, links: Iterable[Link], template: Template, template_digest: str) -> Content:
+    # What a page tells a crawler may change without any change to its document.
+    bare = msgspec.structs.replace(page, links=(), robots=(), canonical="", refresh="", feeds=())
+    encoded = msgspec.msgpack.encode(bare)
+    title, body = main_text(page, template)
+    return Content(
+        page=zstd.compress(encoded, 1),
+        links=zstd.compress(msgspec.msgpack.encode(list(links)), 1),
+        digest=digest(encoded),
+        fingerprint=_fingerprint(page, title, body),
+        template_digest=template_digest,
+        likeness=_likeness(page),
+        title=page.title[:300],
+        problems=page.problems,
+    )
+
+
+def fingerprint(page: Page, template: Template) -> str:
+    return _fingerprint(page, *main_text(page, template))
+
+
+def unpack_page(packed: bytes) -> Page:
+    return _page.decode(zstd.decompress(packed))
+
+
+def unpack_links(packed: bytes) -> list[tuple[str, str]]:
+    """Pairs of URL and text."""
+    return _links.decode(zstd.decompress(packed))
+
+
+def pack_outline(outline: Outline) -> bytes:
+    return zstd.compress(msgspec.msgpack.encode(outline), 1)
+
+
+def unpack_outline(packed: bytes) -> Outline:
+    return _outline.decode(zstd.decompress(packed))
+
+
+def _fingerprint(page: Page, title: str, body: str) -> str:
+    return digest(title.encode(), (body or page.description).encode())
+
+
+def _likeness(page: Page) -> str:
+    """An error page often quotes the address asked for, a time or a request's id."""
+    text = "\n".join([page.title, *[block.text for block in page.blocks]])
+    if len(text) <= _SHORT_PAGE:
+        path = address.split(page.url)[1]
+        own = {page.url, path, unquote(path)}
+        words = [word for word in text.split() if word.strip("\"'.,:()“”") not in own]
+        text = _WORD_WITH_DIGIT.sub("", " ".join(words))
+    return digest(text.encode())
