@@ -1,0 +1,1 @@
+"""Scrapy settings profiles for the checkout."""

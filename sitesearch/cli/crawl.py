@@ -1,0 +1,58 @@
+"""`sitesearch crawl` and `sitesearch update`."""
+
+from typing import Annotated
+
+import typer
+
+from sitesearch.cli.installation import opened_catalog
+from sitesearch.model.errors import ConfigError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def crawl(
+    url: Annotated[str, typer.Argument(help="The home page, a folder, a sitemap or a feed.")] = "",
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("-a", "--set", metavar="KEY=VALUE", help="A setting, such as deny=/admin/."),
+    ] = None,
+    collection: Annotated[
+        str,
+        typer.Option(help="Put the site in this collection; with no URL, crawl only its sites."),
+    ] = "",
+) -> None:
+    """Crawl a site into the index. With no URL, crawl every site."""
+    from sitesearch.config.site import read_arguments
+
+    arguments = read_arguments(settings or ())
+    if url or "domain" in arguments:
+        chosen = {"collection": collection} if collection else {}
+        orders = [("site", {"domain": url, **arguments, **chosen})]
+    elif arguments:
+        raise ConfigError("Settings belong to one site. Name it: sitesearch crawl URL -a KEY=VALUE")
+    else:
+        orders = [("site", {"domain": start}) for start in _every_site(collection)]
+    from sitesearch.crawl.launch import Launch
+
+    raise typer.Exit(Launch().run(orders))
+
+
+@commands.command()
+def update(urls: Annotated[list[str], typer.Argument(help="Pages of known sites.")]) -> None:
+    """Index these pages now, or remove them if they have gone."""
+    from sitesearch.crawl.launch import Launch, orders_for_pages
+
+    orders = orders_for_pages({"urls": urls})
+    raise typer.Exit(Launch().run(orders))
+
+
+def _every_site(collection: str) -> list[str]:
+    from sitesearch.catalog import registry
+
+    with opened_catalog() as catalog:
+        known = [site.settings for site in registry.all_sites(catalog) if site.scheduled]
+    starts = [site.url for site in known if collection in ("", site.collection)]
+    if not starts:
+        raise ConfigError("There is no site to crawl yet. Name one: sitesearch crawl example.com")
+    return starts

@@ -1,0 +1,1 @@
+"""What happens to every request, at every redirect hop."""

@@ -1,0 +1,112 @@
+"""Turns a response into a visit: its status, its redirect, or what a worker reads in it."""
+
+from dataclasses import replace
+
+import msgspec
+from scrapy.http import Response
+
+from sitesearch.crawl.fetching import header, headers, location_of
+from sitesearch.crawl.session import Session
+from sitesearch.crawl.visit import Lead, Refused, Visit
+from sitesearch.extract.packing import digest
+from sitesearch.extract.sniff import Kind, kind_of
+from sitesearch.model import address
+from sitesearch.model.errors import Unreadable
+from sitesearch.model.observation import Validators
+from sitesearch.policy import responses
+from sitesearch.policy.directives import header_canonical
+
+
+class Reception:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def receive(self, response: Response, lead: Lead) -> Visit:
+        visit = Visit(lead, lead.url, status=response.status)
+        if location := location_of(response):
+            self._redirect(visit, str(response.status), location)
+            return visit
+        try:
+            await self._read(visit, response)
+        except Refused as refusal:
+            visit.verdict = refusal.verdict
+        except Unreadable as error:
+            visit.verdict = responses.unreadable(f"It cannot be read: {str(error).rstrip('.')}.")
+        if visit.outline and visit.outline.refresh:
+            self._redirect(visit, "by a refresh in the page", visit.outline.refresh)
+        return visit
+
+    async def _read(self, visit: Visit, response: Response) -> None:
+        known, stored = visit.lead.known, visit.lead.outline
+        if response.status == 304 and known and stored:
+            visit.outline = stored
+            visit.validators = Validators(
+                known.etag, known.last_modified, known.body_digest, known.recipe
+            )
+        else:
+            await self._read_body(visit, response)
+        if visit.outline and visit.outline.shell and visit.outline.empty:
+            raise Refused(
+                responses.needs_javascript("It is an empty shell that scripts would fill.")
+            )
+
+    async def _read_body(self, visit: Visit, response: Response) -> None:
+        session, lead, content_type = self._session, visit.lead, header(response, "Content-Type")
+        kind = self._kind(visit, response, content_type)
+        directives = headers(response, "X-Robots-Tag")
+        if canonical := header_canonical(visit.url, headers(response, "Link")):
+            directives.append(canonical)
+        validators = Validators(
+            etag=header(response, "ETag"),
+            last_modified=header(response, "Last-Modified"),
+            body_digest=digest(repr((content_type, directives)).encode(), response.body),
+            recipe=session.recipe,
+        )
+        if lead.known and lead.outline and lead.known.body_digest == validators.body_digest:
+            visit.outline = lead.outline
+        else:
+            outline, visit.content = await session.readers.read(
+                response.body, visit.url, content_type, kind
+            )
+            visit.outline = msgspec.structs.replace(outline, directed_by_headers=bool(directives))
+        visit.validators = validators
+
+    def _kind(self, visit: Visit, response: Response, content_type: str) -> Kind:
+        if verdict := responses.status_verdict(response.status):
+            raise Refused(verdict)
+        if not response.body or response.body.isspace():
+            raise Refused(responses.BLANK)
+        kind = visit.kind = kind_of(response.body, visit.url, content_type)
+        if kind in (Kind.SITEMAP, Kind.FEED):
+            raise Refused(responses.unsupported(f"a {kind}"))
+        if kind is Kind.UNSUPPORTED:
+            raise Refused(responses.unsupported(content_type[:100] or "of no known type"))
+        limit = self._session.settings.max_page_size
+        if kind is Kind.HTML and len(response.body) > limit:
+            raise Refused(responses.too_large("max_page_size", limit))
+        return kind
+
+    def _redirect(self, visit: Visit, how: str, location: str) -> None:
+        """Give this address its verdict, and go on to the next unless the crawl has met it."""
+        session, lead = self._session, visit.lead
+        target, via = address.normalise(location) or location, (*lead.via, lead.url)
+        # A page may send us away once, for a cookie, and then let us in.
+        if via.count(target) > 1 or len(via) > session.settings.max_redirects:
+            visit.verdict = responses.endless_redirect([*via, target])
+            return
+        visit.verdict = responses.redirect(how, target)
+        fresh = not lead.record or session.frontier.claim(target)
+        if fresh or lead.start or target in via:
+            visit.redirected = True
+            session.frontier.lead_with(
+                replace(
+                    lead,
+                    url=target,
+                    location=location,
+                    found_on=lead.url,
+                    via=via,
+                    displaces=lead.displaces or bool(lead.known and lead.known.eligible),
+                    known=None,
+                    outline=None,
+                )
+            )

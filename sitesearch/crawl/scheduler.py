@@ -1,0 +1,57 @@
+"""Scrapy's scheduler, fed by the frontier."""
+
+import asyncio
+from collections import deque
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from sitesearch.crawl.session import Component
+
+
+class FrontierScheduler(Component):
+    """Builds each request only when the downloader has room for it."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._requests: deque[Request] = deque()  # retries, and what other components schedule
+        self._drained = asyncio.Event()
+
+    def has_pending_requests(self) -> bool:
+        return bool(self._requests) or self.session.frontier.has_work
+
+    def enqueue_request(self, request: Request) -> bool:
+        self._requests.append(request)
+        return True
+
+    def next_request(self) -> Request | None:
+        request = self._requests.popleft() if self._requests else self._from_frontier()
+        if request is None and self._is_idle():
+            self._drained.set()
+        return request
+
+    def wake(self) -> None:
+        """Have the engine look at the frontier, which it does unasked only after a response."""
+        if request := self._from_frontier():
+            self.crawler.engine.crawl(request)
+
+    async def drained(self) -> None:
+        """Return once every page has been fetched and has passed the pipelines."""
+        self.wake()
+        if self.has_pending_requests() or not self._is_idle():
+            self._drained.clear()
+            await self._drained.wait()
+
+    def _from_frontier(self) -> Request | None:
+        if (lead := self.session.frontier.take()) is None:
+            return None
+        spider = self.crawler.spider
+        return Request(
+            lead.location or lead.url,
+            errback=spider.on_failure,  # type: ignore[union-attr]
+            meta={"lead": lead, "verbatim_url": True},
+        )
+
+    def _is_idle(self) -> bool:
+        engine = self.crawler.engine
+        return not engine.downloader.active and not engine.scraper.slot.active  # type: ignore[union-attr]

@@ -1,0 +1,109 @@
+"""What the components of one run share."""
+
+import asyncio
+import time
+from contextlib import ExitStack
+from typing import Self
+
+from msgspec.structs import replace
+from scrapy.crawler import Crawler
+
+from sitesearch.catalog import registry, runs, sites
+from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.ledger import Ledger
+from sitesearch.catalog.listings import Source
+from sitesearch.catalog.locks import lock
+from sitesearch.catalog.sites import StoredSite
+from sitesearch.crawl.credentials import Credentials
+from sitesearch.crawl.frontier import Frontier
+from sitesearch.crawl.recorder import Recorder
+from sitesearch.crawl.summary import Outcome, asked_to_wait
+from sitesearch.crawl.visit import Visit
+from sitesearch.crawl.workers.readers import Readers
+from sitesearch.extract.packing import recipe
+from sitesearch.model.errors import SitesearchError
+from sitesearch.model.run import Run, Status
+from sitesearch.policy.gate import Gate
+
+
+class Session:
+    """A rehearsal, for diagnose, fetches and judges as any run does, and stores nothing."""
+
+    def __init__(
+        self, catalog: Catalog, site: StoredSite, *, full: bool, rehearsal: bool = False
+    ) -> None:
+        self.catalog, self.site, self.full, self.rehearsal = catalog, site, full, rehearsal
+        self.settings = site.settings
+        self.gate = Gate(site.settings, site.scope)
+        self.recipe = recipe(site.settings)
+        self.credentials = Credentials(catalog, site.settings)
+        self.is_new = not site.id
+        self.run: Run | None = None
+        self.resources = ExitStack()
+
+        self.reached = False  # the site has answered something
+        self.not_before = site.not_before
+        self.start: Visit | None = None  # the last hop of the start page, once it is fetched
+        self.start_problem = ""
+        self.sources: list[Source] = []  # the sitemaps and feeds that were asked for
+        self.named: list[str] = []  # the pages that were asked for by name
+        self.bugs = 0
+        self.outcome: Outcome | None = None
+        self.complete = False  # the spider had nothing more to fetch
+        self.ending: tuple[Status, str] | None = None
+        self.halted = asyncio.Event()
+
+    def open(self, spider: str, job: str) -> None:
+        if not self.rehearsal:
+            self._begin(spider, job)
+        with self.catalog.read() as connection:
+            template = sites.template(connection, self.site.id)
+        self.readers = Readers(self.settings, template)
+        self.resources.callback(self.readers.close)
+        self.ledger = Ledger(self.catalog, self.site, self.run.id if self.run else 0)
+        self.tally = self.ledger.tally
+        self.recorder = Recorder(self.ledger, rehearsal=self.rehearsal)
+        self.frontier = Frontier(self.catalog, self.site, self.gate, self.recorder, full=self.full)
+
+    @property
+    def since(self) -> float:
+        return self.run.since if self.run else time.time()
+
+    @property
+    def resumed(self) -> bool:
+        return self.run is not None and self.run.since < self.run.started_at
+
+    def widen_to_host(self) -> None:
+        """The start URL has proved to be a sitemap or a feed."""
+        self.site = replace(self.site, whole_host=True)
+        self.gate.scope = self.site.scope
+
+    def halt(self, status: Status, message: str) -> None:
+        """Fetch nothing more. The first reason given is the one that is reported."""
+        self.ending = self.ending or (status, message)
+        self.frontier.close()
+        self.halted.set()
+
+    def _begin(self, spider: str, job: str) -> None:
+        name = registry.crawl_lock(self.site)
+        if self.full and not self.resources.enter_context(lock(self.catalog, name, wait=False)):
+            raise SitesearchError(
+                f"{self.site.scope.root} is already being crawled. Let that crawl finish, or "
+                "index single pages meanwhile with: sitesearch update URL"
+            )
+        if self.site.not_before > time.time():
+            raise SitesearchError(asked_to_wait(self.site.not_before))
+        self.site = registry.save(self.catalog, self.site)
+        self.run = runs.begin(self.catalog, self.site.id, spider, job, time.time(), full=self.full)
+
+
+class Component:
+    """A Scrapy component that works on the spider's session."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.session: Session = crawler.spider.session  # type: ignore[union-attr]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)

@@ -1,0 +1,1 @@
+"""What a page's own directives do to it and to its links."""

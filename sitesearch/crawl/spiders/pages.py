@@ -1,0 +1,50 @@
+"""`scrapy crawl pages -a urls=…`"""
+
+from typing import Any
+
+from sitesearch.catalog import registry
+from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.sites import StoredSite
+from sitesearch.config import values
+from sitesearch.config.site import web_address
+from sitesearch.crawl.spiders.base import BaseSpider
+from sitesearch.model.errors import ConfigError
+
+
+class PagesSpider(BaseSpider):
+    """Just these pages of one site, at once. Their links are not followed."""
+
+    name = "pages"
+
+    def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
+        self._urls = read_urls(arguments.pop("urls", ""))
+        if not arguments.get("domain"):
+            arguments["domain"] = site_of(catalog, self._urls[0]).settings.url
+        return super().choose_site(catalog, arguments)
+
+    async def explore(self) -> None:
+        session = self.session
+        for url in self._urls:
+            if verdict := session.gate.scope.check(url):
+                raise ConfigError(f"{url} is not indexed: {verdict.reason}. {verdict.evidence}")
+        session.named = self._urls
+        for url in self._urls:
+            session.frontier.offer(url)
+
+
+def read_urls(given: str | list[str]) -> list[str]:
+    try:
+        typed = values.urls(given.strip()) if isinstance(given, str) else given
+    except ValueError as error:
+        raise ConfigError(f"urls cannot be read. {error}.") from None
+    if not typed:
+        raise ConfigError("Name the pages: scrapy crawl pages -a urls=https://example.com/news")
+    return [web_address(str(url)) for url in typed]
+
+
+def site_of(catalog: Catalog, url: str) -> StoredSite:
+    """In a new installation the first page brings its host along. Later, a stranger is a typo."""
+    known = registry.all_sites(catalog)
+    if not known:
+        return registry.adopt(catalog, url)
+    return registry.covering(known, url) or registry.named(catalog, url)

@@ -1,0 +1,79 @@
+"""An address on its way through the crawl: first a lead, then a visit."""
+
+import asyncio
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+
+from sitesearch.extract.sniff import Kind
+from sitesearch.model.observation import Content, Known, Observation, Outline, Validators
+from sitesearch.model.verdict import Verdict
+
+
+class Purpose(Enum):
+    """Why a request is made, which decides the rules that it obeys."""
+
+    PAGE = auto()
+    ROBOTS = auto()
+    NAMED_LISTING = auto()  # a sitemap or feed that the owner or robots.txt names
+    FOUND_LISTING = auto()  # one that we guessed or that a page announced: robots.txt applies
+
+
+class Refused(IgnoreRequest):
+    """A request that ends without a response, and the verdict that says why."""
+
+    def __init__(self, verdict: Verdict, *, transient: bool = False) -> None:
+        super().__init__(verdict.evidence)
+        self.verdict, self.transient = verdict, transient
+
+
+class Abandoned(IgnoreRequest):
+    """The run is stopping, so the request says nothing about its page."""
+
+
+@dataclass(slots=True)
+class Lead:
+    url: str
+    found_on: str = ""
+    chain: int = 0  # see Traps.check
+    follow: bool = True  # whether its links are wanted
+    record: bool = True  # False when the page is read only to find its feeds
+    # Set for the start page, and carried along its redirects. It gets the last hop's visit.
+    start: "asyncio.Future[Visit] | None" = None
+
+    location: str = ""  # what to request, where a redirect spelled the address in its own way
+    via: tuple[str, ...] = ()  # the redirects that led here
+    displaces: bool = False
+    cookies: dict[str, str] = field(default_factory=dict)
+
+    known: Known | None = None
+    outline: Outline | None = None  # the stored one, if it still holds for an unchanged response
+
+
+@dataclass(slots=True)
+class Visit:
+    """The item. Each component that has a say fills in a little; the first verdict stands."""
+
+    lead: Lead = field(repr=False)
+    url: str
+    verdict: Verdict | None = None
+    status: int = 0
+    kind: Kind | None = None
+    redirected: bool = False  # another request goes on from here
+    validators: Validators = field(default=Validators(), repr=False)
+    outline: Outline | None = field(default=None, repr=False)
+    content: Content | None = field(default=None, repr=False)  # none when it is unchanged
+    follow: bool = True
+    canonical: str = ""
+    observation: Observation | None = field(default=None, repr=False)
+
+
+def purpose_of(request: Request) -> Purpose:
+    purpose: Purpose = request.meta.get("purpose", Purpose.PAGE)
+    return purpose
+
+
+def lead_of(request: Request) -> Lead | None:
+    return request.meta.get("lead")

@@ -1,0 +1,44 @@
+"""What the loading worker does: delivery to the index while the crawl goes on."""
+
+import time
+from contextlib import closing
+
+from sitesearch.catalog import sites
+from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.sites import StoredSite
+from sitesearch.config.environment import Environment
+from sitesearch.index import open_index
+from sitesearch.model.page import Template
+from sitesearch.publish.delivery import Delivery, deliver
+from sitesearch.publish.settling import relearn_template
+
+_catalog: Catalog
+
+
+def prepare(environment: Environment) -> None:
+    """The first call in a new process."""
+    global _catalog
+    _catalog = Catalog(environment)
+
+
+def knock(collection: str) -> None:
+    """Raises if the engine is away or refuses our login."""
+    with closing(open_index(_catalog.environment, collection)) as index:
+        index.count()
+
+
+def learn_first_template(site: StoredSite) -> None:
+    """So that what a long first crawl delivers early is already free of the site's menus."""
+    with _catalog.read() as connection:
+        unlearned = sites.template(connection, site.id) == Template()
+    if unlearned:
+        relearn_template(_catalog, site)
+
+
+def deliver_for(collection: str, seconds: float) -> Delivery:
+    end = time.monotonic() + seconds
+    return deliver(_catalog, collection, go_on=lambda: time.monotonic() < end)
+
+
+def deliver_all(collection: str, patience: float, ids: list[str] | None) -> Delivery:
+    return deliver(_catalog, collection, patience=patience, ids=ids)

@@ -1,0 +1,99 @@
+"""A worker process that runs one call at a time, in order, and is replaced when it dies."""
+
+import asyncio
+import pickle
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sitesearch.config.environment import child_environment
+from sitesearch.crawl.workers.main import HEADER, frame
+
+T = TypeVar("T")
+
+
+class WorkerDied(Exception):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"a worker process ended with status {status}")
+        self.status = status
+
+
+class Worker:
+    """`greeting` is a call that each new process makes first."""
+
+    def __init__(self, greeting: Callable[[], object]) -> None:
+        self._greeting = frame((greeting, 0))
+        self._calls: deque[tuple[bytes, asyncio.Future[Any]]] = deque()
+        self._writer: asyncio.StreamWriter | None = None
+        self._task: asyncio.Future[None] | None = None
+        self.backlog = 0  # bytes of the calls that have not returned
+        self._spawn()
+
+    async def call(self, function: Callable[[], T], seconds: float = 0) -> T:
+        """Run it there. Past `seconds` the process is killed, and this raises WorkerDied."""
+        message, answer = frame((function, seconds)), asyncio.get_running_loop().create_future()
+        self._calls.append((message, answer))
+        self.backlog += len(message)
+        if self._writer:
+            self._writer.write(message)
+        self._task = self._task or asyncio.ensure_future(self._converse())
+        result: T = await answer
+        return result
+
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+        for _, answer in self._calls:
+            if not answer.done():
+                answer.set_exception(WorkerDied(0))
+        self._calls.clear()
+        self._process.kill()
+        self._process.wait()
+        (self._writer or self._socket).close()
+
+    def _spawn(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "sitesearch.crawl.workers.main"],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                # The path finds this package also when Scrapyd runs it from an egg.
+                env=child_environment(PYTHONPATH=":".join(sys.path), OPENBLAS_NUM_THREADS="1"),
+                start_new_session=True,  # Ctrl-C is for the crawl, which finishes what it began
+            )
+        self._socket.sendall(self._greeting)
+
+    async def _converse(self) -> None:
+        while True:
+            reader, self._writer = await asyncio.open_unix_connection(
+                sock=self._socket, limit=2**22
+            )
+            self._writer.writelines(message for message, _ in self._calls)
+            try:
+                while True:
+                    (size,) = HEADER.unpack(await reader.readexactly(HEADER.size))
+                    self._answer(*pickle.loads(await reader.readexactly(size)))
+            except (asyncio.IncompleteReadError, ConnectionError):
+                self._writer.close()
+                self._writer = None
+                status = self._process.wait()
+                if self._calls:  # the first one killed it, and the others get a new process
+                    self._answer(None, WorkerDied(status))
+                self._spawn()
+                if not self._calls:
+                    self._task = None
+                    return
+
+    def _answer(self, result: object, error: Exception | None) -> None:
+        message, answer = self._calls.popleft()
+        self.backlog -= len(message)
+        if answer.done():
+            return
+        if error:
+            answer.set_exception(error)
+        else:
+            answer.set_result(result)

@@ -1,0 +1,56 @@
+"""What a reading worker does: one parse gives a page's links, directives and content."""
+
+import importlib
+import resource
+from contextlib import suppress
+
+from sitesearch.extract.packing import digest_of, pack
+from sitesearch.extract.reader import read
+from sitesearch.extract.sniff import Kind
+from sitesearch.model.observation import Content, Outline
+from sitesearch.model.page import Page, Template
+from sitesearch.model.site import Site
+from sitesearch.policy.scope import authority
+
+
+class Reader:
+    def __init__(self, site: Site, template: Template) -> None:
+        self._site, self._template, self._digest = site, template, digest_of(template)
+        host = authority(site.url)
+        self._origins = tuple(f"http{s}://{www}{host}/" for s in ("s", "") for www in ("", "www."))
+
+    def read(self, body: bytes, url: str, content_type: str, kind: Kind) -> tuple[Outline, Content]:
+        page = read(body, url, content_type, self._site, kind)
+        links = [link for link in page.links if link.url.startswith(self._origins)]
+        outline = Outline(
+            links=tuple(dict.fromkeys([link.url for link in links])),
+            robots=page.robots,
+            canonical=page.canonical,
+            refresh=page.refresh,
+            feeds=page.feeds,
+            shell=page.shell,
+            empty=_is_empty(page),
+        )
+        return outline, pack(page, links, self._template, self._digest)
+
+
+_reader: Reader
+
+
+def prepare(site: Site, template: Template, *, for_files: bool) -> None:
+    """The first call in a new process."""
+    global _reader
+    _reader = Reader(site, template)
+    if for_files:
+        with suppress(ValueError):  # the process already has a lower cap
+            resource.setrlimit(resource.RLIMIT_DATA, (site.file_memory, site.file_memory))
+    else:
+        importlib.import_module("sitesearch.extract.html")  # while robots.txt is being fetched
+
+
+def read_response(body: bytes, url: str, content_type: str, kind: Kind) -> tuple[Outline, Content]:
+    return _reader.read(body, url, content_type, kind)
+
+
+def _is_empty(page: Page) -> bool:
+    return not page.blocks and not (page.title and (page.description or page.keywords))
