@@ -37,19 +37,22 @@ def heading_anchor(
 
     Each of `ancestors` ends with the number of `blocks` that came before it.
     """
-    inside = [node for node in islice(heading.traverse(), 2 * _REACH) if node.is_element_node]
+    if anchor := heading.id or "":
+        return anchor
+    inside = list(islice(heading.traverse(), 1, 2 * _REACH))
     if anchor := next(filter(None, map(_name, inside)), "") or _just_before(heading):
         return anchor
     for ancestor, _, start in ancestors[: -_REACH - 1 : -1]:
-        # A label or a date may come before a section's heading.
-        if len(blocks) - start > 2 or any(block.level for block in blocks[start:]):
-            break
-        opens = start == len(blocks)
-        if anchor := (_name(ancestor) if opens or ancestor.tag in ("section", "article") else ""):
+        if start < len(blocks):
+            # A label or a date may come before a section's heading.
+            is_first = len(blocks) - start < 3 and not any(block.level for block in blocks[start:])
+            if not is_first:
+                break
+            if ancestor.tag in ("section", "article") and (anchor := _name(ancestor)):
+                return anchor
+        elif anchor := _name(ancestor) or _just_before(ancestor):
             return anchor
-        if anchor := (_just_before(ancestor) if opens else ""):
-            return anchor
-    references = (node.attrs.get("href") or "" for node in inside)
+    references = (node.attrs.get("href") or "" for node in inside if node.tag == "a")
     return next((unquote(each[1:]) for each in references if each.startswith("#")), "")
 
 

@@ -4,11 +4,10 @@ from itertools import compress
 
 from msgspec.structs import replace
 
-from sitesearch.extract.html.layout import Layout
+from sitesearch.extract.html.layout import Layout, Part
 from sitesearch.extract.html.noise import AN_ARTICLE, remove_noise
 from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.regions import Regions
-from sitesearch.extract.html.roles import Role
 from sitesearch.extract.html.shell import is_placeholder, is_shell
 from sitesearch.extract.html.tree import Node, Tree
 from sitesearch.model.page import Block
@@ -19,33 +18,34 @@ def read_content(tree: Tree, regions: Regions) -> tuple[list[Block], bool]:
     if regions.exclusive:
         blocks = [replace(block, chosen=True) for block in Outline(regions.chosen).blocks]
         return blocks, is_shell(tree, blocks)
-    layout = Layout(_outline(tree, regions))
+    outline = _outline(tree, regions)
+    layout = Layout(outline)
     remove_noise(layout)
     if regions.chosen:
-        _readmit(layout, regions.chosen)
+        _readmit(layout, outline, regions.chosen)
     blocks = list(compress(layout.blocks, layout.kept))
     if is_shell(tree, blocks):
         return blocks, True
-    return blocks if any(not block.level for block in blocks) else _last_resort(layout), False
+    return blocks if any(not block.level for block in blocks) else _last_resort(tree, blocks), False
 
 
 def _outline(tree: Tree, regions: Regions) -> Outline:
     """Of the whole body, unless <main> is plainly the page: the menus around it take long."""
     mains = tree.all("main")
     if mains and not regions.chosen and mains[0].css_matches("h1"):
-        outline = Outline(mains[:1])
+        outline = Outline(mains[:1], skips_menus=True)
         length = sum(len(block.text) for block in outline.blocks) - sum(outline.linked)
         if length > AN_ARTICLE and (len(mains) == 1 or _holds_the_others(outline, mains)):
             return outline
-    return Outline([tree.body])
+    return Outline([tree.body], skips_menus=not regions.chosen)
 
 
 def _holds_the_others(outline: Outline, mains: list[Node]) -> bool:
     return {node.mem_id for node in mains} <= {node.mem_id for node, _, _ in outline.boxes}
 
 
-def _readmit(layout: Layout, chosen: list[Node]) -> None:
-    parts = {part.node.mem_id: part for part in layout.parts}
+def _readmit(layout: Layout, outline: Outline, chosen: list[Node]) -> None:
+    parts = {node.mem_id: Part(start, end, None, node) for node, start, end in outline.boxes}
     wanted = []
     for element in chosen:
         # An inline element brings its whole block.
@@ -60,11 +60,9 @@ def _readmit(layout: Layout, chosen: list[Node]) -> None:
             layout.blocks[at] = replace(layout.blocks[at], chosen=True)
 
 
-def _last_resort(layout: Layout) -> list[Block]:
+def _last_resort(tree: Tree, headings: list[Block]) -> list[Block]:
     """When the rules leave no text, what they took is the page, as on a site map."""
-    mains = layout.having(Role.MAIN)
-    if not mains and any(layout.kept):
-        return list(compress(layout.blocks, layout.kept))
-    wanted = [any(pair) for pair in zip(layout.inside(mains), layout.kept, strict=True)]
-    blocks = list(compress(layout.blocks, wanted)) or layout.blocks
+    blocks = Outline(tree.all("main")[:1]).blocks
+    if all(block.level for block in blocks):
+        blocks = headings or Outline([tree.body]).blocks
     return [block for block in blocks if block.level or not is_placeholder(block.text)]

@@ -49,13 +49,16 @@ class Layout:
         self.weights = [a + LINK_WEIGHT * b for a, b in zip(plain, self.linked, strict=True)]
         subject = subject_of(next((block.text for block in blocks if block.level == 1), ""))
         # Each part comes before those inside it.
-        self.parts = [
-            Part(start, end, role_of(node, blocks[start].level > 0, subject), node)
-            for node, start, end in reversed(outline.boxes)
-        ]
-        self._by_role: dict[Role | None, list[Part]] = defaultdict(list)
-        for part in self.parts:
-            self._by_role[part.role].append(part)
+        self.parts: list[Part] = []
+        self._by_role: dict[Role, list[Part]] = defaultdict(list)
+        last_start = last_end = 0
+        for node, start, end in reversed(outline.boxes):
+            if role := role_of(node, blocks[start].level > 0, subject):
+                self.parts.append(part := Part(start, end, role, node))
+                self._by_role[role].append(part)
+            elif start != last_start or end != last_end:  # else it is a wrapper that adds nothing
+                self.parts.append(Part(start, end, None, node))
+            last_start, last_end = start, end
 
     def having(self, *roles: Role) -> list[Part]:
         return [part for role in roles for part in self._by_role[role]]

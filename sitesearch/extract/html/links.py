@@ -6,13 +6,18 @@ from itertools import islice, starmap
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.tree import Node, Tree, attribute, clean
 from sitesearch.extract.values import shorten
-from sitesearch.model.address import normalise, resolve
+from sitesearch.model.address import normalise, resolve, split
 from sitesearch.model.page import Link
 
 MAX_LINK_TEXT = 200
 
 _NOFOLLOW = re.compile(r"(?i)\bnofollow\b")
-_PLAIN = re.compile(r"(https?://[a-z0-9.:-]++)?/((?:[\w~-][\w.~-]*+(?:/|\Z))*+)", re.ASCII)
+# A reference that normalising would not change: no port, escape, dot segment, query or session id.
+_PLAIN = re.compile(
+    r"(https?://[a-z0-9]++(?:[.-][a-z0-9]++)*+)?(?:/(?!/)[\w~,=+:@!-]*+(?:(?<!/)\.[\w~,=+:@!-]*+)*+)++",
+    re.ASCII,
+)
+_NOT_A_PAGE = ("mailto:", "tel:", "javascript:")
 _UNSEEN = {"script", "style", "title", "desc"}
 _IN_WORD = {"span", "code", "b", "i", "em", "strong", "u", "mark", "wbr", "sub", "-comment"}
 _SOURCES = (("a", "href"), ("area", "href"), ("frame", "src"), ("iframe", "src"))
@@ -42,17 +47,18 @@ class _Targets(dict[str, str | None]):
 
     def __init__(self, url: str, base: str) -> None:
         self._own, self._base = normalise(url), base
-        self._roots: dict[str | None, str | None] = {}
+        self._origin = split(normalise(base) or "")[0]
+        self[""] = None if base == url else self[""]
 
     def __missing__(self, reference: str) -> str | None:
-        # Normalising changes nothing after the origin of most links, and is their main cost.
-        if plain := _PLAIN.fullmatch(reference):
-            origin, path = plain.groups()
-            if origin not in self._roots:
-                self._roots[origin] = resolve(self._base, (origin or "") + "/")
-            target = (root := self._roots[origin]) and root + path
+        # Resolving is a link's main cost, and most links need none of it.
+        plain = _PLAIN.match(reference) if self._origin else None
+        if plain and plain.end() == len(reference):
+            target: str | None = reference if plain[1] else self._origin + reference
+        elif plain and reference[plain.end()] == "?":
+            target = normalise(reference if plain[1] else self._origin + reference)
         else:
-            target = resolve(self._base, reference)
+            target = None if reference.startswith(_NOT_A_PAGE) else resolve(self._base, reference)
         self[reference] = target = None if target == self._own else target
         return target
 

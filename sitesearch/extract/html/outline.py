@@ -13,7 +13,7 @@ from sitesearch.model.page import Block
 LONGEST_HEADING = 300
 
 # What an element means to the walk. Those from _BOX on begin and end a block.
-_TEXT, _UNSEEN, _INLINE, _PHRASE, _LINK, _SPACE, _BREAK, _BOX, _PRE, _HEADING = range(10)
+_TEXT, _UNSEEN, _INLINE, _PHRASE, _LINK, _SPACE, _BREAK, _BOX, _MENU, _PRE, _HEADING = range(11)
 _TAGS = {
     _UNSEEN: "head title script style template svg iframe noframes noembed video audio canvas "
     "select datalist textarea rt rp annotation-xml wbr meta link source col colgroup",
@@ -23,6 +23,7 @@ _TAGS = {
     _LINK: "a",
     _SPACE: "img input sup",
     _BREAK: "br hr",
+    _MENU: "nav footer",
     _PRE: "pre",
     _HEADING: "h1 h2 h3 h4 h5 h6",
 }
@@ -48,7 +49,8 @@ Box = tuple[Node, int, int]  # an element, its first block, and the block after 
 
 
 class Outline:
-    def __init__(self, roots: Iterable[Node]) -> None:
+    def __init__(self, roots: Iterable[Node], *, skips_menus: bool = False) -> None:
+        self._skips_menus = skips_menus
         self.blocks: list[Block] = []
         self.linked: list[int] = []  # for each block, how many of its characters are in links
         self.boxes: list[Box] = []  # those that hold text, each after the ones inside it
@@ -97,6 +99,8 @@ class Outline:
                         self._end_block(stack[-1][0] if stack else None)
                     if kind == _HEADING:
                         self._begin_heading(node)
+                    elif kind == _MENU and self._skips_menus and _is_only_menu(node):
+                        child = None
                     elif kind == _PRE and child and not node.css_matches("br,div,p,li,td"):
                         parts.append(node.text())
                         child = None
@@ -163,6 +167,14 @@ class Outline:
 def text_of(node: Node) -> str:
     """The text that a reader sees in `node`, on one line."""
     return " ".join(block.text for block in Outline([node]).blocks)
+
+
+def _is_only_menu(menu: Node) -> bool:
+    """One whose end tag is missing holds the page's content, and has nothing after it."""
+    after = menu.next
+    is_closed = menu.tag == "footer" or (after is not None and not after.is_empty_text_node)
+    is_closed = is_closed or (after is not None and after.next is not None)
+    return not menu.css_matches("h1,main" if is_closed else "h1,main,p")
 
 
 def _follows_link(link: Node) -> bool:

@@ -14,7 +14,9 @@ from sitesearch.model.site import Site
 _LANGUAGE_BLOCKS = 8  # the longest blocks are prose or code, where the first ones are labels
 
 
-def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
+def read_html(
+    body: bytes, url: str, content_type: str, site: Site, *, with_links: bool = True
+) -> Page:
     """`content_type` is the raw header. The site's selectors must have been checked."""
     tree = Tree(body, url, content_type)
     base = signals.read_base(tree, url)
@@ -24,7 +26,7 @@ def read_html(body: bytes, url: str, content_type: str, site: Site) -> Page:
     feeds = signals.read_feeds(tree, base)
 
     regions = Regions(tree, site)
-    links = read_links(tree, url, base, regions)
+    links = read_links(tree, url, base, regions) if with_links else ()
     tree.erase_attributes(regions.cut)  # a field could take its value from one
 
     problems: list[str] = []

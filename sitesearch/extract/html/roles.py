@@ -97,9 +97,8 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
         return role
     names = attributes.get("class")
     # The id of a section names what it is about, as a generated one in capitals does.
-    if "id" in attributes and not opens_with_heading and tag != "p":
-        name = attributes["id"] or ""
-        names = names if name.isupper() else f"{names or ''} {name}"
+    if (name := attributes.get("id")) and not (opens_with_heading or tag == "p" or name.isupper()):
+        names = f"{names or ''} {name}"
     named = _named(names[:_LONGEST_NAMES], subject) if names else None
     if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
         named = max(named or aria, aria)
@@ -120,9 +119,10 @@ def subject_of(heading: str) -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def _named(names: str, subject: frozenset[str]) -> Role | None:
     # Most names hold none of the words, which takes no loop to find out.
-    if names.islower() and _ENCODED_KEYWORDS.isdisjoint(
-        names.encode().translate(_SEPARATORS).split()
-    ):
+    if names.islower():
+        if _ENCODED_KEYWORDS.isdisjoint(names.encode().translate(_SEPARATORS).split()):
+            return None
+    elif _KEYWORDS.isdisjoint(map(str.lower, _WORD.findall(names.replace(" ", "-")))):
         return None
     return max(filter(None, [_name(name, subject) for name in names.split()]), default=None)
 

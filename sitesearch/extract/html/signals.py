@@ -29,7 +29,7 @@ def read_robots(tree: Tree, agent: str) -> tuple[tuple[str, str], ...]:
 def read_canonical(tree: Tree, base: str) -> str:
     targets = {
         resolve(base, reference)
-        for node in _related(tree, "canonical")
+        for node in tree.relations["canonical"]
         if (reference := attribute(node, "href")) and _is_in_head(node)
     }
     return targets.pop() or "" if len(targets) == 1 else ""
@@ -38,7 +38,7 @@ def read_canonical(tree: Tree, base: str) -> str:
 def read_feeds(tree: Tree, base: str) -> tuple[str, ...]:
     targets = (
         resolve(base, reference)
-        for node in _related(tree, "alternate")
+        for node in tree.relations["alternate"]
         if (reference := attribute(node, "href")) and _is_feed(node)
     )
     return tuple(dict.fromkeys(filter(None, targets)))[:MAX_FEEDS]
@@ -59,10 +59,6 @@ def read_refresh(tree: Tree, url: str, base: str) -> str:
             target = resolve(base, reference) if reference.strip(";, ") else None
             return target if target and target != normalise(url) else ""
     return ""
-
-
-def _related(tree: Tree, relation: str) -> list[Node]:
-    return [node for node in tree.all("link") if relation in attribute(node, "rel").lower().split()]
 
 
 def _is_feed(link: Node) -> bool:

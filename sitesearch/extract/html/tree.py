@@ -1,6 +1,7 @@
 """A parsed page, with the elements that its readers need found in one pass."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from functools import cached_property
 from html import escape
@@ -20,8 +21,11 @@ _CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufeff]")
 
 class Tree:
     def __init__(self, body: bytes, url: str, content_type: str) -> None:
-        text = html_to_unicode(content_type, body, url=url)[1]
-        source = (_xhtml_as_html(text) if "xml" in content_type.lower() else text).encode()
+        encoding, text = html_to_unicode(content_type, body, url=url)
+        if "xml" in content_type.lower():
+            source = _xhtml_as_html(text).encode()
+        else:
+            source = body.removeprefix(BOM_UTF8) if encoding == "utf-8" else text.encode()
         self._folded_source = source.lower()
         self._traces: dict[bytes, bool] = {}
         self._parser = LexborHTMLParser(source)
@@ -32,9 +36,9 @@ class Tree:
         if self._open_shadow_roots():
             self._gather()
 
-    def all(self, *tags: str) -> list[Node]:
-        """The gathered elements with these tags. "main" also gives those with that role."""
-        return [node for tag in tags for node in self._by_tag[tag]]
+    def all(self, tag: str) -> list[Node]:
+        """The gathered elements with this tag. "main" also gives those with that role."""
+        return self._by_tag[tag]
 
     @cached_property
     def metas(self) -> list[tuple[str, str]]:
@@ -46,6 +50,15 @@ class Tree:
             for key in ("name", "property", "itemprop", "http-equiv")
             if (name := attributes.get(key))
         ]
+
+    @cached_property
+    def relations(self) -> dict[str, list[Node]]:
+        """The <link> elements, by each word of their `rel`."""
+        found = defaultdict(list)
+        for node in self.all("link"):
+            for relation in (node.attrs.get("rel") or "").lower().split():
+                found[relation].append(node)
+        return found
 
     def erase_attributes(self, nodes: list[Node]) -> None:
         """Leave these elements with only their id and class."""
@@ -82,6 +95,8 @@ def attribute(node: Node, name: str) -> str:
 
 def clean(text: str) -> str:
     """`text` on one line, without control characters."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_CONTROLS.sub("", text).split())
 

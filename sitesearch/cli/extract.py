@@ -1,0 +1,105 @@
+"""`sitesearch extract`: what would be indexed from saved files."""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sitesearch.cli.options import JsonOption
+from sitesearch.cli.output import print_json, say
+from sitesearch.model.errors import Unreadable
+
+if TYPE_CHECKING:
+    from sitesearch.model.page import Page
+    from sitesearch.model.site import Site
+
+commands = typer.Typer()
+
+_TYPES = {
+    ".html": "text/html",
+    ".htm": "text/html",
+    ".xhtml": "application/xhtml+xml",
+}
+_SHOWN = (
+    "title", "description", "keywords", "language", "image", "published_at", "modified_at",
+)  # fmt: skip
+
+
+@commands.command()
+def extract(
+    files: Annotated[list[Path], typer.Argument(help="HTML, PDF, Office or text.", readable=False)],
+    as_json: JsonOption = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("-a", "--set", metavar="KEY=VALUE", help="A setting, such as exclude=.ad"),
+    ] = None,
+) -> None:
+    """Show what would be indexed from saved pages and files."""
+    from sitesearch.config.site import read_arguments, with_settings
+    from sitesearch.extract.html import check_selectors
+    from sitesearch.model.site import Site
+
+    site = with_settings(Site(url="http://localhost/"), read_arguments(settings or ()))
+    check_selectors(site)
+    # Reading a page makes thousands of objects and no cycles.
+    gc.set_threshold(50_000)
+    failed = False
+    for path in files:
+        record = _record(path, site)
+        if "error" in record:
+            failed = True
+            say(f"{record['file']} cannot be read: {record['error']}", aside=True)
+        if as_json:
+            print_json(record)
+        elif "error" not in record:
+            say(_described(record))
+    raise typer.Exit(int(failed))
+
+
+def _record(path: Path, site: "Site") -> dict[str, Any]:
+    from urllib.parse import quote, urljoin
+
+    import msgspec
+
+    from sitesearch.extract.compose import compose
+    from sitesearch.model.page import Template
+    from sitesearch.model.terminal import printable
+
+    name = printable(str(path))
+    try:
+        page = _read(path, urljoin(site.url, quote(printable(path.name))), site)
+    except (OSError, Unreadable) as error:
+        return {"file": name, "body": "", "error": getattr(error, "strerror", None) or str(error)}
+    document = msgspec.to_builtins(compose(page, Template(), site=site.url, crawled_at=""))
+    return {"file": name, **document, "needs_javascript": page.shell, "problems": page.problems}
+
+
+def _read(path: Path, url: str, site: "Site") -> "Page":
+    from sitesearch.extract.html import read_html
+    from sitesearch.extract.reader import read
+    from sitesearch.extract.sniff import Kind, kind_of
+
+    with path.open("rb") as file:
+        body = file.read(max(site.max_file_size, site.max_page_size) + 1)
+    content_type = _TYPES.get(path.suffix.lower(), "")
+    kind = kind_of(body, url, content_type)
+    limit = "max_page_size" if kind is Kind.HTML else "max_file_size"
+    if len(body) > (size := getattr(site, limit)):
+        raise Unreadable(f"it is over {size:,} bytes; raise that with -a {limit}=SIZE")
+    if kind is Kind.HTML:
+        return read_html(body, url, content_type, site, with_links=False)
+    return read(body, url, content_type, site, kind)
+
+
+def _described(record: dict[str, Any]) -> str:
+    values = [(name, record[name]) for name in _SHOWN if record[name]]
+    values += [(f"fields.{name}", value) for name, value in record["fields"].items()]
+    values += [("problem", problem) for problem in record["problems"]]
+    if record["needs_javascript"]:
+        values.append(("note", "Scripts would fill this page, so a crawl renders it first."))
+    lines = [
+        f"{name}: {', '.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+        for name, value in values
+    ]
+    return "\n".join([f"== {record['file']}", *lines, "", record["body"], ""])
