@@ -19,7 +19,9 @@ MODULES: tuple[str, ...] = (
     "sites",
     "publish",
     "search",
+    "extract",
     "tuning",
+    "serve",
 )
 
 
