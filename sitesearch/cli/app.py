@@ -16,6 +16,8 @@ from sitesearch.model.terminal import printable
 MODULES: tuple[str, ...] = (
     # one module a line
     "crawl",
+    "diagnose",
+    "report",
     "sites",
     "publish",
     "search",

@@ -49,7 +49,8 @@ class BulkLoadPipeline(Component):
         ):
             session.recorder.add(item.observation)
             session.tally.checked += 1
-            session.tally.unchanged += bool(item.outline) and item.content is None
+            if item.outline and not item.content and lead.known:
+                session.tally.unchanged += lead.known.reason is Reason.INDEXED
             session.tally.failed += verdict.action is Action.KEEP
         if lead.start and not item.redirected and not lead.start.done():
             lead.start.set_result(item)

@@ -1,0 +1,61 @@
+"""`sitesearch diagnose`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.options import JsonOption
+from sitesearch.cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from sitesearch.explain.diagnosis import Diagnosis
+
+commands = typer.Typer()
+
+SHOWN_TEXT, SHOWN_ITEMS = 600, 5
+_MARKS = {True: "yes", False: "NO ", None: "-  "}
+
+
+@commands.command()
+def diagnose(
+    url: Annotated[str, typer.Argument(help="The page's address.")], as_json: JsonOption = False
+) -> None:
+    """Say why a page is or is not indexed. It changes nothing."""
+    from sitesearch.crawl.rehearsal import diagnose_live
+
+    with opened_catalog() as catalog:
+        diagnosis = diagnose_live(catalog, url)
+    if as_json:
+        print_json(diagnosis)
+    else:
+        say("\n".join(_lines(diagnosis)))
+
+
+def _lines(found: "Diagnosis") -> Iterator[str]:
+    yield f"{found.url} {found.headline}"
+    yield from (f"  {line}" for line in (found.evidence, *found.notes, found.remedy) if line)
+    yield "\nChecks"
+    yield from (f"  {_MARKS[check.passed]}  {check.name}" for check in found.checks)
+    yield from _section("Redirects", found.redirects, len(found.redirects))
+    if stored := found.stored:
+        yield f"\nIn the catalog\n  {stored.reason}. {stored.failure or stored.evidence}".rstrip()
+        yield f"  Last fetched: {stored.last_fetched or 'never'}"
+        if stored.last_changed:
+            yield f"  Last changed: {stored.last_changed}"
+    yield from _section(f"Linked from ({found.link_count:,})", found.linked_from)
+    yield from _section("Listed in", found.listed_in)
+    if found.title or found.text:
+        cut = " … (--json gives all of it)" if len(found.text) > SHOWN_TEXT else ""
+        text = [f"Title: {found.title}", *f"{found.text[:SHOWN_TEXT]}{cut}".split("\n")]
+        yield from _section("Text", text, len(text))
+    yield from _section("Left out as the site's template", [b[:100] for b in found.template])
+
+
+def _section(heading: str, items: Sequence[str], most: int = SHOWN_ITEMS) -> Iterator[str]:
+    if items:
+        yield f"\n{heading}"
+        yield from (f"  {item}" for item in items[:most])
+        if len(items) > most:
+            yield "  …"

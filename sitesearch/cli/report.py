@@ -1,0 +1,92 @@
+"""`sitesearch report`."""
+
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.options import JsonOption
+from sitesearch.cli.output import print_json, say
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.verdict import Reason
+
+if TYPE_CHECKING:
+    from sitesearch.explain.report import Report
+
+commands = typer.Typer()
+
+SHOWN = 10
+
+
+@commands.command()
+def report(
+    url: Annotated[str, typer.Argument(help="The site. With none, every site.")] = "",
+    reason: Annotated[
+        Reason | None, typer.Option(metavar="REASON", help="List the pages that have this reason.")
+    ] = None,
+    collection: Annotated[str, typer.Option(help="Only the sites of this collection.")] = "",
+    as_json: JsonOption = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Show a site's runs, its pages by reason, and what wants mending."""
+    from msgspec.structs import replace
+
+    from sitesearch.catalog import registry
+    from sitesearch.explain import report as reports
+
+    with opened_catalog() as catalog:
+        chosen = [registry.named(catalog, url)] if url else registry.all_sites(catalog)
+        made = [
+            reports.make_report(catalog, s)
+            for s in chosen
+            if collection in ("", s.settings.collection)
+        ]
+    if not made:
+        raise ConfigError("There is no site to report on. Add one: sitesearch crawl example.com")
+    if reason:
+        made = [
+            replace(r, runs=[], findings=[], pages={reason: r.pages.get(reason, [])}) for r in made
+        ]
+    if as_json:
+        print_json({"sites": made})
+    elif as_csv:
+        sys.stdout.buffer.write(reports.as_csv(made).encode())
+    elif reason:
+        for page in (page for each in made for page in each.pages[reason]):
+            say(f"{page.url}  {page.evidence}".rstrip())
+    else:
+        say("\n\n".join("\n".join(_lines(each)) for each in made))
+
+
+def _lines(report: "Report") -> Iterator[str]:
+    from sitesearch.explain.report import describe_run
+
+    yield f"{report.site} (collection {report.collection})"
+    yield "\nPages" if report.reasons else "\nIt has no pages yet."
+    yield from (f"  {count:>9,}  {reason}" for reason, count in report.reasons.items())
+    if report.pending:
+        yield f"  {report.pending:>9,}  changes wait to be sent to the index"
+    if report.runs:
+        yield "\nRuns"
+    for run in report.runs:
+        yield f"  {run.started_at}  {run.spider:7}  {run.status:11}  {describe_run(run)}"
+        if run.message and run is report.runs[0]:
+            yield from (f"    {line}" for line in run.message.split("\n"))
+    yield from _findings(report)
+    yield "\nList pages with --reason REASON, and all of the findings with --csv or --json."
+
+
+def _findings(report: "Report") -> Iterator[str]:
+    from sitesearch.explain.findings import HEADINGS
+
+    for kind, group in groupby(report.findings, lambda finding: finding.kind):
+        found = list(group)
+        yield f"\n{HEADINGS[kind]} ({len(found):,})"
+        for finding in found[:SHOWN]:
+            yield f"  {finding.url}\n    {finding.detail}"
+            yield from (f"    from {source}" for source in finding.sources[:3])
+        if len(found) > SHOWN:
+            yield f"  and {len(found) - SHOWN:,} more"

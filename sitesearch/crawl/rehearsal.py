@@ -1,0 +1,25 @@
+"""Diagnosing a page: a crawl of it that stores nothing. A process can do this once."""
+
+from sitesearch.catalog import registry
+from sitesearch.catalog.database import Catalog
+from sitesearch.config.site import web_address
+from sitesearch.explain.diagnosis import Diagnosis, diagnose, off_site
+from sitesearch.model.errors import SitesearchError
+from sitesearch.policy.scope import Scope
+
+
+def diagnose_live(catalog: Catalog, typed: str) -> Diagnosis:
+    url, known = web_address(typed), registry.all_sites(catalog)
+    site = registry.covering(known, url)
+    if site is None and known:
+        near = next((other for other in known if other.scope.on_host(url)), None)
+        verdict = near.scope.check(url) if near else None
+        return off_site(url, verdict.evidence if verdict else "It is on none of the known sites.")
+    from sitesearch.crawl.launch import Launch
+
+    launch = Launch()
+    start = site.settings.url if site else Scope(url).origin
+    if launch.run([("diagnose", {"domain": start, "page": url})]):
+        raise SitesearchError(f"{url} could not be diagnosed.")
+    session = launch.sessions[0]
+    return diagnose(catalog, session.site, url, session.recorder.waiting)

@@ -1,0 +1,1 @@
+"""Why a page is missing, and how a site is doing."""

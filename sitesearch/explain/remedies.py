@@ -1,0 +1,44 @@
+"""What an owner can do about each reason."""
+
+import shlex
+
+from sitesearch.model import address
+from sitesearch.model.verdict import Reason
+
+_THEN = ", then run: sitesearch update {quoted}"
+_REMEDIES = {
+    Reason.INDEXED: "",
+    Reason.OFF_SITE: "To index it, add its site: sitesearch crawl {origin}",
+    Reason.PATH_RULE: "Change that rule in the site's settings" + _THEN,
+    Reason.ROBOTS_TXT: 'Narrow that rule, or add "Allow: {path}"' + _THEN,
+    Reason.NOINDEX: "Take that directive out" + _THEN,
+    Reason.CANONICAL: "If it should be a result of its own, make its canonical link name it"
+    + _THEN,
+    Reason.DUPLICATE: "If it should be a result of its own, give it its own title or text" + _THEN,
+    Reason.REDIRECT: "Searches find the page that it leads to. If that is wrong, mend the redirect"
+    + _THEN,
+    Reason.GONE: "Restore the page, or mend the links to it" + _THEN,
+    Reason.FORBIDDEN: "Allow-list what `sitesearch user-agent {origin}` prints, or give the "
+    "crawler a login with the auth, headers or cookies setting" + _THEN,
+    Reason.FETCH_FAILED: "Wait for the next crawl, or mend the server" + _THEN,
+    Reason.UNSUPPORTED_TYPE: "Publish it as HTML, PDF, DOCX, PPTX, XLSX or plain text, or load "
+    "its text with: sitesearch import FILE",
+    Reason.UNREADABLE: "Save the file again without a password, or raise the limit named" + _THEN,
+    Reason.TOO_LARGE: "Raise that limit in the site's settings" + _THEN,
+    Reason.EMPTY: "Give it text, or check the region markup and the include and exclude settings"
+    + _THEN,
+    Reason.NEEDS_JAVASCRIPT: "Have it rendered, or send its text in the HTML" + _THEN,
+    Reason.TRAP: "If it is a real page, list it in a sitemap, raise the limit named, or run: "
+    "sitesearch update {quoted}",
+    Reason.LIMIT: "Raise max_pages, or leave out what is not wanted with a deny rule, then crawl.",
+    Reason.NOT_LINKED: "Link to it, list it in a sitemap, or run: sitesearch update {quoted}",
+}
+OUT_OF_DATE = "Bring the index up to date with: sitesearch update {quoted}"
+HELD = "The guard holds this change. If it is meant, run: sitesearch confirm {origin}"
+PENDING = "The next crawl delivers it. To deliver it now, run: sitesearch update {quoted}"
+
+
+def remedy(advice: Reason | str, url: str, root: str = "") -> str:
+    origin, path = address.split(url)
+    text = _REMEDIES[advice] if isinstance(advice, Reason) else advice
+    return text.format(quoted=shlex.quote(url), path=path, origin=shlex.quote(root or origin))

@@ -1,0 +1,110 @@
+"""A site's health: its runs, its pages by reason, and its findings."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from sitesearch.catalog import inventory, pending, runs
+from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.documents import timestamp
+from sitesearch.catalog.sites import StoredSite
+from sitesearch.explain.findings import Finding, findings
+from sitesearch.model.run import Run, Status, Tally
+from sitesearch.model.terminal import printable
+from sitesearch.model.verdict import Reason
+
+
+class RunLine(Struct, frozen=True):
+    spider: str
+    status: Status
+    started_at: str
+    seconds: float
+    message: str
+    tally: Tally
+
+
+class PageLine(Struct, frozen=True):
+    url: str
+    evidence: str
+    checked_at: str
+    linked_from: Sequence[str]
+
+
+class Report(Struct, frozen=True):
+    site: str
+    collection: str
+    reasons: dict[Reason, int]
+    pending: int
+    runs: list[RunLine]
+    findings: list[Finding]
+    pages: dict[Reason, list[PageLine]]
+
+
+def make_report(catalog: Catalog, site: StoredSite) -> Report:
+    collection = site.settings.collection
+    with catalog.read() as connection:
+        items = list(inventory.items(connection, site.id))
+        found = findings(connection, site, items)
+        waiting = pending.count(connection, collection, site.id)
+        # Frequent polls and pings must not push the full crawls out of sight.
+        recent = (
+            *runs.history(connection, site.id, "site", 10),
+            *runs.history(connection, site.id, limit=10),
+        )
+    history = [_run_line(run) for _, run in sorted({r.id: r for r in recent}.items(), reverse=True)]
+    by_reason: dict[Reason, list[PageLine]] = {reason: [] for reason in Reason}
+    for item in items:
+        page = item.page
+        line = PageLine(page.url, page.evidence, timestamp(page.checked_at), item.referrers)
+        by_reason[page.reason].append(line)
+    pages = {reason: lines for reason, lines in by_reason.items() if lines}
+    counts = {reason: len(lines) for reason, lines in pages.items()}
+    return Report(site.scope.root, collection, counts, waiting, history, found, pages)
+
+
+def as_csv(reports: Iterable[Report]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(("site", "record", "kind", "url", "detail", "sources", "time"))
+    for report in reports:
+        writer.writerows([_cell(cell) for cell in (report.site, *row)] for row in _rows(report))
+    return text.getvalue()
+
+
+def describe_run(run: RunLine) -> str:
+    tally = run.tally
+    names = "checked", "added", "changed", "removed", "failed", "held", "pending"
+    counts = [f"{getattr(tally, name):,} {name}" for name in names if getattr(tally, name)]
+    return ", ".join([f"{run.seconds:.0f} s", *counts])
+
+
+def _rows(report: Report) -> Iterator[tuple[str, ...]]:
+    for run in report.runs:
+        detail = f"{run.spider}: {describe_run(run)}. {run.message}".strip()
+        yield "run", run.status, "", detail, "", run.started_at
+    for finding in report.findings:
+        yield "finding", finding.kind, finding.url, finding.detail, " ".join(finding.sources), ""
+    for reason, pages in report.pages.items():
+        for page in pages:
+            yield (
+                "page",
+                reason,
+                page.url,
+                page.evidence,
+                " ".join(page.linked_from),
+                page.checked_at,
+            )
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return ("'" if text.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(text)
+
+
+def _run_line(run: Run) -> RunLine:
+    seconds = round((run.finished_at or run.heartbeat_at) - run.started_at, 1)
+    return RunLine(
+        run.spider, run.status, timestamp(run.started_at), seconds, run.message, run.tally
+    )
