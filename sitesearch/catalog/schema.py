@@ -13,6 +13,7 @@ VERSION = "0001"
 
 # The modules of this package that define tables.
 SUBJECTS = (
+    "analytics",
     "collections",
     "contents",
     "inbound",

@@ -1,0 +1,108 @@
+"""`sitesearch serve` and `sitesearch keys`."""
+
+import json
+import sys
+from contextlib import closing
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from sitesearch.cli.options import CollectionOption, JsonOption
+
+commands = typer.Typer()
+
+HOST, PORT = "127.0.0.1", 8000
+
+
+class Key(StrEnum):
+    SEARCH = "search"
+    ADMIN = "admin"
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")] = HOST,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = PORT,
+    trusted_proxies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--trusted-proxy",
+            help="An address or network whose X-Forwarded-For is believed, as loopback's is.",
+        ),
+    ] = None,
+    rate_limit: Annotated[
+        int, typer.Option(min=0, help="Requests a second for one address; 0 for no limit.")
+    ] = 50,
+) -> None:
+    """Run the search API, the search box and the console."""
+    import logging
+
+    from sitesearch.catalog import collections
+    from sitesearch.catalog.schema import open_catalog
+    from sitesearch.config.environment import load_environment
+    from sitesearch.model.site import DEFAULT_COLLECTION
+    from sitesearch.web.server import address_of, listen, prepare
+    from sitesearch.web.service import Service
+    from sitesearch.web.widget.embed import search_page_url
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # The client logs a traceback for each failed request, and we say what an outage means.
+    logging.getLogger("elastic_transport").setLevel(logging.ERROR)
+    with listen(host, port) as listener, closing(open_catalog(load_environment())) as catalog:
+        service = Service(catalog, rate_limit)
+        key = collections.ensure(catalog, DEFAULT_COLLECTION).search_key
+        service.searcher(DEFAULT_COLLECTION)  # a wrong setting of the engine is refused here
+        server = prepare(service, trusted_proxies or ())
+        url = address_of(listener)
+        # Anything but a terminal is a log, which gets no key.
+        page = search_page_url(url, key if sys.stderr.isatty() else "SEARCH_KEY")
+        typer.echo(
+            f"Serving on {url} until Ctrl-C.\n"
+            f"  Search page  {page}\n"
+            f"  Console      {url}/console\n"
+            "For the keys and the search box's embed code, run: sitesearch keys",
+            err=True,
+        )
+        server.run([listener])
+
+
+@commands.command()
+def keys(
+    rotate: Annotated[
+        Key | None, typer.Option(help="Replace this key. The old one stops working at once.")
+    ] = None,
+    url: Annotated[
+        str, typer.Option(help="Where visitors reach the service, for the embed code.")
+    ] = f"http://{HOST}:{PORT}",
+    collection: CollectionOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Print the search key, the admin key and the search box's embed code."""
+    from sitesearch.catalog import collections, installation
+    from sitesearch.catalog.schema import open_catalog
+    from sitesearch.config.environment import load_environment
+    from sitesearch.model.address import as_given
+    from sitesearch.model.errors import ConfigError
+    from sitesearch.web.widget.embed import embed_code, search_page_url
+
+    if not (service_url := as_given(url if "://" in url else f"https://{url}")):
+        raise ConfigError(f"--url is {url!r}. Write it as https://search.example.com.")
+    with closing(open_catalog(load_environment())) as catalog:
+        collections.require(catalog, collection)
+        if rotate is Key.SEARCH:
+            collections.rotate_key(catalog, collection)
+        elif rotate is Key.ADMIN:
+            installation.rotate_admin_key(catalog)
+        search_key = collections.require(catalog, collection).search_key
+        admin_key = installation.admin_key(catalog)
+    if as_json:
+        typer.echo(json.dumps({"search": search_key, "admin": admin_key}))
+        return
+    typer.echo(
+        f"Search key   {search_key}\n"
+        f"Admin key    {admin_key}\n"
+        f"Search page  {search_page_url(service_url, search_key)}\n\n"
+        "The admin key opens the console: keep it secret. For a search box, paste into a page:\n\n"
+        f"{embed_code(service_url, search_key)}"
+    )

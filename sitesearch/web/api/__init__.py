@@ -1,0 +1,1 @@
+"""The public API: our own routes, and those of Swiftype."""

@@ -1,0 +1,77 @@
+"""The service as one ASGI application: its routes, and the tasks that run beside them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, FastAPI
+
+from sitesearch.web import health
+from sitesearch.web.answers import FAILURES, answer_failure
+from sitesearch.web.api import search
+from sitesearch.web.cors import Cors
+from sitesearch.web.limits import BodyLimit
+from sitesearch.web.service import Service, write_analytics
+
+logger = logging.getLogger(__name__)
+
+# It runs until it is cancelled, and does any blocking work in a thread.
+Task = Callable[[Service], Awaitable[None]]
+
+ROUTERS: tuple[APIRouter, ...] = (
+    # one router a line, the busiest first
+    search.router,
+    health.router,
+)
+TASKS: tuple[Task, ...] = (
+    # one task a line
+    write_analytics,
+)
+BODY_LIMITS = {
+    # one path prefix a line, with its bytes; the first that matches decides
+    "/api/": 64 * 1024,
+    "": 1024 * 1024,
+}
+_RESTART_SECONDS = 5
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="sitesearch",
+        summary="Self-hosted search for any website.",
+        version="1",
+        lifespan=_lifespan,
+        # FastAPI's pages of documentation load their scripts from other people's servers.
+        docs_url=None,
+        redoc_url=None,
+        exception_handlers=dict.fromkeys((*FAILURES, Exception), answer_failure),
+    )
+    app.state.service = service
+    for router in ROUTERS:
+        app.include_router(router)
+    app.add_middleware(BodyLimit, limits=BODY_LIMITS)
+    app.add_middleware(Cors)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    service: Service = app.state.service
+    running = [asyncio.create_task(_keep_running(task, service)) for task in TASKS]
+    try:
+        yield
+    finally:
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+        await asyncio.to_thread(service.close)
+
+
+async def _keep_running(task: Task, service: Service) -> None:
+    while True:
+        try:
+            return await task(service)
+        except Exception:
+            logger.exception("A background task failed. It starts again shortly.")
+            await asyncio.sleep(_RESTART_SECONDS)
