@@ -2,12 +2,12 @@
 
 import json
 import sys
-from contextlib import closing
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import CollectionOption, JsonOption
 
 commands = typer.Typer()
@@ -39,8 +39,6 @@ def serve(
     import logging
 
     from sitesearch.catalog import collections
-    from sitesearch.catalog.schema import open_catalog
-    from sitesearch.config.environment import load_environment
     from sitesearch.model.site import DEFAULT_COLLECTION
     from sitesearch.web.server import address_of, listen, prepare
     from sitesearch.web.service import Service
@@ -49,7 +47,7 @@ def serve(
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # The client logs a traceback for each failed request, and we say what an outage means.
     logging.getLogger("elastic_transport").setLevel(logging.ERROR)
-    with listen(host, port) as listener, closing(open_catalog(load_environment())) as catalog:
+    with listen(host, port) as listener, opened_catalog() as catalog:
         service = Service(catalog, rate_limit)
         key = collections.ensure(catalog, DEFAULT_COLLECTION).search_key
         service.searcher(DEFAULT_COLLECTION)  # a wrong setting of the engine is refused here
@@ -80,15 +78,13 @@ def keys(
 ) -> None:
     """Print the search key, the admin key and the search box's embed code."""
     from sitesearch.catalog import collections, installation
-    from sitesearch.catalog.schema import open_catalog
-    from sitesearch.config.environment import load_environment
     from sitesearch.model.address import as_given
     from sitesearch.model.errors import ConfigError
     from sitesearch.web.widget.embed import embed_code, search_page_url
 
     if not (service_url := as_given(url if "://" in url else f"https://{url}")):
         raise ConfigError(f"--url is {url!r}. Write it as https://search.example.com.")
-    with closing(open_catalog(load_environment())) as catalog:
+    with opened_catalog() as catalog:
         collections.require(catalog, collection)
         if rotate is Key.SEARCH:
             collections.rotate_key(catalog, collection)

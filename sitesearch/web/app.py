@@ -13,6 +13,8 @@ from sitesearch.web.api import search
 from sitesearch.web.cors import Cors
 from sitesearch.web.limits import BodyLimit
 from sitesearch.web.service import Service, write_analytics
+from sitesearch.web.swiftype import routes as swiftype
+from sitesearch.web.widget import routes as widget
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +24,8 @@ Task = Callable[[Service], Awaitable[None]]
 ROUTERS: tuple[APIRouter, ...] = (
     # one router a line, the busiest first
     search.router,
+    swiftype.router,
+    widget.router,
     health.router,
 )
 TASKS: tuple[Task, ...] = (

@@ -1,1 +1,1 @@
-"""The public API: our own routes, and those of Swiftype."""
+"""The public API."""

@@ -1,0 +1,1 @@
+"""A small site about an invented garden, to try the product on."""

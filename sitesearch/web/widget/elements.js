@@ -1,0 +1,46 @@
+// Nothing here parses HTML: a page's text stays text, and Trusted Types have nothing to refuse.
+function element(name, attributes = {}, ...children) {
+  const node = document.createElement(name);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
+    else if (value !== false) node.setAttribute(key, value === true ? "" : value);
+  }
+  return fill(node, ...children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren(...children.flat(2).filter(Boolean));
+  return node;
+}
+
+function button(attributes, ...children) {
+  return element("button", { type: "button", ...attributes }, ...children);
+}
+
+const ICONS = {
+  search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zm9 16-4-4",
+  page: "M14 3H7a2 2 0 0 0-2 2v14a2 2 0 0 0 2 2h10a2 2 0 0 0 2-2V8zm0 0v5h5M9 13h6m-6 4h4",
+  section: "M5 9h15M4 15h15M11 4 8 20m8-16-3 16",
+  cross: "m7 7 10 10M17 7 7 17",
+  arrow: "M5 12h14m-6-6 6 6-6 6",
+};
+
+function icon(name) {
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  path.setAttribute("d", ICONS[name]);
+  return fill(svg, path);
+}
+
+const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'" };
+
+// The API's snippets are escaped HTML whose only markup is <mark>.
+function marked(snippet) {
+  return snippet.split(/<\/?mark>/).map((piece, number) => {
+    const text = piece.replace(/&(amp|lt|gt|quot|#x27);/g, (_, name) => ENTITIES[name]);
+    return number % 2 ? element("mark", {}, text) : text;
+  });
+}
