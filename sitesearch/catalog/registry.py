@@ -12,6 +12,7 @@ from sitesearch.catalog.locks import lock
 from sitesearch.catalog.sites import StoredSite
 from sitesearch.config.secret import load_secret
 from sitesearch.config.site import web_address, with_settings
+from sitesearch.config.window import read_window
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import DEFAULT_COLLECTION, Site
 from sitesearch.policy import identity
@@ -53,6 +54,7 @@ def all_sites(catalog: Catalog) -> list[StoredSite]:
 def check(site: Site) -> None:
     """Refuse bad patterns, selectors and windows."""
     PathRules(site)
+    read_window(site.crawl_window)
     if site.include or site.exclude or site.fields:
         from sitesearch.extract.html import check_selectors
 

@@ -1,0 +1,179 @@
+"""What is due, and when. Nothing here reads a clock or the catalog."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from sitesearch.catalog.jobs import Job, Kind
+from sitesearch.catalog.runs import SILENCE
+from sitesearch.catalog.sites import StoredSite
+from sitesearch.config.window import read_window
+from sitesearch.model.run import Run, Status
+
+MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
+SCHEDULED = (Kind.CRAWL, Kind.SITEMAP, Kind.FEED, Kind.SWEEP)
+
+# A long crawl pauses after this and queues again, so that slow sites cannot take every place.
+TURN = 6 * HOUR
+SWEEP_INTERVAL = 12 * HOUR
+PROMPT_RESUMES = 3  # a job that dies more often than this in a row may be what kills its node
+PINGS_TURN = 5 * MINUTE
+_UNFINISHED = (Status.RUNNING, Status.PAUSED, Status.INTERRUPTED)
+
+
+class Facts(Struct, frozen=True):
+    """All that the schedule of one site depends on."""
+
+    site: StoredSite
+    runs: Mapping[str, Run] = {}  # the latest of each spider, whoever started it
+    jobs: Mapping[Kind, Job] = {}
+    listings: frozenset[str] = frozenset()  # "sitemap" and "feed", where it has any
+
+    def job(self, kind: Kind) -> Job:
+        return self.jobs.get(kind) or Job(site_id=self.site.id, kind=kind)
+
+
+class Attempt(Struct, frozen=True):
+    status: Status
+    ended_at: float
+    failures: int = 0
+    error: str = ""
+
+
+def due(facts: Facts, now: float) -> list[Kind]:
+    return [kind for kind in SCHEDULED if is_due(facts, kind, now)]
+
+
+def is_due(facts: Facts, kind: Kind, now: float) -> bool:
+    return next_due(facts, kind, now) == now
+
+
+def next_due(facts: Facts, kind: Kind, now: float) -> float | None:
+    """When a job of this kind should next start: `now` at the earliest, and None for never."""
+    last, site = last_attempt(facts, kind, now), facts.site
+    if not site.scheduled or (last and last.status is Status.RUNNING):
+        return None
+    if (at := _RULES[kind](facts, kind, last, now)) is None:
+        return None
+    at = max(at, site.not_before, now)
+    if _keeps_hours(facts, kind) and (window := read_window(site.settings.crawl_window)):
+        return max(at, window.span(at)[0])
+    return at
+
+
+def deadline(facts: Facts, kind: Kind, now: float) -> float:
+    """When a job that starts now is to pause."""
+    if kind is Kind.PINGS:
+        return now + PINGS_TURN
+    window = None if facts.job(kind).requested else read_window(facts.site.settings.crawl_window)
+    opens, closes = window.span(now) if window else (now, now + TURN)
+    if _keeps_hours(facts, kind):
+        return min(closes, now + TURN)
+    # Outside the window, a sitemap on which every date has changed must not start a crawl.
+    return min(max(closes if opens <= now else now, now + MINUTE), now + TURN)
+
+
+def stale_before(site: StoredSite, now: float) -> float:
+    """A sweep takes the pages last checked before this. The rest of the week is for waiting."""
+    return now - max(site.settings.recrawl, 3 * DAY) - 2 * DAY
+
+
+def last_attempt(facts: Facts, kind: Kind, now: float) -> Attempt | None:
+    """The last job, or the last run if that is later, as one from the command line may be."""
+    job, run = facts.job(kind), facts.runs.get(kind.value)
+    if run and (run.job != job.id or not job.id) and run.heartbeat_at > job.ended_at - _slack(run):
+        silent = run.status is Status.RUNNING and now - run.heartbeat_at > SILENCE
+        status = Status.INTERRUPTED if silent else run.status
+        error = run.message if status is Status.FAILED else ""
+        return Attempt(status, run.heartbeat_at, 1, error)
+    return job.outcome and Attempt(job.outcome, job.ended_at, job.failures, job.error)
+
+
+def _slack(run: Run) -> float:
+    """A job that was refused because this run is under way does not hide it."""
+    return SILENCE if run.status is Status.RUNNING else 0
+
+
+def _keeps_hours(facts: Facts, kind: Kind) -> bool:
+    return kind is Kind.SWEEP or (kind is Kind.CRAWL and not facts.job(kind).requested)
+
+
+def _back_off(first: float, failures: int, longest: float) -> float:
+    return min(first * (1 << min(max(failures - 1, 0), 20)), longest)
+
+
+def _after_death(last: Attempt) -> float:
+    extra = last.failures - PROMPT_RESUMES
+    return last.ended_at + (_back_off(MINUTE, extra, 6 * HOUR) if extra > 0 else 0)
+
+
+def _crawl(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float | None:
+    every, run = facts.site.settings.recrawl, facts.runs.get(kind.value)
+    if last and last.status is Status.INTERRUPTED:
+        return _after_death(last)
+    if facts.job(kind).requested or (last and last.status is Status.PAUSED):
+        return now
+    if not every:
+        return None
+    if last is None:
+        return now
+    if last.status is Status.FAILED:
+        # One that went through the whole site, as when the guard holds, is costly to repeat.
+        cost = run.heartbeat_at - run.started_at if run and not run.resumable else 0
+        pause = max(_back_off(5 * MINUTE, last.failures, DAY), 10 * cost)
+        return last.ended_at + min(pause, every)
+    if last.status is Status.SUCCEEDED and run:
+        return max(run.since + every, last.ended_at + every / 2)
+    return last.ended_at + every
+
+
+def _poll(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float | None:
+    settings, crawl = facts.site.settings, facts.runs.get(Kind.CRAWL.value)
+    named = settings.sitemaps if kind is Kind.SITEMAP else settings.feeds
+    wanted = f"{kind}s" in settings.sources or facts.site.whole_host
+    if not (settings.poll and wanted and (named or kind.value in facts.listings)):
+        return None
+    # A poll would fetch all that an unfinished crawl has left, window or not.
+    if (crawl.resumable or crawl.status in _UNFINISHED) if crawl else settings.recrawl:
+        return None
+    after_crawl = crawl.heartbeat_at + settings.poll if crawl else now
+    if last is None:
+        return after_crawl
+    if last.status is Status.INTERRUPTED:
+        return _after_death(last)
+    failures = last.failures if last.status is Status.FAILED else 0
+    pause = _back_off(settings.poll, failures + 1, max(settings.poll, 6 * HOUR))
+    return max(last.ended_at + pause, after_crawl)
+
+
+def _sweep(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float | None:
+    crawl = facts.runs.get(Kind.CRAWL.value)
+    if not (facts.site.settings.recrawl and crawl and crawl.tally.over_limit):
+        return None
+    if crawl.status is Status.RUNNING:
+        return None
+    if last is None:
+        return now
+    if last.status is Status.SUCCEEDED and not facts.job(kind).cursor:
+        return last.ended_at + SWEEP_INTERVAL
+    return _retry(last, 5 * MINUTE, SWEEP_INTERVAL)
+
+
+def _pings(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float | None:
+    """How soon pinged pages may be fetched, if there are any."""
+    return _retry(last, 10, 15 * MINUTE) if last else now
+
+
+def _retry(last: Attempt, first: float, longest: float) -> float:
+    if last.status is Status.FAILED:
+        return last.ended_at + _back_off(first, last.failures, longest)
+    return _after_death(last) if last.status is Status.INTERRUPTED else last.ended_at
+
+
+_RULES = {
+    Kind.CRAWL: _crawl,
+    Kind.SITEMAP: _poll,
+    Kind.FEED: _poll,
+    Kind.SWEEP: _sweep,
+    Kind.PINGS: _pings,
+}
