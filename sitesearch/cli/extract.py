@@ -28,7 +28,7 @@ _SHOWN = (
 
 @commands.command()
 def extract(
-    files: Annotated[list[Path], typer.Argument(help="HTML, PDF, Office or text.", readable=False)],
+    files: Annotated[list[str], typer.Argument(help="HTML, PDF, Office or text files.")],
     as_json: JsonOption = False,
     settings: Annotated[
         list[str] | None,
@@ -45,7 +45,7 @@ def extract(
     # Reading a page makes thousands of objects and no cycles.
     gc.set_threshold(50_000)
     failed = False
-    for path in files:
+    for path in map(Path, files):
         record = _record(path, site)
         if "error" in record:
             failed = True

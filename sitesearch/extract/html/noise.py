@@ -14,6 +14,7 @@ from sitesearch.extract.html.layout import Layout, Part, Tally
 from sitesearch.extract.html.roles import Role
 from sitesearch.extract.html.tree import Node
 
+A_PARAGRAPH = 100
 SOME_PROSE = 600  # a few paragraphs
 AN_ARTICLE = 1500
 A_LONG_ARTICLE = 2500
@@ -22,7 +23,7 @@ MINOR_SHARE = 0.25
 LARGE_SHARE = 0.4
 CORE_SHARE = 0.75
 LINKED_SHARE = 0.3
-SHORTEST_COPY = 160
+SHORTEST_COPY = 100
 
 _LEADS_AWAY = re.compile(
     r"(?i)(?:(?:related|similar|recommended|popular|recent|latest|trending|more) "
@@ -49,7 +50,7 @@ def remove_noise(layout: Layout) -> None:
 
 def _title(layout: Layout) -> int:
     """The block that is the page's own heading, or -1. No rule takes it."""
-    framed = layout.inside(layout.having(Role.FRAME, Role.ASIDE))
+    framed = layout.inside(layout.having(Role.FRAME, Role.DIALOG, Role.ASIDE))
     main = layout.inside(layout.having(Role.MAIN))
     ranks = [
         (framed[at] > 0, block.level, not main[at], layout.linked[at] > 0, at)
@@ -60,7 +61,7 @@ def _title(layout: Layout) -> int:
 
 
 def _drop_frame(layout: Layout, title: int) -> None:
-    if not (suspects := layout.having(Role.FRAME, Role.HEADER, Role.ASIDE)):
+    if not (suspects := layout.having(Role.FRAME, Role.HEADER, Role.DIALOG, Role.ASIDE)):
         return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     mains = layout.having(Role.MAIN)[:1]
@@ -74,6 +75,8 @@ def _drop_frame(layout: Layout, title: int) -> None:
             return False
         if part.role is Role.ASIDE and _is_in_flow(part.node):
             return False
+        if part.role is Role.DIALOG and any(main.holds(part.start) for main in mains):
+            return prose.of(part) < A_PARAGRAPH or part.node.css_matches("input")
         if weight.of(part) < LARGE_SHARE * weight.total:
             return True
         # A frame that is this large may be a tag left open, or a forum's <noscript> version.
@@ -121,7 +124,15 @@ def _drop_extras(layout: Layout, title: int) -> None:
             or (rest > A_LONG_ARTICLE and 0 <= title < part.start)
         )
 
-    layout.drop_parts(filter(is_extra, suspects))
+    before = layout.kept[:]
+    extras = list(filter(is_extra, suspects))
+    layout.drop_parts(extras)
+    # Names that cover much of a page with no article are those of the things that it lists.
+    is_article = layout.tally(layout.prose).total >= A_LONG_ARTICLE
+    if not is_article and layout.tally(layout.weights).total < (1 - LARGE_SHARE) * weight.total:
+        layout.kept = before
+        small = SMALL_SHARE * weight.total
+        layout.drop_parts(p for p in extras if not prose.of(p) and weight.of(p) < small)
 
 
 def _leading_away(layout: Layout) -> list[Part]:

@@ -43,7 +43,7 @@ def _kinds_by_tag_id() -> dict[int, int]:
 
 
 _KINDS = _kinds_by_tag_id()
-_DT = LexborHTMLParser("").create_node("dt").tag_id
+_DEFINING = {LexborHTMLParser("").create_node(tag).tag_id for tag in ("dt", "pre")}
 
 Box = tuple[Node, int, int]  # an element, its first block, and the block after its last
 
@@ -56,7 +56,7 @@ class Outline:
         self.boxes: list[Box] = []  # those that hold text, each after the ones inside it
         self._parts: list[str] = []
         self._link_length = 0
-        self._phrases: list[tuple[Node, int]] = []  # possible terms, and their place in _parts
+        self._phrases: list[Node] = []  # where the block may name a term
         self._open: list[tuple[Node, int, int]] = []  # element, kind, blocks before it
         self._level = 0
         self._anchor = ""
@@ -104,13 +104,13 @@ class Outline:
                     elif kind == _PRE and child and not node.css_matches("br,div,p,li,td"):
                         parts.append(node.text())
                         child = None
-                        self._end_block()
+                        self._end_block(node)
                 elif kind == _SPACE:
                     if parts:
                         parts.append(" ")
                 elif child is None:
                     if kind == _LINK:
-                        self._phrases.append((node, len(parts)))
+                        self._phrases.append(node)
                 elif self._level and is_ornament(node):
                     child = None
                 else:
@@ -118,7 +118,7 @@ class Outline:
                     if touching and parts:
                         parts.append(" " if kind == _LINK and _follows_link(node) else _SEAM)
                     if kind == _PHRASE and not links:
-                        self._phrases.append((node, len(parts)))
+                        self._phrases.append(node)
                     if only_text is None:
                         links += kind == _LINK
                     else:  # the commonest case, which is spared the stack
@@ -152,7 +152,7 @@ class Outline:
             elif (
                 element is not None
                 and 2 * linked <= length
-                and (self._phrases or element.tag_id == _DT)
+                and (self._phrases or element.tag_id in _DEFINING)
             ):
                 block = Block(text, 0, "", defined_terms(element, text, self._phrases))
             else:

@@ -17,9 +17,10 @@ class Role(IntEnum):
     CONTROLS = 5  # noise unless it holds prose
     EXTRA = 6  # noise unless it is a large part of the page
     ASIDE = 7  # the site's frame, unless it stands in the flow of the text
-    HEADER = 8  # the site's frame, unless it heads an article or section
-    FRAME = 9
-    MAIN = 10
+    DIALOG = 8  # the site's frame, unless it holds details of the main content
+    HEADER = 9  # the site's frame, unless it heads an article or section
+    FRAME = 10
+    MAIN = 11
 
 
 def _by_name(names: dict[Role, str]) -> dict[str, Role]:
@@ -35,8 +36,9 @@ _TAGS = _by_name(
         Role.CONTROLS: "fieldset",
         Role.EXTRA: "form button",
         Role.ASIDE: "aside",
+        Role.DIALOG: "dialog",
         Role.HEADER: "header",
-        Role.FRAME: "nav footer dialog noscript",
+        Role.FRAME: "nav footer noscript",
         Role.MAIN: "main",
     }
 )
@@ -45,8 +47,9 @@ _ARIA = _by_name(
         Role.STRUCTURE: "tab tabpanel note doc-footnote doc-endnotes doc-tip doc-notice",
         Role.EXTRA: "toolbar listbox",
         Role.ASIDE: "complementary",
+        Role.DIALOG: "dialog alertdialog",
         Role.HEADER: "banner",
-        Role.FRAME: "navigation contentinfo dialog alertdialog search menu menubar",
+        Role.FRAME: "navigation contentinfo search menu menubar",
         Role.MAIN: "main",
     }
 )
@@ -102,6 +105,8 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
     named = _named(names[:_LONGEST_NAMES], subject) if names else None
     if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
         named = max(named or aria, aria)
+    if tag == "article" and named and named <= Role.EXTRA:
+        return role  # its classes tell its author, state and tags
     if tag == "button" and ("aria-expanded" in attributes or "aria-controls" in attributes):
         return named
     if named and (not role or named > role or (named is Role.STRUCTURE and tag in _AMBIGUOUS)):
