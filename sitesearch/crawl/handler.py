@@ -15,7 +15,14 @@ from yarl import URL
 
 from sitesearch.crawl.connections import Connections, explain
 from sitesearch.crawl.session import Component
-from sitesearch.crawl.visit import Abandoned, Purpose, Refused, purpose_of
+from sitesearch.crawl.visit import (
+    Abandoned,
+    Purpose,
+    Refused,
+    is_unwanted_now,
+    purpose_of,
+    unwanted,
+)
 from sitesearch.extract.sniff import is_unwanted
 from sitesearch.policy import responses, robots
 
@@ -38,12 +45,14 @@ class HttpHandler(Component):
         try:
             async with asyncio.timeout(0 if self.session.halted.is_set() else timeout) as deadline:
                 self._deadlines.add(deadline)
+                if (closed := unwanted(request)) is not None:
+                    closed.add_done_callback(lambda _: self._cut_short(deadline))
                 try:
                     return await self._download(request, deadline)
                 finally:
                     self._deadlines.discard(deadline)
         except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError) as error:
-            if self.session.halted.is_set():
+            if self.session.halted.is_set() or is_unwanted_now(request):
                 raise Abandoned from None
             evidence, transient = explain(error, request.url, timeout)
             raise Refused(responses.failure(evidence), transient=transient) from None
@@ -56,8 +65,10 @@ class HttpHandler(Component):
         headers = {name.decode(): values[0].decode() for name, values in request.headers.items()}
         proxy, login = request.meta.get("proxy"), headers.pop("Proxy-Authorization", None)
         client = await self._connections.client_for(request.url, proxied=bool(proxy))
-        async with client.get(
+        async with client.request(
+            request.method,
             URL(request.url, encoded=True),
+            data=request.body or None,
             headers=headers,
             allow_redirects=False,
             proxy=proxy,
@@ -101,5 +112,8 @@ class HttpHandler(Component):
     async def _abandon_when_halted(self) -> None:
         await self.session.halted.wait()
         for deadline in self._deadlines:
-            if not deadline.expired():
-                deadline.reschedule(0)
+            self._cut_short(deadline)
+
+    def _cut_short(self, deadline: asyncio.Timeout) -> None:
+        if deadline in self._deadlines and not deadline.expired():
+            deadline.reschedule(0)

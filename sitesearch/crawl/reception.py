@@ -1,25 +1,36 @@
 """Turns a response into a visit: its status, its redirect, or what a worker reads in it."""
 
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitesearch.crawl.fetching import header, headers, location_of
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.visit import Lead, Refused, Visit
-from sitesearch.extract.packing import digest
+from sitesearch.extract.packing import digest, unpack_page
 from sitesearch.extract.sniff import Kind, kind_of
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.observation import Validators
+from sitesearch.model.observation import Content, Outline, Validators
 from sitesearch.policy import responses
 from sitesearch.policy.directives import header_canonical
 
+if TYPE_CHECKING:
+    from sitesearch.crawl.browser.renderer import Renderer
+
+_NOT_RENDERED = responses.needs_javascript(
+    "It is an empty shell that scripts would fill, and render or render_never turns the browser "
+    "off for it."
+)
+
 
 class Reception:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, crawler: Crawler, session: Session) -> None:
+        self._crawler, self._session = crawler, session
 
     async def receive(self, response: Response, lead: Lead) -> Visit:
         visit = Visit(lead, lead.url, status=response.status)
@@ -45,10 +56,48 @@ class Reception:
             )
         else:
             await self._read_body(visit, response)
-        if visit.outline and visit.outline.shell and visit.outline.empty:
-            raise Refused(
-                responses.needs_javascript("It is an empty shell that scripts would fill.")
-            )
+        outline, content = visit.outline, visit.content
+        # A page that is found unchanged needed no browser when it was read.
+        if visit.kind is not Kind.HTML or not (outline and content and visit.lead.record):
+            return
+        mode = self._session.gate.rules.render_mode(visit.url)
+        if outline.refresh or not (outline.shell or mode == "always"):
+            return
+        if mode == "never" and _has_any_text(outline, content):
+            return
+        # The response does not tell whether such a page has changed, nor is it the page's content.
+        visit.validators, visit.content = Validators(), None
+        if mode == "never":
+            raise Refused(_NOT_RENDERED)
+        await self._render(visit, response, outline)
+
+    async def _render(self, visit: Visit, response: Response, raw: Outline) -> None:
+        from sitesearch.crawl.browser.acceptance import objection
+        from sitesearch.crawl.browser.outcome import Departure
+
+        lead, render = visit.lead, await self._renderer.render(response, visit.lead)
+        result, verdict = render.result, objection(self._session, render, lead.known)
+        if not isinstance(result, Departure):
+            # A script cannot take back what the page has told crawlers, and an app whose data is
+            # down may call its error page noindex.
+            added = () if verdict and render.troubles.outages else result.outline.robots
+            robots = tuple(dict.fromkeys([*raw.robots, *added]))
+            # Links count even where the text does not, as on a page that is only a menu.
+            visit.outline = msgspec.structs.replace(result.outline, robots=robots, refresh="")
+        if verdict:
+            raise Refused(verdict)
+        if isinstance(result, Departure):
+            pairs = (cookie.partition("=") for cookie in result.cookies.split("; ") if cookie)
+            lead.cookies.update({name: value for name, _, value in pairs})
+            self._redirect(visit, "by a script in the page", result.location)
+        else:
+            visit.content = result.content
+
+    @cached_property
+    def _renderer(self) -> "Renderer":
+        from sitesearch.crawl.browser.renderer import Renderer
+
+        return Renderer(self._crawler)
 
     async def _read_body(self, visit: Visit, response: Response) -> None:
         session, lead, content_type = self._session, visit.lead, header(response, "Content-Type")
@@ -110,3 +159,10 @@ class Reception:
                     outline=None,
                 )
             )
+
+
+def _has_any_text(outline: Outline, content: Content) -> bool:
+    from sitesearch.extract.html.shell import is_placeholder
+
+    blocks = unpack_page(content.page).blocks
+    return not outline.empty and not (blocks and all(is_placeholder(b.text) for b in blocks))

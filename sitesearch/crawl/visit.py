@@ -19,6 +19,7 @@ class Purpose(Enum):
     ROBOTS = auto()
     NAMED_LISTING = auto()  # a sitemap or feed that the owner or robots.txt names
     FOUND_LISTING = auto()  # one that we guessed or that a page announced: robots.txt applies
+    RESOURCE = auto()  # a script, a style or data that a page in the browser asks for
 
 
 class Refused(IgnoreRequest):
@@ -73,6 +74,15 @@ class Visit:
 def purpose_of(request: Request) -> Purpose:
     purpose: Purpose = request.meta.get("purpose", Purpose.PAGE)
     return purpose
+
+
+def unwanted(request: Request) -> "asyncio.Future[None] | None":
+    """For a request from a page in the browser: done once that page is closed."""
+    return request.meta.get("unwanted")
+
+
+def is_unwanted_now(request: Request) -> bool:
+    return (closed := unwanted(request)) is not None and closed.done()
 
 
 def lead_of(request: Request) -> Lead | None:

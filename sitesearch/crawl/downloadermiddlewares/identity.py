@@ -17,7 +17,10 @@ class IdentityMiddleware(Component):
     """
 
     def process_request(self, request: Request) -> None:
-        given = {"Accept": ACCEPT, **self.session.credentials.headers_for(request.url)}
+        request.headers.setdefault("Accept", ACCEPT)
+        given = dict(self.session.credentials.headers_for(request.url))
+        if chosen := request.meta.get("browser_cookies"):  # by the browser, for this address
+            given["Cookie"] = "; ".join(filter(None, [given.get("Cookie"), chosen]))
         lead = lead_of(request)
         if lead and lead.cookies and self.session.gate.scope.trusts(request.url):
             pairs = [given.get("Cookie"), *map("=".join, lead.cookies.items())]

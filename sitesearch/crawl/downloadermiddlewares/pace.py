@@ -11,7 +11,7 @@ from scrapy.http import Response
 from sitesearch.crawl.fetching import header
 from sitesearch.crawl.session import Component
 from sitesearch.crawl.summary import asked_to_wait
-from sitesearch.crawl.visit import Abandoned, Refused
+from sitesearch.crawl.visit import Abandoned, Refused, is_unwanted_now
 from sitesearch.model.run import Status
 from sitesearch.policy import responses
 from sitesearch.policy.pace import Pace
@@ -36,8 +36,12 @@ class PaceMiddleware(Component):
             await self._sleep(FIRST_RETRY_PAUSE * 2 ** (tries - 1))
         if session.gate.scope.on_host(request.url):
             async with self._queue:
-                while wait := self._pace.wait(time.monotonic(), self._delay()):
+                while not is_unwanted_now(request) and (
+                    wait := self._pace.wait(time.monotonic(), self._delay())
+                ):
                     await self._sleep(wait)
+        if is_unwanted_now(request):
+            raise Abandoned
         request.meta["sent_at"] = time.monotonic()
 
     def process_response(self, request: Request, response: Response) -> Request | Response:

@@ -49,7 +49,7 @@ class BulkLoadPipeline(Component):
         ):
             session.recorder.add(item.observation)
             session.tally.checked += 1
-            if item.outline and not item.content and lead.known:
+            if item.outline and not item.content and lead.known and verdict.action is Action.INDEX:
                 session.tally.unchanged += lead.known.reason is Reason.INDEXED
             session.tally.failed += verdict.action is Action.KEEP
         if lead.start and not item.redirected and not lead.start.done():

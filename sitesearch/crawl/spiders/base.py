@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Any, ClassVar, Self
 
 from msgspec.structs import replace
@@ -93,7 +94,8 @@ class BaseSpider(Spider):
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Visit]:
         if response.request and (lead := lead_of(response.request)):
-            yield self._watch(await self._reception.receive(response, lead))
+            with suppress(Abandoned):
+                yield self._watch(await self._reception.receive(response, lead))
 
     def on_failure(self, failure: Failure) -> Iterator[Visit]:
         lead = lead_of(failure.request)  # type: ignore[attr-defined]
@@ -124,7 +126,7 @@ class BaseSpider(Spider):
         with self.session.resources as resources:
             self.session.open(self.name, job)
             self.session.resources = resources.pop_all()
-        self._reception = Reception(self.session)
+        self._reception = Reception(self.crawler, self.session)
         self._failures = 0
         self._probe: asyncio.Future[None] | None = None
 

@@ -1,0 +1,1 @@
+"""Rendering pages in a Chromium that has no network: the crawl answers its every request."""

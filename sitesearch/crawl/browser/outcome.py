@@ -1,0 +1,55 @@
+"""What a render gives, and how much text a page has."""
+
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from sitesearch.extract.html.shell import is_placeholder
+from sitesearch.extract.packing import unpack_page
+from sitesearch.model.observation import Content, Outline
+from sitesearch.model.page import Page
+
+
+class Reading(Struct, frozen=True):
+    """A page as it stood at one moment."""
+
+    outline: Outline
+    content: Content
+
+    @property
+    def page(self) -> Page:
+        return unpack_page(self.content.page)
+
+    @property
+    def has_text(self) -> bool:
+        """A shell's own heading, or a request to wait, is not the text that a render is for."""
+        blocks = [block for block in self.page.blocks if not is_placeholder(block.text)]
+        return any(not (block.level and self.outline.shell) for block in blocks)
+
+    @property
+    def looks_unfinished(self) -> bool:
+        return self.outline.shell or any(is_placeholder(block.text) for block in self.page.blocks)
+
+
+class Departure(Struct, frozen=True):
+    """A script sent the browser to another address."""
+
+    location: str
+    cookies: str
+
+
+@dataclass(slots=True)
+class Troubles:
+    """What a page did not get, in sentences for its owner."""
+
+    outages: list[str] = field(default_factory=list)  # its data or its own script was down
+    doubts: list[str] = field(default_factory=list)  # it was cut short
+    notes: list[str] = field(default_factory=list)  # refused by a rule, or missing for good
+
+    def __str__(self) -> str:
+        return " ".join([*dict.fromkeys([*self.outages, *self.doubts, *self.notes])][:3])
+
+
+class Render(Struct, frozen=True):
+    result: Reading | Departure
+    troubles: Troubles
