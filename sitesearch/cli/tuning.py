@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sitesearch.cli.options import CollectionOption, JsonOption
-from sitesearch.model.terminal import printable
+from sitesearch.cli.output import print_json, say
 
 if TYPE_CHECKING:
     from sitesearch.model.collection import Tuning
@@ -88,8 +88,6 @@ def unboost(prefix: Prefix, collection: CollectionOption = "default") -> None:
 
 def _apply(name: str, change: Callable[["Tuning"], "Tuning"] | None, as_json: bool = False) -> None:
     """Make the change, if any, and print the result."""
-    import json
-
     import msgspec
 
     from sitesearch.catalog import collections
@@ -103,11 +101,11 @@ def _apply(name: str, change: Callable[["Tuning"], "Tuning"] | None, as_json: bo
             result = change(result)
             collections.set_tuning(catalog, name, result)
     if as_json:
-        typer.echo(json.dumps(msgspec.structs.asdict(result)))
+        print_json(msgspec.structs.asdict(result))
         return
     lines = [
         *(f"synonyms  {', '.join(group)}" for group in result.synonyms),
         *(f"pin       {query}: {' '.join(urls)}" for query, urls in result.pins.items()),
         *(f"boost     {path} × {factor:g}" for path, factor in result.boosts.items()),
     ]
-    typer.echo(printable("\n".join(lines)) or "There are no synonyms, pins or boosts.")
+    say("\n".join(lines) or "There are no synonyms, pins or boosts.")

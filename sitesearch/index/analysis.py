@@ -107,12 +107,12 @@ def prior(document: Document) -> float:
 
 def _names(document: Document, lexicon: Lexicon) -> Iterator[str]:
     title = _NUMBERING.sub("", f"\n{document.title}")
-    links, terms = _bare(document.link_texts), _bare(document.terms)
+    links, terms = bare(document.link_texts), bare(document.terms)
     lines = f"\n{document.body[:_NAMED_PART]}\n"
     stemmed: dict[Name, Collection[str]] = {
         Name.TITLE: {document.title, title},
         Name.TITLE_PART: _TITLE_BREAK.split(title),
-        Name.HEADING: _bare(document.headings),
+        Name.HEADING: bare(document.headings),
         Name.TERM: {*terms, *_LAST_NAME.findall("\n".join([*terms, ""]))},
         Name.LINK: links,
         Name.KEYWORD: document.keywords,
@@ -130,7 +130,7 @@ def _as_names(kind: Name, terms: str) -> str:
     return joined.replace(f"-{GAP}", GAP).replace(f"{GAP}-", f" {kind}:").replace(GAP, "")
 
 
-def _bare(labels: Sequence[str]) -> set[str]:
+def bare(labels: Sequence[str]) -> set[str]:
     """Labels without their section numbers, or the arguments and remarks that follow them."""
     lines = _ARGUMENTS.sub("", _NUMBERING.sub("\n", "\n".join(["", *labels])))
     return set(lines.split("\n")[1:])

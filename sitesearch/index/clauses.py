@@ -38,6 +38,11 @@ class Fixed(Struct, frozen=True):
     score: float
 
 
+class Scaled(Struct, frozen=True):
+    clause: Clause
+    factor: float
+
+
 class Best(Struct, frozen=True):
     """Any of the clauses, with the highest of their scores."""
 
@@ -56,7 +61,7 @@ class Everything(Struct, frozen=True):
     """Every page, with the score 1."""
 
 
-Clause = Term | Phrase | Prefix | Fixed | Best | Sum | Everything | Filter | Range
+Clause = Term | Phrase | Prefix | Fixed | Scaled | Best | Sum | Everything | Filter | Range
 
 
 def best(clauses: Sequence[Clause]) -> Clause:

@@ -25,7 +25,7 @@ class Results(Struct, frozen=True):
 
 class Statistics(Struct, frozen=True):
     pages: int
-    stemmers: frozenset[str]  # those of the pages' languages
+    stemmers: Mapping[str, int]  # about how many pages each stemmer serves
     counts: Sequence[int]  # how many pages hold each of the terms that were asked for
 
 

@@ -16,7 +16,7 @@ GAP = "|"
 _SEPARATOR = "\x01"
 _SPACES = bytes(b if b > 127 or chr(b).isalnum() or b in b"_+#\x01" else 32 for b in range(256))
 _SLICE = 200_000
-_MEMORY = 40_000_000  # bytes, about, for all languages together
+_MEMORY = 30_000_000  # bytes, about, for all languages together
 _ENTRY = 170
 
 _lexicons: dict[str, "Lexicon"] = {}

@@ -97,7 +97,7 @@ def split(text: str) -> list[str]:
 def parts(word: str) -> list[str]:
     """The folded parts of an identifier such as `get_user` or `getUser`; none for a plain word."""
     if is_unspaced(word):
-        return list(fold(word)) if len(word) > 1 else []
+        return list(dict.fromkeys(fold(word))) if len(word) > 1 else []
     found = PART.findall(word)
     if found == [word] or len(found) > _MAX_PARTS or (len(found) == 1 and len(found[0]) == 1):
         return []

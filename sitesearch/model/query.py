@@ -44,7 +44,7 @@ class Sort(Struct, frozen=True):
 
 
 class SearchRequest(Struct, frozen=True):
-    """For search, suggest and the cloud. With no words in `q`, every page matches."""
+    """For search, suggest and the cloud. With an empty `q`, search finds every page."""
 
     q: str = ""
     limit: int = 10  # hits on a page, or terms in the cloud

@@ -4,22 +4,24 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
 from sitesearch.index import words
-from sitesearch.index.analysis import Field
+from sitesearch.index.analysis import Field, bare
 from sitesearch.index.clauses import Best, Clause, Everything, Fixed, Prefix
 from sitesearch.model.document import Document
 from sitesearch.model.query import CloudTerm
+from sitesearch.search.stopwords import is_stop_word
 from sitesearch.search.vocabulary import Vocabulary
 
-SAMPLE = 80  # pages
-_OPENING = 1500  # characters of each body
+SAMPLE = 100  # pages
+_OPENING = 900  # characters of each body
+_SEARCHED = 30_000
+_HEADINGS = 12
 _CANDIDATES = 200
-_KEYWORD, _TITLE, _HEADING, _TEXT = 6.0, 3.0, 1.5, 1.0
+_KEYWORD, _TITLE, _HEADING, _TEXT = 10.0, 4.0, 2.0, 1.0
 _PHRASE = 1.6
 # Words with only spaces between them; then what may be words in Japanese and Chinese.
 _WORD = r"[^\W\d][\w\u0300-\u036f\u0900-\u0963+#]*"
@@ -39,7 +41,7 @@ def sample_of(pages: int) -> Clause:
 def terms(
     documents: Sequence[Document], asked: Sequence[str], vocabulary: Vocabulary, limit: int
 ) -> list[CloudTerm]:
-    tally = _Tally(documents)
+    tally = _Tally(documents, asked)
     known = {stem for word in asked for stem in vocabulary.stems(word)}
     candidates = [key for key in tally.candidates() if not known.issuperset(key.split())]
     texts = {key: tally.text(key) for key in candidates[:_CANDIDATES]}
@@ -49,8 +51,8 @@ def terms(
     for key, each in spelled.items():
         pages = min(map(vocabulary.count, each), default=0)
         if pages and not tally.is_template(key, pages, vocabulary.pages):
-            rarity = math.log1p(vocabulary.pages / pages)
-            scores[key] = tally.weights[key] * rarity * (_PHRASE if " " in key else 1)
+            rarity = math.log(vocabulary.pages / pages) + 0.1
+            scores[key] = tally.weights[key] * min(rarity, 3) * (_PHRASE if " " in key else 1)
     chosen = list(_distinct(sorted(scores, key=lambda key: (-scores[key], key)), tally))[:limit]
     return [
         CloudTerm(texts[key], round(math.sqrt(scores[key] / scores[chosen[0]]), 3))
@@ -61,17 +63,18 @@ def terms(
 class _Tally:
     """Candidates by their stems. Each page counts once, by where the term stands in it."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], asked: Sequence[str]) -> None:
         self.sampled = len(documents)
         self.weights: dict[str, float] = defaultdict(float)
         self.pages: Counter[str] = Counter()
         self._keywords: set[str] = set()
         self._texts: dict[str, Counter[str]] = defaultdict(Counter)
-        repeated = Counter(line for d in documents for line in set(_lines(d)))
-        common = max(3, len(documents) // 5)
-        for document in documents:
-            lines = [line for line in _lines(document) if repeated[line] <= common]
-            self._add(document, set(lines))
+        excerpts = [_lines(document, asked) for document in documents]
+        repeated = Counter(line for lines in excerpts for line in lines)
+        common = max(3, len(documents) // 20)
+        for rank, (document, lines) in enumerate(zip(documents, excerpts, strict=True)):
+            own = {line for line in lines if repeated[line] <= common}
+            self._add(document, own, 1 / (1 + rank / 8) if asked else 1)
 
     def candidates(self) -> list[str]:
         """What several pages share, or all that there is where they share too little."""
@@ -90,13 +93,13 @@ class _Tally:
         share = self.pages[key] / self.sampled if " " in key else pages / all_pages
         return all_pages >= 10 and share > 0.8 and pages / all_pages > 0.8
 
-    def _add(self, document: Document, lines: set[str]) -> None:
+    def _add(self, document: Document, lines: set[str], share: float) -> None:
         key_of = _keys(words.stemmer_name(document.language))
         found: dict[str, float] = {}
         for weight, texts in (
             (_TEXT, lines),
-            (_HEADING, lines.intersection([document.description, *document.headings])),
-            (_TITLE, [document.title]),
+            (_HEADING, lines & bare([document.description, *document.headings[:_HEADINGS]])),
+            (_TITLE, bare([document.title])),
         ):
             for key, text in set(_terms("\n".join(texts), key_of)):
                 found[key] = weight
@@ -108,14 +111,18 @@ class _Tally:
                 self._texts[key][keyword] += 1
         self.pages.update(found.keys())
         for key, weight in found.items():
-            self.weights[key] += weight
+            self.weights[key] += weight * share
 
 
-def _lines(document: Document) -> list[str]:
-    opening = document.body[:_OPENING]
-    if len(document.body) > _OPENING:
+def _lines(document: Document, asked: Sequence[str]) -> set[str]:
+    """The description, the headings, and the text where the query is first met."""
+    body = document.body
+    at = body[:_SEARCHED].lower().find(max(asked, key=len)) if asked else 0
+    start = body.rfind("\n", 0, max(at, 0)) + 1
+    opening = body[start : start + _OPENING]
+    if start + _OPENING < len(body):
         opening = opening.rpartition(" ")[0] or opening
-    return [document.description[:_OPENING], *document.headings[:20], *opening.split("\n")]
+    return bare([document.description, *document.headings[:_HEADINGS], *opening.split("\n")])
 
 
 def _terms(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
@@ -144,18 +151,12 @@ def _distinct(ranked: Sequence[str], tally: _Tally) -> Iterator[str]:
 @cache
 def _keys(stemmer: str) -> Callable[[str], str]:
     """From a spelling to its stems, or to nothing for a word that says nothing."""
-    import tantivy
-
-    english = set(files(__package__).joinpath("stopwords.txt").read_text().split())
-    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
-    with suppress(ValueError):  # Tantivy has no list for this language
-        builder = builder.filter(tantivy.Filter.stopword(stemmer))
-    without_stop_words = builder.build().analyze
+    vague = set(files(__package__).joinpath("vague_words.txt").read_text().split())
 
     def key_of(spelling: str) -> str:
         lower = spelling.lower()
         short = len(lower) < 3 and lower.isalpha() and not (spelling.isupper() and len(lower) == 2)
-        if short or len(lower) > 30 or lower in english or not without_stop_words(lower):
+        if short or len(lower) > 30 or lower in vague or is_stop_word(lower, stemmer):
             return ""
         if any(map(words.is_unspaced, parts := words.split(lower))):
             return ""

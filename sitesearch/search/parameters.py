@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from sitesearch.index.attributes import as_number
-from sitesearch.model.query import BadRequest, Filter, Range, SearchRequest, Sort
+from sitesearch.model.query import KEYWORD_FIELDS, BadRequest, Filter, Range, SearchRequest, Sort
 
 _NAME = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _COMPARISON = re.compile(r"([<>]=?)\s*(.+)")
@@ -42,7 +42,7 @@ def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
                 f"The filter {text[:80]!r} has no colon. Write it as dir1:blog or price:10..20."
             )
         field, negated = _field(name), text.startswith("-")
-        if found := _range(field, value, negated):
+        if field not in KEYWORD_FIELDS and (found := _range(field, value, negated)):
             ranges.append(found)
         else:
             quoted = len(value) > 1 and value[0] == value[-1] == '"'

@@ -1,6 +1,6 @@
 """Which pages match a query, and the signals that order them. docs/search.md explains them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from sitesearch.index.analysis import Field, Name, name
@@ -11,6 +11,7 @@ from sitesearch.index.clauses import (
     Fixed,
     Phrase,
     Prefix,
+    Scaled,
     Sum,
     Term,
     best,
@@ -23,7 +24,7 @@ from sitesearch.search.vocabulary import Vocabulary
 WORD_IN = {Field.TITLE: 0.3, Field.HEADINGS: 0.1, Field.LINKS: 0.25, Field.ADDRESS: 0.12}
 PHRASE_IN = {Field.TEXT: 1.2, Field.TITLE: 0.2, Field.HEADINGS: 0.1}
 # The rest are multiples of the words' rarity, and take no account of a page's length.
-STEM_IN = {Field.KEYWORDS: 1.6, Field.SUMMARY: 1.4}
+STEM_IN = {Field.TITLE: 0.4, Field.KEYWORDS: 1.6, Field.SUMMARY: 1.4}
 SPELLED_IN = {Field.WORDS: 0.75, Field.TITLE_WORDS: 0.4, Field.LABEL_WORDS: 0.18}
 QUERY_IS = {
     Name.TITLE: 1.2,
@@ -39,7 +40,10 @@ SPELLED_QUERY_IS = {Name.SPELLED_LINK: 1.05, Name.SPELLED_LINE: 0.6}
 WORD_IS = {Name.HEADING: 0.35, Name.TERM: 0.55, Name.SIGNATURE: 0.95, Name.OPENER: 0.25}
 PAIR = 0.15
 COVERED = 1.5  # for each word of a partial match
-PREFIX_IN = {Field.WORDS: 1.0, Field.LABEL_WORDS: 2.0, Field.TITLE_WORDS: 8.0}
+# While the last word is being typed
+PREFIX_IN = {Field.LABEL_WORDS: 1.5, Field.TITLE_WORDS: 6.0}
+BEGINS = {Name.TITLE: 2.0, Name.TERM: 1.2, Name.SPELLED_LINK: 1.2}
+SHORTEST_PREFIX = 3
 SYNONYM = 0.7
 
 # Elasticsearch and OpenSearch take at least 1,024 clauses, and these keep a query below that.
@@ -54,116 +58,128 @@ class Ranking:
     def __init__(self, parsed: Parsed, synonyms: Sequence[Synonym], vocabulary: Vocabulary) -> None:
         self._parsed, self._synonyms, self._vocabulary = parsed, synonyms, vocabulary
         self._words = [word.text for word in parsed.words]
-        self._ranked = sorted(dict.fromkeys(self._words), key=vocabulary.count)[:_RANKED_WORDS]
+        telling = [word.text for word in parsed.words if not vocabulary.is_filler(word)]
+        self._telling = telling or self._words
+        # In "order by" every word counts. In "how do I order" most do not.
+        self.needed = self._telling if len(self._words) > 2 else self._words
+        self._ranked = sorted(dict.fromkeys(self.needed), key=vocabulary.count)[:_RANKED_WORDS]
 
     def all_words(self) -> Clause:
         if not self._words:
             return Everything()
-        return Sum(must=(*self._units(), *self._quoted()), should=self._signals(self._words))
+        return Sum(
+            must=(*self._units(self.needed), *self._quoted()), should=self._together(self._words)
+        )
 
     def some_words(self) -> Clause | None:
         """The best partial matches. Quoted phrases must still be there."""
-        units = self._units()
-        if len(units) < 2:
+        units = self._units(self._telling)
+        if len(units) < 2 and self._telling == self.needed:
             return None
-        # A page that has only "the" of "the walrus" is no match.
-        rarest = min(filter(None, map(self._vocabulary.count, self._words)), default=0)
-        if not self._synonyms and self._is_everywhere(rarest):
-            return None
-        telling = [w for w in self._words if not self._is_everywhere(self._vocabulary.count(w))]
-        needed = (
-            ()
-            if self._synonyms
-            else (Fixed(Best(tuple(map(self._vocabulary.any_form, telling))), 0),)
-        )
-        covered = [
-            Fixed(self._vocabulary.any_form(w), COVERED * self._vocabulary.rarity(w))
-            for w in self._ranked
-        ]
+        any_form, rarity = self._vocabulary.any_form, self._vocabulary.rarity
+        covered = [Fixed(any_form(word), COVERED * rarity(word)) for word in self._ranked]
         return Sum(
-            must=(Sum(should=units), *needed, *self._quoted()),
-            should=(*covered, *self._signals(self._words)),
+            must=(Sum(should=units), *self._quoted()),
+            should=(*covered, *self._together(self._words)),
         )
 
-    def completing(self, fields: Sequence[Field]) -> Clause:
-        """The last word is a prefix, to be found in the first of `fields`."""
+    def completing_title(self) -> Clause:
+        """For one letter or two, which begin a word on nearly every page."""
+        (prefix,) = self._words
+        in_title = Fixed(Prefix(Field.TITLE_WORDS, prefix), PREFIX_IN[Field.TITLE_WORDS])
+        whole = Fixed(Term(Field.TITLE_WORDS, prefix), PREFIX_IN[Field.TITLE_WORDS])
+        return Sum(must=(in_title,), should=(whole, *self._beginnings([], prefix, [Name.TITLE])))
+
+    def completing(self) -> Clause:
+        """The last word is a prefix, and may also be finished."""
         *before, last = self._words
-        prefixes = [Fixed(Prefix(field, last), PREFIX_IN[field]) for field in fields]
-        # A finished word counts for more than its completions, but a rare fragment must not win.
-        finished = Fixed(self.all_words(), 1) if self._is_fragment(last) else self.all_words()
+        needed = dict.fromkeys(word for word in before if word in self.needed)
+        anywhere = Prefix(Field.WORDS, last)
+        # "tab" is rare as a word, but it must not outrank "table" for that.
+        count = self._vocabulary.count(last) if len(last) >= SHORTEST_PREFIX else 0
+        share = count and min(count / max(self._vocabulary.matches(Fixed(anywhere, 1)), 1), 1)
         unfinished = Sum(
-            must=(*map(self._word, dict.fromkeys(before)), prefixes[0], *self._quoted()),
-            should=(*prefixes[1:], *self._beginnings(before, last)),
+            must=(*map(self._word, needed), Fixed(anywhere, 1), *self._quoted()),
+            should=(
+                *(Fixed(Prefix(field, last), score) for field, score in PREFIX_IN.items()),
+                *self._beginnings(before, last, BEGINS),
+            ),
         )
-        return Sum(should=(unfinished, finished))
+        return Sum(should=(unfinished, Scaled(self.all_words(), share))) if share else unfinished
 
     def excluded(self) -> tuple[Clause, ...]:
         return tuple(map(self._vocabulary.in_a_row, self._parsed.excluded))
 
-    def _units(self) -> tuple[Clause, ...]:
-        """One clause for each word, or for each run of words that has synonyms."""
+    def _units(self, needed: Sequence[str]) -> tuple[Clause, ...]:
+        """One clause for each needed word, or for each run of words that has synonyms."""
         units, plain = [], dict(enumerate(self._words))
         for synonym in self._synonyms:
             own = Sum(must=tuple(self._word(plain.pop(place)) for place in synonym.places))
-            units.append(Best((own, *map(self._alternative, synonym.alternatives))))
-        return (*units, *map(self._word, dict.fromkeys(plain.values())))
+            units.append(
+                Best((own, *(self._alternative(a, synonym) for a in synonym.alternatives)))
+            )
+        rest = (word for word in dict.fromkeys(plain.values()) if word in needed)
+        return (*units, *map(self._word, rest))
 
-    def _word(self, word: str, weight: float = 1) -> Clause:
-        if weight == 1 and word not in self._ranked:
-            return self._vocabulary.any_form(word)
+    def _word(self, word: str) -> Clause:
+        return self._weighed(word) if word in self._ranked else self._vocabulary.any_form(word)
+
+    def _weighed(self, word: str) -> Clause:
         stems = self._vocabulary.stems(word)[-_RANKED_STEMS:]
-        rarity = self._vocabulary.rarity(word) * weight
-        even = {stem: weight * self._vocabulary.evenness(word, stem) for stem in stems}
+        rarity = self._vocabulary.rarity(word)
+        even = {stem: self._vocabulary.evenness(word, stem) for stem in stems}
         signals = [best([Term(f, s, even[s] * w) for s in stems]) for f, w in WORD_IN.items()]
         signals += [Fixed(_one_of(f, stems), rarity * w) for f, w in STEM_IN.items()]
         signals += [Fixed(Term(f, word), rarity * w) for f, w in SPELLED_IN.items()]
         if len(self._words) > 1:
             signals += _named(WORD_IS, [[stem] for stem in stems], rarity)
-        return Sum(must=(self._vocabulary.any_form(word, weight),), should=tuple(signals))
+        return Sum(must=(self._vocabulary.any_form(word),), should=tuple(signals))
 
-    def _alternative(self, words: Sequence[str]) -> Clause:
-        if len(words) == 1:
-            return self._word(words[0], SYNONYM)
-        return Sum(must=(self._vocabulary.in_a_row(words),), should=self._signals(words, SYNONYM))
+    def _alternative(self, words: Sequence[str], synonym: Synonym) -> Clause:
+        """It is worth a little less than the words typed, however much rarer it is."""
+        rarity = self._vocabulary.rarity
+        typed = sum(rarity(self._words[place]) for place in synonym.places)
+        found = self._weighed(words[0]) if len(words) == 1 else self._vocabulary.in_a_row(words)
+        factor = SYNONYM * min(typed / sum(map(rarity, words)), 1)
+        return Scaled(Sum(must=(found,), should=self._together(words, pairs=False)), factor)
 
     def _quoted(self) -> Iterator[Clause]:
         for places in self._parsed.phrases:
             yield Fixed(self._vocabulary.in_a_row(self._words[places.start : places.stop]), 0)
 
-    def _signals(self, words: Sequence[str], weight: float = 1) -> tuple[Clause, ...]:
-        """What the words say together."""
-        phrases = self._vocabulary.phrases(words)[-_RANKED_STEMS:]
-        rarity = weight * sum(map(self._vocabulary.rarity, words))
+    def _together(self, words: Sequence[str], pairs: bool = True) -> tuple[Clause, ...]:
+        """What the words say as a whole."""
+        vocabulary = self._vocabulary
+        phrases = vocabulary.phrases(words)[-_RANKED_STEMS:]
+        rarity = sum(map(vocabulary.rarity, words))
         signals = [*_named(QUERY_IS, phrases, rarity), *_named(SPELLED_QUERY_IS, [words], rarity)]
-        if len(words) > 1 and self._is_worth_checking(words):
+        if len(words) > 1:
             signals += [
-                best([Phrase(field, stems, weight * share) for stems in phrases])
-                for field, share in PHRASE_IN.items()
+                best([Phrase(field, stems, weight) for stems in phrases])
+                for field, weight in PHRASE_IN.items()
+                if field is not Field.TEXT or self._is_worth_checking(words)
             ]
-        if len(words) > 2 and weight == 1:
-            pairs = sorted(pairwise(words), key=lambda pair: max(map(self._vocabulary.count, pair)))
+        if len(words) > 2 and pairs:
+            neighbours = sorted(pairwise(words), key=lambda pair: max(map(vocabulary.count, pair)))
             signals += [
-                Fixed(
-                    self._vocabulary.in_a_row(pair), PAIR * sum(map(self._vocabulary.rarity, pair))
-                )
-                for pair in pairs[:_RANKED_PAIRS]
-                if self._is_worth_checking(pair)
+                Fixed(vocabulary.in_a_row(pair), PAIR * sum(map(vocabulary.rarity, pair)))
+                for pair in neighbours[:_RANKED_PAIRS]
+                if self._is_worth_checking(pair) and set(pair).issubset(self.needed)
             ]
         return tuple(signals)
 
-    def _beginnings(self, before: Sequence[str], last: str) -> Iterator[Clause]:
-        """Titles that begin with what was typed."""
-        for stems in self._vocabulary.phrases(before) if before else [()]:
-            yield Fixed(Prefix(Field.NAMES, name(Name.TITLE, [*stems, last])), 4)
-
-    def _is_fragment(self, word: str) -> bool:
-        return len(word) < 3 or not self._vocabulary.spelled(word)
+    def _beginnings(
+        self, before: Sequence[str], last: str, kinds: Iterable[Name]
+    ) -> Iterator[Clause]:
+        """Names that begin with what was typed."""
+        rarity = 1 + sum(map(self._vocabulary.rarity, before))
+        for stems in self._vocabulary.phrases(before)[-1:] if before else [()]:
+            for kind in kinds:
+                begun = name(kind, [*(before if kind is Name.SPELLED_LINK else stems), last])
+                yield Fixed(Prefix(Field.NAMES, begun), rarity * BEGINS[kind])
 
     def _is_worth_checking(self, words: Sequence[str]) -> bool:
         return min(map(self._vocabulary.count, words)) < _PAGES_FOR_PHRASES
-
-    def _is_everywhere(self, count: int) -> bool:
-        return count > max(self._vocabulary.pages * 0.8, 20)
 
 
 def _named(

@@ -25,7 +25,7 @@ from sitesearch.model.query import (
     Sort,
 )
 from sitesearch.search import cloud, spelling
-from sitesearch.search.ranking import Ranking
+from sitesearch.search.ranking import SHORTEST_PREFIX, Ranking
 from sitesearch.search.snippets import Highlighter
 from sitesearch.search.syntax import parse
 from sitesearch.search.tuning import find_synonyms, path_boosts, pinned_ids
@@ -34,7 +34,6 @@ from sitesearch.search.vocabulary import Vocabulary
 # Each pin's score is this many times the next one's, which no boost or prior can make up.
 _PIN_STEP = 2.0
 _LOWEST_PIN = 1e9
-_SHORTEST_PREFIX_OF_ANY_WORD = 3
 
 
 class Searcher:
@@ -56,7 +55,7 @@ class Searcher:
     def cloud(self, request: SearchRequest, tuning: Tuning) -> CloudAnswer:
         sample = SearchRequest(request.q, cloud.SAMPLE, filters=request.filters)
         search = self._begin(sample, tuning)
-        results = search.finished() if search.parsed.words else search.spread()
+        results = search.finished() if request.q.strip() else search.spread()
         documents = [document for _, document in results.hits]
         asked = [word.text for word in search.parsed.words]
         return CloudAnswer(cloud.terms(documents, asked, search.vocabulary, request.limit))
@@ -78,6 +77,8 @@ class _Search:
         self._read(self._typed)
 
     def finished(self) -> Results:
+        if not (self.parsed.words or self.parsed.excluded or self._typed.strip() in ("", "*")):
+            return Results()
         self._correct()
         results = self._select(self._ranking.all_words())
         if not results.total and (looser := self._ranking.some_words()):
@@ -86,16 +87,18 @@ class _Search:
         return results
 
     def unfinished(self) -> Results:
-        last = self.parsed.words[-1] if self.parsed.words else None
-        if last is None or last.start + len(last.typed) < len(self._query):
+        if not self.parsed.words:
+            return Results()
+        last = self.parsed.words[-1]
+        if last.start + len(last.typed) < len(self._query):
             return self.finished()
         self._correct(spare_last=True)
         self._prefix = last.text
-        # A letter or two begin a word on nearly every page, so titles are asked first.
-        short = len(last.text) < _SHORTEST_PREFIX_OF_ANY_WORD and len(self.parsed.words) == 1
-        attempts = [[Field.TITLE_WORDS]] if short else []
-        for fields in [*attempts, [Field.WORDS, Field.LABEL_WORDS, Field.TITLE_WORDS]]:
-            if (results := self._select(self._ranking.completing(fields))).total:
+        attempts = [self._ranking.completing]
+        if len(last.text) < SHORTEST_PREFIX and len(self.parsed.words) == 1:
+            attempts.insert(0, self._ranking.completing_title)
+        for attempt in attempts:
+            if (results := self._select(attempt())).total:
                 return results
         self._prefix = ""
         return self.finished()
@@ -106,7 +109,12 @@ class _Search:
         return self._select(cloud.sample_of(results.total))
 
     def answer(self, results: Results) -> SearchAnswer:
-        shown = [word.text for word in self.parsed.words]
+        quoted = {place for places in self.parsed.phrases for place in places}
+        shown = [
+            word.text
+            for place, word in enumerate(self.parsed.words)
+            if place in quoted or word.text in (*self._ranking.needed, self._prefix)
+        ]
         shown += [word for s in self._synonyms for words in s.alternatives for word in words]
         rarities = {word: self.vocabulary.rarity(word) for word in shown}
         highlighter = cache(partial(Highlighter, rarities, self._prefix))

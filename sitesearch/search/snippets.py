@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from os.path import commonprefix
 
@@ -12,6 +12,7 @@ from sitesearch.model.document import Document, Section
 LENGTH = 220
 _LEAD = 60  # how much may stand before the first marked word
 _PLACES = 8  # how many occurrences of a word are weighed
+_BARE_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
 _LATIN_1 = bytes(ord(words.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256))
 
@@ -46,69 +47,83 @@ class Highlighter:
     def passage(self, document: Document) -> tuple[str, Section | None]:
         """The snippet as HTML, and the section that it comes from."""
         body = document.body
-        at = self._best_place(body, document.title)
-        if at is None:
-            return self._excerpt(document.description or _after_title(document), 0), None
-        section = _section_at(document, at)
+        opening = _opening(document)
+        # Someone who asks for a page by its title wants the whole page.
+        is_named = self._covers(words.fold(document.title))
+        at = self._best_place(document, opening, is_named)
+        section = None if at is None or is_named else _section_at(document, at)
         if section is None and self._covers(words.fold(document.description)):
             return self._excerpt(document.description, 0), None
-        if at < len(document.title) and (rest := _after_title(document)) is not body:
-            return self._excerpt(rest or body, 0), None
-        floor = max(at - _LEAD, section.start if section else 0)
+        if at is None:
+            return self._excerpt(document.description or body[opening:] or body, 0), None
+        floor = max(at - _LEAD, section.start if section else opening)
         ends = [end.end() for end in _SENTENCE_END.finditer(body, max(floor - 1, 0), at)]
         if ends or floor == 0:
             return self._excerpt(body, ends[-1] if ends else 0), section
         return "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor), section
 
-    def _best_place(self, body: str, title: str) -> int | None:
+    def _best_place(self, document: Document, opening: int, first: bool) -> int | None:
+        """Where in the body, from `opening` on, the best match is, or else the `first` good one."""
+        body = document.body
         folded = _roughly_folded(body)
         if not body.isascii() and not all(root in folded for root in self._roots):
             folded = words.fold(body)
         present = {root: rarity for root, rarity in self._roots.items() if root in folded}
+        rarest = sorted(present, key=present.__getitem__, reverse=True)[:2]
+        headings = [] if first else self._headings(document, folded, rarest, opening)
         best, best_score = None, 0.0
-        for root in sorted(present, key=present.__getitem__, reverse=True)[:2]:
-            for at in self._places(folded, root):
-                window = folded[max(at - _LEAD, 0) : at + LENGTH - _LEAD]
-                score = sum(rarity for other, rarity in present.items() if other in window)
-                score *= 1.5 if self._phrase in window else 1
-                score *= self._prominence(folded, at)
-                if score > best_score:
-                    best, best_score = at, score
+        for at in (*headings, *self._places(folded, rarest, opening)):
+            window = folded[max(at - _LEAD, 0) : at + LENGTH - _LEAD]
+            score = sum(rarity for other, rarity in present.items() if other in window)
+            score *= 1.5 if self._phrase in window else 1
+            if not first:
+                score *= 1.35 if at in headings else self._prominence(folded, at)
+            if score > best_score and self._is_match(folded, at):
+                best, best_score = at, score
         if best is None or len(folded) == len(body):
             return best
         return _unfolded(body, folded, best)
 
     def _prominence(self, folded: str, at: int) -> float:
-        """A heading or a defined term is a short line, or starts its line."""
+        """A label or a defined term is a short line, or starts its line."""
         start = folded.rfind("\n", 0, at) + 1
         end = folded.find("\n", at)
         short = 0 <= end - start <= len(self._phrase) + 25
         return 1 + 0.2 * short + 0.1 * (at - start < 12)
 
-    def _places(self, folded: str, root: str) -> Iterator[int]:
-        """The first few matches, and the first few that start a line."""
-        for needle in (root, "\n" + root):
-            at = -1
-            for _ in range(_PLACES):
+    def _headings(
+        self, document: Document, folded: str, roots: Sequence[str], opening: int
+    ) -> list[int]:
+        """Where the rarest word stands in a section's heading."""
+        if not roots or len(folded) != len(document.body):
+            return []
+        places = (folded.find(roots[0], s.start, s.start + len(s.title)) for s in document.sections)
+        return [at for at in places if at >= opening][:_PLACES]
+
+    def _places(self, folded: str, roots: Sequence[str], opening: int) -> Iterator[int]:
+        """The first few of the whole query, of each root, and of each root that starts a line."""
+        for needle in dict.fromkeys([self._phrase, *roots, *(f"\n{root}" for root in roots)]):
+            at = opening - 1 - (opening > 0 and needle.startswith("\n"))
+            for _ in range(_PLACES if roots else 0):
                 if (at := folded.find(needle, at + 1)) < 0:
                     break
-                start = at + len(needle) - len(root)
-                inside = start and folded[start - 1].isalpha() and not words.is_unspaced(root)
-                word = words.WORD.match(folded, start, start + words.MAX_WORD)
-                if word and not inside and "<" in self._marked(word[0]):
-                    yield start
-            if at < 0:
-                return
+                yield at + needle.startswith("\n")
+
+    def _is_match(self, folded: str, at: int) -> bool:
+        word = words.WORD.match(folded, at, at + words.MAX_WORD)
+        if not word or (folded[at - 1 : at].isalpha() and not words.is_unspaced(word[0])):
+            return False
+        return "<" in self._marked(word[0])
 
     def _covers(self, folded: str) -> bool:
         return bool(folded) and all(root in folded for root in self._roots)
 
     def _excerpt(self, text: str, start: int) -> str:
-        end = start + LENGTH
-        if end >= len(text):
-            return self.mark(text[start:])
-        space = text.rfind(" ", end - 30, end)
-        return self.mark(text[start : space if space > 0 else end]) + " …"
+        end, more = start + LENGTH, ""
+        if end < len(text):
+            space = max(text.rfind(" ", end - 30, end), text.rfind("\n", end - 30, end))
+            end, more = space if space > 0 else end, " …"
+        return self.mark(_BARE_LINE_END.sub(" · ", text[start:end].strip())) + more
 
     def _mark_chunk(self, chunk: str) -> str:
         html, done = "", 0
@@ -150,19 +165,19 @@ def _roughly_folded(text: str) -> str:
     return text.encode("latin-1", "replace").translate(_LATIN_1).decode("latin-1")
 
 
-def _after_title(document: Document) -> str:
-    """The body without a first line that only repeats the title."""
-    first, _, rest = document.body.partition("\n")
-    return rest if first and first in document.title else document.body
+def _opening(document: Document) -> int:
+    """Where the body begins, after a first line that only repeats the title."""
+    first, line_end, _ = document.body[: len(document.title) + 1].partition("\n")
+    return len(first) + 1 if line_end and first in document.title else 0
 
 
 def _section_at(document: Document, at: int) -> Section | None:
     """The last heading before `at` that can be linked to, unless it is the page's own."""
     passed = bisect_right(document.sections, at, key=lambda section: section.start)
     linked = next((s for s in reversed(document.sections[:passed]) if s.anchor), None)
-    return (
-        None if linked is None or (linked.start == 0 and linked.title in document.title) else linked
-    )
+    if linked and linked is document.sections[0] and linked.title in document.title:
+        return None
+    return linked
 
 
 def _unfolded(body: str, folded: str, at: int) -> int:

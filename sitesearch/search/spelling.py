@@ -21,7 +21,9 @@ def correct(query: str, parsed: Parsed, vocabulary: Vocabulary, spared: Containe
     unknown = [
         word
         for place, word in enumerate(parsed.words)
-        if place not in spared and word.text not in known and not words.is_unspaced(word.text)
+        if place not in spared
+        and word.text not in known
+        and not (words.is_unspaced(word.text) or vocabulary.is_filler(word))
     ]
     end = len(query)
     for word in reversed(unknown[:_MAX_TYPOS]):
@@ -47,6 +49,8 @@ def _closest(typo: str, distance: int, context: Sequence[str], vocabulary: Vocab
     # Another number is another product, version or error code, and no slip of spelling.
     similar = vocabulary.index.similar(typo, distance)
     candidates = sorted(word for word in similar if _digits(word) == _digits(typo))
+    if distance > 1:  # or "replication" would become "application"
+        candidates = [word for word in candidates if word[0] == typo[0]]
     vocabulary.learn(candidates)
     scores = {
         word: math.log(vocabulary.spelled(word)) + _likeness(typo, word)

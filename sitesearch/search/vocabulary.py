@@ -1,12 +1,14 @@
 """What the index knows of words: their stems in its languages, and how rare they are."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Clause, Fixed, Phrase, Selection, Sum, Term, best
 from sitesearch.index.interface import Index
 from sitesearch.index.words import stemmer
+from sitesearch.search.stopwords import is_stop_word
+from sitesearch.search.syntax import Word
 
 
 class Vocabulary:
@@ -17,6 +19,7 @@ class Vocabulary:
         self.index = index
         self.stemmers = stemmers
         self.pages = 0
+        self._pages_by_stemmer: Mapping[str, int] = {}
         self._counts: dict[Term, int] = {}
         self._forms: dict[str, dict[str, str]] = {}  # by word, its stem from each stemmer
 
@@ -31,8 +34,9 @@ class Vocabulary:
         self.pages = statistics.pages
         self._counts.update(zip(asked, statistics.counts, strict=True))
         self._forms |= new
-        if statistics.stemmers != self.stemmers:
-            self.stemmers, known, self._forms = statistics.stemmers, self._forms, {}
+        self._pages_by_stemmer = statistics.stemmers
+        if statistics.stemmers.keys() != self.stemmers:
+            self.stemmers, known, self._forms = frozenset(statistics.stemmers), self._forms, {}
             self.learn(known)
 
     def stems(self, word: str) -> list[str]:
@@ -58,6 +62,15 @@ class Vocabulary:
         """Unlike `count`, it is not misled by one language's stem in another's pages."""
         return bool(self.spelled(word) or (self.count(word) and self.matches(self.any_form(word))))
 
+    def is_filler(self, word: Word) -> bool:
+        """A minor language's stop word, such as "die", can be a telling word in the main one."""
+        is_common = self.count(word.text) >= self.pages / 20
+        return any(
+            is_stop_word(word.typed.lower(), name)
+            for name, pages in self._pages_by_stemmer.items()
+            if pages >= self.pages / 5 or (is_common and pages >= self.pages / 20)
+        )
+
     def rarity(self, word: str) -> float:
         return self._idf(self.count(word))
 
@@ -65,11 +78,11 @@ class Vocabulary:
         """A factor for BM25, to which a common word would look rare in a minor language."""
         return self.rarity(word) / self._idf(self._pages_with(stem))
 
-    def any_form(self, word: str, weight: float = 1) -> Clause:
+    def any_form(self, word: str) -> Clause:
         """Pages that have the word, as their own language inflects it."""
         forms, choices = self._forms[word], list[Clause]()
         for stem in self.stems(word):
-            term = Term(Field.TEXT, stem, weight * self.evenness(word, stem))
+            term = Term(Field.TEXT, stem, self.evenness(word, stem))
             own = [Term(Field.STEMMER, name) for name, form in forms.items() if form == stem]
             choices.append(term if len(own) == len(forms) else Sum((term, Fixed(best(own), 0))))
         return best(choices)

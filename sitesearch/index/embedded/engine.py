@@ -171,7 +171,7 @@ def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) 
             for document in batch:
                 try:
                     row = to_row(document)
-                except (ValueError, OverflowError) as error:
+                except ValueError as error:
                     refusals.append(Refusal(page_id(document.url), str(error), temporary=False))
                     continue
                 writer.delete_documents_by_term(Field.ID, page_id(document.url))

@@ -4,12 +4,22 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from tantivy import Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from sitesearch.index.attributes import number_key
-from sitesearch.index.clauses import Best, Clause, Everything, Fixed, Phrase, Prefix, Sum, Term
+from sitesearch.index.clauses import (
+    Best,
+    Clause,
+    Everything,
+    Fixed,
+    Phrase,
+    Prefix,
+    Scaled,
+    Sum,
+    Term,
+)
 from sitesearch.index.embedded.schema import COLUMNS, NUMBERS, SCHEMA, as_label, column
-from sitesearch.model.query import Filter, Range
+from sitesearch.model.query import DATE_FIELDS, Filter, Range
 
 _DIGITS = "0123456789abcdef"
 
@@ -22,6 +32,8 @@ def translate(clause: Clause) -> Query:
             return Query.const_score_query(Query.term_query(SCHEMA, field, text, "basic"), score)
         case Fixed(inner, score):
             return Query.const_score_query(translate(inner), score)
+        case Scaled(inner, factor):
+            return Query.boost_query(translate(inner), factor)
         case Best(clauses):
             return Query.disjunction_max_query([translate(each) for each in clauses])
         case Sum(must, should, must_not):
@@ -30,8 +42,8 @@ def translate(clause: Clause) -> Query:
         case Phrase(field, texts, weight):
             return Query.boost_query(Query.phrase_query(SCHEMA, field, list(texts)), weight)
         case Prefix(field, text):
-            escaped = "".join(f"\\x{{{ord(character):x}}}" for character in text)
-            return Query.regex_query(SCHEMA, field, f"{escaped}.*")
+            # The same as a regular expression, which takes 80 times as long to compile.
+            return Query.fuzzy_term_query(SCHEMA, field, text, distance=0, prefix=True)
         case Everything():
             return Query.all_query()
         case Filter(name, values):
@@ -68,11 +80,13 @@ def in_order(query: Query, path: str, keys: Sequence[str]) -> Query:
 
 
 def _range(bounds: Range) -> Query:
-    low = number_key(-math.inf if bounds.low is None else bounds.low)
-    high = number_key(math.inf if bounds.high is None else bounds.high)
+    low = -math.inf if bounds.low is None else bounds.low
+    high = math.inf if bounds.high is None else bounds.high
     if low > high:
         return Query.empty_query()
-    pattern = "|".join(_prefixes(low, high))
+    if bounds.field in DATE_FIELDS:
+        return Query.range_query(SCHEMA, bounds.field, FieldType.Float, float(low), float(high))
+    pattern = "|".join(_prefixes(number_key(low), number_key(high)))
     return Query.regex_query(SCHEMA, NUMBERS, f"{column(bounds.field)}:({pattern})[0-9a-f]*")
 
 

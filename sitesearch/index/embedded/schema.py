@@ -8,6 +8,7 @@ import tantivy
 from sitesearch.index.analysis import ORDERED, Field, analyse, prior
 from sitesearch.index.attributes import custom_attributes, number_key, standard_attributes
 from sitesearch.model.document import Document
+from sitesearch.model.query import DATE_FIELDS
 
 SOURCE = "source"
 LENGTH = "length"
@@ -16,7 +17,7 @@ PRIOR = "prior"
 COLUMNS = "columns"
 NUMBERS = "numbers"
 
-_decode = msgspec.msgpack.Decoder(Document).decode
+_decode = msgspec.json.Decoder(Document).decode
 
 
 def _build() -> tantivy.Schema:
@@ -27,7 +28,8 @@ def _build() -> tantivy.Schema:
     builder.add_text_field(NUMBERS, tokenizer_name="raw", index_option="basic")
     builder.add_json_field(COLUMNS, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field(LENGTH, fast=True)
-    builder.add_float_field(PRIOR, fast=True)
+    for name in (PRIOR, *DATE_FIELDS):
+        builder.add_float_field(name, fast=True)
     builder.add_bytes_field(SOURCE, stored=True)
     return builder.build()
 
@@ -48,7 +50,7 @@ def as_label(text: str) -> str:
 
 def to_row(document: Document) -> tantivy.Document:
     row = tantivy.Document()
-    row.add_bytes(SOURCE, msgspec.msgpack.encode(document))
+    row.add_bytes(SOURCE, msgspec.json.encode(document))
     for field, terms in analyse(document).items():
         row.add_text(field, terms)
     columns: dict[str, list[str]] = {}
@@ -56,7 +58,11 @@ def to_row(document: Document) -> tantivy.Document:
         key = column(attribute.field)
         columns.setdefault(key, []).append(as_label(attribute.label))
         columns.setdefault(column(attribute.field, order=True), []).append(attribute.order)
-        if attribute.number is not None:
+        if attribute.number is None:
+            continue
+        if attribute.field in DATE_FIELDS:
+            row.add_float(attribute.field, attribute.number)
+        else:
             row.add_text(NUMBERS, f"{key}:{number_key(attribute.number)}")
     row.add_json(COLUMNS, columns)
     row.add_unsigned(LENGTH, len(document.body))

@@ -70,8 +70,8 @@ class Snapshot:
         return found
 
     @cached_property
-    def _stemmers(self) -> frozenset[str]:
-        return frozenset(name for name, _ in self._searcher.terms_with_prefix(Field.STEMMER, ""))
+    def _stemmers(self) -> dict[str, int]:
+        return dict(self._searcher.terms_with_prefix(Field.STEMMER, ""))
 
     def _count(self, term: Term) -> int:
         count = self._searcher.doc_freq(term.field, term.text)

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -106,15 +107,16 @@ class ServerIndex:
         if exact:
             aggs["terms"] = {"filters": {"filters": [translate(term) for term in terms]}}
         if not (reply := self._search({"size": 0, "track_total_hits": True, "aggs": aggs})):
-            return Statistics(0, frozenset(), [0] * len(terms))
+            return Statistics(0, {}, [0] * len(terms))
         found, pages = reply["aggregations"], reply["hits"]["total"]["value"]
         if exact:
             counts = [bucket["doc_count"] for bucket in found["terms"]["buckets"]]
         else:
             counts = [min(count, pages) for count in self._frequencies(terms)]
-        return Statistics(
-            pages, frozenset(map(stemmer_name, facet_counts(found["languages"]))), counts
-        )
+        stemmers: Counter[str] = Counter()
+        for language, count in facet_counts(found["languages"]).items():
+            stemmers[stemmer_name(language)] += count
+        return Statistics(pages, stemmers, counts)
 
     def similar(self, word: str, distance: int) -> set[str]:
         term = {

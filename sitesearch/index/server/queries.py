@@ -12,6 +12,7 @@ from sitesearch.index.clauses import (
     Fixed,
     Phrase,
     Prefix,
+    Scaled,
     Selection,
     Sum,
     Term,
@@ -50,6 +51,8 @@ def translate(clause: Clause) -> Json:
             return {"term": {f"{SEARCH}.{field}": {"value": text, "boost": weight}}}
         case Fixed(inner, score):
             return {"constant_score": {"filter": translate(inner), "boost": score}}
+        case Scaled(inner, factor):
+            return {"bool": {"must": translate(inner), "boost": factor}}
         case Best(clauses):
             queries = [translate(each) for each in clauses]
             return {"dis_max": {"queries": queries}} if queries else {"match_none": {}}

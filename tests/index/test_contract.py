@@ -1,0 +1,211 @@
+"""What every engine promises."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import threading
+from contextlib import closing
+
+import pytest
+
+from sitesearch.index import open_index
+from sitesearch.model.document import Section, page_id
+from sitesearch.model.errors import EngineUnavailable
+from tests.support.engines import (
+    ENGINES,
+    Library,
+    doc,
+    drop_server_indices,
+    engine_environment,
+    server_indices,
+)
+
+FULL = doc(
+    "/a/b/c",
+    "Tïtle",
+    "Heading\nBody 東京 😀",
+    description="About",
+    keywords=("one", "two words"),
+    headings=("Heading",),
+    sections=(Section("Heading", "h", 0),),
+    terms=("Body",),
+    link_texts=("here",),
+    language="en",
+    dir1="a",
+    dir2="b",
+    image="https://example.com/i.png",
+    published_at="2024-01-02T03:04:05Z",
+    crawled_at="2025-01-01T00:00:00Z",
+    fields={"price": 9.5, "stock": 0, "tags": ["x", "y"], "at": {"lat": 1.5, "lon": 2.0}},
+)
+
+
+@pytest.fixture(params=ENGINES)
+def environment(request, tmp_path):
+    with engine_environment(request, tmp_path, request.param) as made:
+        yield made
+
+
+@pytest.fixture
+def index(environment):
+    with closing(open_index(environment, "default")) as opened:
+        yield opened
+
+
+def stored(index):
+    index.refresh()
+    return sorted(index.documents(), key=lambda document: document.url)
+
+
+def generations(environment):
+    if environment.uses_elasticsearch:
+        return server_indices(environment)
+    return list((environment.data_dir / "index/default").glob("v*"))
+
+
+def test_a_missing_index_is_empty_and_reading_does_not_make_it(index, environment):
+    library = Library(index)
+    assert stored(index) == [] and index.count() == 0
+    assert library.search("walrus tusks", facets=["dir1"], sort="price").facets == {"dir1": {}}
+    assert library.suggest("wal").hits == library.cloud() == []
+    assert generations(environment) == []
+
+
+def test_documents_are_stored_replaced_and_deleted(index):
+    assert index.prepare() == index.prepare()
+    assert index.write([FULL, doc("/old", "Old"), doc("/same", "First")], []) == []
+    gone = [page_id(doc("/old").url), page_id("https://example.com/never")]
+    assert index.write([doc("/same", "Second")], gone) == []
+    assert stored(index) == [FULL, doc("/same", "Second")]
+    assert index.count() == 2
+
+
+def test_a_word_of_a_deleted_page_is_neither_found_nor_suggested(index):
+    index.prepare()
+    index.write([doc("/a", body="walrus confidential"), doc("/b", body="walnus")], [])
+    index.write([], [page_id(doc("/a").url)])
+    index.refresh()
+    assert Library(index).search("confidental").corrected is None
+    assert Library(index).search("walrus").corrected == "walnus"
+
+
+def test_nothing_that_a_page_holds_gets_it_rejected(index):
+    odd = [
+        doc("/1", "t" * 50_000, "x" * 100_000 + " \0\x01|", keywords=("k" * 50_000, "", "\0")),
+        doc("/2", fields={"price": "free", "a.b": 1, "a": 2, "": 3, "_id": 4, "\0": "\0"}),
+        doc("/3", fields={"price": [1, "two", {"lat": 999, "lon": 0}], "big": 10**30}),
+        doc("/4", fields={f"f{n}": n for n in range(1500)} | {"many": list(range(12_000))}),
+        doc("/5", published_at="0001-01-01T00:00:00Z", fields={"day": "2024-13-45"}),
+        doc("/6" + "/x" * 3000, modified_at="soon", language="zz-" * 50, dir1="😀" * 20_000),
+    ]
+    index.prepare()
+    assert index.write(odd, []) == []
+    assert stored(index) == odd
+
+
+def test_a_document_that_cannot_be_encoded_costs_only_itself(index):
+    index.prepare()
+    (refusal,) = index.write([doc("/bad", "\ud800"), doc("/good")], [])
+    assert (refusal.id, refusal.temporary) == (page_id(doc("/bad").url), False)
+    assert stored(index) == [doc("/good")]
+
+
+def test_a_large_index_is_read_back_whole(index):
+    index.replace(doc(f"/{n}") for n in range(450))
+    assert len({document.url for document in stored(index)}) == 450
+
+
+def test_collections_whose_names_overlap_stay_apart(index, environment):
+    with closing(open_index(environment, "default-v1")) as neighbour:
+        neighbour.replace([doc("/theirs")])
+        index.replace([doc("/ours")])
+        assert (stored(index), stored(neighbour)) == ([doc("/ours")], [doc("/theirs")])
+
+
+def test_a_long_lived_searcher_sees_writes_swaps_and_new_languages(index, environment):
+    library = Library(index)
+    assert library.paths("bil") == []
+    with closing(open_index(environment, "default")) as writer:
+        first = writer.prepare()
+        writer.write([doc("/sv", body="bilarna", language="sv")], [])
+        writer.refresh()
+        assert library.paths("bil") == ["/sv"]
+        second, _ = writer.replace([doc("/en", body="walruses")])
+        assert first != second == writer.prepare()
+    assert (library.paths("bil"), library.paths("walrus")) == ([], ["/en"])
+
+
+def test_searches_go_on_during_swaps(index, environment):
+    pages = [doc(f"/{n}", body="walrus") for n in range(20)]
+    index.replace(pages)
+    totals, done, library = [], threading.Event(), Library(index)
+
+    def search():
+        while not done.is_set():
+            try:
+                totals.append(library.search("walrus").total)
+            except Exception as error:
+                totals.append(error)
+
+    threads = [threading.Thread(target=search) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    try:
+        with closing(open_index(environment, "default")) as writer:
+            for _ in range(4):
+                writer.replace(pages)
+    finally:
+        done.set()
+        for thread in threads:
+            thread.join()
+    assert set(totals) == {20}
+
+
+def test_a_failed_swap_leaves_the_old_index(index, environment):
+    def failing():
+        yield doc("/new")
+        raise KeyError
+
+    identity, _ = index.replace([doc("/old")])
+    with pytest.raises(KeyError):
+        index.replace(failing())
+    assert (index.prepare(), stored(index)) == (identity, [doc("/old")])
+    assert len(generations(environment)) == 1
+
+
+class Fatal(list):
+    def __iter__(self):
+        yield doc("/new")
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def be_killed(environment, during):
+    index = open_index(environment, "default")
+    index.replace(Fatal()) if during == "replace" else index.write(Fatal(), [])
+
+
+def test_a_kill_leaves_no_lock_and_the_next_swap_cleans_up(index, environment):
+    index.replace([doc("/old")])
+    for during in ("write", "replace"):
+        spawn = multiprocessing.get_context("spawn")
+        process = spawn.Process(target=be_killed, args=(environment, during))
+        process.start()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+    assert index.write([doc("/next")], []) == []
+    assert stored(index) == [doc("/next"), doc("/old")]
+    assert len(generations(environment)) == 2
+    index.replace([])
+    assert len(generations(environment)) == 1
+
+
+def test_a_deleted_index_takes_no_write_and_comes_back_with_a_new_identity(index, environment):
+    identity = index.prepare()
+    if environment.uses_elasticsearch:
+        drop_server_indices(environment)
+    else:
+        shutil.rmtree(environment.data_dir / "index")
+    with pytest.raises(EngineUnavailable, match="sitesearch rebuild"):
+        index.write([doc("/a")], [])
+    assert index.prepare() != identity

@@ -1,0 +1,56 @@
+import pytest
+
+from tests.support.engines import ENGINES, doc, library_of
+
+FOOTER = "Subscribe to our newsletter for weekly updates"
+
+
+def pages(folder, count, title, text, **more):
+    for n in range(count):
+        body = f"{text} number{folder}{n}.\n{FOOTER}"
+        yield doc(f"/{folder}/{n}", f"{title} {n}", body, dir1=folder, **more)
+
+
+PAGES = [
+    *pages("sky", 6, "Telescopes", "The telescopes of Acme show the solar eclipse, and tripods"),
+    *pages("moon", 2, "Craters", "A telescope by Acme, with filters", keywords=("lunar maps",)),
+    *pages("soup", 6, "Soups", "Acme cooks the lentils"),
+    *pages("de", 3, "Häuser", "Acme und die Häuser oder Gärten", language="de"),
+    *pages("bulk", 300, "Invoice", "Acme bills"),
+]
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def library(request, tmp_path_factory):
+    with library_of(request, tmp_path_factory, PAGES) as filled:
+        yield filled
+
+
+def test_a_querys_cloud_has_readable_words_and_phrases_of_its_pages_alone(library):
+    terms = library.cloud("telescope", limit=30)
+    texts = {term.text.lower() for term in terms}
+    assert {"solar eclipse", "tripods", "lunar maps"} <= texts
+    assert not texts & {"telescope", "telescopes", "lentils", "the", "eclipse", "acme"}
+    assert not any("newsletter" in text for text in texts)
+    weights = [term.weight for term in terms]
+    assert weights == sorted(weights, reverse=True) and weights[0] == 1 and weights[-1] > 0
+
+
+def test_meta_keywords_count_for_more_than_text(library):
+    weights = {term.text: term.weight for term in library.cloud("telescope", limit=30)}
+    assert weights["lunar maps"] > weights["tripods"] > weights["filters"]
+
+
+def test_clicking_a_term_narrows_the_search(library):
+    for term in library.cloud("telescope"):
+        answer = library.search(f"telescope {term.text}")
+        assert 0 < answer.total <= 8 and not answer.partial and not answer.corrected
+
+
+def test_the_cloud_follows_filters_and_each_pages_language(library):
+    texts = {term.text for term in library.cloud(filters=["dir1:de"], limit=30)}
+    assert {"Häuser", "Gärten"} <= texts and not texts & {"und", "die", "oder", "lentils"}
+
+
+def test_a_large_collection_is_sampled_the_same_way_each_time(library):
+    assert library.cloud(limit=3) == library.cloud(limit=3) != []

@@ -1,0 +1,87 @@
+"""`sitesearch search`, `export` and `tuning`, and the checks on tuning."""
+
+import json
+
+import pytest
+
+from sitesearch.config.environment import Environment
+from sitesearch.index import open_index
+from sitesearch.model.collection import Tuning
+from sitesearch.model.document import Section
+from sitesearch.model.errors import ConfigError
+from sitesearch.search import editing
+from tests.support.engines import SITE, doc
+
+ODD = "[red]\x1b[2J\x9b\u2028\u202e"
+
+
+@pytest.fixture
+def filled(product):
+    pages = [
+        doc("/a", f"Sofa {ODD}", f"Intro\nCare\nThe walrus & {ODD}", dir1="shop",
+            sections=(Section("Care", "care guide", 6),)),
+        doc("/b", "Couch"),
+    ]  # fmt: skip
+    open_index(Environment(data_dir=product.folder / "data"), "default").replace(pages)
+    return product
+
+
+def test_search_shows_ranked_results_as_plain_text(filled):
+    shown = filled.output("search", "walrsu", "--facet", "dir1")
+    assert shown.startswith("Showing results for: walrus\n1 result\n\n 1. Sofa [red]")
+    assert f"{SITE}/a#care%20guide" in shown and "The walrus & " in shown
+    assert shown.endswith("dir1: shop (1)\n") and not set(shown) & set("\x1b\x9b\u202e")
+
+
+def test_json_keeps_every_character_and_is_safe_on_a_terminal(filled):
+    exported = filled.output("export")
+    assert {json.loads(line)["title"] for line in exported.splitlines()} == {f"Sofa {ODD}", "Couch"}
+    answered = filled.output("search", "--json", "sofa")
+    (hit,) = json.loads(answered)["hits"]
+    assert hit["title"] == f"Sofa {ODD}" and "body" not in hit
+    assert not set(exported + answered) & set("\x1b\x9b\u202e")
+
+
+def test_an_empty_index_and_a_bad_filter_say_what_to_do(product):
+    assert "sitesearch crawl" in product.run("sitesearch", "search", "x").stderr
+    done = product.run("sitesearch", "search", "x", "--filter", "blog")
+    assert done.returncode == 1 and done.stderr.startswith("The filter 'blog' has no colon")
+
+
+def test_tuning_applies_at_once(filled):
+    filled.output("tuning", "synonyms", "sofa, couch")
+    filled.output("tuning", "pin", "sofa", f"{SITE}/b")
+    assert filled.search("sofa") == ["/b", "/a"]
+    filled.output("tuning", "unpin", "SOFA")
+    filled.output("tuning", "boost", "/a", "50")
+    assert filled.search("couch") == ["/a", "/b"]
+    shown = json.loads(filled.output("tuning", "show", "--json"))
+    assert shown == {"synonyms": [["sofa", "couch"]], "pins": {}, "boosts": {"/a": 50}}
+
+
+def test_an_edit_replaces_its_like_and_can_be_undone():
+    tuning = editing.add_synonyms(editing.add_synonyms(Tuning(), ["a", "b"]), ["B", "A"])
+    tuning = editing.pin(editing.pin(tuning, "Q", [f"{SITE}/1"]), "q", [f"{SITE}/2#x"])
+    tuning = editing.boost(editing.boost(tuning, "/é/", 2), f"{SITE}/%C3%A9/", 3)
+    assert tuning == Tuning((("B", "A"),), {"q": (f"{SITE}/2",)}, {"/%C3%A9/": 3})
+    undone = editing.unboost(editing.unpin(editing.remove_synonyms(tuning, "a"), "Q"), "/é/")
+    assert undone == Tuning()
+
+
+@pytest.mark.parametrize(
+    ("edit", "arguments", "said"),
+    [
+        (editing.add_synonyms, [["sofa", "SOFA"]], "two or more"),
+        (editing.add_synonyms, [["sofa", "?"]], "letters or digits"),
+        (editing.remove_synonyms, ["sofa"], "no synonyms"),
+        (editing.pin, ["q", ["/a"]], "in full"),
+        (editing.unpin, ["q"], "no pins"),
+        (editing.boost, ["/a", 0], "0.01 to 100"),
+        (editing.boost, ["/a", float("nan")], "0.01 to 100"),
+        (editing.boost, ["/docs/*", 2], "start of a path"),
+        (editing.unboost, ["/a"], "no boost"),
+    ],
+)
+def test_a_bad_edit_names_its_remedy(edit, arguments, said):
+    with pytest.raises(ConfigError, match=said):
+        edit(Tuning(), *arguments)

@@ -1,0 +1,139 @@
+"""Which pages a query finds."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sitesearch.model.collection import Tuning
+from tests.support.engines import ENGINES, doc, library_of, paths
+
+PAGES = [
+    doc("/en", "Notes", "Haus\u00adboot résumé fast-hash2 policies get_user_name parseHttpHeader"),
+    doc("/cpp", "Systems", "We write C++ here."),
+    doc("/cs", "Desktop", "We write C# here."),
+    doc("/c", "Kernels", "We write C here."),
+    doc("/sv", "Fordon", "Alla bilarna står parkerade.", language="sv"),
+    doc("/de", "Wohnen", "Die Häuser an der Straße", language="de-AT"),
+    doc("/fr", "Écuries", "Les chevaux sont arrivées", language="fr"),
+    doc("/es", "Música", "Las canciones", language="es"),
+    doc("/pt", "Avisos", "Mais informações", language="pt"),
+    doc("/ru", "Полка", "Новые книги", language="ru"),
+    doc("/ja", "案内", "東京都の図書館は月曜日に休館します。", language="ja"),
+    doc("/zh", "指南", "我们的猫喜欢搜索引擎", language="zh"),
+    doc("/ko", "안내", "도서관은 월요일에 쉽니다", language="ko"),
+    doc("/mount", "Telescope mount", "the telescope tripod"),
+    doc("/lens", "Telescope lens", "the telescope tripod eyepiece, or a trigger"),
+    doc("/walk", "Night walk", "the eyepiece of a telescope on a tripod, and a comet"),
+    doc("/rare", "Typesetting", "telescape trig", headings=("Alpha", "Omega")),
+    doc("/field", "Product", fields={"maker": "Zeiss"}, link_texts=("binoculars",)),
+    doc("/stone", "Garden", "granite stone"),
+    doc("/store", "Shop", "online store"),
+    doc("/store2", "Outlet", "factory store"),
+]
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def library(request, tmp_path_factory):
+    with library_of(request, tmp_path_factory, PAGES) as filled:
+        yield filled
+
+
+def test_words_match_as_people_type_them(library):
+    expected = {
+        "hausboot": "/en", "RESUME": "/en", "hash2": "/en", "policy": "/en", "user name": "/en",
+        "GET_USER_NAME": "/en", "parsehttpheader": "/en", "http header": "/en", "c++": "/cpp",
+        "C#": "/cs", "c": "/c", "bil": "/sv", "haus": "/de", "strasse": "/de", "cheval": "/fr",
+        "arriver": "/fr", "ecurie": "/fr", "canción": "/es", "cancion": "/es", "informacao": "/pt",
+        "книга": "/ru", "図書館": "/ja", "搜索": "/zh", "猫": "/zh", "도서관": "/ko",
+        "zeiss": "/field", "binoculars": "/field",
+    }  # fmt: skip
+    answers = {q: library.search(q) for q in expected}
+    assert {q: paths(answer) for q, answer in answers.items()} == {
+        q: [p] for q, p in expected.items()
+    }
+    assert not any(answer.corrected or answer.partial for answer in answers.values())
+
+
+def test_phrases_and_exclusions(library):
+    assert library.paths('"tripod eyepiece"') == library.paths("“tripod eyepiece”") == ["/lens"]
+    assert library.paths("telescope -comet -eyepiece") == ["/mount"]
+    assert set(library.paths('telescope -"tripod eyepiece"')) == {"/mount", "/walk"}
+    assert library.search("-telescope").total == len(PAGES) - 3
+    assert library.paths('"eyepiece tripod"') == library.paths('"alpha omega"') == []
+    assert library.paths("fast-hash2") == ["/en"]
+    assert set(library.paths('"eyepiece tripod')) == {"/lens", "/walk"}
+
+
+def test_the_filler_of_a_question_is_not_needed(library):
+    answer = library.search("how do I mount the telescope")
+    assert (paths(answer), answer.partial, answer.corrected) == (["/mount"], False, None)
+    assert answer.hits[0].snippet == "the <mark>telescope</mark> tripod"
+
+
+def test_without_a_page_that_has_all_words_the_best_partial_matches_come(library):
+    answer = library.search("comet tripod xylophone")
+    assert answer.partial and paths(answer)[0] == "/walk" and answer.total == 3
+    assert library.paths("the xylophone") == []
+    assert library.paths('"tripod eyepiece" xylophone') == ["/lens"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("polices", "policies"),
+        ("Night tripdo -comet", "Night tripod -comet"),
+        ("eyepeace", "eyepiece"),
+        ("rripod", "tripod"),
+        ("книгы", None),  # an inflection, for all that the stemmer knows
+        ("triger", "trigger"),  # though its German stem is an English page's word
+        ("telescopetripod", "telescope tripod"),
+        ("user_name", "user name"),
+        ("stoe", "store"),
+        ("granite stoe", "granite stone"),
+        ("telescape", None),
+        ("hash3", None),
+        ('"tripdo"', None),
+        ("xylophone", None),
+    ],
+)
+def test_typos_are_corrected_from_the_sites_own_words(library, typed, meant):
+    answer = library.search(typed)
+    assert answer.corrected == meant
+    assert paths(answer) == library.paths(meant or typed)
+
+
+def test_suggestions_take_the_last_word_as_a_prefix(library):
+    assert paths(library.suggest("telescope le")) == ["/lens"]
+    assert set(paths(library.suggest("n"))) == {"/en", "/walk"}
+    assert paths(library.suggest("get_us")) == paths(library.suggest("RÉSU")) == ["/en"]
+    assert paths(library.suggest("図")) == paths(library.suggest("図書館")) == ["/ja"]
+    assert paths(library.suggest("gr")) == ["/stone"]
+    assert paths(library.suggest("cmoet tri")) == ["/walk"]
+    assert library.suggest("tripdo").corrected == "tripod"
+    assert library.suggest("eye ").total == library.suggest("").total == 0
+    assert (
+        library.suggest("night w").hits[0].highlighted_title
+        == "<mark>Night</mark> <mark>walk</mark>"
+    )
+
+
+def test_an_empty_query_finds_every_page_and_punctuation_none(library):
+    assert library.search("").total == library.search("*").total == len(PAGES)
+    assert library.search("(((").total == library.search("😀").total == 0
+
+
+def test_the_longest_query_stays_within_the_engines_limits(library):
+    words = sorted({word for page in PAGES for word in page.body.split() if word.isalpha()})
+    tuning = Tuning(synonyms=(tuple(words),), boosts={f"/{n}": 2 for n in range(50)})
+    for ask in (library.search, library.suggest):
+        assert ask(" ".join(words), tuning).total > 0
+
+
+PIECES = st.sampled_from([*'"-+*:()[]\\/~^_#|\0\x01\ud800½ﷺ図İ ', "AND", "tripod", "telescop", "é"])
+
+
+@settings(max_examples=60)
+@given(st.lists(PIECES | st.text(max_size=4), max_size=8).map("".join))
+def test_no_query_is_an_error(library, q):
+    for answer in (library.search(q), library.suggest(q)):
+        assert len(answer.hits) == min(answer.total, 10)

@@ -1,0 +1,91 @@
+import html
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesearch.index import words
+from sitesearch.model.document import Section
+from sitesearch.search.snippets import LENGTH, Highlighter
+from tests.support.engines import doc
+
+FILLER = "River stone garden window market bridge winter candle forest letter. " * 8
+
+
+def passage(q, document):
+    return Highlighter(dict.fromkeys(words.split(q), 1.0), "", document.language).passage(document)
+
+
+def manual(*parts, opening="Manual\n"):
+    body, sections = opening, [Section("Manual", "top", 0)]
+    for title, anchor, text in parts:
+        sections.append(Section(title, anchor, len(body)))
+        body += f"{title}\n{text}\n"
+    return doc("/", "Manual", body, sections=tuple(sections))
+
+
+@pytest.mark.parametrize(
+    ("q", "body", "snippet"),
+    [
+        ("policy", "Our policies, and police.", "Our <mark>policies</mark>, and police."),
+        ("resume", "Un RÉSUMÉ.", "Un <mark>RÉSUMÉ</mark>."),
+        ("hausboot", "Ein Haus\u00adboot", "Ein <mark>Haus\u00adboot</mark>"),
+        ("user", "get_user getUser", "get_<mark>user</mark> get<mark>User</mark>"),
+        ("図書館", "都の図書館は", "都の<mark>図書館</mark>は"),
+        ("amp", "a & <b>amp</b>", "a &amp; &lt;b&gt;<mark>amp</mark>&lt;/b&gt;"),
+        ("one", "One\nTwo.\nThree", "<mark>One</mark> · Two. Three"),
+    ],
+)
+def test_matches_are_marked_and_all_else_is_escaped(q, body, snippet):
+    assert passage(q, doc("/", body=body))[0] == snippet
+
+
+def test_the_passage_with_most_of_the_words_decides_the_section():
+    page = manual(("One", "1", f"walrus {FILLER}"), ("Two", "2", f"{FILLER} A walrus has tusks."))
+    snippet, section = passage("walrus tusk", page)
+    assert snippet == "A <mark>walrus</mark> has <mark>tusks</mark>." and section.anchor == "2"
+
+
+def test_a_heading_beats_its_entry_in_the_table_of_contents():
+    page = manual(("Upgrade", "up", FILLER), opening=f"Manual\nUpgrade\n{FILLER}\n")
+    assert passage("upgrading", page)[1].anchor == "up"
+
+
+def test_a_heading_without_an_anchor_links_to_the_one_before_but_not_to_the_top():
+    page = manual(("Zero", "", "seal"), ("One", "1", FILLER), ("Two", "", "walrus"))
+    assert passage("walrus", page)[1].anchor == "1"
+    assert passage("seal", page)[1] is None
+
+
+@pytest.mark.parametrize("before", ["Straße ﬁn " * 300, "Haus\u00adboot e\u0301 " * 300])
+def test_the_place_is_found_where_folding_changes_the_length(before):
+    page = manual(("One", "1", before), ("Two", "2", f"{before} żółć {before}"))
+    snippet, section = passage("zolc", page)
+    assert "<mark>żółć</mark>" in snippet and section.anchor == "2"
+
+
+def test_without_a_match_in_the_text_the_description_or_the_opening_is_shown():
+    page = doc("/", "Walrus", "Walrus\nIt has tusks.")
+    assert passage("walrus", page)[0] == passage("seal", page)[0] == "It has tusks."
+    assert (
+        passage("seal", doc("/", body="Text.", description="A seal."))[0] == "A <mark>seal</mark>."
+    )
+
+
+def test_a_page_that_is_asked_for_by_its_title_is_linked_to_as_a_whole():
+    page = manual(("One", "1", f"{FILLER} Read this manual."), ("Manual pages", "2", FILLER))
+    snippet, section = passage("manual", page)
+    assert snippet.startswith("Read this <mark>manual</mark>.") and section is None
+
+
+TEXT = st.text(st.sampled_from("ab <>&\"'\n._É\u00adß図書™"), max_size=400)
+
+
+@given(TEXT, TEXT)
+def test_a_snippet_is_short_and_its_only_markup_is_mark(q, body):
+    snippet, _ = passage(q[:10], doc("/", body=body))
+    text = re.sub("<mark>([^<>]+)</mark>", r"\1", snippet)
+    assert not set(text) & set("<>\"'")
+    shown = "".join(html.unescape(text).replace("·", "").replace("…", "").split())
+    assert shown in "".join(body.split()) and len(shown) <= LENGTH

@@ -1,0 +1,78 @@
+"""An index on each engine in turn, and short ways to fill and search it."""
+
+import urllib.request
+import uuid
+from contextlib import closing, contextmanager
+
+from sitesearch.config.environment import Environment
+from sitesearch.index import open_index
+from sitesearch.model.collection import Tuning
+from sitesearch.model.document import Document
+from sitesearch.search.parameters import parse_request
+from sitesearch.search.searcher import Searcher
+
+ENGINES = ["embedded", "server"]
+SITE = "https://example.com"
+UNTUNED = Tuning()
+
+
+def doc(path, title="", body="", **more):
+    return Document(url=SITE + path, site=SITE + "/", title=title, body=body, **more)
+
+
+def server_indices(environment):
+    listing = f"{environment.elasticsearch_url}/_cat/indices/{environment.index_prefix}*?h=index"
+    with urllib.request.urlopen(listing) as reply:
+        return reply.read().decode().split()
+
+
+def drop_server_indices(environment):
+    for name in server_indices(environment):
+        url = f"{environment.elasticsearch_url}/{name}"
+        urllib.request.urlopen(urllib.request.Request(url, method="DELETE")).close()
+
+
+@contextmanager
+def engine_environment(request, folder, engine):
+    server = request.getfixturevalue("search_server") if engine == "server" else ""
+    prefix = f"test-{uuid.uuid4().hex[:8]}"
+    environment = Environment(data_dir=folder, elasticsearch_url=server, index_prefix=prefix)
+    try:
+        yield environment
+    finally:
+        if server:
+            drop_server_indices(environment)
+
+
+class Library:
+    """Some documents in an index."""
+
+    def __init__(self, index):
+        self.index, self.searcher = index, Searcher(index)
+
+    def search(self, q="", tuning=UNTUNED, **options):
+        return self.searcher.search(parse_request(q, **options), tuning)
+
+    def suggest(self, q, tuning=UNTUNED, **options):
+        return self.searcher.suggest(parse_request(q, **options), tuning)
+
+    def cloud(self, q="", **options):
+        return self.searcher.cloud(parse_request(q, **options), UNTUNED).terms
+
+    def paths(self, q="", tuning=UNTUNED, **options):
+        return paths(self.search(q, tuning, **options))
+
+
+def paths(answer):
+    return [hit.url.removeprefix(SITE) for hit in answer.hits]
+
+
+@contextmanager
+def library_of(request, tmp_path_factory, documents, engine=None):
+    folder = tmp_path_factory.mktemp("index")
+    with (
+        engine_environment(request, folder, engine or request.param) as environment,
+        closing(open_index(environment, "default")) as index,
+    ):
+        assert index.replace(documents)[1] == []
+        yield Library(index)
