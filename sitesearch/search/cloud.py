@@ -52,8 +52,9 @@ def terms(
         pages = min(map(vocabulary.count, each), default=0)
         if pages and not tally.is_template(key, pages, vocabulary.pages):
             rarity = math.log(vocabulary.pages / pages) + 0.1
-            scores[key] = tally.weights[key] * min(rarity, 3) * (_PHRASE if " " in key else 1)
-    chosen = list(_distinct(sorted(scores, key=lambda key: (-scores[key], key)), tally))[:limit]
+            scores[key] = tally.weights[key] * min(rarity, 3) * tally.support(key)
+    ranked = sorted(scores, key=lambda key: (-scores[key], key))
+    chosen = _distinct(ranked, tally, known)[:limit]
     return [
         CloudTerm(texts[key], round(math.sqrt(scores[key] / scores[chosen[0]]), 3))
         for key in chosen
@@ -88,6 +89,13 @@ class _Tally:
         spellings = self._texts[key]
         commonest = min(spellings, key=lambda text: (-spellings[text], text))
         return commonest.lower() if commonest.lower() in spellings else commonest
+
+    def support(self, key: str) -> float:
+        """One page's word may be chance, and so may two pages' phrase."""
+        if " " in key and self.pages[key] > 2:
+            return _PHRASE
+        is_chance = " " in key or self.pages[key] == 1
+        return 0.4 if is_chance and key not in self._keywords else 1
 
     def is_template(self, key: str, pages: int, all_pages: int) -> bool:
         share = self.pages[key] / self.sampled if " " in key else pages / all_pages
@@ -139,13 +147,18 @@ def _terms(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]
                 yield f"{first} {second}", f"{left} {right}"
 
 
-def _distinct(ranked: Sequence[str], tally: _Tally) -> Iterator[str]:
-    """Leave out a word that is mostly seen as part of a phrase in the list."""
-    in_phrases: Counter[str] = Counter()
-    for key in ranked:
-        if " " in key:
-            in_phrases |= Counter(dict.fromkeys(key.split(), tally.pages[key]))
-    return (key for key in ranked if in_phrases[key] < 0.8 * tally.pages[key])
+def _distinct(ranked: Sequence[str], tally: _Tally, asked: set[str]) -> list[str]:
+    """Of a phrase and a word that is seldom seen outside it, keep one.
+
+    That is the word if the rest of the phrase is already in the query.
+    """
+    spare = set()
+    for phrase in (key for key in ranked if " " in key):
+        for word in set(phrase.split()).intersection(ranked):
+            if tally.pages[phrase] >= 0.8 * tally.pages[word]:
+                says_no_more = asked.intersection(phrase.split()) or tally.support(phrase) < 1
+                spare.add(phrase if says_no_more else word)
+    return [key for key in ranked if key not in spare]
 
 
 @cache

@@ -8,7 +8,7 @@ from tests.support.engines import ENGINES, SITE, doc, library_of, paths
 FILLER = "river stone garden window market bridge winter candle forest letter " * 4
 PAGES = [
     doc("/billing", "Billing", f"How to pay. {FILLER}"),
-    doc("/notes", "Billing export notes", f"Columns. {FILLER}"),
+    doc("/notes", "Billing export notes", f"Billing export notes\nColumns. {FILLER}"),
     doc("/faq", "Questions", "billing and " * 30),
     doc("/kayak", "Kayak rental", f"Kayak rental\n{FILLER}"),
     doc("/tagged", "Boats", FILLER, keywords=("kayak", "canoe")),
