@@ -1,8 +1,9 @@
 """The connection to the catalog: SQLite by default, PostgreSQL when a URL is given."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
@@ -15,6 +16,25 @@ from sitesearch.model.errors import CatalogError, ConfigError
 from sitesearch.model.terminal import printable
 
 T = TypeVar("T")
+
+SQLITE_FILE = "catalog.sqlite3"
+
+# Both ends drop a connection that is silent for 30 seconds. That is what ends the locks and
+# transactions of a machine that vanishes, which would otherwise last for over two hours.
+_KEEPALIVES = {"keepalives_idle": "15", "keepalives_interval": "5", "keepalives_count": "3"}
+_PATIENCE = {"tcp_user_timeout": "30000"}
+_CLIENT_SETTINGS = {
+    **_KEEPALIVES,
+    **_PATIENCE,
+    "connect_timeout": "10",
+    "client_encoding": "utf8",
+    "application_name": "sitesearch",
+}
+_SERVER_SETTINGS = {
+    **{f"tcp_{name}": value for name, value in _KEEPALIVES.items()},
+    **_PATIENCE,
+    "idle_session_timeout": "0",  # a lock's connection is idle for as long as it is held
+}
 
 metadata = sa.MetaData()
 
@@ -36,6 +56,9 @@ class Catalog:
         self.environment = environment
         self.shared = bool(environment.database_url)
         self.engine = _postgres(environment) if self.shared else _sqlite(environment)
+        self.engine.update_execution_options(keeps_events=environment.keeps_events)
+        # Checks that each write must pass first. They raise CatalogError.
+        self.fences: list[Callable[[sa.Connection], None]] = []
 
     @property
     def location(self) -> str:
@@ -55,6 +78,8 @@ class Catalog:
             if not self.shared:
                 # A transaction that reads first would fail, and not wait, on meeting a writer.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            for fence in tuple(self.fences):
+                fence(connection)
             yield connection
 
     def close(self) -> None:
@@ -64,11 +89,13 @@ class Catalog:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (IntegrityError, ProgrammingError):
-            raise
         except DBAPIError as error:
             cause = str(error.orig).strip().split("\n")[0]
-            if "full" in cause or "space" in cause or "I/O" in cause:
+            if getattr(error.orig, "sqlstate", "") in ("42501", "3F000"):  # it is not permitted
+                remedy = "Make the user in SITESEARCH_DATABASE_URL the owner of the database."
+            elif isinstance(error, IntegrityError | ProgrammingError):
+                raise
+            elif "full" in cause or "space" in cause or "I/O" in cause:
                 remedy = "Free some disk space, then run this again. What it holds is safe."
             elif self.shared:
                 remedy = "Check that PostgreSQL is up and SITESEARCH_DATABASE_URL is right."
@@ -106,7 +133,7 @@ def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
 
 
 def _sqlite(environment: Environment) -> sa.Engine:
-    path = environment.folder() / "catalog.sqlite3"
+    path = environment.folder() / SQLITE_FILE
     # It holds keys and private pages. SQLite gives its side files the same mode.
     with suppress(OSError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
@@ -131,18 +158,37 @@ def _postgres(environment: Environment) -> sa.Engine:
         url = sa.make_url(environment.database_url)
     except (ArgumentError, ValueError):
         raise ConfigError(f"SITESEARCH_DATABASE_URL is not a URL. {example}") from None
+    if "@" in f"{url.host}{url.database}":  # so the rest of the password would be shown
+        raise ConfigError("SITESEARCH_DATABASE_URL has a stray @. In a password, write it as %40.")
     if url.get_backend_name() not in ("postgres", "postgresql"):
         raise ConfigError(f"SITESEARCH_DATABASE_URL is not a PostgreSQL URL. {example}")
     try:
-        return sa.create_engine(
-            url.set(drivername="postgresql+psycopg"),
+        engine = sa.create_engine(
+            url.set(drivername="postgresql+psycopg", query={**_CLIENT_SETTINGS, **url.query}),
             pool_pre_ping=True,
             max_overflow=-1,
             hide_parameters=True,
-            connect_args={"connect_timeout": 10},
         )
     except ImportError as error:
         raise ConfigError(
             "SITESEARCH_DATABASE_URL needs the PostgreSQL driver. "
             "Install sitesearch with its extra: pip install '.[postgres]'"
         ) from error
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        encoding = connection.info.parameter_status("server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            connection.close()
+            raise ConfigError(
+                f"The database {url.database} has the encoding {encoding}, which cannot hold "
+                "every page. Make another with: createdb -T template0 -E UTF8 NAME"
+            )
+        connection.execute(
+            "SELECT set_config(name, %s::json ->> name, false) "
+            "FROM pg_settings WHERE name = ANY(%s)",  # those that this version has
+            (json.dumps(_SERVER_SETTINGS), list(_SERVER_SETTINGS)),
+        )
+        connection.commit()
+
+    return engine

@@ -4,7 +4,7 @@ import secrets
 
 import sqlalchemy as sa
 
-from sitesearch.catalog.database import Catalog, metadata, upsert
+from sitesearch.catalog.database import Catalog, metadata, store, upsert
 
 installation = sa.Table(
     "installation",
@@ -22,8 +22,7 @@ def get(catalog: Catalog, name: str) -> str | None:
 
 def put(catalog: Catalog, name: str, value: str) -> None:
     with catalog.write() as connection:
-        insert = upsert(connection, installation).values(name=name, value=value)
-        connection.execute(insert.on_conflict_do_update(["name"], set_={"value": value}))
+        store(connection, installation, [{"name": name, "value": value}])
 
 
 def set_default(catalog: Catalog, name: str, value: str) -> str:

@@ -27,7 +27,8 @@ pending = sa.Table(
 
 def add(connection: sa.Connection, collection: str, site_id: int, ids: Iterable[str]) -> None:
     row = {"collection": collection, "site_id": site_id, "stamp": time.time_ns(), "refusal": ""}
-    store(connection, pending, [{**row, "id": id} for id in set(ids)])
+    # Every writer takes these rows in the order of their ids, or PostgreSQL would deadlock.
+    store(connection, pending, [{**row, "id": id} for id in sorted(set(ids))])
 
 
 def add_site(connection: sa.Connection, collection: str, site_id: int) -> None:
@@ -35,7 +36,7 @@ def add_site(connection: sa.Connection, collection: str, site_id: int) -> None:
     stamp = sa.literal(time.time_ns(), sa.BigInteger)
     rows = sa.select(sa.literal(collection), pages.c.id, pages.c.site_id, stamp, sa.literal(""))
     rows = rows.where(pages.c.site_id == site_id, pages.c.reason == Reason.INDEXED)
-    insert = upsert(connection, pending).from_select(pending.c.keys(), rows)
+    insert = upsert(connection, pending).from_select(pending.c.keys(), rows.order_by(pages.c.id))
     connection.execute(insert.on_conflict_do_update(pending.primary_key, set_={"stamp": stamp}))
 
 
@@ -64,7 +65,7 @@ def clear(connection: sa.Connection, collection: str, stamps: Mapping[str, int])
 
 
 def note_refusals(connection: sa.Connection, collection: str, refusals: Mapping[str, str]) -> None:
-    for id, message in refusals.items():
+    for id, message in sorted(refusals.items()):
         row = pending.c.collection == collection, pending.c.id == id
         connection.execute(pending.update().where(*row).values(refusal=message))
 
@@ -83,5 +84,7 @@ def refusal(connection: sa.Connection, collection: str, id: str) -> str | None:
     return connection.execute(query).scalar()
 
 
-def waiting_collections(connection: sa.Connection) -> list[str]:
-    return list(connection.scalars(sa.select(pending.c.collection).distinct()))
+def waiting_collections(connection: sa.Connection, site_id: int | None = None) -> list[str]:
+    query = sa.select(pending.c.collection).distinct()
+    which = sa.true() if site_id is None else pending.c.site_id == site_id
+    return list(connection.scalars(query.where(which)))

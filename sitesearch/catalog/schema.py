@@ -4,6 +4,7 @@ import importlib
 
 import sqlalchemy as sa
 
+from sitesearch.catalog import nodes
 from sitesearch.catalog.database import Catalog, metadata
 from sitesearch.catalog.locks import lock
 from sitesearch.config.environment import Environment
@@ -31,12 +32,14 @@ SUBJECTS = (
 _version = sa.table("alembic_version", sa.column("version_num"))
 
 
-def open_catalog(environment: Environment) -> Catalog:
+def open_catalog(environment: Environment, *, check_node: bool = True) -> Catalog:
     catalog = Catalog(environment)
     if stored_version(catalog) != VERSION:
         with lock(catalog, "schema"):
             if stored_version(catalog) is None:
                 _create(catalog)
+    if catalog.shared and check_node:
+        nodes.admit(catalog)
     return catalog
 
 

@@ -24,6 +24,7 @@ MODULES: tuple[str, ...] = (
     "extract",
     "tuning",
     "serve",
+    "catalog",
     "demo",
 )
 

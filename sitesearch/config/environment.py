@@ -24,10 +24,18 @@ class Environment:
     secret: str = field(default="", repr=False)
     scrapyd_urls: tuple[str, ...] = field(default=(), repr=False)
     browser: str = ""
+    event_days: int = 30
+    json_logs: bool | None = None  # None leaves it to the Scrapy settings profile
+    kibana_url: str = field(default="", repr=False)
+    kibana_api_key: str = field(default="", repr=False)
 
     @property
     def uses_elasticsearch(self) -> bool:
         return bool(self.elasticsearch_url or self.elasticsearch_cloud_id)
+
+    @property
+    def keeps_events(self) -> bool:
+        return self.uses_elasticsearch and self.event_days > 0
 
     def folder(self, name: str = "") -> Path:
         """The data folder, or a folder in it, made if need be. Only its owner may enter it."""
@@ -58,6 +66,10 @@ def load_environment() -> Environment:
         secret=_read("SITESEARCH_SECRET"),
         scrapyd_urls=tuple(_read("SCRAPYD_URL").replace(",", " ").split()),
         browser=_read("SITESEARCH_BROWSER"),
+        event_days=_event_days(),
+        json_logs=_json_logs(),
+        kibana_url=_read("KIBANA_URL"),
+        kibana_api_key=_read("KIBANA_API_KEY"),
     )
 
 
@@ -81,6 +93,23 @@ def child_environment(**changes: str) -> dict[str, str]:
 
 def _read(name: str) -> str:
     return os.environ.get(name, "").strip()
+
+
+def _event_days() -> int:
+    days = _read("SITESEARCH_EVENT_DAYS") or str(Environment.event_days)
+    if not re.fullmatch("[0-9]{1,4}", days):
+        raise ConfigError(
+            f"SITESEARCH_EVENT_DAYS is {days!r}. Give a number of days below 10000, or 0 for none."
+        )
+    return int(days)
+
+
+def _json_logs() -> bool | None:
+    if not (given := _read("SITESEARCH_LOG_FORMAT").lower()):
+        return _read("SCRAPY_PROJECT") == "production" or None
+    if given not in ("json", "text"):
+        raise ConfigError(f"SITESEARCH_LOG_FORMAT is {given!r}. Choose json or text.")
+    return given == "json"
 
 
 def _data_dir() -> Path:

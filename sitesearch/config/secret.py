@@ -5,6 +5,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import ConfigError
@@ -12,9 +13,15 @@ from sitesearch.model.errors import ConfigError
 
 def load_secret(environment: Environment) -> str:
     """SITESEARCH_SECRET, or else the file `secret` in the data folder, made on first use."""
-    if environment.secret:
-        return environment.secret
-    path = environment.folder() / "secret"
+    return environment.secret or random_value(secret_file(environment))
+
+
+def secret_file(environment: Environment) -> Path:
+    return environment.folder() / "secret"
+
+
+def random_value(path: Path) -> str:
+    """What the file holds. A missing one is made, with a random value, for its owner alone."""
     try:
         if not path.exists():
             # A link appears whole or not at all, so two first runs agree on one secret.
@@ -26,8 +33,9 @@ def load_secret(environment: Environment) -> str:
                     os.link(draft.name, path)
         secret = path.read_text().strip()
     except OSError as error:
+        other_way = ", or set SITESEARCH_SECRET" if path.name == "secret" else ""
         raise ConfigError(
-            f"{path} cannot be used: {error.strerror}. Mend that, or set SITESEARCH_SECRET."
+            f"{path} cannot be used: {error.strerror}. Mend that{other_way}."
         ) from error
     if not secret:
         raise ConfigError(f"{path} is empty. Restore it, or delete it to have a new one made.")

@@ -34,7 +34,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
 _CHOICES = {"sources": "links, sitemaps and feeds", "render": "auto, always and never"}
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _OUR_VARIABLES = re.compile(
-    "SITESEARCH_(SECRET|DATABASE_URL)|ELASTICSEARCH_(URL|API_KEY)|SCRAPYD_URL"
+    "SITESEARCH_(SECRET|DATABASE_URL)|ELASTICSEARCH_(URL|API_KEY)|KIBANA_(URL|API_KEY)|SCRAPYD_URL"
 )
 
 

@@ -85,8 +85,8 @@ class Session:
         self.halted.set()
 
     def _begin(self, spider: str, job: str) -> None:
-        name = registry.crawl_lock(self.site)
-        if self.full and not self.resources.enter_context(lock(self.catalog, name, wait=False)):
+        turn = lock(self.catalog, registry.crawl_lock(self.site), wait=False, fence=True)
+        if self.full and not self.resources.enter_context(turn):
             raise SitesearchError(
                 f"{self.site.scope.root} is already being crawled. Let that crawl finish, or "
                 "index single pages meanwhile with: sitesearch update URL"

@@ -149,7 +149,9 @@ class _Courier:
         with self.catalog.write() as connection:
             taken = {id: stamp for id, stamp in stamps.items() if id not in refused}
             pending.clear(connection, self.collection, taken)
-            pending.note_refusals(connection, self.collection, refused)
+        if refused:
+            with self.catalog.write() as connection:
+                pending.note_refusals(connection, self.collection, refused)
         self.delivery.written -= len(refused)
         self.rejected.update(refusal.id for refusal in refusals if not refusal.temporary)
         if refusals:
