@@ -46,6 +46,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     queued_at: float = 0
     sent_at: float = 0
     ended_at: float = 0
+    rest_until: float = 0  # keeps the fetches for pings to a pace
     outcome: Status | None = None  # of the last one that ended
     failures: int = 0  # in a row
     error: str = ""
@@ -65,6 +66,7 @@ jobs = sa.Table(
     sa.Column("queued_at", sa.Float, nullable=False),
     sa.Column("sent_at", sa.Float, nullable=False),
     sa.Column("ended_at", sa.Float, nullable=False),
+    sa.Column("rest_until", sa.Float, nullable=False),
     sa.Column("outcome", sa.Text),
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("error", FreeText, nullable=False),

@@ -9,7 +9,7 @@ from sitesearch.catalog.database import FreeText, batches, metadata, store
 from sitesearch.catalog.sites import site_column, sites
 from sitesearch.model.document import page_id
 
-PING, INDEXNOW = "ping", "indexnow"
+PING, INDEXNOW, OWNER = "ping", "indexnow", "owner"
 QUEUED, FETCHING = "queued", "fetching"
 REMEMBERED = 10_000  # pages of a site, beside those in the queue
 
@@ -80,7 +80,7 @@ def last_arrival(
 ) -> float | None:
     """When the last ping, or the last IndexNow request, arrived."""
     query = sa.select(sa.func.max(pings.c.pinged_at)).where(pings.c.source == source)
-    return connection.scalar(query.where(_of(collection, site_id)))
+    return connection.execute(query.where(_of(collection, site_id))).scalar()
 
 
 def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, Pinged]:
@@ -96,7 +96,7 @@ def save(connection: sa.Connection, rows: Sequence[Pinged]) -> None:
 
 
 def queue_length(connection: sa.Connection, site_id: int, source: str) -> int:
-    waiting = pings.c.site_id == site_id, pings.c.source == source, pings.c.due_at >= 0
+    waiting = pings.c.site_id == site_id, pings.c.source == source, pings.c.due_at.is_not(None)
     return connection.scalar(sa.select(sa.func.count()).where(*waiting)) or 0
 
 
@@ -109,9 +109,10 @@ def sites_waiting(connection: sa.Connection, now: float) -> list[int]:
 
 
 def due(connection: sa.Connection, site_id: int, now: float, limit: int) -> list[Pinged]:
-    """The newest first, so that no backlog stands before a page that was just published."""
+    """In such an order that no backlog stands before a page that was just published."""
     query = _QUERY.where(pings.c.site_id == site_id, pings.c.due_at <= now)
-    return _read(connection, query.order_by(pings.c.due_at.desc()).limit(limit))
+    order = (pings.c.source == INDEXNOW), pings.c.stranger.desc(), pings.c.due_at.desc()
+    return _read(connection, query.order_by(*order).limit(limit))
 
 
 def of_job(connection: sa.Connection, job: str) -> list[Pinged]:
@@ -126,7 +127,8 @@ def forget_oldest(connection: sa.Connection, site_id: int) -> None:
 
 
 def key_verified_at(connection: sa.Connection, site_id: int, digest: str) -> float | None:
-    return connection.scalar(sa.select(indexnow_keys.c.verified_at).where(*_key(site_id, digest)))
+    query = sa.select(indexnow_keys.c.verified_at).where(*_key(site_id, digest))
+    return connection.execute(query).scalar()
 
 
 def note_key(connection: sa.Connection, site_id: int, digest: str, at: float | None) -> None:

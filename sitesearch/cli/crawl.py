@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.output import say
 from sitesearch.model.errors import ConfigError
 
 commands = typer.Typer()
@@ -21,8 +22,15 @@ def crawl(
         str,
         typer.Option(help="Put the site in this collection; with no URL, crawl only its sites."),
     ] = "",
+    due: Annotated[
+        bool, typer.Option("--due", help="Run only what the schedule has due, as from cron.")
+    ] = False,
 ) -> None:
     """Crawl a site into the index. With no URL, crawl every site."""
+    if due:
+        if url or settings or collection:
+            raise ConfigError("--due follows every site's schedule. Give it no URL or setting.")
+        raise typer.Exit(_run_due())
     from sitesearch.config.site import read_arguments
 
     arguments = read_arguments(settings or ())
@@ -45,6 +53,13 @@ def update(urls: Annotated[list[str], typer.Argument(help="Pages of known sites.
 
     orders = orders_for_pages({"urls": urls})
     raise typer.Exit(Launch().run(orders))
+
+
+def _run_due() -> int:
+    from sitesearch.jobs.cron import run_due
+
+    with opened_catalog() as catalog:
+        return 0 if run_due(catalog, lambda line: say(line, aside=True)) else 1
 
 
 def _every_site(collection: str) -> list[str]:

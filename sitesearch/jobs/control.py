@@ -32,7 +32,8 @@ def request_crawl(catalog: Catalog, site_id: int) -> bool:
         sites.update(connection, site_id, scheduled=True)
         job = jobs.get(connection, site_id, Kind.CRAWL)
         if job.state is State.IDLE:
-            jobs.save(connection, job, state=State.QUEUED, requested=True, queued_at=time.time())
+            queued = {"state": State.QUEUED, "queued_at": time.time(), "failures": 0}
+            jobs.save(connection, job, requested=True, **queued)
         else:
             jobs.save(connection, job, requested=True)
     return job.state is State.IDLE or job.stopping
@@ -46,7 +47,9 @@ def stop_crawl(catalog: Catalog, site_id: int) -> bool:
         job = jobs.get(connection, site_id, Kind.CRAWL)
         running = runs.request_stop(connection, site_id)
         last = runs.history(connection, site_id, Kind.CRAWL.spider, limit=1)
-        waiting = any(run.status in (Status.PAUSED, Status.INTERRUPTED) for run in last)
+        waiting = job.requested or any(
+            run.status in (Status.PAUSED, Status.INTERRUPTED) for run in last
+        )
         if job.state in UNDER_WAY:
             jobs.save(connection, job, stopping=True, requested=False)
         elif job.state is State.QUEUED or waiting:

@@ -81,17 +81,12 @@ def stale_before(site: StoredSite, now: float) -> float:
 def last_attempt(facts: Facts, kind: Kind, now: float) -> Attempt | None:
     """The last job, or the last run if that is later, as one from the command line may be."""
     job, run = facts.job(kind), facts.runs.get(kind.value)
-    if run and (run.job != job.id or not job.id) and run.heartbeat_at > job.ended_at - _slack(run):
+    if run and not (job.id and run.job == job.id) and run.heartbeat_at > job.ended_at:
         silent = run.status is Status.RUNNING and now - run.heartbeat_at > SILENCE
         status = Status.INTERRUPTED if silent else run.status
         error = run.message if status is Status.FAILED else ""
         return Attempt(status, run.heartbeat_at, 1, error)
-    return job.outcome and Attempt(job.outcome, job.ended_at, job.failures, job.error)
-
-
-def _slack(run: Run) -> float:
-    """A job that was refused because this run is under way does not hide it."""
-    return SILENCE if run.status is Status.RUNNING else 0
+    return Attempt(job.outcome, job.ended_at, job.failures, job.error) if job.outcome else None
 
 
 def _keeps_hours(facts: Facts, kind: Kind) -> bool:
@@ -161,7 +156,7 @@ def _sweep(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float 
 
 def _pings(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float | None:
     """How soon pinged pages may be fetched, if there are any."""
-    return _retry(last, 10, 15 * MINUTE) if last else now
+    return max(_retry(last, 10, 15 * MINUTE), facts.job(kind).rest_until) if last else now
 
 
 def _retry(last: Attempt, first: float, longest: float) -> float:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI
 
-from sitesearch.web import health
+from sitesearch.web import health, indexnow, pings, scheduler
 from sitesearch.web.answers import FAILURES, answer_failure
 from sitesearch.web.api import search
 from sitesearch.web.cors import Cors
@@ -24,17 +24,22 @@ Task = Callable[[Service], Awaitable[None]]
 ROUTERS: tuple[APIRouter, ...] = (
     # one router a line, the busiest first
     search.router,
+    pings.router,
     swiftype.router,
     widget.router,
+    indexnow.router,
     health.router,
 )
 TASKS: tuple[Task, ...] = (
     # one task a line
     write_analytics,
+    scheduler.run_jobs,
+    scheduler.redeliver,
 )
 BODY_LIMITS = {
     # one path prefix a line, with its bytes; the first that matches decides
     "/api/": 64 * 1024,
+    "/indexnow": 8 * 1024 * 1024,
     "": 1024 * 1024,
 }
 _RESTART_SECONDS = 5

@@ -15,6 +15,7 @@ from sitesearch.index import open_index
 from sitesearch.model.collection import Collection
 from sitesearch.search.searcher import Searcher
 from sitesearch.web.analytics import Recorder
+from sitesearch.web.freshness import Freshness
 from sitesearch.web.limits import LOCAL, RateLimiter, client_of
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ class Service:
         """`rate_limit` is the requests a second that one address may make, or 0 for any number."""
         self.catalog, self.environment = catalog, catalog.environment
         self.analytics = Recorder(catalog)
+        self.freshness = Freshness(catalog)
         self._limiter = RateLimiter(rate_limit, rate_limit * _BURST_SECONDS) if rate_limit else None
         self._searchers: dict[str, Searcher] = {}
         self._opening = threading.Lock()

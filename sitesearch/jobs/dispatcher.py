@@ -1,0 +1,216 @@
+"""Queues what is due, sends it to run, and takes in what has ended.
+
+It keeps nothing of a job in memory, so any number of dispatchers can share a catalog and take
+over from each other.
+"""
+
+import json
+import logging
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from sitesearch.catalog import jobs, pings, registry, runs, sites
+from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.jobs import UNDER_WAY, Job, Kind, State
+from sitesearch.catalog.locks import lock
+from sitesearch.jobs import errands, schedule
+from sitesearch.jobs.facts import read_facts
+from sitesearch.jobs.local import Subprocesses
+from sitesearch.jobs.outcomes import conclude, run_of
+from sitesearch.jobs.runner import Exit, NoNode, Runner
+from sitesearch.jobs.schedule import Facts
+from sitesearch.jobs.scrapyd import Scrapyd
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.run import Status
+
+logger = logging.getLogger(__name__)
+
+# Each lane has this many places on each node, so that crawls never keep pings or polls waiting.
+PLACES = 4
+LANES = ((Kind.PINGS,), (Kind.SITEMAP, Kind.FEED), (Kind.CRAWL, Kind.SWEEP))
+PLAN_INTERVAL = 5.0
+
+
+class Dispatcher:
+    def __init__(
+        self, catalog: Catalog, clock: Callable[[], float] = time.time, *, once: bool = False
+    ) -> None:
+        """With `once`, it queues what is due at its first tick, and later only resumes that."""
+        self._catalog, self._clock, self._once = catalog, clock, once
+        urls = catalog.environment.scrapyd_urls
+        self._local, self._scrapyd = Subprocesses(catalog), Scrapyd(urls)
+        self._runner: Runner = self._scrapyd if urls else self._local
+        self._planned_at: float | None = None
+        self._file_stamp: object = None
+        self.file_problem = self.node_problem = ""
+        self.sent: list[Job] = []  # by the last tick
+        self.under_way = self.waiting = 0
+
+    def tick(self) -> list[Job] | None:
+        """One round. Returns the jobs that ended, or None if another dispatcher had the turn."""
+        with lock(self._catalog, "dispatch", wait=False) as held:
+            if not held:
+                return None
+            now, last = self._clock(), self._planned_at
+            self.sent = []
+            if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
+                self._follow_file()
+                ended = self._collect()
+                self._plan(None)
+                self._planned_at = now
+            else:
+                ended = self._collect()
+            for job in ended:
+                if job.outcome is Status.INTERRUPTED or job.requested or job.cursor:
+                    self._plan(job.site_id)
+            self._dispatch()
+            return ended
+
+    def close(self) -> None:
+        self._local.close()
+        self._scrapyd.close()
+
+    def _follow_file(self) -> None:
+        """Take edits into the catalog. While the file is broken, its last good settings hold."""
+        if (path := self._catalog.environment.config_file) is None:
+            return
+        stamp: object = "missing"
+        with suppress(OSError):
+            found = path.stat()
+            stamp = found.st_ino, found.st_size, found.st_ctime_ns
+        if stamp != self._file_stamp:
+            try:
+                registry.all_sites(self._catalog)
+                self.file_problem = ""
+            except ConfigError as error:
+                self.file_problem = f"{error} Until then, its last good settings hold."
+                logger.error("%s", self.file_problem)
+            self._file_stamp = stamp
+
+    def _plan(self, site_id: int | None) -> None:
+        now = self._clock()
+        due = [
+            facts.job(kind)
+            for facts in read_facts(self._catalog, site_id)
+            for kind in schedule.due(facts, now)
+            if facts.job(kind).state is State.IDLE
+        ]
+        for job in due:
+            with self._catalog.write() as connection:
+                if _unchanged(connection, job):
+                    jobs.save(connection, job, state=State.QUEUED, queued_at=now)
+
+    def _collect(self) -> list[Job]:
+        with self._catalog.read() as connection:
+            watched = [(j, run_of(connection, j)) for j in jobs.in_state(connection, UNDER_WAY)]
+        ended = []
+        for job, run in watched:
+            runner = self._scrapyd if job.node else self._local
+            if ending := runner.exit_of(job, run, self._clock()):
+                ended.append(conclude(self._catalog, job, ending, self._clock()))
+            elif job.stopping and run and run.status is Status.RUNNING:
+                with self._catalog.write() as connection:  # its run may have begun since
+                    runs.request_stop(connection, job.site_id)
+        return [job for job in ended if job]
+
+    def _dispatch(self) -> None:
+        with self._catalog.read() as connection:
+            busy = jobs.in_state(connection, UNDER_WAY)
+        self.waiting = 0
+        problem = ""
+        for lane in LANES:
+            taken = Counter(job.node for job in busy if job.kind in lane)
+            try:
+                self._fill(lane, taken)
+            except NoNode as error:
+                problem = str(error)
+                self._explain_wait(lane, problem)
+        if problem and problem != self.node_problem:
+            logger.error("%s", problem)
+        self.node_problem, self.under_way = problem, len(busy) + len(self.sent)
+
+    def _fill(self, lane: tuple[Kind, ...], taken: Counter[str]) -> None:
+        for facts, kind in self._candidates(lane):
+            for node in self._runner.nodes():
+                if taken[node] < PLACES:
+                    break
+            else:
+                self.waiting += 1
+                return
+            if order := self._claim(facts, kind, node):
+                try:
+                    self._runner.send(*order)
+                except NoNode:
+                    self._take_back(order[0])
+                    self.waiting += 1
+                    self._runner.nodes()  # which raises unless another node can have it next time
+                    return
+                taken[node] += 1
+                self.sent.append(order[0])
+
+    def _candidates(self, lane: tuple[Kind, ...]) -> Iterator[tuple[Facts, Kind]]:
+        """Those that are still due: a window may have closed while one was waiting."""
+        column, now = jobs.jobs.c, self._clock()
+        with self._catalog.read() as connection:
+            if Kind.PINGS in lane:
+                queue = [(site, Kind.PINGS) for site in pings.sites_waiting(connection, now)]
+            else:
+                chosen = column.state == State.QUEUED.value, column.kind.in_(lane)
+                queue = [(j.site_id, j.kind) for j in jobs.select(connection, *chosen, limit=100)]
+        for site_id, kind in queue:
+            for facts in read_facts(self._catalog, site_id):
+                job = facts.job(kind)
+                if job.state not in UNDER_WAY and schedule.is_due(facts, kind, self._clock()):
+                    yield facts, kind
+                elif job.state is State.QUEUED:
+                    with self._catalog.write() as connection:
+                        if _unchanged(connection, job):
+                            jobs.save(connection, job, state=State.IDLE)
+
+    def _claim(self, facts: Facts, kind: Kind, node: str) -> tuple[Job, dict[str, str]] | None:
+        """The row comes first, so that no job ever runs without one."""
+        site, job, now, job_id = facts.site, facts.job(kind), self._clock(), uuid.uuid4().hex
+        arguments = {"domain": site.settings.url, "until": str(schedule.deadline(facts, kind, now))}
+        urls, rest, cursor = None, 0.0, ""
+        with self._catalog.write() as connection:
+            if not _unchanged(connection, job):
+                return None
+            if kind is Kind.PINGS:
+                urls, rest = errands.take_pinged(connection, site, job_id, now)
+            elif kind is Kind.SWEEP:
+                urls, cursor = errands.take_stale(connection, site, job.cursor, now)
+            if urls == []:
+                done = {"outcome": Status.SUCCEEDED, "ended_at": now, "error": "", "failures": 0}
+                jobs.save(connection, job, state=State.IDLE, cursor=cursor, **done)
+                return None
+            sent = {"id": job_id, "node": node, "sent_at": now, "rest_until": now + rest}
+            job = jobs.save(connection, job, state=State.SENT, error="", cursor=cursor, **sent)
+        return job, arguments if urls is None else {**arguments, "urls": json.dumps(urls)}
+
+    def _take_back(self, job: Job) -> None:
+        """A node's refusal is not the site's failure."""
+        with self._catalog.write() as connection:
+            sites.claim(connection, job.site_id)
+            current = jobs.get(connection, job.site_id, job.kind)
+            if current.id == job.id and not current.stopping:
+                errands.conclude_pinged(connection, job.site_id, job.id, None, self._clock())
+                jobs.save(connection, current, state=State.QUEUED, cursor="")
+                return
+        conclude(self._catalog, job, Exit(lost=False), self._clock())
+
+    def _explain_wait(self, lane: tuple[Kind, ...], problem: str) -> None:
+        column = jobs.jobs.c
+        waiting = column.state == State.QUEUED.value, column.kind.in_(lane), column.error != problem
+        with self._catalog.write() as connection:
+            connection.execute(jobs.jobs.update().where(*waiting).values(error=problem))
+
+
+def _unchanged(connection: sa.Connection, job: Job) -> bool:
+    """Claim the job's site. False if the console has stopped, or asked for, the job meanwhile."""
+    claimed = sites.claim(connection, job.site_id)
+    return claimed and jobs.get(connection, job.site_id, job.kind) == job

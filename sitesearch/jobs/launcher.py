@@ -1,0 +1,87 @@
+"""The program that starts local jobs: it imports Scrapy once, and forks for each order it reads.
+
+Importing is most of what a small job costs. It has no threads and opens nothing, so a fork is safe.
+"""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+import tempfile
+import traceback
+from contextlib import closing
+
+import msgspec
+
+from sitesearch.catalog import jobs
+from sitesearch.catalog.jobs import Job, Kind, State
+from sitesearch.catalog.locks import lock
+from sitesearch.catalog.schema import open_catalog
+from sitesearch.config.environment import load_environment
+from sitesearch.crawl.launch import Launch
+from sitesearch.jobs.local import life_lock
+from sitesearch.jobs.runner import KEPT_OUTPUT, last_words
+
+# Visitors wait for searches and for pinged pages, and nobody for a scheduled crawl.
+NICENESS = 10
+_PRELOADED = (
+    "scrapy.core.engine",
+    "scrapy.extensions.feedexport",
+    "sitesearch.crawl.handler",
+    "sitesearch.crawl.pipelines.bulkload",
+    "sitesearch.crawl.spiders.polls",
+    "twisted.internet.asyncioreactor",
+    "uvloop",
+)
+
+
+def serve() -> None:
+    environment = load_environment()
+    engine = "server" if environment.uses_elasticsearch else "embedded"
+    dialect = "postgresql" if environment.database_url else "sqlite"
+    for name in (
+        *_PRELOADED,
+        f"sitesearch.index.{engine}.engine",
+        f"sqlalchemy.dialects.{dialect}",
+    ):
+        importlib.import_module(name)
+    gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system clears away the jobs that end
+    for line in sys.stdin.buffer:
+        if line.endswith(b"\n") and os.fork() == 0:
+            try:
+                _become_job(*msgspec.json.decode(line, type=tuple[Job, dict[str, str]]))
+            except Exception:
+                traceback.print_exc()
+            finally:
+                os._exit(0)
+
+
+def _become_job(job: Job, arguments: dict[str, str]) -> None:
+    os.setsid()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if job.kind is not Kind.PINGS:
+        os.nice(NICENESS)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    with (
+        tempfile.TemporaryFile("a+b") as output,
+        closing(open_catalog(load_environment())) as catalog,
+        lock(catalog, life_lock(job)),
+    ):
+        os.dup2(output.fileno(), sys.stderr.fileno())
+        with catalog.write() as connection:
+            if not jobs.advance(connection, job, State.SENT, State.RUNNING):
+                return
+        try:
+            Launch().run([(job.kind.spider, {**arguments, "_job": job.id})])
+        except Exception:
+            traceback.print_exc()
+        sys.stderr.flush()
+        output.seek(max(output.seek(0, os.SEEK_END) - 4 * KEPT_OUTPUT, 0))
+        with catalog.write() as connection:
+            jobs.advance(connection, job, State.RUNNING, State.EXITED, last_words(output.read()))
+
+
+if __name__ == "__main__":
+    serve()

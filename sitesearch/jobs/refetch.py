@@ -1,0 +1,44 @@
+"""When a ping is reason to fetch its page. Nothing here reads a clock or the catalog."""
+
+from msgspec import Struct
+
+from sitesearch.catalog.pings import Pinged
+from sitesearch.model.observation import Known
+
+# The pause between two fetches of a page doubles while they follow closely on each other. So a
+# page that looks different to every visitor settles at one fetch in about 11 minutes.
+FIRST_PAUSE = 5.0
+CALMS_EVERY = 420.0
+LONGEST_STREAK = 8
+PAUSE_WITHOUT_NEWS = 30.0
+# A page that shows no change is checked after a day divided by its views.
+DAY, MOST_OFTEN = 86400.0, 900.0
+
+
+class Hint(Struct, frozen=True, kw_only=True):
+    """One view of a page."""
+
+    url: str
+    signature: str = ""  # of its title, metadata and content, as the visitor saw them
+    full_id: str = ""  # the id of the address before the snippet dropped its query
+    trimmed: bool = False  # a query was dropped, so the visitor may have seen another page
+    noindex: bool = False
+
+
+def fetch_at(row: Pinged, page: Known | None, hint: Hint, now: float) -> float | None:
+    """`row` holds the earlier pings' signature, and counts this view."""
+    rested = row.fetched_at + FIRST_PAUSE * (1 << max(row.streak - 1, 0))
+    age = now - max(row.fetched_at, page.checked_at if page else 0)
+    if not hint.trimmed:
+        if not row.fetched_at or hint.signature not in ("", row.signature):
+            return max(now, rested)
+        # A draft looks the same to its author before and after it is published.
+        unsure = not hint.signature or not (page and page.eligible)
+        if unsure and now >= rested and age >= PAUSE_WITHOUT_NEWS:
+            return now
+    return now if age >= max(DAY / row.views, MOST_OFTEN) else None
+
+
+def next_streak(row: Pinged, now: float) -> int:
+    calmed = int((now - row.fetched_at) // CALMS_EVERY)
+    return min(max(row.streak - calmed, 0) + 1, LONGEST_STREAK)

@@ -1,0 +1,44 @@
+"""What the dispatcher needs of a place where jobs run."""
+
+import re
+from typing import Protocol
+
+from msgspec import Struct
+
+from sitesearch.catalog.jobs import Job
+from sitesearch.model.errors import SitesearchError
+from sitesearch.model.run import Run
+
+KEPT_OUTPUT = 2000  # characters
+_ROUTINE = re.compile(r'(\d{4}-\d\d-\d\d [\d:]+ \[[\w.]+\] (DEBUG|INFO):|\{").*')
+
+
+class NoNode(SitesearchError):
+    """There is nowhere to run a job just now."""
+
+
+class Exit(Struct, frozen=True):
+    """A job's process is gone. What it achieved is in the catalog."""
+
+    lost: bool  # it did not end by itself, and nobody cancelled it
+    output: str = ""
+
+
+class Runner(Protocol):
+    def nodes(self) -> list[str]:
+        """Those that answer, the least busy first. Raises NoNode when none does."""
+
+    def send(self, job: Job, arguments: dict[str, str]) -> None:
+        """Raises NoNode if the job's node does not take it."""
+
+    def exit_of(self, job: Job, run: Run | None, now: float) -> Exit | None:
+        """None while the job is under way."""
+
+    def close(self) -> None:
+        """Jobs go on."""
+
+
+def last_words(output: bytes) -> str:
+    """The end of a job's output, without routine log lines."""
+    lines = output.decode(errors="replace").splitlines()
+    return "\n".join(line for line in lines if not _ROUTINE.match(line)).strip()[-KEPT_OUTPUT:]
