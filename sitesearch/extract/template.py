@@ -86,8 +86,11 @@ def _opening(runs: list[tuple[bool, list[Block]]]) -> int:
 
 
 def _identity(page: Page) -> tuple[str, ...]:
-    longest = sorted((block.text for block in page.blocks), key=len)[-1]
-    return (page.title, longest, *(block.text for block in page.blocks if block.level))
+    longest = max((block.text for block in page.blocks), key=len)
+    headings = [block.text for block in page.blocks if block.level]
+    # A copy's title may add "Print" or "Page 2" to its heading.
+    title = next((heading for heading in headings[:3] if heading in page.title), page.title)
+    return (title, longest, *headings)
 
 
 def _title_parts(title: str) -> list[str]:

@@ -4,8 +4,8 @@ from itertools import compress
 
 from msgspec.structs import replace
 
-from sitesearch.extract.html.layout import Layout, Part
-from sitesearch.extract.html.noise import AN_ARTICLE, remove_noise
+from sitesearch.extract.html.layout import AN_ARTICLE, Layout, Part
+from sitesearch.extract.html.noise import remove_noise
 from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.shell import is_placeholder, is_shell
@@ -17,14 +17,14 @@ def read_content(tree: Tree, regions: Regions) -> tuple[list[Block], bool]:
     """The blocks, and whether the page is a shell that scripts would fill."""
     if regions.exclusive:
         blocks = [replace(block, chosen=True) for block in Outline(regions.chosen).blocks]
-        return blocks, is_shell(tree, blocks)
+        return blocks, is_shell(tree, blocks, regions.unnamed)
     outline = _outline(tree, regions)
     layout = Layout(outline)
     remove_noise(layout)
     if regions.chosen:
         _readmit(layout, outline, regions.chosen)
     blocks = list(compress(layout.blocks, layout.kept))
-    if is_shell(tree, blocks):
+    if is_shell(tree, blocks, regions.unnamed):
         return blocks, True
     return blocks if any(not block.level for block in blocks) else _last_resort(tree, blocks), False
 

@@ -22,14 +22,19 @@ class Switch(Struct, frozen=True):
 
 
 class FieldMarkup(Struct, frozen=True):
-    """Elements that give a field. Its value is their `content` attribute, or else their text."""
+    """Elements that give fields. With no value in `source`, it is their `content` or their text."""
 
     selector: str
-    name: str  # the attribute that names the field
-    type: str = ""  # the attribute that gives its type
-    prefix: str = ""  # what the name starts with
-    value: str = "content"
+    source: str  # the attribute that names the fields
+    # One match for each field, with a group for its `name`, and one for its `value` or for the
+    # `attribute` that holds that.
+    pattern: str = r"(?P<name>.+)"
+    type: str = ""  # the attribute that gives the type
 
+
+_ST = r"(?i)^st:(?!robots$)(?P<name>.+)"
+_PAGEFIND = r"(?s)(?P<name>[^\s,:\[][^,:\[]*)(?:\[(?P<attribute>[^\]]*)\]?|:(?P<value>.*))?"
+_ADDSEARCH = r"(?P<name>[^;=]+)=?(?P<value>[^;]*)"
 
 # Every attribute and class below begins like one of these. Other pages are spared the selectors.
 ATTRIBUTE_TRACE = rb"data-(?:swiftype|pagefind|elastic|addsearch|sj)"
@@ -49,6 +54,9 @@ REGIONS: tuple[tuple[str, Mark], ...] = (
     (".robots-nocontent", Mark.CUT),
 )
 
+# This takes the whole page out of the index.
+NOINDEX = "meta[data-sj-noindex]"
+
 SWITCHES = (
     Switch("eri-no-index", r"/\s*eri-no-index", text=True),
     Switch("eri-no-follow", r"/\s*eri-no-follow", links=True),
@@ -56,16 +64,23 @@ SWITCHES = (
     Switch(r"googleoff\s*:\s*anchor", r"googleon\s*:\s*(?:anchor|all)", link_text=True),
 )
 
+# A <meta> among these has a class, or a name that begins like this.
+META_TRACES = ("st:", "addsearch-")
+
 FIELDS = (
     FieldMarkup("meta.swiftype[name]", "name", type="data-type"),
     FieldMarkup("[data-swiftype-name]", "data-swiftype-name", type="data-swiftype-type"),
-    FieldMarkup('meta[property^="st:" i]', "property", prefix="st:"),
-    FieldMarkup('meta[name^="st:" i]', "name", prefix="st:"),
+    FieldMarkup('meta[property^="st:" i]', "property", _ST),
+    FieldMarkup('meta[name^="st:" i]', "name", _ST),
     FieldMarkup("meta.elastic[name]", "name"),
     FieldMarkup("[data-elastic-name]", "data-elastic-name"),
-    FieldMarkup("[data-sj-field]:not([data-sj-value])", "data-sj-field"),
-    FieldMarkup("[data-sj-field][data-sj-value]", "data-sj-field", value="data-sj-value"),
+    FieldMarkup("[data-sj-field]", "data-sj-field"),
+    FieldMarkup("[data-pagefind-meta]", "data-pagefind-meta", _PAGEFIND),
+    FieldMarkup("[data-pagefind-filter]", "data-pagefind-filter", _PAGEFIND),
+    FieldMarkup("meta[name=addsearch-custom-field i]", "content", _ADDSEARCH, type="data-type"),
 )
+VALUE_ATTRIBUTES = ("content", "data-sj-value")
+TYPE_ALIASES = {"": "string", "double": "float"}
 
 # Names of fields that stand for a part of the document itself.
 STANDARD_FIELDS = {
@@ -78,4 +93,6 @@ STANDARD_FIELDS = {
     "published_at": "published_at",
     "modified_at": "modified_at",
     "updated_at": "modified_at",
+    "published_time": "published_at",
+    "modified_time": "modified_at",
 }

@@ -1,18 +1,19 @@
 """The owner's own fields, from other products' markup and from the site's selectors."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sitesearch.extract.html.conventions import ATTRIBUTE_TRACE, FIELDS, STANDARD_FIELDS
+from sitesearch.extract.html import conventions
+from sitesearch.extract.html.conventions import STANDARD_FIELDS, FieldMarkup
 from sitesearch.extract.html.outline import text_of
 from sitesearch.extract.html.tree import Node, Tree, attribute, clean
 from sitesearch.extract.values import MAX_FIELDS, MAX_VALUES, typed_fields
 from sitesearch.model.document import FieldValue
 from sitesearch.model.site import FieldRule, Site
 
-_PREFIXES = tuple(markup.prefix for markup in FIELDS if markup.prefix)
-_DIRECTIVES = {"robots"}  # st:robots is spelt like a field
+_MOST_REREADING = 5  # fields may nest, but their texts add up to no more than this many pages
 
 Found = tuple[str, str, str]  # name, text, type
 
@@ -21,9 +22,10 @@ def read_fields(
     tree: Tree, site: Site, problems: list[str]
 ) -> tuple[dict[str, list[str]], dict[str, FieldValue]]:
     """The values given for standard parts of the document, and the custom fields."""
-    found = [each for each in _marked(tree) if each[1]]
+    found = list(_within_budget(_marked(tree), tree))
     marked = {name for name, _, _ in found}
-    found += _selected(tree, {n: rule for n, rule in site.fields.items() if n not in marked})
+    rules = {name: rule for name, rule in site.fields.items() if name not in marked}
+    found += _selected(tree, rules)
     standard: dict[str, list[str]] = {}
     for name, text, _ in found:
         if text and (key := STANDARD_FIELDS.get(name.lower())):
@@ -32,17 +34,36 @@ def read_fields(
     return standard, typed_fields(custom, problems)
 
 
+def _within_budget(found: Iterator[Found], tree: Tree) -> Iterator[Found]:
+    budget = _MOST_REREADING * tree.size
+    for each in islice(found, MAX_FIELDS * MAX_VALUES):
+        if (budget := budget - len(each[1])) < 0:
+            return
+        if each[1]:
+            yield each
+
+
 def _marked(tree: Tree) -> Iterator[Found]:
-    may_be_marked = (name.startswith(_PREFIXES) for name, _ in tree.metas)
-    has_class = ("class" in node.attrs for node in tree.all("meta"))
-    if not (tree.mentions(ATTRIBUTE_TRACE) or any(may_be_marked) or any(has_class)):
-        return
-    for markup in FIELDS:
-        for node in tree.root.css(markup.selector)[: MAX_FIELDS * MAX_VALUES]:
-            name = attribute(node, markup.name)[len(markup.prefix) :]
-            kind = (markup.type and attribute(node, markup.type).lower()) or "string"
-            if name.lower() not in _DIRECTIVES:
-                yield name, clean(attribute(node, markup.value)) or _value(node, kind), kind
+    if (
+        tree.mentions(conventions.ATTRIBUTE_TRACE)
+        or any(name.startswith(conventions.META_TRACES) for name, _ in tree.metas)
+        or any("class" in node.attrs for node in tree.all("meta"))
+    ):
+        for markup in conventions.FIELDS:
+            for node in tree.root.css(markup.selector):
+                yield from _given_by(node, markup)
+
+
+def _given_by(node: Node, markup: FieldMarkup) -> Iterator[Found]:
+    kind = attribute(node, markup.type).lower() if markup.type else ""
+    kind = conventions.TYPE_ALIASES.get(kind, kind)
+    for match in re.finditer(markup.pattern, attribute(node, markup.source)):
+        parts = match.groupdict()
+        if (text := parts.get("value")) is None:
+            names = [parts["attribute"]] if parts.get("attribute") else conventions.VALUE_ATTRIBUTES
+            text = next(filter(None, (attribute(node, name) for name in names)), "")
+            text = text or ("" if parts.get("attribute") else _value(node, kind))
+        yield parts["name"].strip(), clean(text), kind
 
 
 def _selected(tree: Tree, rules: dict[str, FieldRule]) -> Iterator[Found]:

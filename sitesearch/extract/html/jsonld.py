@@ -40,7 +40,7 @@ def read_jsonld(tree: Tree) -> dict[str, list[str]]:
 
 def _entities(source: str) -> list[Entity]:
     # Templates wrap it in comments or CDATA, end it with ";" and leave line breaks in strings.
-    start = re.search(r"\{|\[\s*\{", source.replace("CDATA[", "      "))
+    start = re.search(r"\{|(?<!CDATA)\[\s*\{", source)
     try:
         data = json.JSONDecoder(strict=False).raw_decode(source, start.start())[0] if start else []
     except (ValueError, RecursionError):

@@ -11,8 +11,20 @@ from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.roles import Role, role_of, subject_of
 from sitesearch.extract.html.tree import Node
 
-SHORTEST_PROSE = 60  # characters of a block, outside links
+# Amounts of prose, in characters outside links. Only a block of this length or more is prose.
+SHORTEST_PROSE = 60
+A_PARAGRAPH = 100
+SOME_PROSE = 600  # a few paragraphs
+AN_ARTICLE = 1500
+A_LONG_ARTICLE = 2500
+
+# Shares of the text that earlier rules have left, in which links weigh less than other text.
 LINK_WEIGHT = 0.3
+SMALL_SHARE = 0.12
+MINOR_SHARE = 0.25
+LARGE_SHARE = 0.4
+
+LINKED_SHARE = 0.3  # a part with more of its text in links is a list of links
 
 
 class Part(Struct, frozen=True, gc=False):

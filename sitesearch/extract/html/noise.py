@@ -1,29 +1,29 @@
 """The rules of automatic extraction. All text is content until one of them takes it away.
 
 Losing real text is worse than keeping noise, so each rule asks for more evidence the more it
-would take. Amounts are in characters, and shares are of the text that earlier rules have left.
+would take.
 """
 
 import re
-from collections import Counter
-from itertools import compress
 
 from msgspec.structs import replace
 
-from sitesearch.extract.html.layout import Layout, Part, Tally
-from sitesearch.extract.html.roles import Role
+from sitesearch.extract.html.layout import (
+    A_LONG_ARTICLE,
+    A_PARAGRAPH,
+    LARGE_SHARE,
+    LINKED_SHARE,
+    MINOR_SHARE,
+    SMALL_SHARE,
+    SOME_PROSE,
+    Layout,
+    Part,
+    Tally,
+)
+from sitesearch.extract.html.margins import drop_after_article, drop_around_core
+from sitesearch.extract.html.repeats import drop_repeated_labels, drop_second_versions
+from sitesearch.extract.html.roles import TEXT_TAGS, Role
 from sitesearch.extract.html.tree import Node
-
-A_PARAGRAPH = 100
-SOME_PROSE = 600  # a few paragraphs
-AN_ARTICLE = 1500
-A_LONG_ARTICLE = 2500
-SMALL_SHARE = 0.12
-MINOR_SHARE = 0.25
-LARGE_SHARE = 0.4
-CORE_SHARE = 0.75
-LINKED_SHARE = 0.3
-SHORTEST_COPY = 100
 
 _LEADS_AWAY = re.compile(
     r"(?i)(?:(?:related|similar|recommended|popular|recent|latest|trending|more) "
@@ -32,8 +32,6 @@ _LEADS_AWAY = re.compile(
     r"|leave a (?:reply|comment).*|about the authors?|share this.*|customers (?:also|who) .*"
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
-_TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "h1", "h2", "h3", "h4"}
-_INSIDE_TEXT = (Role.FLOW, Role.STRUCTURE)
 
 
 def remove_noise(layout: Layout) -> None:
@@ -42,10 +40,10 @@ def remove_noise(layout: Layout) -> None:
     _narrow_to_main(layout, title)
     _drop_extras(layout, title)
     if layout.tally(layout.prose).total > SOME_PROSE:
-        _drop_after_article(layout, title)
-        _drop_around_core(layout, title)
-    _drop_second_versions(layout)
-    _drop_repeated_labels(layout)
+        drop_after_article(layout, title)
+        drop_around_core(layout, title)
+    drop_second_versions(layout)
+    drop_repeated_labels(layout)
 
 
 def _title(layout: Layout) -> int:
@@ -103,9 +101,8 @@ def _narrow_to_main(layout: Layout, title: int) -> None:
 
 
 def _drop_extras(layout: Layout, title: int) -> None:
-    if not (
-        suspects := layout.having(Role.MENU, Role.CONTROLS, Role.EXTRA) + _leading_away(layout)
-    ):
+    suspects = layout.having(Role.MENU, Role.CONTROLS, Role.EXTRA) + _leading_away(layout)
+    if not suspects:
         return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     length, linked = layout.tally(layout.lengths), layout.tally(layout.linked)
@@ -155,105 +152,6 @@ def _leading_away(layout: Layout) -> list[Part]:
     ]
 
 
-def _drop_after_article(layout: Layout, title: int) -> None:
-    """What follows a page's one article is teasers and promotion, unless it is structured."""
-    if title < 0 or not (articles := layout.having(Role.ARTICLE)):
-        return
-    prose = layout.tally(layout.prose)
-    whole = [
-        part
-        for part in articles
-        if prose.of(part) >= max(AN_ARTICLE, LARGE_SHARE * prose.total)
-        and prose.before[part.start] - prose.before[title] < SOME_PROSE
-    ]
-    if not whole:
-        return
-    article = whole[-1]
-    later = [part for part in articles if part.start >= article.end and prose.of(part)]
-    kinds = {_kind(part.node) for part in whole}
-    if title < article.end and not any(_kind(part.node) in kinds for part in later):
-        structured = layout.inside(layout.having(Role.STRUCTURE))
-        for at in range(article.end, len(structured)):
-            layout.kept[at] &= structured[at] > 0
-
-
-def _drop_around_core(layout: Layout, title: int) -> None:
-    """Take lists of links from the margins of the smallest part that holds most of the prose."""
-    prose = layout.tally(layout.prose)
-    length, linked = layout.tally(layout.lengths).before, layout.tally(layout.linked).before
-    start, end = _core(layout, prose)
-    start = title if 0 <= title < start else start
-    # A margin that is any wider is the listing which the prose introduces.
-    widest = LINKED_SHARE * length[-1]
-    start = start if length[start] < widest else 0
-    end = end if length[-1] - length[end] < widest else len(layout.blocks)
-    if not length[start] and length[end] == length[-1]:
-        return
-    structured = layout.inside(layout.having(Role.STRUCTURE))
-    margins = [
-        part
-        for part in layout.parts
-        if (part.end <= start or (part.start >= end and not structured[part.start]))
-        and linked[part.end] - linked[part.start]
-        > LINKED_SHARE * (length[part.end] - length[part.start])
-        and not part.holds(title)
-    ]
-    layout.drop_parts(margins)
-    if title > 0 and layout.blocks[title].level == 1 and length[title] < SMALL_SHARE * length[-1]:
-        for at in range(title):
-            layout.kept[at] &= layout.prose[at] > 0
-
-
-def _core(layout: Layout, prose: Tally) -> tuple[int, int]:
-    """The span of the smallest part that holds most of the prose, with its fellow sections."""
-    before, needed = prose.before, CORE_SHARE * prose.total
-    large = [part for part in layout.parts if before[part.end] - before[part.start] >= needed]
-    large = [part for part in large if part.end - part.start > 1 and part.role not in _INSIDE_TEXT]
-    if not large:
-        return 0, len(layout.blocks)
-    fellows = [large[-1]]
-    if kinds := {_kind(part.node) for part in large[-2:] if layout.blocks[part.start].level}:
-        headed = (part for part in layout.parts if layout.blocks[part.start].level)
-        fellows += [part for part in headed if _kind(part.node) in kinds - {("div",)}]
-    return min(part.start for part in fellows), max(part.end for part in fellows)
-
-
-def _drop_repeated_labels(layout: Layout) -> None:
-    """Keep only the first "Reply" or "Add to cart"."""
-    texts = [block.text for block in layout.blocks]
-    counts = Counter(texts)
-    if len(counts) == len(texts):
-        return
-    # In a table, a list or a note, a repeat is meant.
-    in_text = layout.inside(layout.having(*_INSIDE_TEXT))
-    seen = set()
-    loose = [at for at in compress(range(len(texts)), layout.kept) if not in_text[at]]
-    for at in loose:
-        if counts[text := texts[at]] > 2 and not any(map(str.isdigit, text)):
-            layout.kept[at] = text not in seen
-            seen.add(text)
-
-
-def _drop_second_versions(layout: Layout) -> None:
-    """Take the copies that are made for phones and for carousels."""
-    length, digest = layout.tally(layout.lengths), layout.tally(hash(b.text) for b in layout.blocks)
-    first_ends: dict[float, int] = {}
-    copies = [
-        part
-        for part in reversed(layout.parts)
-        if part.end - part.start > 1
-        and length.of(part) >= SHORTEST_COPY
-        and first_ends.setdefault(digest.of(part), part.end) <= part.start
-    ]
-    if copies:
-        meant = layout.inside(p for p in layout.having(Role.STRUCTURE) if _is_exact(p.node))
-        layout.drop_parts(p for p in copies if not meant[p.start] and p.node.tag not in _TEXT_TAGS)
-
-
-def _is_exact(node: Node) -> bool:
-    return node.tag in _TEXT_TAGS or "admonition" in (node.attrs.get("class") or "")
-
-
 def _heads_content(header: Node) -> bool:
     parent = header.parent
     for _ in range(6):
@@ -270,8 +168,4 @@ def _is_in_flow(aside: Node) -> bool:
     after = after.next if after is not None and after.is_empty_text_node else after
     if before is None or after is None:
         return False
-    return before.tag in _TEXT_TAGS and after.tag in (*_TEXT_TAGS, "hr", "section", "div")
-
-
-def _kind(node: Node) -> tuple[str | None, ...]:
-    return node.tag, *(node.attrs.get("class") or "").split()[:1]
+    return before.tag in TEXT_TAGS and after.tag in (*TEXT_TAGS, "hr", "section", "div")

@@ -11,6 +11,7 @@ from sitesearch.extract.html.tree import Node, clean
 from sitesearch.model.page import Block
 
 LONGEST_HEADING = 300
+_DEEPEST_SHORTCUT = 100  # each looks through all that is below it, so nesting multiplies the cost
 
 # What an element means to the walk. Those from _BOX on begin and end a block.
 _TEXT, _UNSEEN, _INLINE, _PHRASE, _LINK, _SPACE, _BREAK, _BOX, _MENU, _PRE, _HEADING = range(11)
@@ -18,18 +19,18 @@ _TAGS = {
     _UNSEEN: "head title script style template svg iframe noframes noembed video audio canvas "
     "select datalist textarea rt rp annotation-xml wbr meta link source col colgroup",
     _INLINE: "span abbr acronym bdi bdo big cite data del font ins mark nobr q ruby rb s small "
-    "strike sub time u samp label picture slot math",
+    "strike sub sup time u samp label picture slot math",
     _PHRASE: "code tt kbd var dfn em i strong b",
     _LINK: "a",
-    _SPACE: "img input sup",
+    _SPACE: "img input",
     _BREAK: "br hr",
     _MENU: "nav footer",
     _PRE: "pre",
     _HEADING: "h1 h2 h3 h4 h5 h6",
 }
-# Stands between two elements that touch. Parsed text never holds it.
+# Stands between elements that touch, and before a superscript. Parsed text never holds it.
 _SEAM = "\0"
-_SEAM_BETWEEN_WORDS = re.compile(r"\0(?:(?<=[^\W_A-Z]\0)(?=[A-Z])|(?<=[^\W\d_]\0)(?=[\d$€£]))")
+_SEAM_BETWEEN_WORDS = re.compile(r"\0(?:(?<=[^\W_A-Z]\0)(?=[A-Z])|(?<=[^\W_]\0)(?=[\d$€£]))")
 
 
 def _kinds_by_tag_id() -> dict[int, int]:
@@ -43,7 +44,7 @@ def _kinds_by_tag_id() -> dict[int, int]:
 
 
 _KINDS = _kinds_by_tag_id()
-_DEFINING = {LexborHTMLParser("").create_node(tag).tag_id for tag in ("dt", "pre")}
+_SUP, *_DEFINING = (LexborHTMLParser("").create_node(tag).tag_id for tag in ("sup", "dt", "pre"))
 
 Box = tuple[Node, int, int]  # an element, its first block, and the block after its last
 
@@ -99,12 +100,15 @@ class Outline:
                         self._end_block(stack[-1][0] if stack else None)
                     if kind == _HEADING:
                         self._begin_heading(node)
+                    elif kind == _BOX or len(stack) > _DEEPEST_SHORTCUT:
+                        pass
                     elif kind == _MENU and self._skips_menus and _is_only_menu(node):
                         child = None
                     elif kind == _PRE and child and not node.css_matches("br,div,p,li,td"):
                         parts.append(node.text())
-                        child = None
-                        self._end_block(node)
+                        stack.append((node, kind, len(blocks)))
+                        node = None
+                        continue
                 elif kind == _SPACE:
                     if parts:
                         parts.append(" ")
@@ -115,11 +119,13 @@ class Outline:
                     child = None
                 else:
                     only_text = child.text_content if child.next is None else None
-                    if touching and parts:
+                    if parts and (node.tag_id == _SUP or (touching and kind != _PHRASE)):
                         parts.append(" " if kind == _LINK and _follows_link(node) else _SEAM)
                     if kind == _PHRASE and not links:
                         self._phrases.append(node)
                     if only_text is None:
+                        if kind == _LINK and "href" not in node.attrs:
+                            kind = _INLINE
                         links += kind == _LINK
                     else:  # the commonest case, which is spared the stack
                         child, touching = None, True

@@ -23,6 +23,10 @@ class Role(IntEnum):
     MAIN = 11
 
 
+INSIDE_TEXT = (Role.FLOW, Role.STRUCTURE)
+TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "h1", "h2", "h3", "h4"}
+
+
 def _by_name(names: dict[Role, str]) -> dict[str, Role]:
     return {name: role for role, listed in names.items() for name in listed.split()}
 
@@ -44,7 +48,7 @@ _TAGS = _by_name(
 )
 _ARIA = _by_name(
     {
-        Role.STRUCTURE: "tab tabpanel note doc-footnote doc-endnotes doc-tip doc-notice",
+        Role.STRUCTURE: "tab tablist tabpanel note doc-footnote doc-endnotes doc-tip doc-notice",
         Role.EXTRA: "toolbar listbox",
         Role.ASIDE: "complementary",
         Role.DIALOG: "dialog alertdialog",
@@ -96,6 +100,8 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
     """`subject` is from the page's heading: on a page about cookies, that word marks content."""
     tag = node.tag or ""
     role = _TAGS.get(tag)
+    if tag == "button" and _is_a_label(node):
+        role = None
     if tag in _NEVER_NAMED or not (attributes := node.attributes):
         return role
     names = attributes.get("class")
@@ -104,7 +110,7 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
         names = f"{names or ''} {name}"
     named = _named(names[:_LONGEST_NAMES], subject) if names else None
     if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
-        named = max(named or aria, aria)
+        named = aria if aria is Role.STRUCTURE else max(named or aria, aria)
     if tag == "article" and named and named <= Role.EXTRA:
         return role  # its classes tell its author, state and tags
     if tag == "button" and ("aria-expanded" in attributes or "aria-controls" in attributes):
@@ -112,6 +118,15 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
     if named and (not role or named > role or (named is Role.STRUCTURE and tag in _AMBIGUOUS)):
         return named
     return role
+
+
+def _is_a_label(button: Node) -> bool:
+    """Whether it is a word in a sentence, or names a tab or a fold."""
+    parent = button.parent
+    role = role_of(parent, False, frozenset()) if parent and parent.tag != "button" else None
+    return role is Role.STRUCTURE or (
+        role is Role.FLOW and parent is not None and parent.tag != "li"
+    )
 
 
 def subject_of(heading: str) -> frozenset[str]:

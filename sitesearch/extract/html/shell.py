@@ -1,18 +1,21 @@
 """Telling an empty shell, which scripts would fill, from a page that is merely short."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
-from sitesearch.extract.html.outline import text_of
+from sitesearch.extract.html.outline import Outline
 from sitesearch.extract.html.tree import Node, Tree, attribute
 from sitesearch.model.page import Block
 
 # A shell may carry a heading, a tag line or a notice. More than this is content.
 _MOST_TEXT = 200
+_WAIT = (
+    "loading|please wait|one moment|initiali[sz]ing|wird geladen|lädt|laden|chargement|cargando"
+    "|caricamento|carregando|laddar|загрузка|読み込み中|加载中"
+)
 _LOADING = re.compile(
-    r"(?i)\W*(?:(?:\w+ ){0,3}(?:loading|please wait|one moment|initiali[sz]ing|wird geladen|lädt"
-    r"|laden|chargement|cargando|caricamento|carregando|laddar|загрузка)"
-    r"(?:(?:,? \w+){0,4} ?(?:\.\.\.|…)|\W*$)|読み込み中|加载中)"
+    rf"(?i)\W*(?:(?:(?:{_WAIT})\W*)+|(?:\w+ ){{0,3}}(?:{_WAIT})(?:,? \w+){{0,5}} ?(?:\.\.\.|…)\W*)$"
 )
 _NEEDS_SCRIPTS = re.compile(
     r"(?i)(?:enabl|requir|need|turn on|activ|aktiv|without|habilit).{0,40}javascript"
@@ -26,39 +29,48 @@ _MOUNTS = (
     "#root,#app,#__next,#__nuxt,#___gatsby,#q-app,#svelte,#react-root,#app-root,#application,"
     "#swagger-ui,app-root,redoc,[ng-view],[ui-view],[data-reactroot],router-view,router-outlet"
 )
-_MEDIA = "img,video,audio,iframe,object,embed,input,frame,a[href]"
+_MEDIA = "img,video,audio,iframe,object,embed,form,frame"
 _WRITES = re.compile(
     r"innerHTML|innerText|textContent|insertAdjacent|\.append|\.html\(|\.load\(|render|mount"
+    r"|document\.write"
 )
 _MOST_CANDIDATES = 50
 
 
-def is_shell(tree: Tree, blocks: Sequence[Block]) -> bool:
+def is_shell(tree: Tree, blocks: Sequence[Block], excluded: set[int]) -> bool:
+    """`excluded` holds the nodes that are empty only because the owner left their text out."""
+    own = []
     length = 0
-    waits = False
     for block in blocks:
-        if is_placeholder(block.text):
-            waits = True
-        elif (length := length + len(block.text)) > _MOST_TEXT:
-            return False
-    scripts = [script for script in tree.all("script") if _may_write(script)]
-    if not scripts:
+        if not is_placeholder(block.text):
+            own.append(block)
+            if (length := length + len(block.text)) > _MOST_TEXT:
+                return False
+    if not (scripts := [script for script in tree.all("script") if _may_write(script)]):
         return False
-    if waits and all(block.level or is_placeholder(block.text) for block in blocks):
+    has_text = any(not block.level for block in own)
+    if len(own) < len(blocks) and (not has_text or any(_LOADING.match(b.text) for b in blocks)):
         return True
-    if any(map(_is_vacant, [*tree.body.css(_MOUNTS), *tree.all("main")][:_MOST_CANDIDATES])):
+
+    def any_vacant(elements: Iterable[Node], fillings: str = _MEDIA) -> bool:
+        candidates = (node for node in elements if node.mem_id not in excluded)
+        return any(_is_vacant(node, fillings) for node in islice(candidates, _MOST_CANDIDATES))
+
+    # A picture in a framework's mount point is a spinner.
+    if any_vacant(tree.body.css(_MOUNTS), "iframe,form") or any_vacant(tree.all("main")):
         return True
-    inline = " ".join(code for script in scripts if _WRITES.search(code := script.text()))
-    named = set(re.findall(r"[\w-]+", inline))
-    targets = [node for node in tree.body.css(":is(div,section,ul,tbody,p)[id]") if node.id]
-    if any(node.id in named and _is_vacant(node) for node in targets[:_MOST_CANDIDATES]):
+    code = " ".join(text for script in scripts if _WRITES.search(text := script.text()))
+    named = set(re.findall(r"[\w-]+", code))
+    if any_vacant(node for node in tree.body.css("div,section,ul,tbody,p") if node.id in named):
         return True
-    if all(block.level for block in blocks):
-        return "document.write" in " ".join(script.text() for script in scripts) or (
-            any(map(_is_vacant, targets[:_MOST_CANDIDATES]))
-            or (not blocks and not tree.body.css_matches(_MEDIA))
-        )
-    return False
+    if has_text or excluded:
+        return False
+    outermost = [
+        node for node in tree.body.iter() if node.tag == "div" or "-" in (node.tag or "")[1:]
+    ]
+    if not own:
+        return not tree.body.css_matches(_MEDIA) or any_vacant(outermost)
+    return "document.write" in code or any_vacant([*outermost, *tree.body.css("div[id]")])
 
 
 def is_placeholder(text: str) -> bool:
@@ -76,8 +88,7 @@ def _may_write(script: Node) -> bool:
     return bool(_WRITES.search(code)) if _TRACKER.search(code) else bool(code.strip())
 
 
-def _is_vacant(element: Node) -> bool:
-    if element.css_matches("h1,video,iframe,form"):
+def _is_vacant(element: Node, fillings: str) -> bool:
+    if element.css_matches(fillings):
         return False
-    text = text_of(element)
-    return not text or is_placeholder(text)
+    return all(is_placeholder(block.text) for block in Outline([element]).blocks)

@@ -2,6 +2,7 @@
 
 import re
 
+from sitesearch.extract.html.conventions import ATTRIBUTE_TRACE, NOINDEX
 from sitesearch.extract.html.tree import Node, Tree, attribute
 from sitesearch.model.address import join, normalise, resolve
 
@@ -10,7 +11,7 @@ MAX_FEEDS = 20
 
 _ROBOTS_NAMES = ("robots", "st:robots", "sitesearchbot")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-_REFRESH = re.compile(r"(?is)(\d{0,9})(?:\.\d*)?\s*+[;,\s]?\s*+(?:url\s*=\s*)?(.+)")
+_REFRESH = re.compile(r"(?is)(\d{0,9})(?:\.\d*)?\s*+[;,\s]?\s*+(?:url\s*=\s*)?(.*)")
 _FURTHEST_FROM_HEAD = 200
 
 
@@ -23,7 +24,10 @@ def read_base(tree: Tree, url: str) -> str:
 
 def read_robots(tree: Tree, agent: str) -> tuple[tuple[str, str], ...]:
     names = (*_ROBOTS_NAMES, agent.lower())
-    return tuple(dict.fromkeys(meta for meta in tree.metas if meta[0] in names))
+    found = [meta for meta in tree.metas if meta[0] in names]
+    if tree.mentions(ATTRIBUTE_TRACE) and tree.root.css_matches(NOINDEX):
+        found.append(("robots", "noindex"))
+    return tuple(dict.fromkeys(found))
 
 
 def read_canonical(tree: Tree, base: str) -> str:
@@ -54,7 +58,7 @@ def read_refresh(tree: Tree, url: str, base: str) -> str:
         match = _REFRESH.fullmatch(content) if re.match(r"[\d.]+[;,\s]", content) else None
         if match and int(match[1] or 0) <= PROMPT_SECONDS:
             reference = match[2]
-            if reference[0] in "'\"":
+            if reference.startswith(("'", '"')):
                 reference = reference[1:].partition(reference[0])[0]
             target = resolve(base, reference) if reference.strip(";, ") else None
             return target if target and target != normalise(url) else ""

@@ -1,8 +1,7 @@
 """What a block defines, told by the habits of reference writing.
 
-A term is the text of a <dt> or <dfn>, a phrase that has an anchor to itself, a phrase whose class
-calls it a term, the code with which a table row or list item opens, or the function
-in a synopsis.
+A term is the text of a <dt> or <dfn>, a phrase or signature that has an anchor to itself, a phrase
+whose class calls it a term, or the function in a synopsis.
 """
 
 import re
@@ -39,7 +38,6 @@ def defined_terms(element: Node, text: str, phrases: list[Node]) -> tuple[str, .
             tag == "dfn"
             or (is_anchored and _touches(phrases[at - 1], phrase))
             or (tag not in _CODE and _TERM_CLASS.search(phrase.attrs.get("class") or ""))
-            or (not at and tag in _CODE and _opens_entry(element, phrase, text))
         ):
             found.append(phrase.text())
         is_anchored = False
@@ -72,15 +70,3 @@ def _touches(first: Node, second: Node) -> bool:
     after = first.next
     after = after.next if after is not None and after.is_empty_text_node else after
     return after is not None and after.mem_id == second.mem_id
-
-
-def _opens_entry(element: Node, code: Node, text: str) -> bool:
-    entry = element.parent if element.tag == "p" and _is_first(element) else element
-    if entry is None or entry.tag not in ("td", "th", "li"):
-        return False
-    return (entry.tag == "li" or _is_first(entry)) and text.startswith(code.text().strip())
-
-
-def _is_first(node: Node) -> bool:
-    before = node.prev
-    return before is None or (before.is_empty_text_node and before.prev is None)

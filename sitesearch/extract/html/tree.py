@@ -5,17 +5,26 @@ from codecs import BOM_UTF8
 from collections import defaultdict
 from functools import cached_property
 from html import escape
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
+from sitesearch.model.errors import Unreadable
+
 Node = LexborNode
+
+MAX_DEPTH = 25_000
 
 _GATHERED = "a,area,frame,iframe,base,link,meta,title,script,template,time,main,[role=main]"
 _GATHERED_TAGS = frozenset(_GATHERED.split(","))
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _EMPTY_XML_ELEMENT = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*+)(?<=/)>")
 _CDATA = re.compile(r"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
+_NESTING = re.compile(
+    rb"<(/?)(?:div|[uod]l|section|article|aside|nav|main|header|footer|pre|blockquote|center"
+    rb"|[biu]|em|strong)[\s>]"
+)
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufeff]")
 
 
@@ -27,6 +36,8 @@ class Tree:
         else:
             source = body.removeprefix(BOM_UTF8) if encoding == "utf-8" else text.encode()
         self._folded_source = source.lower()
+        _check_depth(self._folded_source)
+        self.size = len(source)
         self._traces: dict[bytes, bool] = {}
         self._parser = LexborHTMLParser(source)
         assert self._parser.root  # the parser makes <html> of any input
@@ -99,6 +110,14 @@ def clean(text: str) -> str:
         return text.strip()
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_CONTROLS.sub("", text).split())
+
+
+def _check_depth(source: bytes) -> None:
+    """The parser's time grows with the square of the depth of these elements."""
+    if source.count(b"<") > MAX_DEPTH:
+        steps = (-1 if is_end else 1 for is_end in _NESTING.findall(source))
+        if max(accumulate(steps), default=0) > MAX_DEPTH:
+            raise Unreadable(f"its elements nest over {MAX_DEPTH:,} deep; add the missing end tags")
 
 
 def _xhtml_as_html(source: str) -> str:

@@ -1,0 +1,148 @@
+import pytest
+
+from sitesearch.extract.compose import main_text
+from sitesearch.model.page import Template
+from tests.extract.reading import composed, indexed, read
+from tests.support.pages import prose
+
+TEXT = f"<h1>Storm</h1><p>{prose('a', 150)}</p><p>{prose('b', 150)}</p>"
+SHORT = "<h1>Storm</h1><p>It rained.</p>"
+LINKS = "".join(f'<li><a href="/{n}">noise {n}</a></li>' for n in range(5))
+
+
+@pytest.mark.parametrize("text", [TEXT, SHORT], ids=["long", "short"])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        f"<nav>{LINKS}</nav>{{}}<footer><p>noise of the law</p></footer>",
+        '<header>noise</header><div role="navigation">noise</div><div>{}</div>',
+        '<div id="sidebar">noise</div><div>{}</div><div class="site-footer">noise</div>',
+        "<div>noise</div><main>{}</main><div>noise</div>",
+        '<header><h1><a href="/">noise</a></h1></header><main>{}</main>',
+        f'<div class="cookie-banner"><p>noise {prose("c")}</p></div><div>{{}}</div>',
+        "<main>{}<aside>noise</aside></main><dialog>noise</dialog><noscript>noise</noscript>",
+    ],
+)
+def test_the_frame_of_a_page_goes_so_that_its_printer_friendly_copy_is_alike(frame, text):
+    assert main_text(read(frame.format(text)), Template()) == main_text(read(text), Template())
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<div class="postShareButtons">noise</div>',
+        f'<div class="comments"><p>noise {prose("c")}</p></div>',
+        f"<div><h2>Related posts</h2><p>noise</p><ul>{LINKS}</ul></div>",
+        f"<ul>{LINKS}</ul>",
+        "<form><label>noise</label><select><option>noise</select></form><button>noise</button>",
+    ],
+)
+def test_extras_beside_an_article_go(extra):
+    assert indexed(f"<main><div>{TEXT}</div>{extra}</main>") == indexed(TEXT)
+
+
+@pytest.mark.parametrize("wrapper", ["{}", "<div>{}</div>", "<article>{}</article>"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<ul class="nav nav-tabs" role="tablist"><li><a href="#a">kept</a></li></ul>',
+        '<div role="tabpanel" hidden>kept</div>',
+        '<div class="accordion"><button>kept</button><div style="display:none">x</div></div>',
+        "<details><summary>More</summary>kept</details>",
+        '<table><tr><td class="author"><a href="/a">kept</a></td></tr></table>',
+        '<pre><span class="comment">kept</span></pre>',
+        '<aside class="footnote">kept</aside>',
+    ],
+)
+def test_tabs_accordions_tables_code_and_notes_are_content(wrapper, content):
+    assert "kept" in indexed(f"<main>{wrapper.format(TEXT)}{content}</main>")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"{TEXT}<aside>kept</aside><p>More.</p>",
+        f"{TEXT}<p>Press <button>kept</button> to go on.</p>",
+        f'{TEXT}<div id="comments"><h2>Comments</h2><p>kept</p></div>',
+        f'{TEXT}<ul class="menu"><li>Soup 4.50</li><li>kept 9.00</li></ul>',
+        f'{TEXT}<div class="has-sidebar tag-social">kept</div>',
+        f'<h1>Our cookies</h1><p>{prose("a", 99)}</p><div class="cookie-list">kept</div>',
+        f'<div class="layout-sidebar"><p>kept {prose("a")}</p></div><p>Imprint</p>',
+        f"<form><p>kept {prose('a')}</p></form>",
+        f"<nav><a href=/>Home</a><p>kept {prose('a', 200)}</p>",
+        f"<div id=app></div><noscript><p>kept {prose('a', 200)}</p></noscript>",
+        f"<main><p>Teaser</p></main><div><p>kept {prose('a', 200)}</p></div>",
+        f"<header><h1>kept</h1></header><main><p>{prose('a', 400)}</p></main>",
+        "<main><h1>Site map</h1><nav><a href=/a>kept</a></nav></main>",
+        "<nav><a href=/a>kept</a></nav>",
+    ],
+)
+def test_text_that_only_looks_like_noise_stays(html):
+    assert "kept" in indexed(html)
+
+
+def test_a_listing_keeps_its_items_whatever_they_are_called():
+    item = '<div class="related-product"><a href="/{0}">hat{0} in wool</a><p>19.50</p></div>'
+    found = indexed(f"<h1>Hats</h1>{''.join(map(item.format, range(6)))}")
+    assert {f"hat{n}" for n in range(6)} <= found
+
+
+def test_a_forum_keeps_the_replies_to_a_long_post_and_each_label_once():
+    post = '<article class="post"><p>post{} {}</p><div>Reply</div></article>'
+    posts = "".join(post.format(n, prose(str(n), 40 if n else 400)) for n in range(4))
+    body = composed(read(f"<h1>Topic</h1>{posts}")).body
+    assert all(f"post{n}" in body for n in range(4))
+    assert body.count("Reply") == 1
+
+
+def test_a_second_version_goes_but_a_repeat_in_a_table_stays():
+    panel = f"<div><h2>Panel</h2><p>{prose('p')}</p></div>"
+    row = f"<tr><td>Row</td><td>{prose('r')}</td></tr>"
+    body = composed(read(f"{TEXT}{panel * 2}<table>{row * 3}</table>")).body
+    assert (body.count("Panel"), body.count("Row")) == (1, 3)
+
+
+APP = '<script src="/app.js"></script>'
+ANALYTICS = (
+    '<script async src="https://www.googletagmanager.com/gtag/js"></script>'
+    "<script>window.dataLayer = []; gtag('js', new Date())</script>"
+)
+FRAME = f"<nav>{LINKS}</nav>{{}}<footer><p>{prose('f', 60)}</p></footer>"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        APP,
+        f'<div id="root"></div>{APP}{ANALYTICS}',
+        f"<noscript>You need to enable JavaScript.</noscript><my-app></my-app>{APP}",
+        f'<div id="app"><img src="spinner.gif"></div>{APP}',
+        f"<h1>Shop</h1><div>Loading products…</div>{APP}",
+        f"<p>Please enable JavaScript to see this site.</p>{APP}",
+        FRAME.format(f"<main></main>{APP}"),
+        FRAME.format(f'<div class="view"></div>{APP}'),
+        '<h1>News</h1><p>The latest.</p><ul id="list"></ul><script>list.innerHTML = x</script>',
+    ],
+)
+def test_an_empty_page_that_scripts_would_fill_is_a_shell(html):
+    assert read(html).shell
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "",
+        '<div id="root"></div>',
+        ANALYTICS,
+        f"<p>Closed today.</p>{ANALYTICS}",
+        f'<h1>Contact</h1><p>Call us.</p><div id="modal"></div>{APP}',
+        f"<h1>Lazy loading</h1><p>Images wait.</p>{APP}",
+        f'<main><img src="poster.png"></main>{APP}',
+        f'<div id="root">{SHORT}</div><noscript>Please enable JavaScript.</noscript>{APP}',
+        f'{TEXT}<div id="app">Loading...</div>{APP}',
+        f"<main data-pagefind-ignore>{TEXT}</main>{APP}",
+        '<div id="root"></div><script type="application/ld+json">{}</script>',
+    ],
+)
+def test_a_page_that_is_merely_short_is_no_shell(html):
+    assert not read(html).shell

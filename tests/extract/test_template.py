@@ -1,0 +1,94 @@
+import random
+
+from sitesearch.extract.compose import main_text, removed
+from sitesearch.extract.template import learn
+from sitesearch.model.page import Block, Page, Template
+from tests.extract.reading import composed, read
+from tests.support.pages import prose
+
+MENU = "<div><a href=/a>Shop</a></div><div><a href=/b>Help</a></div>"
+PROMISE = "We deliver to every customer in the land, every day, whatever the weather may be."
+
+
+def site_page(n, content="", title="Page {} | Acme", **settings):
+    content = content or f"<h1>Page {n}</h1><p>{prose(str(n))}</p>"
+    html = f"<div>{MENU}</div><div>{content}</div><p>{PROMISE}</p>"
+    return read(html, title=title.format(n), url=f"https://example.com/{n}", **settings)
+
+
+PAGES = [site_page(n) for n in range(12)]
+TEMPLATE = learn(PAGES)
+
+
+def test_what_most_pages_repeat_leaves_their_bodies_and_titles():
+    assert main_text(PAGES[3], TEMPLATE) == ("Page 3", f"Page 3\n{prose('3')}")
+    assert removed(PAGES[3], TEMPLATE) == ["Shop", "Help", PROMISE]
+
+
+def test_the_order_of_the_pages_does_not_matter():
+    pages = PAGES + [site_page(1, f"<p>{n}</p>") for n in range(5)]
+    assert learn(random.Random(1).sample(pages, len(pages))) == learn(pages)
+
+
+def test_under_ten_distinct_pages_nothing_is_learned():
+    assert learn(PAGES[:9] * 3) == Template()
+    assert learn(PAGES[:10]) == TEMPLATE
+
+
+def test_copies_of_a_page_do_not_turn_its_text_into_template():
+    story = f"<h1>Storm</h1><p>{prose('storm')}</p>"
+    copies = [site_page(n, f"{story}<p>Visit {n}</p>", "Storm, view {}") for n in range(20, 50)]
+    assert prose("storm") in main_text(copies[0], learn(PAGES + copies))[1]
+
+
+def test_repeated_headings_and_labels_inside_the_content_stay():
+    content = "<h2>Name</h2><p>f{0}</p><h2>Synopsis</h2><p>Returns</p><p>{1}</p>"
+    pages = [site_page(n, content.format(n, prose(str(n)))) for n in range(12)]
+    assert main_text(pages[0], learn(pages))[1] == f"Name\nf0\nSynopsis\nReturns\n{prose('0')}"
+
+
+def test_a_page_is_never_emptied():
+    page = site_page(99, "<h1>Delivery</h1>", "Acme")
+    assert PROMISE in main_text(page, TEMPLATE)[1]
+    assert (main_text(page, TEMPLATE)[0], removed(page, TEMPLATE)) == ("Acme", [])
+
+
+def test_text_and_titles_that_the_owner_chose_stay():
+    assert PROMISE in main_text(site_page(1, include=("p",)), TEMPLATE)[1]
+    titled = read("<p>x</p>", '<meta property="st:title" content="Hats | Acme">')
+    assert main_text(titled, TEMPLATE)[0] == "Hats | Acme"
+
+
+def test_the_site_name_leaves_either_end_and_a_title_on_every_page_yields_to_the_heading():
+    for title in ("Acme: Page {}", "Docs » Page {} — Acme", "Acme"):
+        pages = [site_page(n, title=title) for n in range(10)]
+        assert main_text(pages[4], learn(pages))[0] == "Page 4"
+
+
+def test_each_language_has_its_own_template_and_files_have_no_say():
+    def plain(n, language, footer, content_type="text/html"):
+        blocks = (Block(prose(f"{language}{n}")), Block(footer))
+        return Page(url=f"/{n}", language=language, blocks=blocks, content_type=content_type)
+
+    pages = [plain(n, *each) for n in range(10) for each in (("en", "Legal"), ("de", "Recht"))]
+    pages += [plain(n, "fr", "Page", "application/pdf") for n in range(30)]
+    assert learn(pages).blocks == ("Legal", "Recht")
+
+
+def test_everything_in_a_document_but_its_body_is_bounded():
+    long = "k" * 40_000
+    many = tuple(Block(f"h{n}", 2, long, (f"t{n}",)) for n in range(3000))
+    page = Page(
+        url=f"https://example.com/caf%C3%A9/{long}/x/y",
+        title=long,
+        description=long,
+        keywords=tuple(f"{n}{long}" for n in range(99)),
+        image=long,
+        blocks=(Block(long), *many),
+    )
+    found = composed(page)
+    assert (found.dir1, len(found.dir2), found.image) == ("café", 200, "")
+    assert (len(found.title), len(found.description)) == (300, 1000)
+    assert (len(found.keywords), len(found.sections), len(found.terms)) == (50, 1000, 2000)
+    assert len(found.keywords[0]) == 200
+    assert found.body.startswith(long) and found.body.endswith("h2999")
