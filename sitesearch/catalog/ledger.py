@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
-from sitesearch.catalog import contents, pages, pending, proposals, sites
+from sitesearch.catalog import contents, events, pages, pending, proposals, sites
 from sitesearch.catalog.database import Catalog, batches
 from sitesearch.catalog.sites import StoredSite
 from sitesearch.extract.packing import pack_outline
@@ -62,6 +62,8 @@ class Ledger:
             proposals.drop(connection, site_id, answered)
         proposals.save(connection, site_id, self.run_id, staged)
         self._apply(connection, applied)
+        verdicts = ((old, made.page, seen.verdict.reason) for old, seen, made in applied)
+        events.note_verdicts(connection, self.site, self.run_id, verdicts)
 
     def _propose(self, old: Known | None, seen: Observation, new: Known, risk: Risk) -> Proposal:
         self.proposed = True

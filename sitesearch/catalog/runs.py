@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
+from sitesearch.catalog import events
 from sitesearch.catalog.database import Catalog, FreeText, metadata
 from sitesearch.catalog.sites import sites
 from sitesearch.model.run import Run, Status, Tally
@@ -75,6 +76,7 @@ def finish(connection: sa.Connection, run: Run) -> None:
     ending = {name: getattr(run, name) for name in ("finished_at", "resumable", "message")}
     update = _update(run.id, run.tally, status=run.status.value, heartbeat_at=run.finished_at)
     connection.execute(update.values(ending))
+    events.note_runs(connection, [run])
 
 
 def request_stop(connection: sa.Connection, site_id: int) -> int:
@@ -115,6 +117,6 @@ def _update(run_id: int, tally: Tally, **values: Any) -> sa.Update:
 
 def _interrupt(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:
     dead = runs.update().where(runs.c.status == Status.RUNNING.value, *conditions)
-    connection.execute(
-        dead.values(status=Status.INTERRUPTED.value, finished_at=runs.c.heartbeat_at)
-    )
+    dead = dead.values(status=Status.INTERRUPTED.value, finished_at=runs.c.heartbeat_at)
+    if ids := connection.scalars(dead.returning(runs.c.id)).all():
+        events.note_runs(connection, select(connection, runs.c.id.in_(ids)))

@@ -17,6 +17,7 @@ SUBJECTS = (
     "analytics",
     "collections",
     "contents",
+    "events",
     "inbound",
     "installation",
     "jobs",

@@ -25,6 +25,7 @@ MODULES: tuple[str, ...] = (
     "tuning",
     "serve",
     "catalog",
+    "monitoring",
     "demo",
 )
 
@@ -47,7 +48,12 @@ def main() -> None:
     try:
         build()(prog_name="sitesearch")
     except SitesearchError as error:
-        sys.exit(printable(str(error)))
+        import logging
+
+        from sitesearch.config.logs import announce
+
+        announce(printable(str(error)), logging.ERROR)
+        sys.exit(1)
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants. Keep the last flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

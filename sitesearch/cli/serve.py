@@ -39,12 +39,16 @@ def serve(
     import logging
 
     from sitesearch.catalog import collections
+    from sitesearch.config.environment import load_environment
+    from sitesearch.config.logs import announce, log_as_json
     from sitesearch.model.site import DEFAULT_COLLECTION
     from sitesearch.web.server import address_of, listen, prepare
     from sitesearch.web.service import Service
     from sitesearch.web.widget.embed import search_page_url
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    if load_environment().json_logs:
+        log_as_json(logging.StreamHandler())
     # The client logs a traceback for each failed request, and we say what an outage means.
     logging.getLogger("elastic_transport").setLevel(logging.ERROR)
     with listen(host, port) as listener, opened_catalog() as catalog:
@@ -55,12 +59,11 @@ def serve(
         url = address_of(listener)
         # Anything but a terminal is a log, which gets no key.
         page = search_page_url(url, key if sys.stderr.isatty() else "SEARCH_KEY")
-        typer.echo(
+        announce(
             f"Serving on {url} until Ctrl-C.\n"
             f"  Search page  {page}\n"
             f"  Console      {url}/console\n"
-            "For the keys and the search box's embed code, run: sitesearch keys",
-            err=True,
+            "For the keys and the search box's embed code, run: sitesearch keys"
         )
         server.run([listener])
 

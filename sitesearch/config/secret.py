@@ -45,3 +45,8 @@ def random_value(path: Path) -> str:
 def derive(secret: str, purpose: str) -> bytes:
     """32 bytes that serve one purpose and tell nothing of the secret."""
     return hmac.digest(secret.encode(), purpose.encode(), "sha256")
+
+
+def metrics_key(environment: Environment) -> str:
+    """Not kept in the catalog, since metrics matter most when that is down."""
+    return derive(load_secret(environment), "metrics").hex()

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -81,6 +82,7 @@ def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
         site,
         sitemaps=tuple(_absolute(site, "sitemaps", url) for url in site.sitemaps),
         feeds=tuple(_absolute(site, "feeds", url) for url in site.feeds),
+        signature_agent=site.signature_agent and _signature_agent(site.signature_agent),
     )
 
 
@@ -136,6 +138,18 @@ def _absolute(site: Site, key: str, url: str) -> str:
     if joined := address.join(site.url, url):
         return joined
     raise ConfigError(f"{key} holds {url!r}. Give an http or https address, or a path on the site.")
+
+
+def _signature_agent(typed: str) -> str:
+    with suppress(ConfigError):
+        origin, path = address.split(web_address(typed))
+        usual = path in ("/", "/.well-known/http-message-signatures-directory")
+        if usual and re.fullmatch(r"https://[a-z0-9._:\[\]-]+", origin):
+            return origin
+    raise ConfigError(
+        "signature_agent must be the public https address of this service, with no path, such as "
+        "https://search.example.com. Sites fetch the crawler's key from there."
+    )
 
 
 def _check_credentials(site: Site) -> None:

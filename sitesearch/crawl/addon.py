@@ -4,6 +4,7 @@ from urllib.request import getproxies
 
 from scrapy.settings import BaseSettings, Settings, default_settings
 
+from sitesearch.crawl.logs import choose_log_format
 from sitesearch.model.document import Document
 
 _HANDLER = "sitesearch.crawl.handler.HttpHandler"
@@ -59,6 +60,7 @@ class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         settings.update(BEFORE_THE_CRAWLER, "addon")
+        choose_log_format(settings)
 
     def update_settings(self, settings: Settings) -> None:
         settings.update(SCALARS, "addon")

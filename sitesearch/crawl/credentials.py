@@ -5,6 +5,7 @@ from base64 import b64encode
 from sitesearch.catalog import registry
 from sitesearch.catalog.database import Catalog
 from sitesearch.config.environment import credential
+from sitesearch.config.secret import load_secret
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from sitesearch.policy.identity import PUBLIC_USER_AGENT, signed_user_agent
@@ -31,9 +32,18 @@ class Credentials:
             headers["Cookie"] = credential(site.cookies, "cookies")
         self._headers = {"User-Agent": signed_user_agent(token), **headers}
         self._secrets = [secret.encode() for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        self._agent = site.signature_agent
+        if self._agent:
+            from sitesearch.crawl.signing import SigningKey
+
+            self._key = SigningKey.from_secret(load_secret(catalog.environment))
 
     def headers_for(self, url: str) -> dict[str, str]:
-        return self._headers if self._scope.trusts(url) else {"User-Agent": PUBLIC_USER_AGENT}
+        if not self._scope.trusts(url):
+            return {"User-Agent": PUBLIC_USER_AGENT}
+        if self._agent:
+            return self._headers | self._key.request_headers(url, self._agent)
+        return self._headers
 
     def redact(self, data: bytes) -> bytes:
         """A page that echoes our request must not put the secrets in it into the index."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-import sys
+import logging
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -12,9 +12,12 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
+from sitesearch.config.logs import announce
 from sitesearch.crawl.session import Session
-from sitesearch.crawl.summary import summarise
+from sitesearch.crawl.summary import Outcome, summarise
+from sitesearch.model.ecs import ecs_fields
 from sitesearch.model.errors import SitesearchError
+from sitesearch.model.event import RunEnded
 from sitesearch.model.run import Status
 from sitesearch.model.terminal import printable
 
@@ -60,8 +63,8 @@ class Launch:
             return
         self.sessions.append(session)
         if session.outcome:
+            _announce(session.outcome)
             run = session.outcome.run
-            print(summarise(session.outcome), file=sys.stderr)
             self.status = self.status or _EXIT_STATUS.get(run.status, 1)
         elif session.ending or session.bugs or not session.rehearsal:
             self._fail(
@@ -70,7 +73,7 @@ class Launch:
         self._stopped = bool(session.ending and session.ending[0] is Status.STOPPED)
 
     def _fail(self, message: str) -> None:
-        print(printable(message), file=sys.stderr)
+        announce(printable(message), logging.ERROR)
         self.status = 1
 
 
@@ -89,6 +92,15 @@ def orders_for_pages(arguments: dict[str, Any]) -> list[Order]:
     return [
         ("pages", {**arguments, "domain": site, "urls": urls}) for site, urls in by_site.items()
     ]
+
+
+def _announce(outcome: Outcome) -> None:
+    run, site = outcome.run, outcome.site
+    ended = RunEnded(
+        at=run.finished_at or 0, site=site.scope.root, collection=site.settings.collection, run=run
+    )
+    level = logging.ERROR if run.status is Status.FAILED else logging.INFO
+    announce(summarise(outcome), level, ecs_fields(ended))
 
 
 def _package_settings() -> Settings:

@@ -13,6 +13,7 @@ from sitesearch.index import open_index
 from sitesearch.index.interface import Index, Refusal
 from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineRefused, EngineUnavailable, SitesearchError
+from sitesearch.publish.events import send_events
 
 BATCH_DOCUMENTS = 2000
 BATCH_CHARACTERS = 16_000_000
@@ -61,6 +62,7 @@ def deliver_or_fail(catalog: Catalog, collection: str) -> None:
         left = pending.count(connection, collection)
     if problem and left:
         raise SitesearchError(left_pending(problem, left))
+    send_events(catalog, seconds=2)
 
 
 def left_pending(problem: str, count: int) -> str:

@@ -3,7 +3,9 @@
 Each step compares the catalog with what should be, so one that is killed is simply done again.
 """
 
-from sitesearch.catalog import contents, pages, pending, sites
+from msgspec.structs import replace
+
+from sitesearch.catalog import contents, events, pages, pending, sites
 from sitesearch.catalog.database import Catalog, batches
 from sitesearch.catalog.locks import lock
 from sitesearch.catalog.sites import StoredSite
@@ -86,7 +88,7 @@ def _outdated(folding: Folding, url: str) -> bool:
 def _refold(catalog: Catalog, site: StoredSite, folding: Folding, urls: list[str]) -> None:
     with catalog.write() as connection:
         sites.claim(connection, site.id)
-        changes, moved = [], []
+        changes, moved, verdicts = [], [], []
         for url, page in pages.find(connection, site.id, urls).items():
             if not page.eligible:  # another run has just taken it out
                 continue
@@ -100,7 +102,10 @@ def _refold(catalog: Catalog, site: StoredSite, folding: Folding, urls: list[str
                     "canonical_fault": folding.faults.get(url, ""),
                 }
             )
+            folded = replace(page, reason=verdict.reason, evidence=verdict.evidence)
+            verdicts.append((page, folded, verdict.reason))
             if (page.reason is Reason.INDEXED) != (verdict.reason is Reason.INDEXED):
                 moved.append(page_id(url))
         pages.amend(connection, site.id, changes)
         pending.add(connection, site.settings.collection, site.id, moved)
+        events.note_verdicts(connection, site, 0, verdicts)

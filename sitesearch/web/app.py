@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI
 
-from sitesearch.web import health, indexnow, pings, scheduler
+from sitesearch.web import directory, events, health, indexnow, metrics, pings, scheduler
 from sitesearch.web.answers import FAILURES, answer_failure
 from sitesearch.web.api import search
 from sitesearch.web.cors import Cors
@@ -29,10 +29,13 @@ ROUTERS: tuple[APIRouter, ...] = (
     widget.router,
     indexnow.router,
     health.router,
+    metrics.router,
+    directory.router,
 )
 TASKS: tuple[Task, ...] = (
     # one task a line
     write_analytics,
+    events.keep_sending_events,
     scheduler.run_jobs,
     scheduler.redeliver,
 )
@@ -54,6 +57,8 @@ def create_app(service: Service) -> FastAPI:
         # FastAPI's pages of documentation load their scripts from other people's servers.
         docs_url=None,
         redoc_url=None,
+        # Its traces would hold keys and queries.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         exception_handlers=dict.fromkeys((*FAILURES, Exception), answer_failure),
     )
     app.state.service = service
@@ -61,6 +66,7 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(router)
     app.add_middleware(BodyLimit, limits=BODY_LIMITS)
     app.add_middleware(Cors)
+    app.add_middleware(metrics.Timing)
     return app
 
 

@@ -17,11 +17,13 @@ from sitesearch.crawl.visit import Visit
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.run import Status
 from sitesearch.model.verdict import Action, Reason
+from sitesearch.publish.events import send_events
 
 logger = logging.getLogger(__name__)
 
 COMMIT_INTERVAL = 0.5  # the most work, in seconds, that a kill can lose
 GRACE = 3.0  # how long a stopped run goes on delivering
+EVENT_SECONDS = 2.0  # how long the end of a run spends on the events that wait
 
 
 class BulkLoadPipeline(Component):
@@ -68,10 +70,15 @@ class BulkLoadPipeline(Component):
             conclusion = Conclusion(session, session.run)
             await asyncio.to_thread(conclusion.settle, stopped=not self.crawler.engine.running)
             delivery = await self._loader.finish(conclusion.own_ids(), self._may_go_on)
+            await asyncio.to_thread(conclusion.leave_other_collections)
             await self._export()
             self._closed.set()
             await self._ticker
             session.outcome = conclusion.finish(delivery)
+            if not delivery.problem and (
+                refusal := await asyncio.to_thread(send_events, session.catalog, EVENT_SECONDS)
+            ):
+                logger.warning("%s", refusal)
         except CatalogError as error:
             session.ending = Status.FAILED, str(error)
         finally:

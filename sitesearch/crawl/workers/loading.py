@@ -10,6 +10,7 @@ from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
 from sitesearch.model.page import Template
 from sitesearch.publish.delivery import Delivery, deliver
+from sitesearch.publish.events import send_events
 from sitesearch.publish.settling import relearn_template
 
 _catalog: Catalog
@@ -37,7 +38,10 @@ def learn_first_template(site: StoredSite) -> None:
 
 def deliver_for(collection: str, seconds: float) -> Delivery:
     end = time.monotonic() + seconds
-    return deliver(_catalog, collection, go_on=lambda: time.monotonic() < end)
+    delivery = deliver(_catalog, collection, go_on=lambda: time.monotonic() < end)
+    if not delivery.problem:
+        send_events(_catalog, seconds / 4)
+    return delivery
 
 
 def deliver_all(collection: str, patience: float, ids: list[str] | None) -> Delivery:

@@ -42,7 +42,7 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
     if environment.elasticsearch_url and environment.elasticsearch_cloud_id:
         raise ConfigError("ELASTICSEARCH_URL and ELASTICSEARCH_CLOUD_ID are both set. Unset one.")
     if environment.elasticsearch_url:
-        options["hosts"], login = _address(environment.elasticsearch_url)
+        options["hosts"], login = server_address(environment.elasticsearch_url)
         if login and not environment.elasticsearch_api_key:
             options["basic_auth"] = login
     else:
@@ -53,7 +53,7 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
         # Kibana shows a key both encoded and as "id:secret".
         options["api_key"] = tuple(key.split(":", 1)) if ":" in key else key
     if environment.elasticsearch_ca_certs and not options.get("hosts", "").startswith("http:"):
-        options["ssl_context"] = _trusting(environment.elasticsearch_ca_certs)
+        options["ssl_context"] = trusting(environment.elasticsearch_ca_certs)
     try:
         return elasticsearch.Elasticsearch(
             node_class=_PlainNode,
@@ -129,7 +129,10 @@ def reason(body: Any) -> str:
     return f"{root.get('type')}: {root.get('reason')}"[:300]
 
 
-def _address(url: str) -> tuple[str, tuple[str, str] | None]:
+def server_address(
+    url: str, variable: str = "ELASTICSEARCH_URL", usual_port: int = 9200
+) -> tuple[str, tuple[str, str] | None]:
+    """The address without its login, and the login."""
     try:
         parts = urlsplit(url)
         port = parts.port or {"http": 80, "https": 443}[parts.scheme]
@@ -138,15 +141,16 @@ def _address(url: str) -> tuple[str, tuple[str, str] | None]:
             raise ValueError
     except (ValueError, KeyError):
         raise ConfigError(
-            "ELASTICSEARCH_URL is not a URL. Write it as http://localhost:9200 or "
-            "https://user:password@host:9200, with any / ? # in the password percent-encoded."
+            f"{variable} is not a URL. Write it as http://localhost:{usual_port} or "
+            f"https://user:password@host:{usual_port}, with any / ? # in the password "
+            "percent-encoded."
         ) from None
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
     login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
     return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}", login
 
 
-def _trusting(file: str) -> ssl.SSLContext:
+def trusting(file: str) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=file)
     except OSError as error:

@@ -1,0 +1,53 @@
+"""Figures on the whole installation, cheap enough to take at each scrape: no page is read."""
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from sitesearch.catalog import events, runs
+from sitesearch.catalog.pending import pending
+from sitesearch.catalog.sites import sites
+from sitesearch.model.run import Run, Status
+
+
+class SiteFigures(Struct, frozen=True):
+    root: str
+    collection: str
+    latest: Run | None  # the latest run that came to an end by itself, and so counted the pages
+    last_crawl: Run | None  # the latest full crawl that succeeded or failed
+    succeeded_at: float  # the end of the latest full crawl that succeeded, or 0
+
+
+class Figures(Struct, frozen=True):
+    sites: list[SiteFigures]
+    running: int
+    pending: dict[str, int]  # by collection
+    events: int
+
+
+def figures(connection: sa.Connection, now: float) -> Figures:
+    run = runs.runs.c
+
+    def newest(*conditions: sa.ColumnElement[bool]) -> dict[int, Run]:
+        own = sa.select(run.id).where(run.site_id == sites.c.id, *conditions)
+        ids = sa.select(own.order_by(run.id.desc()).limit(1).correlate(sites).scalar_subquery())
+        found = runs.select(connection, run.id.in_(ids.select_from(sites)))
+        return {each.site_id: each for each in found}
+
+    latest = newest(run.status.not_in([Status.RUNNING.value, Status.INTERRUPTED.value]))
+    full = run.spider == "site"
+    crawls = newest(full, run.status.in_([Status.SUCCEEDED.value, Status.FAILED.value]))
+    successes = newest(full, run.status == Status.SUCCEEDED.value)
+    ends = {id: success.finished_at or 0 for id, success in successes.items()}
+    known = connection.execute(sa.select(sites.c.id, sites.c.root, sites.c.collection)).all()
+    alive = run.status == Status.RUNNING.value, run.heartbeat_at > now - runs.SILENCE
+    waiting = sa.select(pending.c.collection, sa.func.count()).group_by(pending.c.collection)
+    return Figures(
+        sites=[
+            SiteFigures(root, collection, latest.get(id), crawls.get(id), ends.get(id, 0))
+            for id, root, collection in known
+        ],
+        running=len(runs.select(connection, *alive)),
+        pending={site.collection: 0 for site in known}
+        | {collection: count for collection, count in connection.execute(waiting)},
+        events=events.count(connection),
+    )

@@ -1,0 +1,126 @@
+"""`/metrics`, for Prometheus."""
+
+import asyncio
+import hmac
+import time
+from collections.abc import Iterator
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.registry import Collector
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sitesearch.catalog.statistics import Figures, figures
+from sitesearch.config.secret import metrics_key
+from sitesearch.model.errors import CatalogError, EngineRefused, EngineUnavailable
+from sitesearch.model.run import Status
+from sitesearch.model.site import DEFAULT_COLLECTION
+from sitesearch.web.service import Service, service_of
+
+router = APIRouter(tags=["Service"])
+
+_PROCESS = CollectorRegistry()
+ProcessCollector(registry=_PROCESS)
+_REQUESTS = Histogram(
+    "sitesearch_http_request_duration_seconds",
+    "Time to answer a request.",
+    ["route", "status"],
+    buckets=(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
+    registry=_PROCESS,
+)
+
+
+class Timing:
+    """Times each request under its route's pattern, so that no visitor can add a series."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began, status = time.perf_counter(), 500
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, noting)
+        finally:
+            if scope["type"] == "http":
+                route = getattr(scope.get("route"), "path", "other")
+                _REQUESTS.labels(route, status).observe(time.perf_counter() - began)
+
+
+@router.get("/metrics", response_class=Response)
+async def metrics(request: Request) -> Response:
+    """Prometheus metrics. They name the sites, so they need the key of `sitesearch metrics-key`."""
+    service = service_of(request)
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    key = metrics_key(service.environment)
+    if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), key.encode()):
+        message = "Send the key that `sitesearch metrics-key` prints as a bearer token."
+        raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+    body = await asyncio.to_thread(generate_latest, _Scrape(service))
+    return Response(
+        body, headers={"Cache-Control": "no-store"}, media_type=CONTENT_TYPE_PLAIN_0_0_4
+    )
+
+
+class _Scrape(Collector):
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def collect(self) -> Iterator[Metric]:
+        """An outage is a figure like any other, and does not fail the scrape."""
+        yield from _PROCESS.collect()
+        up = _gauge("up", "1 while the catalog or the search engine answers.", "part")
+        try:
+            self._service.searcher(DEFAULT_COLLECTION).index.count()
+            up.add_metric(["engine"], 1)
+        except (EngineUnavailable, EngineRefused):
+            up.add_metric(["engine"], 0)
+        try:
+            with self._service.catalog.read() as connection:
+                found = figures(connection, time.time())
+            up.add_metric(["catalog"], 1)
+            yield from _of_installation(found)
+            yield from _of_sites(found)
+        except CatalogError:
+            up.add_metric(["catalog"], 0)
+        yield up
+
+
+def _of_installation(found: Figures) -> Iterator[Metric]:
+    yield GaugeMetricFamily("sitesearch_active_runs", "Runs under way.", found.running)
+    yield GaugeMetricFamily("sitesearch_pending_events", "Events not yet sent.", found.events)
+    pending = _gauge("pending_changes", "Changes that the index has yet to take.", "collection")
+    for collection, count in found.pending.items():
+        pending.add_metric([collection], count)
+    yield pending
+
+
+def _of_sites(found: Figures) -> Iterator[Metric]:
+    site = "site", "collection"
+    pages = _gauge("pages", "URLs by reason, at the end of the site's last run.", *site, "reason")
+    success = _gauge("last_success_timestamp_seconds", "End of the last good full crawl.", *site)
+    failed = _gauge("last_crawl_failed", "1 if the last full crawl failed.", *site)
+    seconds = _gauge("last_crawl_duration_seconds", "How long the last full crawl took.", *site)
+    held = _gauge("last_crawl_held_changes", "Changes that the guard held in that crawl.", *site)
+    for each in found.sites:
+        labels = [each.root, each.collection]
+        success.add_metric(labels, each.succeeded_at)
+        for reason, count in each.latest.tally.reasons.items() if each.latest else ():
+            pages.add_metric([*labels, reason], count)
+        if crawl := each.last_crawl:
+            failed.add_metric(labels, crawl.status is Status.FAILED)
+            seconds.add_metric(labels, crawl.heartbeat_at - crawl.started_at)
+            held.add_metric(labels, crawl.tally.held)
+    yield from (pages, success, failed, seconds, held)
+
+
+def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"sitesearch_{name}", meaning, labels=labels)
