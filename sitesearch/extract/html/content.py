@@ -32,12 +32,16 @@ def read_content(tree: Tree, regions: Regions) -> tuple[list[Block], bool]:
 def _outline(tree: Tree, regions: Regions) -> Outline:
     """Of the whole body, unless <main> is plainly the page: the menus around it take long."""
     mains = tree.all("main")
-    if mains and not regions.chosen and mains[0].css_matches("h1"):
+    if mains and not regions.chosen and _holds_the_heading(mains[0], tree):
         outline = Outline(mains[:1], skips_menus=True)
         length = sum(len(block.text) for block in outline.blocks) - sum(outline.linked)
         if length > AN_ARTICLE and (len(mains) == 1 or _holds_the_others(outline, mains)):
             return outline
     return Outline([tree.body], skips_menus=not regions.chosen)
+
+
+def _holds_the_heading(main: Node, tree: Tree) -> bool:
+    return main.css_matches("h1") or not tree.body.css_matches("h1")
 
 
 def _holds_the_others(outline: Outline, mains: list[Node]) -> bool:

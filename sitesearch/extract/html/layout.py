@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, compress
 from operator import mul
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ AN_ARTICLE = 1500
 A_LONG_ARTICLE = 2500
 
 # Shares of the text that earlier rules have left, in which links weigh less than other text.
-LINK_WEIGHT = 0.3
+LINK_DISCOUNT = 3
 SMALL_SHARE = 0.12
 MINOR_SHARE = 0.25
 LARGE_SHARE = 0.4
@@ -42,11 +42,11 @@ class Part(Struct, frozen=True, gc=False):
 class Tally:
     """Running totals, so that the amount in any span is known at once."""
 
-    def __init__(self, amounts: Iterable[float]) -> None:
+    def __init__(self, amounts: Iterable[int]) -> None:
         self.before = [0, *accumulate(amounts)]
         self.total = self.before[-1]
 
-    def of(self, part: Part) -> float:
+    def of(self, part: Part) -> int:
         return self.before[part.end] - self.before[part.start]
 
 
@@ -58,7 +58,7 @@ class Layout:
         self.linked = outline.linked
         plain = [length - linked for length, linked in zip(self.lengths, self.linked, strict=True)]
         self.prose = [length if length >= SHORTEST_PROSE else 0 for length in plain]
-        self.weights = [a + LINK_WEIGHT * b for a, b in zip(plain, self.linked, strict=True)]
+        self.weights = [a + b // LINK_DISCOUNT for a, b in zip(plain, self.linked, strict=True)]
         subject = subject_of(next((block.text for block in blocks if block.level == 1), ""))
         # Each part comes before those inside it.
         self.parts: list[Part] = []
@@ -75,9 +75,12 @@ class Layout:
     def having(self, *roles: Role) -> list[Part]:
         return [part for role in roles for part in self._by_role[role]]
 
-    def tally(self, amounts: Iterable[float]) -> Tally:
+    def tally(self, amounts: Iterable[int]) -> Tally:
         """Of the blocks that are kept so far."""
         return Tally(map(mul, amounts, self.kept))
+
+    def amount(self, amounts: Iterable[int]) -> int:
+        return sum(compress(amounts, self.kept))
 
     def inside(self, parts: Iterable[Part]) -> list[int]:
         """For each block, how many of `parts` hold it."""

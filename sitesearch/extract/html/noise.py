@@ -21,7 +21,7 @@ from sitesearch.extract.html.layout import (
     Tally,
 )
 from sitesearch.extract.html.margins import drop_after_article, drop_around_core
-from sitesearch.extract.html.repeats import drop_repeated_labels, drop_second_versions
+from sitesearch.extract.html.repeats import drop_repeats
 from sitesearch.extract.html.roles import TEXT_TAGS, Role
 from sitesearch.extract.html.tree import Node
 
@@ -32,6 +32,7 @@ _LEADS_AWAY = re.compile(
     r"|leave a (?:reply|comment).*|about the authors?|share this.*|customers (?:also|who) .*"
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
+_FRAMES = (Role.FRAME, Role.DIALOG, Role.ASIDE)
 
 
 def remove_noise(layout: Layout) -> None:
@@ -39,16 +40,18 @@ def remove_noise(layout: Layout) -> None:
     _drop_frame(layout, title)
     _narrow_to_main(layout, title)
     _drop_extras(layout, title)
-    if layout.tally(layout.prose).total > SOME_PROSE:
+    if layout.amount(layout.prose) > SOME_PROSE:
         drop_after_article(layout, title)
         drop_around_core(layout, title)
-    drop_second_versions(layout)
-    drop_repeated_labels(layout)
+    drop_repeats(layout)
 
 
 def _title(layout: Layout) -> int:
     """The block that is the page's own heading, or -1. No rule takes it."""
-    framed = layout.inside(layout.having(Role.FRAME, Role.DIALOG, Role.ASIDE))
+    first = [at for at, block in enumerate(layout.blocks) if block.level == 1]
+    if len(first) == 1 and not any(part.holds(first[0]) for part in layout.having(*_FRAMES)):
+        return first[0]
+    framed = layout.inside(layout.having(*_FRAMES))
     main = layout.inside(layout.having(Role.MAIN))
     ranks = [
         (framed[at] > 0, block.level, not main[at], layout.linked[at] > 0, at)
@@ -59,7 +62,7 @@ def _title(layout: Layout) -> int:
 
 
 def _drop_frame(layout: Layout, title: int) -> None:
-    if not (suspects := layout.having(Role.FRAME, Role.HEADER, Role.DIALOG, Role.ASIDE)):
+    if not (suspects := layout.having(Role.HEADER, *_FRAMES)):
         return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     mains = layout.having(Role.MAIN)[:1]
@@ -87,7 +90,8 @@ def _drop_frame(layout: Layout, title: int) -> None:
 
 
 def _narrow_to_main(layout: Layout, title: int) -> None:
-    if not (mains := layout.having(Role.MAIN)):
+    mains = layout.having(Role.MAIN)
+    if not mains or mains[0].end - mains[0].start == len(layout.blocks):
         return
     weight, prose = layout.tally(layout.weights), layout.tally(layout.prose)
     start, end = min(part.start for part in mains), max(part.end for part in mains)
@@ -125,8 +129,8 @@ def _drop_extras(layout: Layout, title: int) -> None:
     extras = list(filter(is_extra, suspects))
     layout.drop_parts(extras)
     # Names that cover much of a page with no article are those of the things that it lists.
-    is_article = layout.tally(layout.prose).total >= A_LONG_ARTICLE
-    if not is_article and layout.tally(layout.weights).total < (1 - LARGE_SHARE) * weight.total:
+    is_article = layout.amount(layout.prose) >= A_LONG_ARTICLE
+    if not is_article and layout.amount(layout.weights) < (1 - LARGE_SHARE) * weight.total:
         layout.kept = before
         small = SMALL_SHARE * weight.total
         layout.drop_parts(p for p in extras if not prose.of(p) and weight.of(p) < small)

@@ -91,6 +91,13 @@ class Outline:
                     touching = False
                     if links:
                         self._link_length += len(text.strip())
+            elif kind == _BOX:
+                if parts:
+                    self._end_block(stack[-1][0] if stack else None)
+                if (child := node.first_child) is not None:
+                    stack.append((node, kind, len(blocks)))
+                    node = child
+                    continue
             elif kind != _UNSEEN:
                 child = node.first_child
                 if kind >= _BREAK:
@@ -100,7 +107,7 @@ class Outline:
                         self._end_block(stack[-1][0] if stack else None)
                     if kind == _HEADING:
                         self._begin_heading(node)
-                    elif kind == _BOX or len(stack) > _DEEPEST_SHORTCUT:
+                    elif len(stack) > _DEEPEST_SHORTCUT:
                         pass
                     elif kind == _MENU and self._skips_menus and _is_only_menu(node):
                         child = None

@@ -111,17 +111,17 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
     named = _named(names[:_LONGEST_NAMES], subject) if names else None
     if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
         named = aria if aria is Role.STRUCTURE else max(named or aria, aria)
-    if tag == "article" and named and named <= Role.EXTRA:
+    if not named or not role:
+        return named or role
+    if tag == "article" and named <= Role.EXTRA:
         return role  # its classes tell its author, state and tags
-    if tag == "button" and ("aria-expanded" in attributes or "aria-controls" in attributes):
-        return named
-    if named and (not role or named > role or (named is Role.STRUCTURE and tag in _AMBIGUOUS)):
-        return named
-    return role
+    return named if named > role or (named is Role.STRUCTURE and tag in _AMBIGUOUS) else role
 
 
 def _is_a_label(button: Node) -> bool:
     """Whether it is a word in a sentence, or names a tab or a fold."""
+    if "aria-expanded" in button.attrs or "aria-controls" in button.attrs:
+        return True
     parent = button.parent
     role = role_of(parent, False, frozenset()) if parent and parent.tag != "button" else None
     return role is Role.STRUCTURE or (

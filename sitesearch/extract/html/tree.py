@@ -7,8 +7,8 @@ from functools import cached_property
 from html import escape
 from itertools import accumulate
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from sitesearch.model.errors import Unreadable
 
@@ -30,16 +30,12 @@ _CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufeff]")
 
 class Tree:
     def __init__(self, body: bytes, url: str, content_type: str) -> None:
-        encoding, text = html_to_unicode(content_type, body, url=url)
-        if "xml" in content_type.lower():
-            source = _xhtml_as_html(text).encode()
-        else:
-            source = body.removeprefix(BOM_UTF8) if encoding == "utf-8" else text.encode()
+        source = _as_utf8_html(body, url, content_type)
         self._folded_source = source.lower()
         _check_depth(self._folded_source)
         self.size = len(source)
         self._traces: dict[bytes, bool] = {}
-        self._parser = LexborHTMLParser(source)
+        self._parser = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
         assert self._parser.root  # the parser makes <html> of any input
         self.root: Node = self._parser.root
         self.body: Node = self._parser.body or self.root
@@ -112,9 +108,17 @@ def clean(text: str) -> str:
     return text if text.isprintable() else " ".join(_CONTROLS.sub("", text).split())
 
 
+def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:
+    is_xml = "xml" in content_type.lower()
+    if not is_xml and html_encoding(content_type, body, url=url) == "utf-8":
+        return body.removeprefix(BOM_UTF8)
+    text = html_to_unicode(content_type, body, url=url)[1]
+    return (_xhtml_as_html(text) if is_xml else text).encode()
+
+
 def _check_depth(source: bytes) -> None:
     """The parser's time grows with the square of the depth of these elements."""
-    if source.count(b"<") > MAX_DEPTH:
+    if len(source) > 10 * MAX_DEPTH and source.count(b"<") > MAX_DEPTH:
         steps = (-1 if is_end else 1 for is_end in _NESTING.findall(source))
         if max(accumulate(steps), default=0) > MAX_DEPTH:
             raise Unreadable(f"its elements nest over {MAX_DEPTH:,} deep; add the missing end tags")
