@@ -60,8 +60,8 @@ def note_runs(connection: sa.Connection, ended: Iterable[Run]) -> None:
         for run in ended:
             query = sa.select(sites.c.root, sites.c.collection).where(sites.c.id == run.site_id)
             at = run.finished_at or run.heartbeat_at
-            rows = connection.execute(query).mappings()
-            _add(connection, [RunEnded(at=at, run=run, **site) for site in rows])
+            for root, collection in connection.execute(query).all():
+                _add(connection, [RunEnded(at=at, site=root, collection=collection, run=run)])
 
 
 def oldest(connection: sa.Connection, limit: int) -> Mapping[int, Event]:

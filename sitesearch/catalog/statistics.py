@@ -48,6 +48,6 @@ def figures(connection: sa.Connection, now: float) -> Figures:
         ],
         running=len(runs.select(connection, *alive)),
         pending={site.collection: 0 for site in known}
-        | {collection: count for collection, count in connection.execute(waiting)},
+        | {row[0]: row[1] for row in connection.execute(waiting)},
         events=events.count(connection),
     )
