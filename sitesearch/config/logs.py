@@ -35,6 +35,18 @@ def log_as_json(handler: logging.Handler, level: int | str = logging.INFO) -> No
     logging.captureWarnings(True)
 
 
+def readable(line: str) -> str:
+    """The text of a line of a JSON log, or nothing if it is routine. Other lines are kept."""
+    try:
+        entry = json.loads(line)
+        routine = entry["log.level"] in ("debug", "info")
+        return (
+            "" if routine else f"{entry['message']}\n{entry.get('error.stack_trace', '')}".strip()
+        )
+    except (ValueError, TypeError, KeyError):
+        return line
+
+
 def announce(text: str, level: int = logging.INFO, fields: dict[str, object] | None = None) -> None:
     """Tell whoever runs the program: as plain text, or as a record where the log is JSON."""
     if any(isinstance(handler.formatter, JsonFormatter) for handler in logging.root.handlers):

@@ -10,7 +10,7 @@ import signal
 import sys
 import tempfile
 import traceback
-from contextlib import closing
+from contextlib import closing, suppress
 
 import msgspec
 
@@ -69,6 +69,7 @@ def _become_job(job: Job, arguments: dict[str, str]) -> None:
         closing(open_catalog(load_environment())) as catalog,
         lock(catalog, life_lock(job)),
     ):
+        service_log = os.dup(sys.stderr.fileno())
         os.dup2(output.fileno(), sys.stderr.fileno())
         with catalog.write() as connection:
             if not jobs.advance(connection, job, State.SENT, State.RUNNING):
@@ -78,6 +79,11 @@ def _become_job(job: Job, arguments: dict[str, str]) -> None:
         except Exception:
             traceback.print_exc()
         sys.stderr.flush()
+        if catalog.environment.json_logs:
+            output.seek(0)
+            with suppress(OSError):  # the service, and whatever read its log, may have gone
+                for line in output:
+                    os.write(service_log, line)
         output.seek(max(output.seek(0, os.SEEK_END) - 4 * KEPT_OUTPUT, 0))
         with catalog.write() as connection:
             jobs.advance(connection, job, State.RUNNING, State.EXITED, last_words(output.read()))

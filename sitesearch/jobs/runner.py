@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from sitesearch.catalog.jobs import Job
+from sitesearch.config.logs import readable
 from sitesearch.model.errors import SitesearchError
 from sitesearch.model.run import Run
 
@@ -40,5 +41,5 @@ class Runner(Protocol):
 
 def last_words(output: bytes) -> str:
     """The end of a job's output, without routine log lines."""
-    lines = output.decode(errors="replace").splitlines()
+    lines = filter(None, map(readable, output.decode(errors="replace").splitlines()))
     return "\n".join(line for line in lines if not _ROUTINE.match(line)).strip()[-KEPT_OUTPUT:]
