@@ -31,6 +31,14 @@ _PROGRAMS = (
     "google-chrome-stable",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_FEATURES_OFF = (
+    # Made anew for each context and never used, these take nearly half of a render's CPU time.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess",
+    # Our list replaces Playwright's, of which these bear on addresses, redirects and contexts.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+    "AimEnabled,LensOverlay,MediaRouter,OptimizationHints",
+)
 _FLAGS = (
     # No name resolves, nor does an IP address. Whatever escapes interception goes nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -43,6 +51,7 @@ _FLAGS = (
     "--disable-sync",
     "--disable-quic",
     "--disable-gpu",
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     "--no-first-run",
 )
 # The browser runs strangers' code, so it is not handed the variables that hold credentials.
@@ -96,7 +105,12 @@ class Chromium:
             "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
             "verbatim_url": True,
         }
-        await self._handler.download_request(Request(url, meta=meta))
+        try:
+            await self._handler.download_request(Request(url, meta=meta))
+        except Error as error:
+            # The handler reads the page at once, which we have no use for and a reload upsets.
+            if not error.message.startswith("Page.content"):
+                raise
 
     async def discard(self, context: str) -> None:
         """A browser that cannot even do this has hung, and is closed."""

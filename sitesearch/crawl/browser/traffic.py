@@ -6,8 +6,8 @@ add CORS headers that let a page read what a browser would keep from it.
 
 import asyncio
 from base64 import b64decode, b64encode
-from collections import Counter
-from contextlib import suppress
+from collections import Counter, defaultdict
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from playwright.async_api import Error, Page
@@ -18,6 +18,7 @@ from sitesearch.crawl.browser.admission import Wish
 from sitesearch.crawl.browser.outcome import Departure, Troubles
 from sitesearch.crawl.browser.resources import Resources, waits_its_turn
 from sitesearch.crawl.visit import Abandoned, Refused
+from sitesearch.extract.sniff import is_unwanted_address
 from sitesearch.model import address
 from sitesearch.policy import responses
 
@@ -48,6 +49,8 @@ class Traffic:
         self.active_at = 0.0  # when the last awaited request ended
         self._over: asyncio.Future[None] = loop.create_future()
         self._answered: Counter[object] = Counter()
+        # One at a time, or a quick poll would fill the queue of a site with a slow pace.
+        self._polls: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._requests = self._bytes = 0
 
     async def intercept(self, page: Page) -> None:
@@ -96,6 +99,8 @@ class Traffic:
             return self._document
         if wish.method != "GET":
             self.troubles.notes.append(f"Its form was not submitted to {_bare(wish.url)}.")
+        elif is_unwanted_address(wish.url):  # "Your download will start shortly"
+            self.troubles.notes.append(f"It offers the download {_bare(wish.url)}.")
         elif address.normalise(wish.url) != address.normalise(self._document.url):
             cookies = wish.headers.get("cookie", "") if self._scope.trusts(wish.url) else ""
             if not self.departure.done():
@@ -124,7 +129,8 @@ class Traffic:
             self.awaited[request] = wish
         self.under_way += 1
         try:
-            response = await self._resources.fetch(wish, request)
+            async with nullcontext() if request in self.awaited else self._polls[path]:
+                response = await self._resources.fetch(wish, request)
         except Abandoned:
             return None
         except Refused as refusal:

@@ -39,6 +39,10 @@
     };
   }
   window.open = () => null;
+  // The crawl would take a click on <a download> for a redirect.
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (event.downloadRequest !== null) event.preventDefault();
+  });
 
   // As a reader sees them: a shadow root in place of its host's children, and slots filled.
   function childrenOf(element) {
@@ -63,7 +67,10 @@
     const tag = node.localName;
     if (node.nodeType !== 1 || UNSEEN.has(tag) || tag === "base") return "";
     let markup = `<${tag}`;
-    for (const { name, value } of node.attributes) markup += ` ${name}="${escape(value)}"`;
+    // A form's field named "attributes" would hide that property.
+    for (const { name, value } of Reflect.get(Element.prototype, "attributes", node)) {
+      markup += ` ${name}="${escape(value)}"`;
+    }
     markup += ">";
     if (VOID.has(tag)) return markup;
     // A router may have changed the address, against which the links resolve.
