@@ -21,6 +21,7 @@ _OPENING = 900  # characters of each body
 _SEARCHED = 30_000
 _HEADINGS = 12
 _CANDIDATES = 200
+_ENOUGH = 60
 _KEYWORD, _TITLE, _HEADING, _TEXT = 10.0, 4.0, 2.0, 1.0
 _PHRASE = 1.6
 # Words with only spaces between them; then what may be words in Japanese and Chinese.
@@ -80,7 +81,7 @@ class _Tally:
     def candidates(self) -> list[str]:
         """What several pages share, or all that there is where they share too little."""
         shared = [key for key, pages in self.pages.items() if pages > 1 or key in self._keywords]
-        if self.sampled < 10:
+        if len(shared) < _ENOUGH:
             shared += [key for key in self.pages if " " not in key]
         return sorted(set(shared), key=lambda key: (-self.weights[key], key))
 

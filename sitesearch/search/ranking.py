@@ -16,7 +16,7 @@ from sitesearch.index.clauses import (
     Term,
     best,
 )
-from sitesearch.search.syntax import Parsed
+from sitesearch.search.syntax import MAX_WORDS, Parsed
 from sitesearch.search.tuning import Synonym
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -93,13 +93,12 @@ class Ranking:
     def completing(self) -> Clause:
         """The last word is a prefix, and may also be finished."""
         *before, last = self._words
-        needed = dict.fromkeys(word for word in before if word in self.needed)
         anywhere = Prefix(Field.WORDS, last)
         # "tab" is rare as a word, but it must not outrank "table" for that.
         count = self._vocabulary.count(last) if len(last) >= SHORTEST_PREFIX else 0
         share = count and min(count / max(self._vocabulary.matches(Fixed(anywhere, 1)), 1), 1)
         unfinished = Sum(
-            must=(*map(self._word, needed), Fixed(anywhere, 1), *self._quoted()),
+            must=(*self._units(self.needed, len(before)), Fixed(anywhere, 1), *self._quoted()),
             should=(
                 *(Fixed(Prefix(field, last), score) for field, score in PREFIX_IN.items()),
                 *self._beginnings(before, last, BEGINS),
@@ -110,10 +109,10 @@ class Ranking:
     def excluded(self) -> tuple[Clause, ...]:
         return tuple(map(self._vocabulary.in_a_row, self._parsed.excluded))
 
-    def _units(self, needed: Sequence[str]) -> tuple[Clause, ...]:
-        """One clause for each needed word, or for each run of words that has synonyms."""
-        units, plain = [], dict(enumerate(self._words))
-        for synonym in self._synonyms:
+    def _units(self, needed: Sequence[str], end: int = MAX_WORDS) -> tuple[Clause, ...]:
+        """One clause for each needed word before `end`, or run of words that has synonyms."""
+        units, plain = [], dict(enumerate(self._words[:end]))
+        for synonym in (each for each in self._synonyms if each.places.stop <= end):
             own = Sum(must=tuple(self._word(plain.pop(place)) for place in synonym.places))
             units.append(
                 Best((own, *(self._alternative(a, synonym) for a in synonym.alternatives)))

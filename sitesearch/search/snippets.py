@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
+from itertools import islice
 from os.path import commonprefix
 
 from sitesearch.index import words
@@ -12,6 +13,7 @@ from sitesearch.model.document import Document, Section
 LENGTH = 220
 _LEAD = 60  # how much may stand before the first marked word
 _PLACES = 8  # how many occurrences of a word are weighed
+_SCANNED = 1000  # and how many are looked at if none of those is the word
 _BARE_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
 _LATIN_1 = bytes(ord(words.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256))
@@ -49,10 +51,10 @@ class Highlighter:
         body = document.body
         opening = _opening(document)
         # Someone who asks for a page by its title wants the whole page.
-        is_named = self._covers(words.fold(document.title))
+        is_named = self._covers(document.title)
         at = self._best_place(document, opening, is_named)
         section = None if at is None or is_named else _section_at(document, at)
-        if section is None and self._covers(words.fold(document.description)):
+        if section is None and self._covers(document.description):
             return self._excerpt(document.description, 0), None
         if at is None:
             return self._excerpt(document.description or body[opening:] or body, 0), None
@@ -80,6 +82,8 @@ class Highlighter:
                 score *= 1.35 if at in headings else self._prominence(folded, at)
             if score > best_score and self._is_match(folded, at):
                 best, best_score = at, score
+        if best is None:
+            best = self._any_place(body, folded, rarest, opening)
         if best is None or len(folded) == len(body):
             return best
         return _unfolded(body, folded, best)
@@ -109,14 +113,27 @@ class Highlighter:
                     break
                 yield at + needle.startswith("\n")
 
-    def _is_match(self, folded: str, at: int) -> bool:
-        word = words.WORD.match(folded, at, at + words.MAX_WORD)
-        if not word or (folded[at - 1 : at].isalpha() and not words.is_unspaced(word[0])):
-            return False
-        return "<" in self._marked(word[0])
+    def _any_place(self, body: str, folded: str, roots: Sequence[str], opening: int) -> int | None:
+        """For a root that mostly lies inside other words, as "c" does, or in an identifier."""
+        for root in roots:
+            for found in islice(re.compile(re.escape(root)).finditer(folded, opening), _SCANNED):
+                at = found.start()
+                is_hump = body[at - 1 : at].islower() and body[at : at + 1].isupper()
+                if self._is_match(folded, at) or (is_hump and len(folded) == len(body)):
+                    return at
+        return None
 
-    def _covers(self, folded: str) -> bool:
-        return bool(folded) and all(root in folded for root in self._roots)
+    def _is_match(self, folded: str, at: int) -> bool:
+        if folded[at - 1 : at].isalpha() and not words.is_unspaced(folded[at]):
+            return words.is_unspaced(folded[at - 1])
+        word = words.WORD.match(folded, at, at + words.MAX_WORD)
+        return word is not None and "<" in self._marked(word[0])
+
+    def _covers(self, text: str) -> bool:
+        folded = words.fold(text)
+        if not text or not all(root in folded for root in self._roots):
+            return False
+        return not self._roots or "<" in self.mark(text)
 
     def _excerpt(self, text: str, start: int) -> str:
         end, more = start + LENGTH, ""

@@ -62,6 +62,7 @@ def test_synonyms_work_both_ways_in_any_inflection(library):
     assert library.search("sofo", tuning).corrected is None
     assert library.search("sofo", tuning).total == 3
     assert set(library.paths("nyc", tuning)) == {"/nyc", "/together"}
+    assert paths(library.suggest("new york sub", tuning)) == ["/nyc"]
     assert library.paths("new york subway", tuning) == ["/nyc"]
     assert library.search("sofa", tuning).hits[2].highlighted_title == "<mark>Couches</mark>"
 

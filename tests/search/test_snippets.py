@@ -41,6 +41,14 @@ def test_matches_are_marked_and_all_else_is_escaped(q, body, snippet):
     assert passage(q, doc("/", body=body))[0] == snippet
 
 
+@pytest.mark.parametrize(
+    ("q", "text", "marked"),
+    [("c", "Write C.", "<mark>C</mark>"), ("user", "Call getUser.", "get<mark>User</mark>")],
+)
+def test_a_short_word_or_a_part_of_an_identifier_is_found_far_down(q, text, marked):
+    assert marked in passage(q, doc("/", body=FILLER * 3 + text))[0]
+
+
 def test_the_passage_with_most_of_the_words_decides_the_section():
     page = manual(("One", "1", f"walrus {FILLER}"), ("Two", "2", f"{FILLER} A walrus has tusks."))
     snippet, section = passage("walrus tusk", page)

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import elasticsearch
 
@@ -25,6 +26,7 @@ _BATCH_CHARACTERS = 4_000_000
 _PAUSES = (0.5, 1, 2, 4, 8, 16)
 _TERMS_COUNTED_EXACTLY = 24
 _EXPORT_PAGE = 200
+_JSON = "application/json"
 
 
 class ServerIndex:
@@ -142,43 +144,38 @@ class ServerIndex:
         page = {
             f: " ".join(t.text for t in terms if t.field == f) for f in {t.field for t in terms}
         }
-        with explained(self._client):
-            vectors = self._reader.termvectors(
-                index=self._alias, doc={mapping.SEARCH: page}, term_statistics=True
-            )["term_vectors"]
+        reply = self._read("_termvectors", {"doc": {mapping.SEARCH: page}}, term_statistics="true")
+        vectors = reply["term_vectors"] if reply else {}
         known = {
             field: vectors.get(f"{mapping.SEARCH}.{field}", {}).get("terms", {}) for field in page
         }
         return [known[term.field].get(term.text, {}).get("doc_freq", 0) for term in terms]
 
     def _search(self, body: Json, **parameters: str) -> Json | None:
-        """The reply, or None while the collection has no index."""
-        with explained(self._client):
-            try:
-                reply = self._ask(body, parameters)
-            except elasticsearch.ApiError as error:
-                if error.meta.status not in (404, 503):
-                    raise
-                # A swap deletes the old generation under a search that has just begun on it.
-                try:
-                    reply = self._ask(body, parameters)
-                except elasticsearch.NotFoundError as missing:
-                    if missing.message == "index_not_found_exception":
-                        return None
-                    raise
-        if "hits" not in reply:
+        reply = self._read("_search", body, allow_partial_search_results="false", **parameters)
+        if reply is not None and "hits" not in reply:
             raise failure(self._client, 200, "")
         return reply
 
-    def _ask(self, body: Json, parameters: dict[str, str]) -> Json:
-        reply = self._reader.perform_request(
-            "POST",
-            f"/{self._alias}/_search",
-            params={"allow_partial_search_results": "false", **parameters},
-            headers={"accept": "application/json", "content-type": "application/json"},
-            body=body,
+    def _read(self, endpoint: str, body: Json, **parameters: str) -> Json | None:
+        """The reply, or None while the collection has no index."""
+        path, headers = f"/{self._alias}/{endpoint}", {"accept": _JSON, "content-type": _JSON}
+        ask = partial(
+            self._reader.perform_request, "POST", path, params=parameters, headers=headers
         )
-        return dict(reply.body)
+        with explained(self._client):
+            try:
+                return dict(ask(body=body).body)
+            except elasticsearch.ApiError as error:
+                if error.meta.status not in (404, 503):
+                    raise
+            # A swap deletes the old generation under a search that has just begun on it.
+            try:
+                return dict(ask(body=body).body)
+            except elasticsearch.NotFoundError as missing:
+                if missing.message == "index_not_found_exception":
+                    return None
+                raise
 
     def _fill(self, name: str, documents: Sequence[Document]) -> list[Refusal]:
         """An overloaded server must not leave holes in an index that replaces a whole one."""
