@@ -1,0 +1,184 @@
+"""The events index, and the queries that docs/kibana.md offers, on a real server."""
+
+import json
+import re
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import httpx
+import pytest
+
+from sitesearch.catalog import events, registry, runs
+from sitesearch.catalog.ledger import Ledger
+from sitesearch.catalog.schema import open_catalog
+from sitesearch.config.environment import Environment
+from sitesearch.index.server.events import MAPPING
+from sitesearch.model.ecs import ecs_fields
+from sitesearch.model.observation import Observation
+from sitesearch.model.verdict import Action, Reason, Verdict
+from sitesearch.publish.delivery import rebuild
+from sitesearch.publish.events import send_events
+from tests.support.pages import Reply, page
+from tests.support.product import PROJECT, Product
+from tests.support.site import Site
+
+DAY = 86400
+QUERIES = re.findall(
+    r"^### ([^\n]+)\n.*?^GET (\S+)\n(.*?)^```",
+    (PROJECT / "docs/kibana.md").read_text(),
+    re.S | re.M,
+)
+
+
+def ask(environment, path, body):
+    server, prefix = environment.elasticsearch_url, environment.index_prefix
+    httpx.post(f"{server}/{prefix}*/_refresh").raise_for_status()
+    reply = httpx.post(f"{server}/{path.replace('sitesearch', prefix)}", json=body, timeout=30)
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def sent(environment):
+    hits = ask(environment, "sitesearch.events-*/_search", {"size": 100})["hits"]["hits"]
+    return [hit["_source"] for hit in hits]
+
+
+def environment_of(product):
+    return Environment(
+        data_dir=product.folder / "data",
+        elasticsearch_url=product.server,
+        index_prefix=product.env["SITESEARCH_INDEX_PREFIX"],
+    )
+
+
+def lose(catalog, *paths):
+    """Record that these pages of a site are gone."""
+    site = registry.save(catalog, registry.resolve(catalog, "example.com"))
+    gone = Verdict(Action.REMOVE, Reason.GONE, "HTTP 404")
+    seen = [Observation(url=f"https://example.com/{p}", verdict=gone, at=1) for p in paths]
+    Ledger(catalog, site).record(seen)
+    return site
+
+
+def waiting(catalog):
+    with catalog.read() as connection:
+        return list(events.oldest(connection, 100).values())
+
+
+@pytest.fixture
+def keeper(catalog, search_server, tmp_path):
+    """A catalog that keeps events, in each database in turn."""
+    with closing(Product(tmp_path, search_server)) as product:
+        settings = replace(environment_of(product), database_url=catalog.environment.database_url)
+        with closing(open_catalog(settings, check_node=False)) as opened:
+            yield opened
+
+
+@pytest.fixture(scope="module")
+def crawled(search_server, tmp_path_factory):
+    """After two crawls, between which one page went and another began to fail."""
+    with (
+        closing(Site()) as site,
+        closing(Product(tmp_path_factory.mktemp("x"), search_server)) as p,
+    ):
+        paths = ["/blog/old", "/blog/flaky", "/docs/leaving"]
+        site.routes = {path: page(path.split("/")[2]) for path in paths}
+        site.routes |= {"/": page("home", *paths, "/missing", "/blog/old-copy")}
+        site.routes["/blog/old-copy"] = site.routes["/blog/old"]
+        p.configure(site.url, retries=0)
+        p.output("crawl")
+        site.routes |= {"/blog/flaky": Reply(status=500), "/docs/leaving": Reply(status=410)}
+        p.output("crawl")
+        with closing(open_catalog(environment_of(p))) as catalog:
+            with catalog.write() as connection:
+                connection.exec_driver_sql("UPDATE pages SET changed_at = 1e9 WHERE title = 'old'")
+            rebuild(catalog, "default")
+        yield environment_of(p)
+
+
+@pytest.mark.xdist_group("events")
+@pytest.mark.parametrize(("title", "path", "body"), QUERIES, ids=[query[0] for query in QUERIES])
+def test_each_documented_query_finds_what_it_promises(crawled, title, path, body):
+    reply = ask(crawled, path, json.loads(body))
+    hits = [hit["_source"] for hit in reply["hits"]["hits"]]
+    buckets = [
+        bucket for found in reply.get("aggregations", {}).values() for bucket in found["buckets"]
+    ]
+    counts = {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+    match title:
+        case "Stale pages":
+            assert [hit["title"] for hit in hits] == ["old"]
+        case "Pages kept although they fail":
+            assert [hit["url"]["full"].split("/")[-1] for hit in hits] == ["flaky"]
+        case "Failures by reason":
+            assert counts == {"gone": 2, "fetch-failed": 1}
+        case "Pages by section":
+            assert counts == {"blog": 2, "(top level)": 1}
+        case "Pages that left the index":
+            assert [hit["event"]["reason"] for hit in hits] == ["gone", "duplicate"]
+        case "The latest full crawl of each site":
+            assert [hit["sitesearch"]["pages"]["indexed"] for hit in hits] == [3]
+        case _:
+            pytest.fail(f"Say here what the query {title!r} should find.")
+
+
+@pytest.mark.xdist_group("events")
+def test_a_crawl_tells_of_itself_and_of_changes_alone(crawled):
+    second = [event for event in sent(crawled) if event["sitesearch"].get("run", {}).get("id") == 2]
+    assert sorted((event["url"]["path"], event["event"]["reason"]) for event in second) == [
+        ("/", "succeeded"),
+        ("/blog/flaky", "fetch-failed"),
+        ("/docs/leaving", "gone"),
+    ]
+    assert len(QUERIES) >= 3
+
+
+def test_nothing_piles_up_without_a_search_server(catalog):
+    runs.begin(catalog, lose(catalog, "a").id, "site", "", 1, full=True)
+    with catalog.write() as connection:
+        runs.mark_interrupted(connection, time.time())
+    assert waiting(catalog) == []
+
+
+def test_events_outlast_an_outage_and_arrive_once(keeper, site, monkeypatch):
+    runs.begin(keeper, lose(keeper, "a", "b").id, "site", "", time.time() - 100, full=True)
+    with keeper.write() as connection:
+        runs.mark_interrupted(connection, time.time())
+    assert all(ecs_fields(e).keys() <= MAPPING["properties"].keys() for e in waiting(keeper))
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            keeper, "environment", replace(keeper.environment, elasticsearch_url=site.url)
+        )
+        site.fallback = Reply("{}", "application/json", 503)
+        assert send_events(keeper, 30) == ""
+        site.fallback = Reply("{}", "application/json", 403)
+        assert "denied access" in send_events(keeper, 30)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(events, "clear", lambda *_: 1 / 0)  # as if killed once the server had them
+        send_events(keeper, 30)
+    send_events(keeper, 30)
+    reasons = sorted(event["event"]["reason"] for event in sent(keeper.environment))
+    assert (reasons, waiting(keeper)) == (["gone", "gone", "interrupted"], [])
+
+
+def test_in_a_long_outage_the_oldest_events_give_way(keeper, monkeypatch):
+    monkeypatch.setattr(events, "KEPT", 2)
+    lose(keeper, "a", "b")
+    lose(keeper, "c")
+    assert [event.url[-1] for event in waiting(keeper)] == ["b", "c"]
+
+
+def test_weeks_past_the_retention_are_deleted(keeper, monkeypatch):
+    environment, now = keeper.environment, time.time()
+    monkeypatch.setattr(keeper, "environment", replace(environment, event_days=100))
+    for days in (29, 38):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda days=days: now - days * DAY)
+            lose(keeper, days)
+    send_events(keeper, 30)
+    assert len(sent(environment)) == 2
+    keeper.environment = environment
+    lose(keeper, "today")
+    send_events(keeper, 30)
+    assert sorted(event["url"]["path"] for event in sent(environment)) == ["/29", "/today"]
