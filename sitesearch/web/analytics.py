@@ -33,12 +33,13 @@ class _Query:
     at: float
     found: bool
     submitted: bool  # it came as a search, and not as a request for suggestions
-    remnant: bool = False  # what the backspace key left of another query
+    longest: int = 0  # the length of the longest text that the backspace key made this from
     clicked: bool = False
 
     @property
     def counts(self) -> bool:
-        return self.clicked or (not self.remnant and (self.submitted or not self.found))
+        mostly_erased = 2 * len(self.text) <= self.longest
+        return self.clicked or (not mostly_erased and (self.submitted or not self.found))
 
     def leads_to(self, later: "_Query") -> bool:
         """Whether this was only a step on the way to `later`."""
@@ -76,7 +77,7 @@ class Recorder:
         with self._lock:
             self._count(collection, now, VISIT, url)
             self._count(collection, now, CLICK, text)
-            waiting = any(q.text == text for q in self._waiting.get((collection, visitor), ()))
+            waiting = any(w.text == text for w in self._waiting.get((collection, visitor), ()))
             # A search that no longer waits has been counted. A suggestion has not.
             if text and (waiting or suggested):
                 self._wait(collection, visitor, _Query(text, now, True, False, clicked=True))
@@ -109,15 +110,17 @@ class Recorder:
         for same in queries:
             if same.text == query.text:  # submitted, clicked, filtered or loaded again
                 same.found = query.found or (same.found and same.submitted)
-                same.submitted |= query.submitted
                 same.clicked |= query.clicked
-                same.at, same.remnant = query.at, False
+                if query.submitted and not same.submitted:
+                    same.at, same.submitted, same.longest = query.at, True, 0
                 return
         if not query.clicked:
-            shortened = any(earlier.text.startswith(query.text) for earlier in queries)
             steps = [earlier for earlier in queries if earlier.leads_to(query)]
-            query.remnant = shortened and (bool(steps) or not query.submitted)
             queries[:] = [earlier for earlier in queries if earlier not in steps]
+            if not query.submitted and any(kept.text.startswith(query.text) for kept in queries):
+                return  # a query that was read is being erased
+            erased = [step for step in steps if step.text.startswith(query.text)]
+            query.longest = max((max(len(s.text), s.longest) for s in erased), default=0)
         queries.append(query)
         if len(queries) > _EACH_VISITOR:
             self._settle(collection, queries.pop(0))

@@ -1,9 +1,10 @@
-"""The OpenAPI description of routes that read their own parameters and answer with records."""
+"""Routes that read their own parameters and answer with records, and their OpenAPI description."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
+from fastapi.routing import APIRoute
 
 from sitesearch.web.answers import Failure
 
@@ -16,6 +17,13 @@ _FAILURES = {
     429: "This address has made too many requests. See Retry-After.",
     503: "The search engine or the catalog is away. See Retry-After.",
 }
+
+
+class DirectRoute(APIRoute):
+    """Its endpoint takes the request and gives the response, so FastAPI has nothing to resolve."""
+
+    def get_route_handler(self) -> Callable[..., Any]:
+        return self.endpoint
 
 
 def parameter(name: str, about: str, default: object = "", *, required: bool = False) -> Schema:

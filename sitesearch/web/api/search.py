@@ -9,11 +9,11 @@ from starlette.datastructures import QueryParams
 from sitesearch.model.query import MAX_LIMIT, BadRequest, CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.search.parameters import parse_request
 from sitesearch.web.answers import Json
-from sitesearch.web.api.description import described, parameter
+from sitesearch.web.api.description import DirectRoute, described, parameter
 from sitesearch.web.api.visitor import Visitor
 from sitesearch.web.service import service_of
 
-router = APIRouter(prefix="/api/v1", tags=["Search"])
+router = APIRouter(prefix="/api/v1", tags=["Search"], route_class=DirectRoute)
 
 _HITS, _TERMS = 10, 30
 _KEY = parameter("key", "The collection's search key.", required=True)

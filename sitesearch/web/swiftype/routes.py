@@ -7,13 +7,13 @@ from fastapi import APIRouter, Request, Response
 
 from sitesearch.model.query import BadRequest
 from sitesearch.web.answers import Json
-from sitesearch.web.api.description import described, parameter
+from sitesearch.web.api.description import DirectRoute, described, parameter
 from sitesearch.web.api.visitor import Visitor
 from sitesearch.web.service import service_of
 from sitesearch.web.swiftype.options import PER_PAGE, Options
 from sitesearch.web.swiftype.records import reshape
 
-router = APIRouter(prefix="/api/v1/public", tags=["Swiftype"])
+router = APIRouter(prefix="/api/v1/public", tags=["Swiftype"], route_class=DirectRoute)
 
 _CALLBACK = re.compile(r"[A-Za-z_$][\w$.]{0,127}", re.ASCII)
 _KEY = parameter("engine_key", "The collection's search key.", required=True)

@@ -38,6 +38,7 @@ class SiteSearch extends HTMLElement {
     watchTheme(() => this.#applyTheme(), signal);
     addEventListener("keydown", (event) => this.#onShortcut(event), { signal });
     addEventListener("popstate", () => this.#followAddress(), { signal });
+    addEventListener("pageshow", (event) => event.persisted && this.#followAddress(), { signal });
     this.#followAddress();
     if (this.hasAttribute("autofocus") && !this.#dialog) this.#input.focus();
   }

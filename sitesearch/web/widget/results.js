@@ -6,7 +6,8 @@ async function resultsView(box, state, signal) {
   const { q, page, filters, typing } = state;
   const route = typing ? "suggest" : "search";
   const filter = filters.map(asFilter);
-  const asked = { q, page, filter, limit: box.limit, facet: box.facets, track: box.tracks };
+  const track = box.tracks && !filters.length; // ticking a facet is not a new search
+  const asked = { q, page, filter, track, limit: box.limit, facet: box.facets };
   // A chosen value must not hide its field's other values, so that field is counted without it.
   const recounts = [...new Set(filters.map(fieldOf))].map((facet) => {
     const others = filters.filter((chosen) => fieldOf(chosen) !== facet).map(asFilter);
