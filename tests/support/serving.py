@@ -1,0 +1,95 @@
+"""A running service over documents that were put straight into its index."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import Popen
+
+import httpx
+
+from sitesearch.catalog import collections
+from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.schema import open_catalog
+from sitesearch.config.environment import Environment
+from sitesearch.index import open_index
+from sitesearch.model.document import Document
+from tests.support.product import Product
+from tests.support.site import wait_until
+
+
+@dataclass
+class Serving:
+    product: Product
+    process: Popen[bytes]
+    catalog: Catalog
+    url: str
+    http: httpx.Client
+
+    @property
+    def log(self) -> str:
+        return (self.product.folder / "background.log").read_text()
+
+    def key(self, collection: str = "default") -> str:
+        return collections.ensure(self.catalog, collection).search_key
+
+    def publish(self, *documents: Document, collection: str = "default") -> str:
+        """Index the documents, and return the key that finds them."""
+        with closing(open_index(self.catalog.environment, collection)) as index:
+            index.prepare()
+            assert index.write(documents, ()) == []
+        return self.key(collection)
+
+    def get(self, route: str, **parameters) -> httpx.Response:
+        return self.http.get(f"/api/v1/{route}", params={"key": self.key(), **parameters})
+
+    def keys(self, *options: str) -> dict[str, str]:
+        return json.loads(self.product.output("keys", "--json", *options))
+
+
+@contextmanager
+def serving(folder: Path, *options: str, server: str = "") -> Iterator[Serving]:
+    product = Product(folder, server)
+    process = product.start("sitesearch", "serve", "--port", "0", *options)
+    log = folder / "background.log"
+    try:
+        assert wait_until(lambda: "Serving on" in log.read_text(), 60), log.read_text()
+        url = re.search(r"http://\S+", log.read_text())[0]
+        with (
+            closing(open_catalog(Environment(data_dir=folder / "data"))) as catalog,
+            httpx.Client(base_url=url, trust_env=False, timeout=30) as http,
+        ):
+            yield Serving(product, process, catalog, url, http)
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+def shop(site: str = "https://shop.example") -> list[Document]:
+    """Twelve telescopes, two articles, and a page whose every text holds markup."""
+    telescopes = [
+        Document(
+            url=f"{site}/shop/{number}",
+            site=site,
+            title=f"Telescope {number}",
+            body=f"Telescope {number} comes with {'a tripod' if number % 3 else 'an eyepiece'}.",
+            dir1="shop",
+            language="en",
+            fields={"price": 10 * number, "tags": ["optics", "sale" if number < 3 else "stock"]},
+        )
+        for number in range(1, 13)
+    ]
+    articles = [
+        Document(url=f"{site}/blog/{slug}", site=site, title=title, body=body, dir1="blog")
+        for slug, title, body in [
+            ("comet", "Night walk", "We carried the telescope uphill to watch a comet."),
+            ("soup", "Lentil soup", "Simmer the lentils with cumin."),
+        ]
+    ]
+    markup = """<img src=x onerror="document.title='run'"> & </mark><b>it's</b>"""
+    tags = Document(
+        url=f"{site}/tags", site=site, title=f"Walrus {markup}", body=f"A walrus {markup}"
+    )
+    return [*telescopes, *articles, tags]
