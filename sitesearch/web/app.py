@@ -10,6 +10,7 @@ from fastapi import APIRouter, FastAPI
 from sitesearch.web import directory, events, health, indexnow, metrics, pings, scheduler
 from sitesearch.web.answers import FAILURES, answer_failure
 from sitesearch.web.api import search
+from sitesearch.web.console import routes as console
 from sitesearch.web.cors import Cors
 from sitesearch.web.limits import BodyLimit
 from sitesearch.web.service import Service, write_analytics
@@ -31,6 +32,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     health.router,
     metrics.router,
     directory.router,
+    console.router,
 )
 TASKS: tuple[Task, ...] = (
     # one task a line

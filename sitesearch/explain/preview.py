@@ -1,0 +1,77 @@
+"""What other path rules, or another robots.txt, would do to the pages that the catalog knows."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from sitesearch.catalog import sites
+from sitesearch.catalog.pages import pages
+from sitesearch.catalog.sites import StoredSite
+from sitesearch.model.verdict import Reason
+from sitesearch.policy import mistakes
+from sitesearch.policy.robots import Robots
+from sitesearch.policy.rules import PathRules
+
+
+class Change(Struct, frozen=True, gc=False):
+    url: str
+    evidence: str  # why it would go, or why it has been kept out
+
+
+class Preview(Struct, frozen=True):
+    """`added` are the addresses that would be fetched again. More may lie behind their links."""
+
+    added: list[Change]
+    removed: list[Change]
+    warnings: list[str]
+
+
+class _Row(Struct, frozen=True, gc=False):
+    url: str
+    reason: Reason
+    evidence: str
+
+
+def preview_rules(connection: sa.Connection, site: StoredSite) -> Preview:
+    """`site` has the rules to try."""
+    rules, rows = PathRules(site.settings), _rows(connection, site)
+    robots = Robots(sites.robots(connection, site.id), site.settings.robots_agent)
+    urls = [row.url for row in rows]
+    warnings = [
+        *mistakes.conflicting_rules(rules, urls),
+        *(mistakes.unused_rules(rules, urls) if urls else ()),
+    ]
+    if refusal := rules.before_fetch(site.scope.starts[0], is_start=True):
+        warnings.insert(0, f"The start page could not be fetched. {refusal.evidence}")
+    return _compare(rows, rules, robots, Reason.PATH_RULE, warnings)
+
+
+def preview_robots(connection: sa.Connection, site: StoredSite, robots: Robots) -> Preview:
+    rows = _rows(connection, site)
+    warnings = list(mistakes.robots_mistakes(robots, (row.url for row in rows)))
+    return _compare(rows, PathRules(site.settings), robots, Reason.ROBOTS_TXT, warnings)
+
+
+def _compare(
+    rows: list[_Row], rules: PathRules, robots: Robots, tried: Reason, warnings: list[str]
+) -> Preview:
+    def added() -> Iterator[Change]:
+        for row in rows:
+            if row.reason is tried and not (rules.before_index(row.url) or robots.check(row.url)):
+                yield Change(row.url, row.evidence)
+
+    def removed() -> Iterator[Change]:
+        judge = rules.before_index if tried is Reason.PATH_RULE else robots.check
+        for row in rows:
+            if row.reason is Reason.INDEXED and (verdict := judge(row.url)):
+                yield Change(row.url, verdict.evidence)
+
+    return Preview(list(added()), list(removed()), warnings)
+
+
+def _rows(connection: sa.Connection, site: StoredSite) -> list[_Row]:
+    """Without the imported pages, which crawls leave alone."""
+    query = sa.select(pages.c.url, pages.c.reason, pages.c.evidence).order_by(pages.c.url)
+    rows = connection.execute(query.where(pages.c.site_id == site.id, ~pages.c.imported))
+    return [_Row(*row) for row in rows]

@@ -1,0 +1,1 @@
+"""The console: everything that an owner does, from a browser."""
