@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?|[0-9a-f:.]+")
@@ -10,6 +10,9 @@ _EDGES = "".join(map(chr, range(0x21)))
 _ESCAPE = re.compile("%([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 _SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
+_ALREADY_NORMAL = re.compile(
+    r"https?://[a-z0-9]+([.-][a-z0-9]+)*(:[1-5]\d{4}|:[1-9]\d{3})?(/(?!\.)[\w.~-]*)+", re.ASCII
+)
 _SESSION_IN_PATH = re.compile(
     r"(?i);(jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)"
 )
@@ -27,6 +30,8 @@ def normalise(url: str) -> str | None:
 
     The order of the query stays: servers redirect to the order that they want.
     """
+    if _ALREADY_NORMAL.fullmatch(url):
+        return url
     if (given := as_given(url)) is None:
         return None
     address, _, query = given.partition("?")
@@ -55,25 +60,12 @@ def as_given(url: str) -> str | None:
 
 def join(base: str, reference: str) -> str | None:
     """`reference` made absolute as a browser would, and otherwise as given."""
-    path, mark, rest = reference.strip(_EDGES).partition("?")
-    try:
-        return as_given(urljoin(base, path.replace("\\", "/") + mark + rest))
-    except ValueError:
-        return None
+    return as_given(_absolute(base, reference))
 
 
 def resolve(base: str, reference: str) -> str | None:
     """The normalised target of a link on the page at `base`."""
-    reference = reference.partition("#")[0].strip(_EDGES)
-    # Cut the base down to the part that matters, so that pages share the cache.
-    if reference.startswith(("http://", "https://")):
-        base = ""
-    elif reference.startswith("/"):
-        base = split(base)[0]
-    elif reference and reference[0] != "?" and not _SCHEME.match(reference):
-        origin, path = split(base.partition("?")[0])
-        base = origin + path[: path.rfind("/") + 1]
-    return _resolve(base, reference)
+    return _remembered(_absolute(base, reference))
 
 
 def split(url: str) -> tuple[str, str]:
@@ -82,10 +74,25 @@ def split(url: str) -> tuple[str, str]:
     return (url, "/") if at < 0 else (url[:at], url[at:])
 
 
-@lru_cache(maxsize=20_000)
-def _resolve(base: str, reference: str) -> str | None:
-    joined = join(base, reference)
-    return joined and normalise(joined)
+_remembered = lru_cache(maxsize=20_000)(normalise)
+
+
+def _absolute(base: str, reference: str) -> str:
+    """Not urljoin, which drops empty segments and a lone ";", and is ten times slower."""
+    reference = reference.partition("#")[0].strip(_EDGES)
+    if "\\" in reference:
+        path, mark, query = reference.partition("?")
+        reference = path.replace("\\", "/") + mark + query
+    if ":" in reference and _SCHEME.match(reference):
+        return reference
+    if reference.startswith("//"):
+        return base[: base.find(":") + 1] + reference
+    if not reference:
+        return base
+    origin, path = split(base.partition("?")[0])
+    if reference[0] == "/":
+        return origin + reference
+    return origin + (path if reference[0] == "?" else path[: path.rfind("/") + 1]) + reference
 
 
 def _punycode(host: str) -> str:
