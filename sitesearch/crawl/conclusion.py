@@ -15,7 +15,7 @@ from sitesearch.model.observation import Known
 from sitesearch.model.run import Run, Status
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.guard import Health, Hold
-from sitesearch.publish.delivery import Delivery, left_pending
+from sitesearch.publish.delivery import Delivery, deliver, left_pending
 from sitesearch.publish.holds import pass_the_guard
 from sitesearch.publish.settling import settle
 
@@ -44,6 +44,14 @@ class Conclusion:
         settle(
             self._catalog, self._site, survey=orderly and (session.full or self._is_unsurveyed())
         )
+
+    def leave_other_collections(self) -> None:
+        """A site that has moved leaves its old collection once the new one has its pages."""
+        with self._catalog.read() as connection:
+            waiting = pending.waiting_collections(connection, self._site.id)
+        if self._site.settings.collection not in waiting:
+            for collection in waiting:
+                deliver(self._catalog, collection)
 
     def own_ids(self) -> list[str] | None:
         """Beside a full crawl, a small run delivers its own pages and leaves the backlog to it."""
