@@ -1,0 +1,104 @@
+"""Each site is a function from a path to its links, crawled here without a server."""
+
+from collections import deque
+from itertools import product
+
+import pytest
+
+from sitesearch.model import address
+from sitesearch.model.site import Site
+from sitesearch.policy.traps import Traps
+
+ROOT = "http://example.com"
+ENDLESS = 20_000
+
+
+def crawl(links_of, start="/", text=lambda path: path):
+    """The paths that are fetched, and those that are refused."""
+    traps, queue = Traps(Site(url=ROOT)), deque([(ROOT + start, 0)])
+    met, fetched, refused = {ROOT + start}, [], []
+    while queue and len(fetched) < ENDLESS:
+        url, chain = queue.popleft()
+        fetched.append(path := url.removeprefix(ROOT))
+        links = dict.fromkeys(address.resolve(url, link) for link in links_of(path))
+        new = [link for link in links if link not in met]
+        met.update(new)
+        for link, length in traps.chains(url, chain, text(path), text(path), new):
+            if traps.check_length(link) or traps.check(link, length):
+                refused.append(link)
+            else:
+                queue.append((link, length))
+    return fetched, refused
+
+
+def number(path):
+    return int("0" + "".join(filter(str.isdigit, path)))
+
+
+def months(path):
+    year, month = map(int, path.split("/")[2:4])
+    after = f"/calendar/{year + month // 12}/{month % 12 + 1}"
+    return [after, *(f"/calendar/{year}/{month}/{day}" for day in (1, 15))]
+
+
+def filters(path):
+    chosen = path.partition("?")[2]
+    options = (f"{name}={value}" for name, value in product("abcdef", "xyz"))
+    return [f"/shop?{chosen}&{option}" for option in options if option[:2] not in chosen]
+
+
+@pytest.mark.parametrize(
+    ("links_of", "start", "most"),
+    [
+        (lambda path: ["more/"], "/", 5),
+        (lambda path: [f"{path.count('/')}/"], "/", 30),
+        (lambda path: [f"/events?month={number(path) + 1}"], "/events", 120),
+        (months, "/calendar/2020/1", 400),
+        (lambda path: [f"/p/{number(path) + 1}"], "/p/0", 1100),
+        (filters, "/shop", 400),
+        (lambda path: [f"{path}&a=1", f"{path}&b=2"], "/s?q=1", 300),
+    ],
+)
+def test_an_endless_supply_of_addresses_ends(links_of, start, most):
+    fetched, refused = crawl(links_of, start)
+    assert refused and len(fetched) < most
+
+
+def test_one_page_served_at_every_path_does_not_breed_by_relative_links():
+    fetched, _ = crawl(lambda path: ["a/", "b/", "c/", "d/"], text=lambda path: "same")
+    assert len(fetched) < 30
+
+
+def test_queries_that_all_give_one_page_end():
+    fetched, _ = crawl(
+        lambda p: [f"/?r={number(p) * 3 + n}" for n in (1, 2, 3)], text=lambda p: "same"
+    )
+    assert len(fetched) < 1000
+
+
+def listing(path):
+    page = number(path)
+    if "/list" not in path:
+        return []
+    return [f"/story/about-{page}", *([f"/list?page={page + 1}"] if page < 2000 else [])]
+
+
+def forum(path):
+    if "t=" not in path:
+        return [f"/index.php?t={topic}" for topic in range(1000)]
+    return [f"{path.partition('&')[0]}&page={page}" for page in (2, 3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("links_of", "start", "pages"),
+    [
+        (lambda path: [f"/?p={n}" for n in range(5000)] if path == "/" else [], "/", 5001),
+        (listing, "/list?page=1", 4000),
+        (forum, "/index.php", 4001),
+        (lambda path: [f"/chapter-{min(number(path) + 1, 900)}"], "/chapter-1", 900),
+        (lambda path: ["/2020/01/01/01", "/a/b/a/b"], "/", 3),
+    ],
+)
+def test_a_large_honest_site_loses_nothing(links_of, start, pages):
+    fetched, refused = crawl(links_of, start)
+    assert (len(fetched), refused) == (pages, [])
