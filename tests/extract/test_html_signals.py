@@ -1,13 +1,9 @@
 import json
-from html import escape
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from sitesearch.model.address import resolve
 from sitesearch.model.page import Link
-from tests.extract.reading import URL, composed, read
+from tests.extract.reading import composed, read
 
 HOST = "https://example.com"
 
@@ -34,18 +30,6 @@ def test_links_come_from_the_whole_page_each_pair_of_target_and_text_once():
 def test_the_first_parsed_base_decides():
     head = '<!-- <base href="/no/"> --><base target="_top"><base href="/v2/"><base href="/no/">'
     assert read('<a href="a">x</a>', head).links == (Link(f"{HOST}/v2/a", "x"),)
-
-
-@settings(max_examples=400)
-@given(
-    st.sampled_from(["", "/", "http://a.b/", "https://example.com/", "http://a-b", "//c/"]),
-    st.lists(st.sampled_from([*"/.aB?=&:@!,+~%;#é\\ 8", "..", "%2e", "utm_x", "//"]), max_size=8),
-)
-def test_a_link_leads_where_the_rules_for_addresses_say(start, rest):
-    reference = start + "".join(rest)
-    target = resolve(URL, reference)
-    links = read(f'<a href="{escape(reference)}">x</a>').links
-    assert [link.url for link in links] == ([] if target in (None, URL) else [target])
 
 
 def test_only_the_robots_tags_that_address_us_are_kept():

@@ -172,4 +172,4 @@ def _is_in_flow(aside: Node) -> bool:
     after = after.next if after is not None and after.is_empty_text_node else after
     if before is None or after is None:
         return False
-    return before.tag in TEXT_TAGS and after.tag in (*TEXT_TAGS, "hr", "section", "div")
+    return before.tag in TEXT_TAGS and after.tag in (*TEXT_TAGS, "section", "div")

@@ -24,7 +24,7 @@ class Role(IntEnum):
 
 
 INSIDE_TEXT = (Role.FLOW, Role.STRUCTURE)
-TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "h1", "h2", "h3", "h4"}
+TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "hr", "h1", "h2", "h3", "h4"}
 
 
 def _by_name(names: dict[Role, str]) -> dict[str, Role]:
