@@ -78,6 +78,12 @@ def drop(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> None:
         connection.execute(proposals.delete().where(_rows(site_id, batch)))
 
 
+def drop_earlier(connection: sa.Connection, site_id: int, run_id: int) -> None:
+    """A run that has looked at the whole site makes out of date what others proposed before it."""
+    earlier = proposals.c.site_id == site_id, proposals.c.run_id < run_id
+    connection.execute(proposals.delete().where(*earlier))
+
+
 def _rows(site_id: int, urls: Sequence[str]) -> sa.ColumnElement[bool]:
     return sa.and_(proposals.c.site_id == site_id, proposals.c.id.in_([*map(page_id, urls)]))
 

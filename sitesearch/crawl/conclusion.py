@@ -6,7 +6,7 @@ from contextlib import closing
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from sitesearch.catalog import listings, pages, pending, runs, sites
+from sitesearch.catalog import listings, pages, pending, proposals, runs, sites
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.summary import Outcome
 from sitesearch.index import open_index
@@ -32,9 +32,12 @@ class Conclusion:
             session.ending = session.ending or (Status.STOPPED, "")
         # A run that broke off cannot tell an outage from a removal. Its proposals are left unmade.
         orderly = not session.bugs and (not session.ending or session.ending[0] is Status.PAUSED)
+        exhaustive = orderly and session.full and session.complete and not session.tally.over_limit
+        if exhaustive:
+            with self._catalog.write() as connection:
+                proposals.drop_earlier(connection, self._site.id, self._run.id)
         if orderly and session.ledger.proposed:
             self._hold = pass_the_guard(session.ledger, self._health())
-        exhaustive = orderly and session.full and session.complete and not session.tally.over_limit
         with self._catalog.write() as connection:
             sites.claim(connection, self._site.id)
             self._remember(connection)
