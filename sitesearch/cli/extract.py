@@ -80,8 +80,10 @@ def _read(path: Path, url: str, site: "Site") -> "Page":
     from sitesearch.extract.reader import read
     from sitesearch.extract.sniff import Kind, kind_of
 
+    most = max(site.max_file_size, site.max_page_size)
     with path.open("rb") as file:
-        body = file.read(max(site.max_file_size, site.max_page_size) + 1)
+        # `read` first sets aside as much memory as it is asked for. A pipe has no size.
+        body = file.read(min(path.stat().st_size or most, most) + 1)
     content_type = _TYPES.get(path.suffix.lower(), "")
     kind = kind_of(body, url, content_type)
     limit = "max_page_size" if kind is Kind.HTML else "max_file_size"
