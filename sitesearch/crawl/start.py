@@ -34,8 +34,10 @@ async def visit_start(
         session.frontier.lead_with(Lead(url, record=record, start=outcome))
         drained = asyncio.ensure_future(scheduler.drained())
         either: list[asyncio.Future[Any]] = [outcome, drained]
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-        drained.cancel()
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            drained.cancel()
         if not outcome.done():
             return None
         visits.append(outcome.result())
