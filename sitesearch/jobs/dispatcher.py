@@ -6,6 +6,7 @@ over from each other.
 
 import json
 import logging
+import math
 import time
 import uuid
 from collections import Counter
@@ -30,9 +31,12 @@ from sitesearch.model.run import Status
 
 logger = logging.getLogger(__name__)
 
-# Each lane has this many places on each node, so that crawls never keep pings or polls waiting.
-PLACES = 4
-LANES = ((Kind.PINGS,), (Kind.SITEMAP, Kind.FEED), (Kind.CRAWL, Kind.SWEEP))
+# Each lane has its own places on each node, so that crawls never keep pings or polls waiting.
+LANES: dict[tuple[Kind, ...], int] = {
+    (Kind.PINGS,): 8,
+    (Kind.SITEMAP, Kind.FEED): 4,
+    (Kind.CRAWL, Kind.SWEEP): 4,
+}
 PLAN_INTERVAL = 5.0
 
 
@@ -47,6 +51,7 @@ class Dispatcher:
         self._runner: Runner = self._scrapyd if urls else self._local
         self._planned_at: float | None = None
         self._file_stamp: object = None
+        self._resting: dict[int, float] = {}  # until when a site's pings need no second look
         self.file_problem = self.node_problem = ""
         self.sent: list[Job] = []  # by the last tick
         self.under_way = self.waiting = 0
@@ -60,6 +65,7 @@ class Dispatcher:
             self.sent = []
             if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
                 self._follow_file()
+                self._resting.clear()
                 ended = self._collect()
                 self._plan(None)
                 self._planned_at = now
@@ -137,7 +143,7 @@ class Dispatcher:
     def _fill(self, lane: tuple[Kind, ...], taken: Counter[str]) -> None:
         for facts, kind in self._candidates(lane):
             for node in self._runner.nodes():
-                if taken[node] < PLACES:
+                if taken[node] < LANES[lane]:
                     break
             else:
                 self.waiting += 1
@@ -158,15 +164,19 @@ class Dispatcher:
         column, now = jobs.jobs.c, self._clock()
         with self._catalog.read() as connection:
             if Kind.PINGS in lane:
-                queue = [(site, Kind.PINGS) for site in pings.sites_waiting(connection, now)]
+                waiting = pings.sites_waiting(connection, now)
+                queue = [(s, Kind.PINGS) for s in waiting if self._resting.get(s, 0) <= now]
             else:
                 chosen = column.state == State.QUEUED.value, column.kind.in_(lane)
                 queue = [(j.site_id, j.kind) for j in jobs.select(connection, *chosen, limit=100)]
         for site_id, kind in queue:
             for facts in read_facts(self._catalog, site_id):
-                job = facts.job(kind)
-                if job.state not in UNDER_WAY and schedule.is_due(facts, kind, self._clock()):
+                job, now = facts.job(kind), self._clock()
+                due_at = schedule.next_due(facts, kind, now)
+                if job.state not in UNDER_WAY and due_at == now:
                     yield facts, kind
+                elif kind is Kind.PINGS:
+                    self._resting[site_id] = due_at or math.inf
                 elif job.state is State.QUEUED:
                     with self._catalog.write() as connection:
                         if _unchanged(connection, job):

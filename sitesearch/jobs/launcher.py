@@ -15,16 +15,14 @@ from contextlib import closing, suppress
 import msgspec
 
 from sitesearch.catalog import jobs
-from sitesearch.catalog.jobs import Job, Kind, State
+from sitesearch.catalog.jobs import Job, State
 from sitesearch.catalog.locks import lock
 from sitesearch.catalog.schema import open_catalog
 from sitesearch.config.environment import load_environment
 from sitesearch.crawl.launch import Launch
 from sitesearch.jobs.local import life_lock
-from sitesearch.jobs.runner import KEPT_OUTPUT, last_words
+from sitesearch.jobs.runner import READ_OUTPUT, last_words
 
-# Visitors wait for searches and for pinged pages, and nobody for a scheduled crawl.
-NICENESS = 10
 _PRELOADED = (
     "scrapy.core.engine",
     "scrapy.extensions.feedexport",
@@ -61,15 +59,13 @@ def serve() -> None:
 def _become_job(job: Job, arguments: dict[str, str]) -> None:
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    if job.kind is not Kind.PINGS:
-        os.nice(NICENESS)
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     with (
         tempfile.TemporaryFile("a+b") as output,
         closing(open_catalog(load_environment())) as catalog,
         lock(catalog, life_lock(job)),
     ):
-        service_log = os.dup(sys.stderr.fileno())
+        service_log = os.dup(sys.stderr.fileno()) if catalog.environment.json_logs else None
         os.dup2(output.fileno(), sys.stderr.fileno())
         with catalog.write() as connection:
             if not jobs.advance(connection, job, State.SENT, State.RUNNING):
@@ -79,12 +75,12 @@ def _become_job(job: Job, arguments: dict[str, str]) -> None:
         except Exception:
             traceback.print_exc()
         sys.stderr.flush()
-        if catalog.environment.json_logs:
+        if service_log is not None:
             output.seek(0)
             with suppress(OSError):  # the service, and whatever read its log, may have gone
                 for line in output:
                     os.write(service_log, line)
-        output.seek(max(output.seek(0, os.SEEK_END) - 4 * KEPT_OUTPUT, 0))
+        output.seek(max(output.seek(0, os.SEEK_END) - READ_OUTPUT, 0))
         with catalog.write() as connection:
             jobs.advance(connection, job, State.RUNNING, State.EXITED, last_words(output.read()))
 

@@ -32,7 +32,9 @@ def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | Non
         if run and run.status is Status.RUNNING:
             run = replace(run, status=Status.INTERRUPTED, finished_at=run.heartbeat_at)
             runs.finish(connection, run)
-        status, error = _verdict(job, run, ending)
+        asked = sa.select(runs.runs.c.stop_requested).where(runs.runs.c.job == job.id)
+        stopped = job.stopping or connection.scalar(asked)
+        status, error = (Status.STOPPED, "") if stopped else _verdict(job, run, ending)
         # A run of pages fails when none could be indexed, which says nothing against the site.
         useful = job.kind is Kind.SWEEP and run is not None and run.tally.checked > 0
         if job.kind is Kind.PINGS:
@@ -55,8 +57,6 @@ def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | Non
 
 
 def _verdict(job: Job, run: Run | None, ending: Exit) -> tuple[Status, str]:
-    if job.stopping:
-        return Status.STOPPED, ""
     if run is None:
         return (
             (Status.INTERRUPTED, _LOST)

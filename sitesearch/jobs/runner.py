@@ -11,7 +11,8 @@ from sitesearch.model.errors import SitesearchError
 from sitesearch.model.run import Run
 
 KEPT_OUTPUT = 2000  # characters
-_ROUTINE = re.compile(r'(\d{4}-\d\d-\d\d [\d:]+ \[[\w.]+\] (DEBUG|INFO):|\{").*')
+READ_OUTPUT = 32_000  # bytes, from the end
+_ROUTINE = re.compile(r"\d{4}-\d\d-\d\d [\d:]+ \[[\w.]+\] (DEBUG|INFO):")
 
 
 class NoNode(SitesearchError):
@@ -41,5 +42,7 @@ class Runner(Protocol):
 
 def last_words(output: bytes) -> str:
     """The end of a job's output, without routine log lines."""
+    if len(output) >= READ_OUTPUT:
+        output = output.partition(b"\n")[2]  # the first line was cut
     lines = filter(None, map(readable, output.decode(errors="replace").splitlines()))
     return "\n".join(line for line in lines if not _ROUTINE.match(line)).strip()[-KEPT_OUTPUT:]

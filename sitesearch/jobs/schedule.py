@@ -41,11 +41,7 @@ class Attempt(Struct, frozen=True):
 
 
 def due(facts: Facts, now: float) -> list[Kind]:
-    return [kind for kind in SCHEDULED if is_due(facts, kind, now)]
-
-
-def is_due(facts: Facts, kind: Kind, now: float) -> bool:
-    return next_due(facts, kind, now) == now
+    return [kind for kind in SCHEDULED if next_due(facts, kind, now) == now]
 
 
 def next_due(facts: Facts, kind: Kind, now: float) -> float | None:
@@ -149,7 +145,7 @@ def _sweep(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float 
         return None
     if last is None:
         return now
-    if last.status is Status.SUCCEEDED and not facts.job(kind).cursor:
+    if last.status in (Status.SUCCEEDED, Status.STOPPED) and not facts.job(kind).cursor:
         return last.ended_at + SWEEP_INTERVAL
     return _retry(last, 5 * MINUTE, SWEEP_INTERVAL)
 

@@ -13,7 +13,7 @@ from urllib.error import HTTPError
 from urllib.parse import unquote, urlencode, urlsplit
 
 from sitesearch.catalog.jobs import Job, Kind
-from sitesearch.jobs.runner import KEPT_OUTPUT, Exit, NoNode, last_words
+from sitesearch.jobs.runner import KEPT_OUTPUT, READ_OUTPUT, Exit, NoNode, last_words
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.run import Run, Status
 
@@ -48,7 +48,11 @@ class Node:
     def log_end(self, job: Job) -> str:
         path = f"logs/{PROJECT}/{job.kind.spider}/{job.id}.log"
         with suppress(NoNode):
-            return last_words(self._fetch(path, None, 2, {"Range": f"bytes=-{4 * KEPT_OUTPUT}"}))
+            # Twisted fails when it is asked for an end that is longer than the file.
+            log = self._fetch(path, None, 2, {"Range": f"bytes=0-{READ_OUTPUT}"})
+            if len(log) > READ_OUTPUT:
+                log = self._fetch(path, None, 2, {"Range": f"bytes=-{READ_OUTPUT}"})
+            return last_words(log)
         return ""
 
     def _fetch(

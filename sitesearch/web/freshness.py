@@ -76,9 +76,9 @@ class Freshness:
             self._read_at = time.monotonic()
         return await asyncio.shield(self._directory)
 
-    def admit(self, client: str) -> None:
+    def admit(self, client: str, cost: float = 1) -> None:
         if client != LOCAL:
-            self._pings_by_client.require(client)
+            self._pings_by_client.require(client, cost)
 
     async def record(self, site: StoredSite, hint: Hint, client: str) -> Verdict | None:
         """Why the ping is refused, or None once it is safe in the catalog."""

@@ -66,7 +66,7 @@ async def submit_many(request: Request) -> Json:
 
 async def _submit(request: Request, submission: Submission) -> Json:
     service, client = service_of(request), client_of(request)
-    service.freshness.admit(client)
+    service.freshness.admit(client, 1 + min(len(submission.url_list), MAX_URLS) / 1000)
     if not 0 < len(submission.url_list) <= MAX_URLS:
         raise HTTPException(400, f"urlList must hold from 1 to {MAX_URLS:,} addresses.")
     if not _KEY.fullmatch(submission.key):

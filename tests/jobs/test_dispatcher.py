@@ -1,0 +1,173 @@
+"""The scheduler with real subprocesses."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from sitesearch.catalog import pages, pending, registry, sites
+from sitesearch.catalog.jobs import Kind, State
+from sitesearch.jobs import dispatcher
+from sitesearch.jobs.control import request_crawl, standings, stop_crawl
+from sitesearch.jobs.hints import request_pages
+from sitesearch.jobs.redelivery import deliver_left_behind
+from sitesearch.jobs.schedule import DAY
+from sitesearch.model.run import Status
+from tests.support.freshness import add_site, job_of, pinged, runs_of, slow_pages
+from tests.support.pages import Reply, page, sitemap, xml
+
+
+def statuses(catalog, site):
+    return [run.status for run in runs_of(catalog, site)]
+
+
+def test_two_schedulers_crawl_and_poll_a_site_once(install, each_product, site):
+    site.routes = {"/": page("home"), "/sitemap.xml": xml(sitemap(f"{site.url}/"))}
+    each_product.configure(site.url)
+    (catalog, first), (_, second) = install(each_product), install(each_product)
+    first.until(lambda: second.dispatcher.tick() is not None and not first.dispatcher.under_way)
+    (stored,) = sites.listing(catalog)
+    site.routes |= {"/new": page("walrus"), "/sitemap.xml": xml(sitemap(f"{site.url}/new"))}
+    first.ahead = second.ahead = 16 * 60
+    first.until(lambda: second.dispatcher.tick() is not None and not first.dispatcher.under_way)
+    assert statuses(catalog, stored) == [Status.SUCCEEDED]
+    assert [run.tally.added for run in runs_of(catalog, stored, "sitemap")] == [1]
+    assert runs_of(catalog, stored, "feed") == []
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it finds the job through /proc")
+def test_a_job_outlives_its_scheduler_and_is_resumed_when_killed(install, product, site):
+    slow_pages(site, 25)
+    catalog, first = install(product)
+    stored = add_site(catalog, site.url, concurrency=1)
+    first.until(lambda: len(site.hits) > 3)
+    launcher = first.dispatcher._local._launcher.pid
+    (process,) = Path(f"/proc/{launcher}/task/{launcher}/children").read_text().split()
+    first.close()
+    _, second = install(product)
+    second.until(lambda: runs_of(catalog, stored)[0].tally.checked > 10)
+    assert statuses(catalog, stored) == [Status.RUNNING]
+    os.kill(int(process), signal.SIGKILL)
+    second.until(lambda: job_of(catalog, stored).outcome is Status.SUCCEEDED)
+    assert statuses(catalog, stored) == [Status.INTERRUPTED, Status.SUCCEEDED]
+    assert runs_of(catalog, stored)[1].tally.reasons == {"indexed": 26}
+    assert sum(hit.path == "/p0" for hit in site.hits) == 1
+
+
+def test_crawls_wait_their_turn_but_pings_do_not(install, product, site, other, monkeypatch):
+    monkeypatch.setitem(dispatcher.LANES, (Kind.CRAWL, Kind.SWEEP), 1)
+    slow_pages(site, 500)
+    other.routes = {"/": page("home"), "/new": page("walrus")}
+    catalog, scheduler = install(product)
+    slow, small = (add_site(catalog, s.url, concurrency=1, recrawl=0) for s in (site, other))
+    assert [request_crawl(catalog, s.id) for s in (slow, slow, small)] == [True, False, True]
+    request_pages(catalog, small, [f"{other.url}/new"])
+    scheduler.until(lambda: pinged(catalog, small)["/new"].status == "indexed")
+    assert [standings(catalog)[s.id].state for s in (slow, small)] == ["running", "queued"]
+    assert stop_crawl(catalog, slow.id)
+    scheduler.settle()
+    assert statuses(catalog, slow) + statuses(catalog, small) == [Status.STOPPED, Status.SUCCEEDED]
+    assert not stop_crawl(catalog, slow.id)
+
+
+def test_a_crawl_pauses_when_its_window_closes_and_goes_on_when_it_opens(install, product, site):
+    slow_pages(site, 30)
+    catalog, scheduler = install(product)
+    # The first job waits for Scrapy's import, which would use up the window's last moments.
+    warm_up = add_site(catalog, f"{site.url}/none/", recrawl=0)
+    request_crawl(catalog, warm_up.id)
+    scheduler.settle()
+    stored = add_site(catalog, site.url, concurrency=1, crawl_window="22-24 UTC")
+    scheduler.stopped_at = (time.time() // DAY + 2) * DAY - 1.5
+    send = scheduler.dispatcher._local.send
+
+    def send_in_real_time(job, given):
+        left = float(given["until"]) - scheduler.stopped_at - scheduler.ahead
+        send(job, {**given, "until": str(time.time() + left)})
+
+    scheduler.dispatcher._local.send = send_in_real_time
+    scheduler.settle()
+    assert statuses(catalog, stored) == [Status.PAUSED]
+    scheduler.ahead += 3600
+    scheduler.settle()
+    assert statuses(catalog, stored) == [Status.PAUSED]
+    scheduler.ahead += 21.5 * 3600
+    scheduler.settle()
+    assert statuses(catalog, stored) == [Status.PAUSED, Status.SUCCEEDED]
+
+
+def test_failures_keep_their_text_and_back_off(install, product, site, other):
+    site.routes = {"/robots.txt": Reply(status=500)}
+    catalog, scheduler = install(product)
+    down = add_site(catalog, site.url, retries=0)
+    locked = add_site(catalog, other.url, auth="LOGIN_THAT_IS_NOT_SET")
+    request_pages(catalog, down, [f"{site.url}/new"])
+    scheduler.settle()
+    found = standings(catalog)
+    assert "robots.txt could not be read" in found[down.id].errors[Kind.CRAWL]
+    assert "LOGIN_THAT_IS_NOT_SET, which is not set" in found[locked.id].errors[Kind.CRAWL]
+    assert pinged(catalog, down)["/new"].status == "queued"
+    assert found[down.id].next_crawl == job_of(catalog, down).ended_at + 300
+    site.routes = {"/": page("home"), "/new": page("walrus")}
+    scheduler.ahead = 301
+    scheduler.settle()
+    assert standings(catalog)[down.id].errors == {}
+    assert pinged(catalog, down)["/new"].status == "indexed"
+    assert job_of(catalog, locked).failures == 2
+
+
+def test_edits_of_the_file_are_followed_and_a_broken_one_survived(install, product, site):
+    site.routes = {"/": page("home", "/a", "/admin/x"), "/a": page("walrus")}
+    catalog, scheduler = install(product)
+    scheduler.settle()
+    product.configure(site.url, deny=["/admin/"], recrawl="never")
+    scheduler.ahead = 6
+    scheduler.settle()
+    (stored,) = sites.listing(catalog)
+    product.config.write_text("[[sites]\n")
+    scheduler.ahead = 12
+    request_crawl(catalog, stored.id)
+    scheduler.settle()
+    assert "not valid TOML" in scheduler.dispatcher.file_problem
+    assert statuses(catalog, stored) == [Status.SUCCEEDED]
+    assert site.requested >= {"/a"} and "/admin/x" not in site.requested
+
+
+def test_pages_that_max_pages_keeps_a_crawl_from_are_still_checked(install, each_product, site):
+    slow_pages(site, 6, seconds=0)
+    catalog, scheduler = install(each_product)
+    stored = add_site(catalog, site.url)
+    scheduler.settle()
+    registry.save(catalog, registry.resolve(catalog, site.url, {"max_pages": 3}))
+    with catalog.write() as connection:
+        connection.execute(pages.pages.update().values(checked_at=time.time() - 5.5 * DAY))
+    site.hits.clear()
+    request_crawl(catalog, stored.id)
+    scheduler.settle()
+    assert runs_of(catalog, stored)[-1].tally.checked == 3
+    scheduler.ahead = 6
+    scheduler.settle()
+    assert site.requested >= set(site.routes)
+    sweep = job_of(catalog, stored, Kind.SWEEP)
+    assert (sweep.state, sweep.outcome, sweep.cursor) == (State.IDLE, Status.SUCCEEDED, "")
+
+
+def test_cron_runs_what_is_due_and_delivers_what_was_left(install, product, site, other):
+    site.routes = {"/": page("home")}
+    product.configure(site.url)
+    done = product.run("sitesearch", "crawl", "--due")
+    assert (done.returncode, done.stderr) == (0, f"{site.url}/: crawl succeeded.\n")
+    site.hits.clear()
+    catalog, _ = install(product)
+    add_site(catalog, other.url)
+    done = product.run("sitesearch", "crawl", "--due")
+    assert done.returncode == 1 and f"{other.url}/: crawl failed. The start page" in done.stderr
+    assert site.hits == []
+
+    with catalog.write() as connection:
+        pending.add_site(connection, "default", registry.named(catalog, site.url).id)
+    assert deliver_left_behind(catalog, time.time()) == []
+    with catalog.read() as connection:
+        assert pending.count(connection, "default") == 0

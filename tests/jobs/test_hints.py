@@ -1,0 +1,128 @@
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from sitesearch.catalog import pages, pings
+from sitesearch.catalog.pings import Pinged
+from sitesearch.jobs import errands, hints
+from sitesearch.jobs.hints import BUSY, Intake, QueueFull, request_pages
+from sitesearch.jobs.refetch import Hint, fetch_at, next_streak
+from sitesearch.model.document import page_id
+from sitesearch.model.observation import Known
+from sitesearch.model.verdict import Reason
+from tests.support.freshness import add_site, pinged
+
+URL, NOW, DAY = "https://example.com", 1_800_000_000.0, 86400
+
+
+def known(path, **fields):
+    url = URL + path
+    return Known(id=page_id(url), url=url, reason=Reason.INDEXED, eligible=True, **fields)
+
+
+def fetches(views):
+    """When a known page is fetched, given (seconds, signature) for each view."""
+    row, times = Pinged(site_id=1, url=URL, signature="same", fetched_at=NOW), []
+    for seconds, signature in views:
+        now = NOW + seconds
+        if row.due_at is not None and row.due_at <= now:
+            times.append(row.due_at - NOW)
+            streak = next_streak(row, row.due_at)
+            row = replace(row, fetched_at=row.due_at, due_at=None, views=0, streak=streak)
+        row = replace(row, views=row.views + 1)
+        due_at = row.due_at or fetch_at(row, known("/"), Hint(url=URL, signature=signature), now)
+        row = replace(row, due_at=due_at, signature=signature)
+    return times
+
+
+def test_a_changed_signature_brings_a_fetch_at_once():
+    assert fetches([(60, "same"), (120, "new"), (121, "new"), (500, "new")]) == [120]
+
+
+def test_a_popular_page_is_checked_more_often_than_a_quiet_one():
+    def checks(every):
+        return len(fetches((at, "same") for at in range(every, DAY, every)))
+
+    assert checks(every=6 * 3600) <= 2 < checks(every=600) < checks(every=5) <= 96
+
+
+@given(st.integers(2, 400))
+def test_a_page_that_differs_for_every_visitor_costs_a_bounded_number_of_fetches(every):
+    assert len(fetches((at, str(at)) for at in range(every, 7200, every))) <= 25
+
+
+def record(catalog, site, *given, may_add=True):
+    hinted = [Hint(url=URL + one) if isinstance(one, str) else one for one in given]
+    return Intake(catalog, site).record(hinted, lambda _: may_add, NOW)
+
+
+def test_a_query_is_kept_only_if_the_address_is_known_or_the_parameter_listed(catalog):
+    site = add_site(catalog, URL, ping_parameters="p")
+    with catalog.write() as connection:
+        pages.save(connection, site.id, [known("/list?page=2"), known("/list?page=3")])
+    by_hash = Hint(url=f"{URL}/list", trimmed=True, full_id=page_id(f"{URL}/list?page=3"))
+    insecure = Hint(url="http://example.com/plain")
+    record(
+        catalog, site, "/reset?token=abc", "/?p=7&preview=abc", "/list?page=2", by_hash, insecure
+    )
+    assert set(pinged(catalog, site)) == {
+        "/reset",
+        "/?p=7",
+        "/list?page=2",
+        "/list?page=3",
+        "/plain",
+    }
+
+
+def test_refused_pings_say_why_and_are_not_queued(catalog):
+    site = add_site(catalog, URL, deny="/admin/")
+    unwanted = Hint(url=f"{URL}/reset/abc", noindex=True)
+    refusals = record(catalog, site, "/admin/x", "/a/b/a/b/a/b/a/b", "/logo.png", unwanted)
+    reasons = ["path-rule", "trap", "unsupported-type", "noindex"]
+    assert [refusal.reason for refusal in refusals] == reasons
+    assert sorted(row.status for row in pinged(catalog, site).values()) == reasons[:3]
+
+
+def test_the_queue_is_bounded_and_keeps_room_for_new_pages(catalog, monkeypatch):
+    monkeypatch.setattr(hints, "MAX_PINGED", 10)
+    site = add_site(catalog, URL)
+    old = [f"/old{number}" for number in range(20)]
+    with catalog.write() as connection:
+        pages.save(connection, site.id, map(known, old))
+    assert record(catalog, site, *old) == [None] * 20
+    assert record(catalog, site, "/unwelcome", may_add=False) == [BUSY]
+    assert record(catalog, site, *(f"/new{n}" for n in range(7))) == [None] * 5 + [BUSY] * 2
+    with catalog.write() as connection:
+        urls, rest = errands.take_pinged(connection, site, "job", NOW)
+    assert ["new" in url for url in urls] == [True] * 5 + [False] * 5
+    assert rest == 2.5
+
+
+def test_only_the_latest_pages_are_remembered(catalog, monkeypatch):
+    monkeypatch.setattr(pings, "REMEMBERED", 3)
+    site = add_site(catalog, URL, deny="/")
+    for number in range(6):
+        Intake(catalog, site).record([Hint(url=f"{URL}/{number}")], lambda _: True, NOW + number)
+    assert list(pinged(catalog, site)) == ["/5", "/4", "/3"]
+    with catalog.read() as connection:
+        assert pings.last_arrival(connection, "default") == NOW + 5
+
+
+def test_pages_go_back_to_the_queue_when_their_job_is_lost(catalog, monkeypatch):
+    monkeypatch.setattr(hints, "MAX_NAMED", 2)
+    site = add_site(catalog, URL)
+    request_pages(catalog, site, [f"{URL}/a?kept=1", f"{URL}/b"])
+    with pytest.raises(QueueFull):
+        request_pages(catalog, site, [f"{URL}/c"])
+    with catalog.write() as connection:
+        errands.take_pinged(connection, site, "job", time.time())
+        assert pings.sites_waiting(connection, time.time()) == []
+        assert not errands.conclude_pinged(connection, site.id, "job", None, NOW)
+        assert pings.sites_waiting(connection, NOW) == [site.id]
+    assert {path: row.status for path, row in pinged(catalog, site).items()} == {
+        "/a?kept=1": "queued",
+        "/b": "queued",
+    }

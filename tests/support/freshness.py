@@ -1,0 +1,87 @@
+"""An installation whose scheduler, or whose service, a test drives."""
+
+import contextlib
+import time
+from pathlib import Path
+
+from sitesearch.catalog import jobs, pings, registry, runs
+from sitesearch.catalog.jobs import Kind
+from sitesearch.catalog.schema import open_catalog
+from sitesearch.config.environment import Environment
+from sitesearch.jobs.dispatcher import Dispatcher
+from tests.support.pages import page
+from tests.support.product import Product
+from tests.support.site import Site, wait_until
+
+
+def add_site(catalog, url, **settings):
+    return registry.save(catalog, registry.resolve(catalog, url, settings))
+
+
+def slow_pages(site, count, seconds=0.1):
+    """A home page that links to `count` pages, each of which takes a while."""
+
+    def slowly(hit):
+        time.sleep(seconds)
+        return page(f"word{hit.path[1:]}")
+
+    paths = [f"/p{number}" for number in range(count)]
+    site.routes = {"/": page("home", *paths), **dict.fromkeys(paths, slowly)}
+
+
+def job_of(catalog, site, kind=Kind.CRAWL):
+    with catalog.read() as connection:
+        return jobs.get(connection, site.id, kind)
+
+
+def runs_of(catalog, site, spider="site"):
+    """The oldest first."""
+    with catalog.read() as connection:
+        return runs.history(connection, site.id, spider)[::-1]
+
+
+def pinged(catalog, site):
+    """What became of each pinged path."""
+    with catalog.read() as connection:
+        rows = pings.latest(connection, "default", site.id, limit=5000)
+    return {row.url.removeprefix(site.scope.origin): row for row in rows}
+
+
+class Scheduler:
+    """A dispatcher whose clock can be put forward, or stopped at a time."""
+
+    def __init__(self, catalog):
+        self.ahead, self.stopped_at = 0, None
+        self.dispatcher = Dispatcher(catalog, lambda: (self.stopped_at or time.time()) + self.ahead)
+
+    def until(self, check, seconds=60):
+        def tick():
+            self.dispatcher.tick()
+            return check()
+
+        assert wait_until(tick, seconds)
+
+    def settle(self):
+        self.until(lambda: not self.dispatcher.under_way)
+
+    def close(self):
+        self.dispatcher.close()
+
+
+@contextlib.contextmanager
+def serving_sites(folder, count, **settings):
+    """One service for a whole module, and `count` sites that it knows and has never crawled."""
+    product = Product(folder)
+    servers = [Site() for _ in range(count)]
+    catalog = open_catalog(Environment(data_dir=Path(product.env["SITESEARCH_DATA_DIR"])))
+    for server in servers:
+        server.routes = {"/": page("home")}
+        server.stored = add_site(catalog, server.url, recrawl=0, **settings)
+    try:
+        with product.serve() as service:
+            service.catalog, service.sites = catalog, servers.copy()
+            yield service
+    finally:
+        catalog.close()
+        for server in servers:
+            server.close()
