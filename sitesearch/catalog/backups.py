@@ -15,7 +15,8 @@ from msgspec import Struct
 from sitesearch.catalog import installation, nodes, runs
 from sitesearch.catalog.collections import collections
 from sitesearch.catalog.database import SQLITE_FILE, Catalog
-from sitesearch.catalog.schema import VERSION, open_catalog, stored_version
+from sitesearch.catalog.migrations import newest_version
+from sitesearch.catalog.schema import open_catalog, stored_version
 from sitesearch.catalog.transfer import is_empty, snapshot, transfer
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError
@@ -147,9 +148,10 @@ def _upgraded(file: Path, environment: Environment) -> Iterator[Catalog]:
             raise CatalogError(
                 f"{file} cannot be unpacked in {environment.data_dir}: {error}. Free some space."
             ) from error
-        with closing(open_catalog(scratch)) as backup:
-            if stored_version(backup) != VERSION:
+        with closing(Catalog(scratch)) as unopened:
+            if (stored_version(unopened) or 0) > newest_version():
                 raise ConfigError(f"{file} is from a later release. Upgrade sitesearch first.")
+        with closing(open_catalog(scratch)) as backup:
             yield backup
 
 
@@ -160,7 +162,7 @@ def _read_only(file: Path) -> closing[sqlite3.Connection]:
 def _is_catalog(file: Path, *, thoroughly: bool = False) -> bool:
     try:
         with _read_only(file) as connection:
-            connection.execute("SELECT version_num, search_key FROM alembic_version, collections")
+            connection.execute("SELECT version, search_key FROM schema_version, collections")
             return not thoroughly or connection.execute("PRAGMA quick_check").fetchone() == ("ok",)
     except sqlite3.DatabaseError:
         return False

@@ -4,13 +4,11 @@ import importlib
 
 import sqlalchemy as sa
 
-from sitesearch.catalog import nodes
+from sitesearch.catalog import migrations, nodes
 from sitesearch.catalog.database import Catalog, metadata
 from sitesearch.catalog.locks import lock
 from sitesearch.config.environment import Environment
-
-# The newest revision in migrations/.
-VERSION = "0001"
+from sitesearch.model.errors import CatalogError
 
 # The modules of this package that define tables.
 SUBJECTS = (
@@ -30,25 +28,27 @@ SUBJECTS = (
     "sites",
 )
 
-_version = sa.table("alembic_version", sa.column("version_num"))
+_version = sa.table("schema_version", sa.column("version"))
 
 
 def open_catalog(environment: Environment, *, check_node: bool = True) -> Catalog:
     catalog = Catalog(environment)
-    if stored_version(catalog) != VERSION:
+    if stored_version(catalog) != migrations.newest_version():
         with lock(catalog, "schema"):
-            if stored_version(catalog) is None:
+            if (version := stored_version(catalog)) is None:
                 _create(catalog)
+            else:
+                _upgrade(catalog, version)
     if catalog.shared and check_node:
         nodes.admit(catalog)
     return catalog
 
 
-def stored_version(catalog: Catalog) -> str | None:
+def stored_version(catalog: Catalog) -> int | None:
     with catalog.read() as connection:
         if not sa.inspect(connection).has_table(_version.name):
             return None
-        return connection.execute(sa.select(_version.c.version_num)).scalar()
+        return connection.execute(sa.select(_version.c.version)).scalar()
 
 
 def all_tables() -> sa.MetaData:
@@ -58,13 +58,28 @@ def all_tables() -> sa.MetaData:
 
 
 def _create(catalog: Catalog) -> None:
-    """Make the newest schema directly, which spares a first crawl the import of Alembic."""
     if not catalog.shared:
         with catalog.read() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with catalog.write() as connection:
         all_tables().create_all(connection, checkfirst=False)
-        connection.exec_driver_sql(
-            "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
+        connection.exec_driver_sql("CREATE TABLE schema_version (version INTEGER NOT NULL)")
+        connection.execute(_version.insert().values(version=migrations.newest_version()))
+
+
+def _upgrade(catalog: Catalog, version: int) -> None:
+    """All the steps in one transaction, so a failure leaves the catalog as it was."""
+    if version > migrations.newest_version():
+        raise CatalogError(
+            f"The catalog at {catalog.location} is from a later release of sitesearch "
+            f"(schema version {version}). Upgrade sitesearch here too."
         )
-        connection.execute(_version.insert().values(version_num=VERSION))
+    with catalog.read() as connection:
+        if not catalog.shared:
+            # SQLite alters a table by dropping and copying it, which must not cascade.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        migrations.migrate(connection, migrations.STEPS[version - 1 :])
+        connection.execute(_version.update().values(version=migrations.newest_version()))
+        connection.commit()
+    catalog.close()  # later connections check foreign keys again

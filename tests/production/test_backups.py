@@ -157,10 +157,10 @@ def test_a_backup_that_was_cut_short_is_refused(old, file, kept):
 
 def test_a_backup_from_a_later_release_is_refused(old, file):
     with closing(sqlite3.connect(file)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+        connection.execute("UPDATE schema_version SET version = 9999")
     with pytest.raises((ConfigError, CatalogError), match=r"(?i)upgrade"):
         backups.restore(old.environment, file, overwrite=True)
-    assert schema.stored_version(old) == schema.VERSION
+    assert schema.stored_version(old) == 1
 
 
 def test_a_backup_replaces_nothing_but_a_backup(old, file, tmp_path):
