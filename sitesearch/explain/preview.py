@@ -59,7 +59,7 @@ def _compare(
     def added() -> Iterator[Change]:
         for row in rows:
             if row.reason is tried and not (rules.before_index(row.url) or robots.check(row.url)):
-                yield Change(row.url, row.evidence)
+                yield Change(row.url, f"Until now: {row.evidence}")
 
     def removed() -> Iterator[Change]:
         judge = rules.before_index if tried is Reason.PATH_RULE else robots.check

@@ -19,7 +19,9 @@ if (address.searchParams.has("seal")) {
   history.replaceState(null, "", address);
 }
 
-(document.querySelector("[aria-invalid=true]") ?? document.querySelector("[data-result]"))?.focus();
+const outcome = document.querySelector("[aria-invalid=true], [data-result]");
+outcome?.focus({ preventScroll: true });
+if (outcome) scrollBy(0, Math.max(0, outcome.getBoundingClientRect().top - 0.65 * innerHeight));
 for (const current of all(".scrolls [aria-current]")) {
   const strip = current.closest(".scrolls");
   strip.scrollLeft = current.offsetLeft - strip.offsetLeft - strip.clientWidth / 3;
@@ -53,16 +55,15 @@ addEventListener("pageshow", () => {
 
 // Fetch a screen, and take over those of its [data-live] regions that differ.
 let latest = new AbortController();
-async function refresh(url) {
+async function refresh(url, regions = all("[data-live]")) {
   latest.abort();
   latest = new AbortController();
   const response = await fetch(url, { signal: latest.signal });
-  if (response.redirected || response.status === 404) return leaving || location.assign(url);
+  if (leaving) return document;
+  if (response.redirected || response.status === 404) return location.assign(url);
   if (!response.ok) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  const regions = all("[data-live]");
-  if (regions.some(({ id }) => !fresh.getElementById(id))) return leaving || location.assign(url);
-  document.body.dataset.every = fresh.body.dataset.every;
+  if (regions.some(({ id }) => !fresh.getElementById(id))) return location.assign(url);
   for (const region of regions) {
     const other = fresh.getElementById(region.id);
     const selection = getSelection();
@@ -73,30 +74,44 @@ async function refresh(url) {
     region.replaceChildren(...other.childNodes);
     all("a, button", region)[focused]?.focus({ preventScroll: true });
   }
+  return fresh;
 }
 
+// A screen that is not live itself still follows a crawl in its heading.
 async function keepFresh() {
+  let every = Number(document.body.dataset.every);
+  const heading = every ? null : document.querySelector("[data-watch]");
+  if (heading) every = 2;
   let took = 0;
-  while (Number(document.body.dataset.every)) {
+  while (every) {
     // A service that answers slowly is asked less often.
-    const pause = Math.max(document.body.dataset.every * 1000, 4 * took);
-    await new Promise((resume) => setTimeout(resume, pause));
-    if (document.hidden || leaving) continue;
+    await new Promise((resume) => setTimeout(resume, Math.max(every * 1000, 4 * took)));
+    if (document.hidden || leaving || typing) continue;
     const began = Date.now();
-    const reached = await refresh(location.href).then(() => true, () => false);
-    document.getElementById("offline").hidden = reached || leaving;
+    const offline = document.getElementById("offline");
+    try {
+      const url = heading?.dataset.watch ?? location.href;
+      const fresh = await refresh(url, all("[data-live]", heading ?? document));
+      every = Number(fresh?.body.dataset.every);
+      offline.hidden = true;
+    } catch (error) {
+      offline.hidden = leaving || error.name === "AbortError";
+    }
     took = Math.min(Date.now() - began, 5000);
   }
 }
-keepFresh();
 
+let typing = 0;
 for (const form of all("form[data-instant]")) {
   let timer;
   form.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(() => {
+    timer = setTimeout(async () => {
       history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
-      refresh(location.href).catch((error) => error.name === "AbortError" || form.submit());
+      typing++;
+      await refresh(location.href).catch((error) => error.name === "AbortError" || form.submit());
+      typing--;
     }, 120);
   });
 }
+keepFresh();

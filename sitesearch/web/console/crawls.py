@@ -28,7 +28,6 @@ def overview(desk: AtDesk, site_id: int) -> Response:
     with desk.catalog.read() as connection:
         reasons = pages.count_by_reason(connection, site.id)
         history = runs.history(connection, site.id, "site", CHARTED)
-        held = totals.held_by_site(connection)[site.id]
         waiting = pending.count(connection, site.settings.collection, site.id)
     columns = [_column(run) for run in reversed(history) if run.tally.reasons]
     return desk.show(
@@ -36,7 +35,6 @@ def overview(desk: AtDesk, site_id: int) -> Response:
         reasons=reasons,
         history=history[:LISTED],
         chart=stacked(_SERIES, columns),
-        held=held,
         waiting=waiting,
     )
 

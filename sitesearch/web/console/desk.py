@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import collections, logins, sites
+from sitesearch.catalog import collections, logins, sites, totals
 from sitesearch.catalog.sites import StoredSite
 from sitesearch.config.environment import NAME
 from sitesearch.config.secret import derive
@@ -69,10 +69,12 @@ class Desk:
         return found
 
     def site(self, site_id: int) -> StoredSite:
-        if not (found := sites.get(self.catalog, site_id) if site_id < 2**31 else None):
+        found = sites.get(self.catalog, site_id) if site_id < 2**31 else None
+        if not (found and (standing := standings(self.catalog, site_id).get(site_id))):
             raise HTTPException(404, "There is no such site. It may have been removed.")
-        self._context["site"] = found
-        self._context["standing"] = standings(self.catalog, site_id)[site_id]
+        with self.catalog.read() as connection:
+            held = totals.held_by_site(connection)[site_id]
+        self._context |= {"site": found, "standing": standing, "held": held}
         self.collection(found.settings.collection)
         return found
 

@@ -14,9 +14,12 @@ from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import MEGABYTE, Site
 from sitesearch.web.console.desk import Desk
 from sitesearch.web.console.rendering import read
+from sitesearch.web.console.wording import under_a_field
 
+_TIMES = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 _UNITS = {
-    "duration": (("d", 86400), ("h", 3600), ("m", 60), ("s", 1)),
+    "duration": _TIMES,
+    "interval": _TIMES,
     "size": (("GB", 1024 * MEGABYTE), ("MB", MEGABYTE), ("KB", 1024), ("B", 1)),
 }
 
@@ -25,7 +28,9 @@ class Field(msgspec.Struct, frozen=True):
     key: str
     label: str
     help: str
-    kind: Literal["text", "lines", "duration", "size", "switch", "one", "several"] = "text"
+    kind: Literal["text", "lines", "duration", "interval", "size", "switch", "one", "several"] = (
+        "text"
+    )
     example: str = ""
     rows: int = 2
     choices: dict[str, str] = {}
@@ -65,13 +70,9 @@ def as_typed(form: str, site: StoredSite, desk: Desk) -> Filled:
         if text != texts[field.key]:
             texts[field.key] = text
             try:
-                tried = with_settings(
-                    settings, {field.key: ticked if field.kind == "several" else text}
-                )
-                registry.check(tried)
-                settings = tried
+                settings = _with(settings, field, text)
             except ConfigError as error:
-                errors[field.key] = str(error)
+                errors[field.key] = under_a_field(field.key, str(error))
     return Filled(msgspec.structs.replace(site, settings=settings), texts, errors)
 
 
@@ -79,6 +80,17 @@ def save(desk: Desk, site: StoredSite) -> None:
     if site.from_file:
         raise ConfigError("The configuration file defines this site. Change it there.")
     registry.save(desk.catalog, site)
+
+
+def _with(settings: Site, field: Field, text: str) -> Site:
+    # It would be read as seconds, and nobody means to recrawl that often.
+    if field.kind == "interval" and text.isdecimal() and text.strip("0"):
+        raise ConfigError(f"Give a unit too: {text}m for minutes, {text}h or {text}d.")
+    settings = with_settings(
+        settings, {field.key: text.split() if field.kind == "several" else text}
+    )
+    registry.check(settings)
+    return settings
 
 
 def _fields(form: str) -> Iterable[Field]:
@@ -99,5 +111,5 @@ def _text(settings: Site, field: Field) -> str:
         case dict():
             return msgspec.json.format(msgspec.json.encode(value)).decode() if value else ""
         case float():
-            return f"{value:g}"
+            return "never" if field.kind == "interval" else f"{value:g}"
     return str(value)

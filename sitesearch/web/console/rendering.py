@@ -52,6 +52,7 @@ def _templates() -> jinja2.Environment:
         "path": lambda url: _readable(address.split(url)[1]),
         "link": _link,
         "advice": wording.without_commands,
+        "beside_the_guard": wording.beside_the_guard,
     }
     return templates
 

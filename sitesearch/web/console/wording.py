@@ -39,7 +39,7 @@ REASONS = {
 _COMMANDS = {
     r"run: sitesearch update .*": "press “Index page”.",
     r"with: sitesearch update .*": "with “Index page”.",
-    r"(run:\s+)?sitesearch confirm .*": "confirm it under “Review the changes”.",
+    r"run: sitesearch confirm .*": "confirm it from the site's overview.",
     r"with: sitesearch diagnose .*": "under “Diagnose”.",
     r"what `sitesearch user-agent [^`]*` prints": "the signed User-Agent from “Keys”",
     r": sitesearch crawl .*": " under “Sites”.",
@@ -52,3 +52,16 @@ def without_commands(message: str) -> str:
     for command, replacement in _COMMANDS.items():
         message = re.sub(command, replacement, message)
     return message
+
+
+def beside_the_guard(message: str) -> str:
+    """A run's failure without its hold, which the console shows only for as long as it lasts."""
+    return re.sub(r"The guard holds .*\n.*sitesearch confirm .*", "", message).strip()
+
+
+def under_a_field(key: str, message: str) -> str:
+    """The field already shows which setting it is, and what was typed."""
+    message = re.sub(rf"""^{key} is (wrong|empty|'.*?'|".*?")\. """, "", message)
+    message = re.sub(rf"^{key} (?=holds|must|names|has)", "It ", message)
+    bounds = {">=": "at least", "<=": "at most", ">": "more than"}
+    return re.sub(r"Expected (?:int|float) (>=|<=|>)", lambda m: f"Give {bounds[m[1]]}", message)

@@ -1,0 +1,61 @@
+"""An owner at the console, with forms but no browser."""
+
+import re
+import time
+from html import unescape
+
+import httpx
+from selectolax.lexbor import LexborHTMLParser
+
+from sitesearch.catalog import installation
+from sitesearch.jobs.control import standings
+from tests.support.serving import Serving
+from tests.support.site import wait_until
+
+
+def text_of(response: httpx.Response, selector: str = "main") -> str:
+    nodes = LexborHTMLParser(response.text).css(selector)
+    return " ".join(" ".join(node.text(separator=" ") for node in nodes).split())
+
+
+def attribute(response: httpx.Response, selector: str, name: str) -> list[str | None]:
+    return [node.attributes.get(name) for node in LexborHTMLParser(response.text).css(selector)]
+
+
+class Owner:
+    def __init__(self, service: Serving) -> None:
+        self.service = service
+        self.http = httpx.Client(
+            base_url=f"{service.url}/console/", trust_env=False, timeout=60, follow_redirects=True
+        )
+        home = self.http.post("login", data={"key": installation.admin_key(service.catalog)})
+        self.csrf = unescape(re.search('name="csrf" value="(.*?)"', home.text)[1])
+
+    def get(self, screen: str, /, **query) -> httpx.Response:
+        return self.http.get(screen, params=query)
+
+    def post(self, screen: str, /, **fields) -> httpx.Response:
+        return self.http.post(screen, data={"csrf": self.csrf, **fields})
+
+    def add(self, url: str, collection: str, *, crawl: bool = True) -> str:
+        """Returns the site's path in the console."""
+        self.post("collections", name=collection)
+        added = self.post(f"collections/{collection}", url=url, then="" if crawl else "settings")
+        path = re.search(r"sites/\d+", added.url.path)[0]
+        self.wait(path)
+        return path
+
+    def wait(self, site: str) -> None:
+        """Until no crawl of the site is under way, or due."""
+        site_id = int(site.removeprefix("sites/"))
+
+        def resting() -> bool:
+            standing = standings(self.service.catalog, site_id)[site_id]
+            return standing.state == "idle" and (standing.next_crawl or float("inf")) > time.time()
+
+        assert wait_until(resting, 60), self.service.log
+
+    def finds(self, collection: str, q: str = "") -> list[str]:
+        """The paths that a visitor's search finds."""
+        found = self.service.get("search", key=self.service.key(collection), q=q, limit=100)
+        return [httpx.URL(hit["url"]).path for hit in found.json()["hits"]]
