@@ -43,7 +43,7 @@ def note_verdicts(
             run_id=run_id,
             url=page.url,
             reason=latest if page.failure else page.reason,
-            previous=old and old.reason,
+            previous=old.reason if old else None,
             indexed=page.reason is Reason.INDEXED,
             failing=bool(page.failure),
             evidence=page.failure or page.evidence,

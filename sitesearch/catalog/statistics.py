@@ -28,9 +28,8 @@ def figures(connection: sa.Connection, now: float) -> Figures:
     run = runs.runs.c
 
     def newest(*conditions: sa.ColumnElement[bool]) -> dict[int, Run]:
-        own = sa.select(run.id).where(run.site_id == sites.c.id, *conditions)
-        ids = sa.select(own.order_by(run.id.desc()).limit(1).correlate(sites).scalar_subquery())
-        found = runs.select(connection, run.id.in_(ids.select_from(sites)))
+        ids = sa.select(sa.func.max(run.id)).where(*conditions).group_by(run.site_id)
+        found = runs.select(connection, run.id.in_(ids.correlate(None)))
         return {each.site_id: each for each in found}
 
     latest = newest(run.status.not_in([Status.RUNNING.value, Status.INTERRUPTED.value]))

@@ -5,6 +5,7 @@ the properties and types of the body, and the status codes.
 """
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -15,6 +16,7 @@ from sitesearch.config.environment import Environment
 from sitesearch.index.server.kibana import Kibana, data_views
 from sitesearch.model.errors import SitesearchError
 from tests.support.pages import Reply, redirect
+from tests.support.product import PROJECT
 
 PATH = "/s/team/api/data_views/data_view"
 
@@ -104,3 +106,11 @@ def test_a_refusal_names_its_remedy_and_not_the_password(site, tmp_path, reply, 
         Kibana(environment).ensure(data_views(environment, [])[0])
     assert "swordfish" not in str(refusal.value)
     assert [hit.headers["Authorization"] for hit in site.hits] == ["Basic YWRtaW46c3dvcmRmaXNo"]
+
+
+def test_the_compose_file_grants_just_the_documented_privileges():
+    def grants(file):
+        rule = r'\{\s*"names": \[[^]]*\],\s*"privileges": \[[^]]*\]\s*\}'
+        return [json.loads(found) for found in re.findall(rule, (PROJECT / file).read_text())]
+
+    assert grants("compose.yaml") == grants("docs/kibana.md") != []
