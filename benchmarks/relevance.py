@@ -1,6 +1,6 @@
 """Mean reciprocal rank in the top ten, judged by manuals' own back-of-book indexes.
 
-Usage: python benchmarks/relevance.py [MANUAL ...] [--server URL]
+Usage: python -m benchmarks.relevance [MANUAL ...] [--server URL]
 
 Each entry of an index is a query, and the pages that it points to are the right answers. The
 index pages are withheld from the crawl. The manuals are Debian's packages, downloaded on first
@@ -8,28 +8,18 @@ use. With --server, the search runs on that Elasticsearch or OpenSearch.
 """
 
 import argparse
-import functools
 import json
 import random
 import re
-import subprocess
-import sys
-import tempfile
-import threading
 import urllib.parse
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
 import parsel
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.support.product import Product
+from benchmarks.rig import installation, served, unpacked
 
-CACHE = Path(tempfile.gettempdir()) / "sitesearch-docsites"
 QUERIES = 400
 
 
@@ -69,34 +59,6 @@ MANUALS = {
 }  # fmt: skip
 
 
-def unpacked(manual: Manual) -> Path:
-    target = CACHE / manual.package
-    if not target.exists():
-        CACHE.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            subprocess.run(["apt-get", "-qq", "download", manual.package], cwd=scratch, check=True)
-            subprocess.run(["dpkg", "-x", next(Path(scratch).glob("*.deb")), target], check=True)
-    return target / "usr/share/doc" / manual.folder
-
-
-@contextmanager
-def served(root: Path, withheld: str) -> Iterator[str]:
-    class Handler(SimpleHTTPRequestHandler):
-        def do_GET(self) -> None:
-            self.send_error(404) if re.search(withheld, self.path) else super().do_GET()
-
-        def log_message(self, *args: object) -> None:
-            pass
-
-    ThreadingHTTPServer.request_queue_size = 128
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), functools.partial(Handler, directory=root)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
 def answers(manual: Manual, root: Path) -> dict[str, set[str]]:
     right = defaultdict(set)
     for entry in parsel.Selector((root / manual.index).read_text(), "html").xpath(manual.entries):
@@ -124,17 +86,14 @@ def mistype(query: str, dice: random.Random) -> str | None:
 
 
 def score(manual: Manual, server: str) -> dict[str, float]:
-    root, dice = unpacked(manual), random.Random(7)
+    root, dice = unpacked(manual.package, manual.folder), random.Random(7)
     right = answers(manual, root)
     sample = dice.sample(sorted(right), QUERIES)
     cases = {
         "exact": [(query, query) for query in sample],
         "mistyped": [(wrong, query) for query in sample if (wrong := mistype(query, dice))],
     }
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        closing(Product(Path(scratch), server)) as product,
-    ):
+    with installation(server) as product:
         with served(root, manual.withheld) as url:
             product.crawl(url)
         with product.serve() as service:

@@ -1,0 +1,1 @@
+"""Benchmarks that anyone can rerun. docs/benchmarks.md has the figures."""

@@ -1,0 +1,78 @@
+"""A site of any size with real-looking text: the sentences of two manuals, shuffled.
+
+Each page has a template around it, about 450 words, a few words that few other pages have, and
+15 links whose text is their target's title.
+"""
+
+import html
+import random
+import re
+from functools import cache
+from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser
+
+from benchmarks.rig import CACHE, unpacked
+from benchmarks.speed import MANUALS
+
+FOLDERS = ("guides", "reference", "news", "support", "products", "blog")
+FAN_OUT = 10
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+
+
+@cache
+def sentences() -> list[str]:
+    found = set()
+    for package in MANUALS.values():
+        for file in unpacked(*package).rglob("*.html"):
+            for paragraph in LexborHTMLParser(file.read_text()).css("p"):
+                found.update(re.split(r"(?<=\.) ", " ".join(paragraph.text().split())))
+    return sorted(text for text in found if 40 < len(text) < 250 and text[0].isupper())
+
+
+def path_of(number: int) -> str:
+    folder = FOLDERS[number % len(FOLDERS)]
+    return f"/{folder}/{number // 1000}/{rare_word(number)}.html" if number else "/"
+
+
+def rare_word(number: int) -> str:
+    return "".join(SYLLABLES[number // len(SYLLABLES) ** at % len(SYLLABLES)] for at in range(3))
+
+
+@cache
+def title_of(number: int) -> str:
+    words = re.findall(r"[A-Za-z]{3,}", random.Random(number).choice(sentences()))
+    return " ".join([*words[-4:], rare_word(number)]).capitalize()
+
+
+def page_of(number: int, pages: int) -> str:
+    dice = random.Random(f"page {number}")
+
+    def links(numbers: list[int]) -> str:
+        items = (f'<li><a href="{path_of(n)}">{title_of(n)}</a></li>' for n in numbers if n < pages)
+        return f"<ul>{''.join(items)}</ul>"
+
+    def section(at: int) -> str:
+        rare = rare_word(int(dice.paretovariate(0.3)) % 300_000)
+        text = html.escape(" ".join(dice.choices(sentences(), k=7)))
+        return f'<h2 id="s{at}">{title_of(dice.randrange(10**4))}</h2><p>{text} See {rare}.</p>'
+
+    children = [FAN_OUT * number + step for step in range(1, FAN_OUT + 1)]
+    related = [dice.randrange(pages) for _ in range(5 if children[0] < pages else 15)]
+    return (
+        f'<!doctype html><html lang="en"><head><title>{title_of(number)} | Acme</title></head>'
+        f"<body><header><nav>{links(list(range(25)))}</nav></header>"
+        f"<main><h1>{title_of(number)}</h1>{''.join(map(section, range(4)))}"
+        f"{links(children + related)}<p>Was this page helpful? Tell us what you think.</p></main>"
+        "<footer>Acme makes everything. All rights reserved.</footer></body></html>"
+    )
+
+
+def on_disk(pages: int) -> Path:
+    """The site's folder, written on first use."""
+    root = CACHE / f"generated-{pages}"
+    for number in () if (root / "index.html").exists() else reversed(range(pages)):
+        file = root / (path_of(number)[1:] or "index.html")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(page_of(number, pages))
+    return root
