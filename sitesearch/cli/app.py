@@ -37,7 +37,7 @@ def build() -> typer.Typer:
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in MODULES:
         app.add_typer(importlib.import_module(f"sitesearch.cli.{name}").commands)

@@ -1,5 +1,6 @@
 """Writing to the terminal."""
 
+import re
 import sys
 
 import typer
@@ -13,7 +14,12 @@ def say(text: str, *, aside: bool = False) -> None:
 
 
 def print_json(value: object) -> None:
-    """One line."""
+    """One line, with nothing raw in it that a terminal obeys or a reader takes for a line's end."""
     import msgspec
 
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    line = re.sub(
+        "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]",
+        lambda found: f"\\u{ord(found[0]):04x}",
+        msgspec.json.encode(value).decode(),
+    )
+    sys.stdout.buffer.write(f"{line}\n".encode())

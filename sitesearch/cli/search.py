@@ -2,14 +2,15 @@
 
 import html
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import CollectionOption, JsonOption
+from sitesearch.cli.output import print_json
 from sitesearch.model.terminal import printable
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def search(
         if not answer.total and not index.count():
             typer.echo("The index is empty. Fill it with: sitesearch crawl URL", err=True)
     if as_json:
-        _write_json(answer)
+        print_json(answer)
     else:
         typer.echo("\n".join(_lines(answer)))
 
@@ -64,33 +65,18 @@ def export(collection: CollectionOption = "default") -> None:
     """Print every document in the index, as JSON Lines."""
     with _opened(collection) as (index, _):
         for document in index.documents():
-            _write_json(document)
+            print_json(document)
 
 
 @contextmanager
 def _opened(collection: str) -> Iterator[tuple["Index", "Tuning"]]:
     from sitesearch.catalog import collections
-    from sitesearch.catalog.schema import open_catalog
-    from sitesearch.config.environment import load_environment
     from sitesearch.index import open_index
 
-    environment = load_environment()
-    with closing(open_catalog(environment)) as catalog:
+    with opened_catalog() as catalog:
         tuning = collections.require(catalog, collection).tuning
-    with closing(open_index(environment, collection)) as index:
+    with closing(open_index(catalog.environment, collection)) as index:
         yield index, tuning
-
-
-def _write_json(record: object) -> None:
-    """One line, with nothing raw in it that a terminal obeys or a reader takes for a line's end."""
-    import msgspec
-
-    line = re.sub(
-        "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]",
-        lambda found: f"\\u{ord(found[0]):04x}",
-        msgspec.json.encode(record).decode(),
-    )
-    sys.stdout.buffer.write(f"{line}\n".encode())
 
 
 def _lines(answer: "SearchAnswer") -> Iterator[str]:

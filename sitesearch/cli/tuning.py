@@ -1,11 +1,11 @@
 """`sitesearch tuning`: a collection's synonyms, pins and boosts."""
 
 from collections.abc import Callable
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import CollectionOption, JsonOption
 from sitesearch.cli.output import print_json, say
 
@@ -92,10 +92,8 @@ def _apply(name: str, change: Callable[["Tuning"], "Tuning"] | None, as_json: bo
 
     from sitesearch.catalog import collections
     from sitesearch.catalog.locks import lock
-    from sitesearch.catalog.schema import open_catalog
-    from sitesearch.config.environment import load_environment
 
-    with closing(open_catalog(load_environment())) as catalog, lock(catalog, f"tuning {name}"):
+    with opened_catalog() as catalog, lock(catalog, f"tuning {name}"):
         result = collections.require(catalog, name).tuning
         if change:
             result = change(result)
