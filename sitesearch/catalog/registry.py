@@ -63,12 +63,13 @@ def check(site: Site) -> None:
 
 def resolve(catalog: Catalog, url: str, given: Mapping[str, Any] | None = None) -> StoredSite:
     """The site that starts at `url`, known or not, with the given settings. Nothing is stored."""
-    url = web_address(url)
+    has_scheme, url = "://" in url, web_address(url)
     known = _starting_at(all_sites(catalog), url)
     site = known or StoredSite(id=0, settings=Site(url=url))
     settings = site.settings
-    # Naming a known site by its folder, or by a twin, does not move its start page.
-    if not site.from_file and (url != Scope(url).root or Scope(url).origin != site.scope.origin):
+    # Merely naming a known site, by its folder, does not move its start page.
+    moves = url != Scope(url).root or (has_scheme and Scope(url).origin != site.scope.origin)
+    if moves and not site.from_file:
         settings = replace(settings, url=url)
     settings = with_settings(settings, given or {})
     check(settings)

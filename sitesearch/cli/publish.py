@@ -49,21 +49,22 @@ def rebuild(
     collection: Annotated[str, typer.Option(help="Only this collection, and not every one.")] = "",
 ) -> None:
     """Make a new index from the catalog, and swap it in while searches go on."""
-    from sitesearch.catalog import collections
+    from sitesearch.catalog import collections, registry
     from sitesearch.publish import delivery
 
     with opened_catalog() as catalog:
-        chosen = (
-            [collections.require(catalog, collection)]
-            if collection
-            else collections.listing(catalog)
-        )
+        filled = {site.settings.collection for site in registry.all_sites(catalog)}
+        chosen = filled & {collections.require(catalog, collection).name} if collection else filled
+        # With the wrong data folder, a rebuild would swap an empty index in for a good one.
         if not chosen:
-            raise ConfigError("The catalog is empty. Fill it with: sitesearch crawl example.com")
-        for each in chosen:
-            written = delivery.rebuild(catalog, each.name).written
-            delivery.deliver_or_fail(catalog, each.name)
-            say(f"Rebuilt the collection {each.name} with {written:,} documents.")
+            raise ConfigError(
+                f"The catalog at {catalog.location} has no site to rebuild from. "
+                "Check SITESEARCH_DATA_DIR, or add one: sitesearch crawl example.com"
+            )
+        for name in sorted(chosen):
+            written = delivery.rebuild(catalog, name).written
+            delivery.deliver_or_fail(catalog, name)
+            say(f"Rebuilt the collection {name} with {written:,} documents.")
 
 
 def _contents(file: Path) -> bytes:

@@ -106,7 +106,7 @@ class Conclusion:
 
     def _remember(self, connection: sa.Connection) -> None:
         session = self._session
-        robots = session.gate.robots.get(session.gate.scope.origin)
+        robots = session.gate.robots.get(session.served_origin)
         facts = {"not_before": session.not_before, "whole_host": self._site.whole_host}
         sites.update(
             connection, self._site.id, **facts, **({"robots": robots.text} if robots else {})

@@ -48,6 +48,12 @@ def headers(response: Response, name: str) -> list[str]:
     return [value.decode(errors="replace") for value in response.headers.getlist(name)]
 
 
+def last_modified_of(response: Response) -> str:
+    """Not if it is this very second, within which the page could change again unnoticed."""
+    stamp = header(response, "Last-Modified")
+    return "" if stamp == header(response, "Date") else stamp
+
+
 def conditions(etag: str, last_modified: str) -> dict[str, str]:
     """The headers that ask for a response only if it has changed."""
     given = {"If-None-Match": etag, "If-Modified-Since": last_modified}

@@ -8,7 +8,7 @@ import msgspec
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitesearch.crawl.fetching import header, headers, location_of
+from sitesearch.crawl.fetching import header, headers, last_modified_of, location_of
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.visit import Lead, Refused, Visit
 from sitesearch.extract.packing import digest, unpack_page
@@ -107,7 +107,7 @@ class Reception:
             directives.append(canonical)
         validators = Validators(
             etag=header(response, "ETag"),
-            last_modified=header(response, "Last-Modified"),
+            last_modified=last_modified_of(response),
             body_digest=digest(repr((content_type, directives)).encode(), response.body),
             recipe=session.recipe,
         )

@@ -21,6 +21,7 @@ from sitesearch.crawl.summary import Outcome, asked_to_wait
 from sitesearch.crawl.visit import Visit
 from sitesearch.crawl.workers.readers import Readers
 from sitesearch.extract.packing import recipe
+from sitesearch.model import address
 from sitesearch.model.errors import SitesearchError
 from sitesearch.model.run import Run, Status
 from sitesearch.policy.gate import Gate
@@ -68,6 +69,12 @@ class Session:
     @property
     def since(self) -> float:
         return self.run.since if self.run else time.time()
+
+    @property
+    def served_origin(self) -> str:
+        """The twin that the start page led to, which is where the site really is."""
+        led_to = self.start.url if self.start and not self.start_problem else self.settings.url
+        return address.split(led_to)[0]
 
     @property
     def resumed(self) -> bool:

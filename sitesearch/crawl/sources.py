@@ -12,7 +12,7 @@ from sitesearch.catalog import listings
 from sitesearch.catalog.database import batches
 from sitesearch.catalog.listings import Source
 from sitesearch.crawl.feedcontent import index_entry
-from sitesearch.crawl.fetching import conditions, fetch, header
+from sitesearch.crawl.fetching import conditions, fetch, header, last_modified_of
 from sitesearch.crawl.scheduler import FrontierScheduler
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.visit import Purpose, Refused
@@ -37,14 +37,21 @@ class Sources:
             self.known = {s.url: s for s in listings.sources_of(connection, session.site.id)}
 
     async def read_sitemaps(self) -> None:
-        settings, gate = self._session.settings, self._session.gate
-        origin = gate.scope.origin
-        in_robots = (address.join(origin, url) for url in gate.robots[origin].sitemaps)
-        if named := settings.sitemaps or [url for url in in_robots if url]:
+        session = self._session
+        in_robots = [
+            url
+            for origin, robots in session.gate.robots.items()
+            for given in robots.sitemaps
+            if (url := address.join(origin, given))
+        ]
+        if named := session.settings.sitemaps or in_robots:
             await self.read(named, "sitemap")
-        else:
-            guesses = dict.fromkeys(f"{top}sitemap.xml" for top in (f"{origin}/", gate.scope.root))
-            await self.read(guesses, "sitemap", Purpose.FOUND_LISTING)
+            return
+        folders = ("/", address.split(session.gate.scope.root)[1])
+        guesses = [f"{session.served_origin}{folder}sitemap.xml" for folder in folders]
+        # A poll skips the start page, and so may not have met the twin that names the sitemaps.
+        known = [] if session.full else [s.url for s in self.known.values() if s.kind == "sitemap"]
+        await self.read([*known, *guesses], "sitemap", Purpose.FOUND_LISTING)
 
     async def read_feeds(self, announced: Iterable[str]) -> None:
         await self.read(self._session.settings.feeds, "feed")
@@ -86,8 +93,8 @@ class Sources:
             return replace(source, problem=refusal.verdict.evidence)
         except Unreadable as error:
             return replace(source, problem=f"It cannot be read: {str(error).rstrip('.')}.")
-        etag, last_modified = header(response, "ETag"), header(response, "Last-Modified")
-        return replace(source, etag=etag, last_modified=last_modified)
+        etag = header(response, "ETag")
+        return replace(source, etag=etag, last_modified=last_modified_of(response))
 
     async def _entries(self, response: Response, kind: str) -> AsyncIterator[list[Entry]]:
         from sitesearch.extract.sitemaps import read_sitemap

@@ -152,7 +152,7 @@ class BaseSpider(Spider):
             self._failures = 0
             self._probe = asyncio.ensure_future(self._probe_start())
         if reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE) and session.full:
-            own = session.gate.scope.origin + address.split(visit.url)[1]
+            own = session.served_origin + address.split(visit.url)[1]
             session.frontier.offer(own, visit.lead.found_on, visit.lead.chain)
         return visit
 
