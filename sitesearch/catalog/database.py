@@ -91,7 +91,10 @@ class Catalog:
             yield
         except DBAPIError as error:
             cause = str(error.orig).strip().split("\n")[0]
-            if getattr(error.orig, "sqlstate", "") in ("42501", "3F000"):  # it is not permitted
+            state = getattr(error.orig, "sqlstate", "")
+            if state == "42P07":  # a table of that name exists
+                remedy = "Name a database in SITESEARCH_DATABASE_URL that no other program uses."
+            elif state in ("42501", "3F000"):  # it is not permitted
                 remedy = "Make the user in SITESEARCH_DATABASE_URL the owner of the database."
             elif isinstance(error, IntegrityError | ProgrammingError):
                 raise

@@ -8,7 +8,16 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from sitesearch.catalog import backups, collections, installation, registry, runs, schema, transfer
+from sitesearch.catalog import (
+    backups,
+    collections,
+    installation,
+    migrations,
+    registry,
+    runs,
+    schema,
+    transfer,
+)
 from sitesearch.catalog.schema import all_tables, open_catalog
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError
@@ -161,6 +170,23 @@ def test_a_backup_from_a_later_release_is_refused(old, file):
     with pytest.raises((ConfigError, CatalogError), match=r"(?i)upgrade"):
         backups.restore(old.environment, file, overwrite=True)
     assert schema.stored_version(old) == 1
+
+
+def test_a_backup_from_an_earlier_release_is_migrated_and_stays_as_it_is(
+    catalog, file, monkeypatch
+):
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute("ALTER TABLE sites RENAME root TO base")
+    before = file.read_bytes()
+
+    def rename(operations):
+        if operations.get_bind().engine.url != catalog.engine.url:  # which has the new name
+            operations.alter_column("sites", "base", new_column_name="root")
+
+    monkeypatch.setattr(migrations, "STEPS", (*migrations.STEPS, rename))
+    backups.restore(catalog.environment, file, overwrite=False)
+    assert [site.root for site in rows_of(catalog)["sites"]] == ["https://saved.example/"]
+    assert file.read_bytes() == before
 
 
 def test_a_backup_replaces_nothing_but_a_backup(old, file, tmp_path):

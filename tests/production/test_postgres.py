@@ -176,6 +176,13 @@ def test_a_user_who_may_not_make_tables_is_told_so(node, database_url):
         node("one", database_url=f"{database_url}?options=-crole%3Dpg_monitor")
 
 
+def test_another_programs_database_is_left_alone(node, database_url):
+    execute(database_url, "CREATE TABLE pages (theirs text)")
+    with pytest.raises(CatalogError, match="no other program"):
+        node("one")
+    assert execute(database_url, "SELECT relname FROM pg_stat_user_tables") == [("pages",)]
+
+
 @pytest.mark.parametrize("password", ["swordfish", "sword@fish", "sword@/fish"])
 def test_a_wrong_password_is_not_shown(tmp_path, database_url, password):
     url = sa.make_url(database_url)
