@@ -91,7 +91,7 @@ def measure_pings(folder, server):
     product, site, flooded = Product(folder, server), Site(), Site()
     site.routes, flooded.routes = {"/": page("home")}, {"/": page("other")}
     for each in (site, flooded):
-        product.crawl(each.url)
+        product.output("crawl", each.url)
     with contextlib.closing(product), product.serve() as service:
         medians = [measure("At rest", service, site)]
         calm = search_time(service)

@@ -108,11 +108,13 @@ def sites_waiting(connection: sa.Connection, now: float) -> list[int]:
     return list(connection.scalars(query.order_by(sa.func.min(pings.c.due_at))))
 
 
-def due(connection: sa.Connection, site_id: int, now: float, limit: int) -> list[Pinged]:
+def due(
+    connection: sa.Connection, site_id: int, source: str, now: float, limit: int
+) -> list[Pinged]:
     """In such an order that no backlog stands before a page that was just published."""
-    query = _QUERY.where(pings.c.site_id == site_id, pings.c.due_at <= now)
-    order = (pings.c.source == INDEXNOW), pings.c.stranger.desc(), pings.c.due_at.desc()
-    return _read(connection, query.order_by(*order).limit(limit))
+    query = _QUERY.where(pings.c.site_id == site_id, pings.c.source == source)
+    query = query.where(pings.c.due_at <= now).limit(limit)
+    return _read(connection, query.order_by(pings.c.stranger.desc(), pings.c.due_at.desc()))
 
 
 def of_job(connection: sa.Connection, job: str) -> list[Pinged]:

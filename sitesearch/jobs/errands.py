@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from sitesearch.catalog import pages, pings, proposals
-from sitesearch.catalog.pings import PING, Pinged
+from sitesearch.catalog.pings import INDEXNOW, OWNER, PING, Pinged
 from sitesearch.catalog.sites import StoredSite
 from sitesearch.jobs.refetch import next_streak
 from sitesearch.jobs.schedule import stale_before
@@ -17,7 +17,8 @@ from sitesearch.model.run import Run, Status
 from sitesearch.model.verdict import Reason
 
 MAX_CHARACTERS = 100_000  # Scrapyd passes them in one argument, which Linux holds to 128 KB
-MAX_NAMED, MAX_PINGED, MAX_SWEPT = 100, 20, 1000
+SHARES = {OWNER: 100, PING: 8, INDEXNOW: 100}  # of one job, so that no source starves another
+MAX_SWEPT = 1000
 SECONDS_FOR_A_PING = 0.25  # so that pings cost a site at most four pages a second
 MAX_TRIES = 4
 FIRST_RETRY = 30.0
@@ -27,11 +28,12 @@ def take_pinged(
     connection: sa.Connection, site: StoredSite, job_id: str, now: float
 ) -> tuple[list[str], float]:
     """The pages for one job, and the seconds that must pass before the site's next."""
-    due = pings.due(connection, site.id, now, MAX_NAMED)
+    due = [
+        row for s, most in SHARES.items() for row in pings.due(connection, site.id, s, now, most)
+    ]
     strayed = [row for row in due if not site.scope.contains(row.url)]
     pings.save(connection, [replace(r, due_at=None, reason=Reason.OFF_SITE.value) for r in strayed])
-    left_out = [*strayed, *[row for row in due if row.source == PING][MAX_PINGED:]]
-    urls = list(_fitting(site, (row.url for row in due if row not in left_out)))
+    urls = list(_fitting(site, (row.url for row in due if row not in strayed)))
     taken = [
         replace(row, job=job_id, due_at=None, views=0, fetched_at=now, streak=next_streak(row, now))
         for row in due

@@ -20,7 +20,7 @@ from sitesearch.web.keycheck import KeyCheck
 from sitesearch.web.limits import LOCAL, RateLimiter
 
 DIRECTORY_SECONDS = 1.0
-BATCH_SECONDS = 0.05
+BATCH_SECONDS = 0.1
 MAX_WAITING = 2000
 
 _Waiting = tuple[Hint, str, asyncio.Future[Verdict | None]]  # with its client and its answer
@@ -99,8 +99,8 @@ class Freshness:
             taken, self._waiting = self._waiting, {}
             for site_id, batch in taken.items():
                 await self._write_batch(self._intakes[site_id], batch)
-            self.work_waits.set()
-            if self._waiting:  # more are coming than we write, so let them gather
+            # Where pings overlap, let the next ones gather.
+            if self._waiting or sum(map(len, taken.values())) > 1:
                 await asyncio.sleep(BATCH_SECONDS)
 
     async def _write_batch(self, intake: Intake, batch: list[_Waiting]) -> None:
@@ -119,6 +119,8 @@ class Freshness:
         else:
             for (_, _, answer), refusal in zip(batch, refusals, strict=True):
                 answer.set_result(refusal)
+            if None in refusals:
+                self.work_waits.set()
         self._count -= len(batch)
 
 

@@ -95,10 +95,11 @@ def test_the_queue_is_bounded_and_keeps_room_for_new_pages(catalog, monkeypatch)
     assert record(catalog, site, *old) == [None] * 20
     assert record(catalog, site, "/unwelcome", may_add=False) == [BUSY]
     assert record(catalog, site, *(f"/new{n}" for n in range(7))) == [None] * 5 + [BUSY] * 2
+    request_pages(catalog, site, [f"{URL}/told"], pings.INDEXNOW)
     with catalog.write() as connection:
-        urls, rest = errands.take_pinged(connection, site, "job", NOW)
-    assert ["new" in url for url in urls] == [True] * 5 + [False] * 5
-    assert rest == 2.5
+        urls, rest = errands.take_pinged(connection, site, "job", max(NOW, time.time()))
+    assert [url.split("/")[3][:3] for url in urls] == ["new"] * 5 + ["old"] * 3 + ["tol"]
+    assert rest == 2
 
 
 def test_only_the_latest_pages_are_remembered(catalog, monkeypatch):

@@ -103,7 +103,7 @@ def test_many_clients_are_limited_by_site(service, site):
     def from_anywhere(number):
         return ping(service, f"{site.url}/admin/{number}", f"192.0.2.{number + 3}").status_code
 
-    with ThreadPoolExecutor(8) as threads:
+    with ThreadPoolExecutor(25) as threads:
         statuses = list(threads.map(from_anywhere, range(250)))
     assert statuses.count(429) >= 20 and statuses.count(422) >= 200
 
