@@ -138,6 +138,7 @@ def test_an_empty_page_that_scripts_would_fill_is_a_shell(html):
         f'<h1>Contact</h1><p>Call us.</p><div id="modal"></div>{APP}',
         f"<h1>Lazy loading</h1><p>Images wait.</p>{APP}",
         f'<main><img src="poster.png"></main>{APP}',
+        '<p>Type a word.</p><form></form> <ul id="hits"></ul><script>hits.innerHTML = x</script>',
         f'<div id="root">{SHORT}</div><noscript>Please enable JavaScript.</noscript>{APP}',
         f'{TEXT}<div id="app">Loading...</div>{APP}',
         f"<main data-pagefind-ignore>{TEXT}</main>{APP}",

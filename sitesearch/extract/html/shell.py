@@ -61,7 +61,8 @@ def is_shell(tree: Tree, blocks: Sequence[Block], excluded: set[int]) -> bool:
         return True
     code = " ".join(text for script in scripts if _WRITES.search(text := script.text()))
     named = set(re.findall(r"[\w-]+", code))
-    if any_vacant(node for node in tree.body.css("div,section,ul,tbody,p") if node.id in named):
+    targets = (node for node in tree.body.css("div,section,ul,tbody,p") if node.id in named)
+    if any_vacant(node for node in targets if not (has_text and _follows_a_form(node))):
         return True
     if has_text or excluded:
         return False
@@ -76,6 +77,14 @@ def is_shell(tree: Tree, blocks: Sequence[Block], excluded: set[int]) -> bool:
 def is_placeholder(text: str) -> bool:
     """Whether `text` only asks the reader to wait, or to turn JavaScript on."""
     return len(text) <= _MOST_TEXT and bool(_LOADING.match(text) or _NEEDS_SCRIPTS.search(text))
+
+
+def _follows_a_form(node: Node) -> bool:
+    """Such a place is for the answer to what a visitor enters, as on a search page."""
+    before = node.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return before is not None and before.tag == "form"
 
 
 def _may_write(script: Node) -> bool:
