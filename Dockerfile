@@ -2,7 +2,7 @@
 FROM python:3.13-slim-trixie AS build
 COPY . /source
 RUN python -m venv /opt/sitesearch \
-    && /opt/sitesearch/bin/pip install --no-cache-dir '/source[postgres]'
+    && /opt/sitesearch/bin/pip install --no-cache-dir -c /source/requirements.txt '/source[postgres]'
 
 FROM python:3.13-slim-trixie
 RUN apt-get update \
