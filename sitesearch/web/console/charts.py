@@ -32,7 +32,7 @@ def stacked(series: dict[str, str], columns: Sequence[Column], *, fill: bool = F
     step = _round_up(max((sum(column.amounts) for column in columns), default=0) / _STEPS)
     slots = len(columns) if fill else max(len(columns), _FEWEST_SLOTS)
     slot, every = 100 / slots, -(-slots // _MOST_LABELS)
-    bars = []
+    bars: list[Bar] = []
     for at, column in enumerate(columns):
         top, parts = 100.0, []
         for amount in column.amounts:
@@ -40,6 +40,7 @@ def stacked(series: dict[str, str], columns: Sequence[Column], *, fill: bool = F
             top -= height
             parts.append((round(top, 2), round(height, 2)))
         labelled = at % every == min(every, len(columns)) // 2
+        labelled &= not any(bar.labelled and bar.column.label == column.label for bar in bars)
         bars.append(Bar(column, round(slot * (at + 0.16), 2), labelled, parts))
     ticks = [(100 - 100 * n / _STEPS, step * n) for n in range(_STEPS + 1)]
     return Chart(series, bars, round(slot * 0.68, 2), ticks)

@@ -59,7 +59,7 @@ def watch_indexing(desk: AtDesk, site_id: int) -> Response:
         asked = pings.find(connection, site.id, [url]).get(url)
         page = pages.find(connection, site.id, [url]).get(url)
         refusal = pending.refusal(connection, collection, page_id(url))
-    if asked is None:
+    if not (asked and asked.status):
         return desk.go(f"sites/{site.id}/diagnose")
     # Only the index itself can say that a page is searchable.
     selection = Selection(clause=Term(Field.ID, page_id(url)), limit=1)

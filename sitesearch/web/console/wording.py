@@ -63,5 +63,6 @@ def under_a_field(key: str, message: str) -> str:
     """The field already shows which setting it is, and what was typed."""
     message = re.sub(rf"""^{key} is (wrong|empty|'.*?'|".*?")\. """, "", message)
     message = re.sub(rf"^{key} (?=holds|must|names|has)", "It ", message)
+    message = message.replace("Give seconds, or a time", "Give a time")
     bounds = {">=": "at least", "<=": "at most", ">": "more than"}
     return re.sub(r"Expected (?:int|float) (>=|<=|>)", lambda m: f"Give {bounds[m[1]]}", message)
