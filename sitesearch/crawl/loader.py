@@ -55,7 +55,9 @@ class Loader:
 
     async def _keep_delivering(self) -> None:
         session, pause, learned = self._session, FIRST_DELIVERY_AFTER, False
-        if session.catalog.environment.uses_elasticsearch:
+        if session.run and session.run.spider == "pages":
+            self._patience = SHORT_PATIENCE  # a knock would take longer than the run
+        elif session.catalog.environment.uses_elasticsearch:
             await self._knock()
         while not await self._wait(pause):
             tally, pause = session.tally, INTERVAL

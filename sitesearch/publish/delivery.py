@@ -15,7 +15,7 @@ from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineRefused, EngineUnavailable, SitesearchError
 from sitesearch.publish.events import send_events
 
-BATCH_DOCUMENTS = 2000
+BATCH_DOCUMENTS = 1000  # a pinged page waits for the batch under way
 BATCH_CHARACTERS = 16_000_000
 
 
@@ -91,16 +91,18 @@ class _Courier:
     def make_round(self, ids: list[str] | None, go_on: Callable[[], bool]) -> bool:
         """Try each pending id once. Returns whether another round could deliver more."""
         again, after = False, ""
-        with _turn(self.catalog, self.collection):
-            self._match_index()
         while go_on():
             with _turn(self.catalog, self.collection):
+                if not after:
+                    self._match_index()
                 with self.catalog.read() as connection:
                     stamps = pending.take(connection, self.collection, after, BATCH_DOCUMENTS, ids)
                 if not stamps:
                     break
                 after, refusals = self._send(stamps)
             again = again or any(refusal.temporary for refusal in refusals)
+            if ids and after >= max(ids):  # another turn would only wait behind a crawl's batch
+                break
         if self.delivery.written:
             self.index.refresh()
         return again
