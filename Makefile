@@ -41,6 +41,19 @@ lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings and relevance
+	@$(BIN)/pip install --quiet --constraint requirements-dev.txt --editable '.[bench]'
+	$(BIN)/python -m benchmarks.speed $(if $(SERVER),--server $(SERVER))
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.pings
+	$(BIN)/python -m benchmarks.relevance
+
+scrapyd: $(INSTALLED) ## Run a Scrapyd node on 127.0.0.1:6800 until Ctrl-C
+	@$(BIN)/python tools/scrapyd_node.py
+
+deploy: $(INSTALLED) ## Build the egg and deploy it to the Scrapyd nodes
+	@$(BIN)/python tools/deploy.py
+
 search-server: $(INSTALLED) ## Run OpenSearch on 127.0.0.1:9200 until Ctrl-C
 	@$(BIN)/python -m tests.support.search_server
 
