@@ -17,6 +17,7 @@ $(PRODUCT): pyproject.toml requirements.txt
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	@$(BIN)/pip install --quiet -r requirements.txt
 	@$(BIN)/pip install --quiet --no-deps --editable .
+	@$(BIN)/python -m compileall -q sitesearch
 	@touch $@
 
 $(INSTALLED): $(PRODUCT) requirements-dev.txt

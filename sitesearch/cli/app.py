@@ -3,6 +3,7 @@
 Each command's module imports the product inside its functions, so that `--help` starts at once.
 """
 
+import gc
 import importlib
 import os
 import sys
@@ -45,6 +46,7 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # collecting while libraries are imported only slows the start
     try:
         build()(prog_name="sitesearch")
     except SitesearchError as error:

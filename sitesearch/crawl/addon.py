@@ -1,5 +1,6 @@
 """The one add-on that wires every component."""
 
+import gc
 from urllib.request import getproxies
 
 from scrapy.settings import BaseSettings, Settings, default_settings
@@ -61,6 +62,8 @@ class Addon:
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         settings.update(BEFORE_THE_CRAWLER, "addon")
         choose_log_format(settings)
+        # The imports that follow, and then the crawl, make many objects and few cycles.
+        gc.set_threshold(50_000)
 
     def update_settings(self, settings: Settings) -> None:
         settings.update(SCALARS, "addon")

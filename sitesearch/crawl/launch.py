@@ -31,13 +31,11 @@ class Launch:
         self._process = process or AsyncCrawlerProcess(_package_settings())
         self._crawler: Crawler | None = None
         self._stopped = False
-        self.sessions: list[Session] = []
+        self.last_session: Session | None = None
         self.status = 0
 
     def run(self, orders: Sequence[Order], create: Callable[[str], Crawler] | None = None) -> int:
-        # What is imported by now lives for good, and a crawl makes few cycles.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        gc.freeze()  # what is imported by now lives for good
         create = create or self._process.create_crawler
         task = asyncio.get_event_loop().create_task(self._run_all(orders, create))
         task.add_done_callback(_stop_reactor)
@@ -61,7 +59,7 @@ class Launch:
         session: Session | None = getattr(self._crawler and self._crawler.spider, "session", None)
         if session is None:
             return
-        self.sessions.append(session)
+        self.last_session = session
         if session.outcome:
             _announce(session.outcome)
             run = session.outcome.run

@@ -19,7 +19,7 @@ def diagnose_live(catalog: Catalog, typed: str) -> Diagnosis:
 
     launch = Launch()
     start = site.settings.url if site else Scope(url).origin
-    if launch.run([("diagnose", {"domain": start, "page": url})]):
+    failed = launch.run([("diagnose", {"domain": start, "page": url})])
+    if failed or (session := launch.last_session) is None:
         raise SitesearchError(f"{url} could not be diagnosed.")
-    session = launch.sessions[0]
     return diagnose(catalog, session.site, url, session.recorder.waiting)
