@@ -74,12 +74,11 @@ def _upgrade(catalog: Catalog, version: int) -> None:
             f"The catalog at {catalog.location} is from a later release of sitesearch "
             f"(schema version {version}). Upgrade sitesearch here too."
         )
-    with catalog.read() as connection:
+    with catalog.read() as connection, connection.begin():
         if not catalog.shared:
             # SQLite alters a table by dropping and copying it, which must not cascade.
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         migrations.migrate(connection, migrations.STEPS[version - 1 :])
         connection.execute(_version.update().values(version=migrations.newest_version()))
-        connection.commit()
     catalog.close()  # later connections check foreign keys again
