@@ -11,6 +11,7 @@ FIRST_PAUSE = 5.0
 CALMS_EVERY = 420.0
 LONGEST_STREAK = 8
 PAUSE_WITHOUT_NEWS = 30.0
+PAUSE_UNSIGNED = 8.0
 # A page that shows no change is checked after a day divided by its views.
 DAY, MOST_OFTEN = 86400.0, 900.0
 
@@ -28,13 +29,19 @@ class Hint(Struct, frozen=True, kw_only=True):
 def fetch_at(row: Pinged, page: Known | None, hint: Hint, now: float) -> float | None:
     """`row` holds the earlier pings' signature, and counts this view."""
     rested = row.fetched_at + FIRST_PAUSE * (1 << max(row.streak - 1, 0))
-    age = now - max(row.fetched_at, page.checked_at if page else 0)
+    checked_at = page.checked_at if page else 0
+    seen_at = max(row.fetched_at, checked_at)
+    age = now - seen_at
+    if not hint.signature:
+        if row.job and checked_at < row.fetched_at:  # the fetch under way will see this version
+            return None
+        # A script pings once for a change, and no later view would make up for dropping that.
+        return max(now, rested, seen_at + PAUSE_UNSIGNED) if row.fetched_at else now
     if not hint.trimmed:
-        if not row.fetched_at or hint.signature not in ("", row.signature):
+        if not row.fetched_at or hint.signature != row.signature:
             return max(now, rested)
         # A draft looks the same to its author before and after it is published.
-        unsure = not hint.signature or not (page and page.eligible)
-        if unsure and now >= rested and age >= PAUSE_WITHOUT_NEWS:
+        if not (page and page.eligible) and now >= rested and age >= PAUSE_WITHOUT_NEWS:
             return now
     return now if age >= max(DAY / row.views, MOST_OFTEN) else None
 

@@ -42,6 +42,14 @@ def test_a_changed_signature_brings_a_fetch_at_once():
     assert fetches([(60, "same"), (120, "new"), (121, "new"), (500, "new")]) == [120]
 
 
+def test_a_ping_without_a_signature_is_put_off_and_never_dropped():
+    assert fetches([(1, ""), (2, ""), (3, ""), (500, "")]) == [8]
+    in_hand, hint = Pinged(site_id=1, url=URL, fetched_at=NOW, job="job", views=1), Hint(url=URL)
+    assert fetch_at(in_hand, known("/", checked_at=NOW - DAY), hint, NOW + 1) is None
+    assert fetch_at(in_hand, known("/", checked_at=NOW + 1), hint, NOW + 2) == NOW + 9
+    assert len(fetches((at, "") for at in range(1, 7200))) <= 25
+
+
 def test_a_popular_page_is_checked_more_often_than_a_quiet_one():
     def checks(every):
         return len(fetches((at, "same") for at in range(every, DAY, every)))
