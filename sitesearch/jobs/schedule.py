@@ -47,7 +47,8 @@ def due(facts: Facts, now: float) -> list[Kind]:
 def next_due(facts: Facts, kind: Kind, now: float) -> float | None:
     """When a job of this kind should next start: `now` at the earliest, and None for never."""
     last, site = last_attempt(facts, kind, now), facts.site
-    if not site.scheduled or (last and last.status is Status.RUNNING):
+    # Only its owner can name pages of a site that is off the schedule.
+    if not (site.scheduled or kind is Kind.PINGS) or (last and last.status is Status.RUNNING):
         return None
     if (at := _RULES[kind](facts, kind, last, now)) is None:
         return None

@@ -181,6 +181,13 @@ def test_pages_findings_robots_and_diagnosis_explain_a_site_and_keep_its_text_as
     assert wait_until(lambda: "was not indexed robots.txt" in text_of(owner.http.get(watched)), 30)
 
 
+def test_a_page_can_be_indexed_before_its_site_is_crawled(owner, site):
+    fill(site, "/a")
+    watched = owner.post(f"{owner.add(site.url, 'early', crawl=False)}/index", url="/a").url
+    assert wait_until(lambda: "searchable now" in text_of(owner.http.get(watched)), 30)
+    assert owner.finds("early") == ["/a"]
+
+
 def test_synonyms_pins_and_boosts_change_the_next_search(owner):
     owner.service.publish(*shop(), collection="tuned")
     tuning, soup = "collections/tuned/tuning", "https://shop.example/blog/soup"
