@@ -39,7 +39,7 @@ def run_due(
     for problem in undelivered:
         report(problem)
     failed = any(job.error for job in latest.values())
-    return not (failed or undelivered or dispatcher.file_problem or dispatcher.node_problem)
+    return not (failed or undelivered or dispatcher.file.problem or dispatcher.node_problem)
 
 
 def _ended(catalog: Catalog, ours: list[Job]) -> list[Job]:

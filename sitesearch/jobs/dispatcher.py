@@ -11,22 +11,21 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 import sqlalchemy as sa
 
-from sitesearch.catalog import jobs, pings, registry, runs, sites
+from sitesearch.catalog import jobs, pings, runs, sites
 from sitesearch.catalog.database import Catalog
 from sitesearch.catalog.jobs import UNDER_WAY, Job, Kind, State
 from sitesearch.catalog.locks import lock
 from sitesearch.jobs import errands, schedule
 from sitesearch.jobs.facts import read_facts
+from sitesearch.jobs.filewatch import FileWatch
 from sitesearch.jobs.local import Subprocesses
 from sitesearch.jobs.outcomes import conclude, run_of
 from sitesearch.jobs.runner import Exit, NoNode, Runner
 from sitesearch.jobs.schedule import Facts
 from sitesearch.jobs.scrapyd import Scrapyd
-from sitesearch.model.errors import ConfigError
 from sitesearch.model.run import Status
 
 logger = logging.getLogger(__name__)
@@ -50,9 +49,8 @@ class Dispatcher:
         self._local, self._scrapyd = Subprocesses(catalog), Scrapyd(urls)
         self._runner: Runner = self._scrapyd if urls else self._local
         self._planned_at: float | None = None
-        self._file_stamp: object = None
         self._resting: dict[int, float] = {}  # until when a site's pings need no second look
-        self.file_problem = self.node_problem = ""
+        self.file, self.node_problem = FileWatch(catalog), ""
         self.sent: list[Job] = []  # by the last tick
         self.under_way = self.waiting = 0
 
@@ -64,7 +62,8 @@ class Dispatcher:
             now, last = self._clock(), self._planned_at
             self.sent = []
             if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
-                self._follow_file()
+                if self.file.follow() and self.file.problem:
+                    logger.error("%s", self.file.problem)
                 self._resting.clear()
                 ended = self._collect()
                 self._plan(None)
@@ -80,23 +79,6 @@ class Dispatcher:
     def close(self) -> None:
         self._local.close()
         self._scrapyd.close()
-
-    def _follow_file(self) -> None:
-        """Take edits into the catalog. While the file is broken, its last good settings hold."""
-        if (path := self._catalog.environment.config_file) is None:
-            return
-        stamp: object = "missing"
-        with suppress(OSError):
-            found = path.stat()
-            stamp = found.st_ino, found.st_size, found.st_ctime_ns
-        if stamp != self._file_stamp:
-            try:
-                registry.all_sites(self._catalog)
-                self.file_problem = ""
-            except ConfigError as error:
-                self.file_problem = f"{error} Until then, its last good settings hold."
-                logger.error("%s", self.file_problem)
-            self._file_stamp = stamp
 
     def _plan(self, site_id: int | None) -> None:
         now = self._clock()

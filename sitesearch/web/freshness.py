@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from sitesearch.catalog import collections, registry, sites
 from sitesearch.catalog.database import Catalog
 from sitesearch.catalog.sites import StoredSite
+from sitesearch.jobs.filewatch import FileWatch
 from sitesearch.jobs.hints import Intake
 from sitesearch.jobs.refetch import Hint
 from sitesearch.model.verdict import Verdict
@@ -61,7 +62,7 @@ class Freshness:
         self._new_by_client = RateLimiter(per_second=1 / 20, burst=30)
         self._new_by_site = RateLimiter(per_second=1 / 2, burst=200)
         self._directory: asyncio.Future[Directory] | None = None
-        self._read_at = 0.0
+        self._file, self._read_at = FileWatch(catalog), 0.0
         self._intakes: dict[int, Intake] = {}
         self._waiting: dict[int, list[_Waiting]] = {}
         self._count = 0
@@ -70,9 +71,9 @@ class Freshness:
         self._thread = ThreadPoolExecutor(1, "pings")
 
     async def directory(self) -> Directory:
-        stale = time.monotonic() - self._read_at > DIRECTORY_SECONDS
+        stale = time.monotonic() - self._read_at > DIRECTORY_SECONDS or self._file.is_behind
         if self._directory is None or (stale and self._directory.done()):
-            self._directory = asyncio.ensure_future(asyncio.to_thread(Directory, self._catalog))
+            self._directory = asyncio.ensure_future(asyncio.to_thread(self._read_directory))
             self._read_at = time.monotonic()
         return await asyncio.shield(self._directory)
 
@@ -93,6 +94,10 @@ class Freshness:
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write())
         return await asyncio.shield(answer)
+
+    def _read_directory(self) -> Directory:
+        self._file.follow()  # a ping must not meet older sites or rules than the file has
+        return Directory(self._catalog)
 
     async def _write(self) -> None:
         while self._waiting:

@@ -130,7 +130,7 @@ def test_edits_of_the_file_are_followed_and_a_broken_one_survived(install, produ
     scheduler.ahead = 12
     request_crawl(catalog, stored.id)
     scheduler.settle()
-    assert "not valid TOML" in scheduler.dispatcher.file_problem
+    assert "not valid TOML" in scheduler.dispatcher.file.problem
     assert statuses(catalog, stored) == [Status.SUCCEEDED]
     assert site.requested >= {"/a"} and "/admin/x" not in site.requested
 

@@ -55,11 +55,8 @@ class Scheduler:
         self.dispatcher = Dispatcher(catalog, lambda: (self.stopped_at or time.time()) + self.ahead)
 
     def until(self, check, seconds=60):
-        def tick():
-            self.dispatcher.tick()
-            return check()
-
-        assert wait_until(tick, seconds)
+        # A tick that did not get the turn has not looked at the jobs.
+        assert wait_until(lambda: self.dispatcher.tick() is not None and check(), seconds)
 
     def settle(self):
         self.until(lambda: not self.dispatcher.under_way)

@@ -108,6 +108,21 @@ def test_many_clients_are_limited_by_site(service, site):
     assert statuses.count(429) >= 20 and statuses.count(422) >= 200
 
 
+def test_the_service_starts_on_a_broken_file_and_pings_meet_each_edit_at_once(product, other):
+    other.routes["/news"] = page("walrus")
+    product.config.write_text("[[sites]\n")
+    with product.serve() as service:
+        log = product.folder / "background.log"
+        assert wait_until(lambda: "is not valid TOML" in log.read_text(), 30)
+        assert ping(service, f"{other.url}/news").status_code == 422
+        product.configure(other.url, recrawl="never")
+        assert ping(service, f"{other.url}/news").status_code == 202
+        product.configure(other.url, recrawl="never", deny=["/admin/"])
+        assert ping(service, f"{other.url}/admin/x").json()["reason"] == "path-rule"
+        assert wait_until(lambda: service.paths("walrus") == ["/news"], 40)
+    assert "Traceback" not in log.read_text()
+
+
 def test_the_snippet_reports_views_and_nothing_of_the_visitor(service, site, tab):
     head = snippet_html(service.url, service.keys["search"])
     site.fallback = Reply(page("narwhal", head=head), headers={"Set-Cookie": "session=hush"})
