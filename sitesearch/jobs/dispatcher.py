@@ -182,7 +182,10 @@ class Dispatcher:
                 return None
             sent = {"id": job_id, "node": node, "sent_at": now, "rest_until": now + rest}
             job = jobs.save(connection, job, state=State.SENT, error="", cursor=cursor, **sent)
-        return job, arguments if urls is None else {**arguments, "urls": json.dumps(urls)}
+        if urls:
+            # The spider takes quotes off the ends of an address. An empty fragment shields them.
+            arguments["urls"] = json.dumps([f"{url}#" for url in urls])
+        return job, arguments
 
     def _take_back(self, job: Job) -> None:
         """A node's refusal is not the site's failure."""

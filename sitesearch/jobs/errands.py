@@ -10,7 +10,7 @@ from sitesearch.catalog import pages, pings, proposals
 from sitesearch.catalog.pings import INDEXNOW, OWNER, PING, Pinged
 from sitesearch.catalog.sites import StoredSite
 from sitesearch.jobs.refetch import next_streak
-from sitesearch.jobs.schedule import stale_before
+from sitesearch.jobs.schedule import HOUR, MINUTE, stale_before
 from sitesearch.model.document import page_id
 from sitesearch.model.observation import Known
 from sitesearch.model.run import Run, Status
@@ -68,7 +68,7 @@ def conclude_pinged(
         elif whole:
             concluded.append(replace(row, reason=Reason.OFF_SITE.value, evidence=""))
         else:
-            concluded.append(replace(row, due_at=now))
+            concluded.append(replace(row, due_at=now + _pause_after_break(row, now)))
     pings.save(connection, concluded)
     pings.forget_oldest(connection, site_id)
     return whole or bool(checked) or any(row.url in held for row in rows)
@@ -90,8 +90,14 @@ def _fitting(site: StoredSite, urls: Iterable[str]) -> Iterator[str]:
     for url in islice(urls, site.settings.max_pages):
         if characters and characters + len(url) > MAX_CHARACTERS:
             return
-        characters += len(url) + 4
+        characters += len(url) + 5
         yield url
+
+
+def _pause_after_break(row: Pinged, now: float) -> float:
+    """It grows with the ping's age, so a page that breaks every job soon leaves the rest alone."""
+    age = now - row.pinged_at
+    return min(age / 10, HOUR) if age > MINUTE else 0
 
 
 def _judged(row: Pinged, page: Known, now: float) -> Pinged:

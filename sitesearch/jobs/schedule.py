@@ -153,7 +153,10 @@ def _sweep(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float 
 
 def _pings(facts: Facts, kind: Kind, last: Attempt | None, now: float) -> float | None:
     """How soon pinged pages may be fetched, if there are any."""
-    return max(_retry(last, 10, 15 * MINUTE), facts.job(kind).rest_until) if last else now
+    if last is None:
+        return now
+    # Each page has its own growing pause, so a new one never waits long for others' failures.
+    return max(min(_retry(last, 10, MINUTE), last.ended_at + MINUTE), facts.job(kind).rest_until)
 
 
 def _retry(last: Attempt, first: float, longest: float) -> float:

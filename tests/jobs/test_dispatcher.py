@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from pathlib import Path
 
@@ -39,7 +40,10 @@ def test_two_schedulers_crawl_and_poll_a_site_once(install, each_product, site):
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it finds the job through /proc")
 def test_a_job_outlives_its_scheduler_and_is_resumed_when_killed(install, product, site):
-    slow_pages(site, 25)
+    slow_pages(site, 25, seconds=0)
+    taken_over, killed = threading.Event(), threading.Event()
+    site.routes["/p3"] = lambda _: taken_over.wait(60) and page("third")
+    site.routes["/p20"] = lambda _: killed.wait(60) and page("twentieth")
     catalog, first = install(product)
     stored = add_site(catalog, site.url, concurrency=1)
     first.until(lambda: len(site.hits) > 3)
@@ -47,9 +51,11 @@ def test_a_job_outlives_its_scheduler_and_is_resumed_when_killed(install, produc
     (process,) = Path(f"/proc/{launcher}/task/{launcher}/children").read_text().split()
     first.close()
     _, second = install(product)
+    taken_over.set()
     second.until(lambda: runs_of(catalog, stored)[0].tally.checked > 10)
     assert statuses(catalog, stored) == [Status.RUNNING]
     os.kill(int(process), signal.SIGKILL)
+    killed.set()
     second.until(lambda: job_of(catalog, stored).outcome is Status.SUCCEEDED)
     assert statuses(catalog, stored) == [Status.INTERRUPTED, Status.SUCCEEDED]
     assert runs_of(catalog, stored)[1].tally.reasons == {"indexed": 26}
@@ -116,6 +122,16 @@ def test_failures_keep_their_text_and_back_off(install, product, site, other):
     assert standings(catalog)[down.id].errors == {}
     assert pinged(catalog, down)["/new"].status == "indexed"
     assert job_of(catalog, locked).failures == 2
+
+
+def test_a_job_gets_each_address_as_it_was_named(install, product, site):
+    site.routes = {"/docs/rockin'": page("walrus")}
+    catalog, scheduler = install(product)
+    stored = add_site(catalog, f"{site.url}/docs/", recrawl=0)
+    request_pages(catalog, stored, [f"{site.url}/docs/rockin'", f"{site.url}/docs/..'"])
+    scheduler.settle()
+    found = {path: row.status for path, row in pinged(catalog, stored).items()}
+    assert found == {"/docs/rockin'": "indexed", "/docs/..'": "gone"}
 
 
 def test_edits_of_the_file_are_followed_and_a_broken_one_survived(install, product, site):

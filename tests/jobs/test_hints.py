@@ -127,10 +127,12 @@ def test_pages_go_back_to_the_queue_when_their_job_is_lost(catalog, monkeypatch)
     with pytest.raises(QueueFull):
         request_pages(catalog, site, [f"{URL}/c"])
     with catalog.write() as connection:
-        errands.take_pinged(connection, site, "job", time.time())
-        assert pings.sites_waiting(connection, time.time()) == []
-        assert not errands.conclude_pinged(connection, site.id, "job", None, NOW)
-        assert pings.sites_waiting(connection, NOW) == [site.id]
+        # The older a ping is, the longer it rests.
+        for now, pause in [(time.time(), 0), (time.time() + DAY, 3600)]:
+            errands.take_pinged(connection, site, "job", now)
+            assert not errands.conclude_pinged(connection, site.id, "job", None, now)
+            assert pings.sites_waiting(connection, now + pause - 1) == []
+            assert pings.sites_waiting(connection, now + pause) == [site.id]
     assert {path: row.status for path, row in pinged(catalog, site).items()} == {
         "/a?kept=1": "queued",
         "/b": "queued",

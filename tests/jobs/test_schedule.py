@@ -122,3 +122,9 @@ def test_a_crawl_that_was_stopped_stays_stopped_until_its_next_turn():
     stopped = facts(crawl(NOW, Status.STOPPED, resumable=True), listings=["sitemap"])
     assert due(stopped, NOW + 2 * DAY) == []
     assert due(stopped, NOW + 3 * DAY) == [Kind.CRAWL]
+
+
+@pytest.mark.parametrize("outcome", [Status.FAILED, Status.INTERRUPTED])
+def test_a_new_ping_waits_a_minute_at_most_however_many_jobs_have_failed(outcome):
+    failing = job(Kind.PINGS, outcome=outcome, ended_at=NOW, failures=30)
+    assert next_due(facts(None, failing), Kind.PINGS, NOW) == NOW + 60
