@@ -58,8 +58,7 @@ def test_the_deployed_egg_runs_every_spider_and_a_broken_one_is_refused(product,
     assert any("sitesearch.crawl.workers.main" in line for line in from_egg)
 
 
-def test_jobs_go_to_the_least_busy_node_and_outlive_one(install, product, site, other, monkeypatch):
-    monkeypatch.setattr(scrapyd, "GIVE_UP_AFTER", 2)
+def test_jobs_go_to_the_least_busy_node_and_outlive_one(install, product, site, other):
     slow_pages(site, 600)
     slow_pages(other, 600)
     with running_node(product.env) as one, running_node(product.env, "user:p%40ss") as two:

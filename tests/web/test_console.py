@@ -128,8 +128,8 @@ def test_a_crawl_can_be_watched_and_stopped_and_new_rules_reach_one_under_way(ow
     assert "Queued 1 crawl" in text_of(owner.post("collections/stopped/crawl"))
     assert wait_until(lambda: "/slow" in site.requested, 30)
     assert text_of(owner.post(f"{path}/stop"), "#state") in ("Stopping", "Stopped")
-    threading.Timer(1, released.set).start()
     owner.wait(path)
+    released.set()
     assert text_of(owner.get(path), "#state") == "Stopped"
 
 
