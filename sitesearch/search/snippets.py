@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from itertools import islice
+from itertools import chain, islice
 from os.path import commonprefix
 
 from sitesearch.index import words
@@ -14,6 +14,8 @@ LENGTH = 220
 _LEAD = 60  # how much may stand before the first marked word
 _PLACES = 8  # how many occurrences of a word are weighed
 _SCANNED = 1000  # and how many are looked at if none of those is the word
+# Factors for a place: with the whole query, in a heading, and the most that `_prominence` gives
+_WHOLE, _HEADING, _LABEL = 1.5, 1.35, 1.3
 _BARE_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
 _LATIN_1 = bytes(ord(words.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256))
@@ -24,7 +26,8 @@ class Highlighter:
 
     def __init__(self, rarities: Mapping[str, float], prefix: str, language: str) -> None:
         """`rarities` holds the folded words in the query's order."""
-        self._stem = words.stemmer(words.stemmer_name(language))
+        self._stem = words.stemmer(stemmer := words.stemmer_name(language))
+        self._ends_vary = stemmer != "english"
         self._stems = set(map(self._stem, rarities))
         self._prefix = prefix
         self._phrase = " ".join(rarities)
@@ -34,17 +37,21 @@ class Highlighter:
 
     def mark(self, text: str) -> str:
         """`text` as HTML."""
-        chunks, folded = text.split(), words.fold(text)
-        roots = [root for root in self._roots if root in folded]
-        if not roots:
-            return escape(" ".join(chunks))
-        if len(folded_chunks := folded.split()) != len(chunks):
-            return " ".join(map(self._marked, chunks))
-        html = escape(" ".join(chunks)).split()
-        for root in roots:
-            for at in [at for at, chunk in enumerate(folded_chunks) if root in chunk]:
-                html[at] = self._marked(chunks[at])
-        return " ".join(html)
+        text = " ".join(text.split())
+        folded = words.fold(text)
+        if len(folded) != len(text):
+            return " ".join(map(self._marked, text.split()))
+        starts = set()
+        for root in self._roots:
+            at = -1
+            while (at := folded.find(root, at + 1)) >= 0:
+                starts.add(text.rfind(" ", 0, at) + 1)
+        html, done = "", 0
+        for start in sorted(starts):
+            chunk = text[start : end if (end := text.find(" ", start)) > 0 else None]
+            html += escape(text[done:start]) + self._marked(chunk)
+            done = start + len(chunk)
+        return html + escape(text[done:])
 
     def passage(self, document: Document) -> tuple[str, Section | None]:
         """The snippet as HTML, and the section that it comes from."""
@@ -74,12 +81,15 @@ class Highlighter:
         rarest = sorted(present, key=present.__getitem__, reverse=True)[:2]
         headings = [] if first else self._headings(document, folded, rarest, opening)
         best, best_score = None, 0.0
-        for at in (*headings, *self._places(folded, rarest, opening)):
+        highest = sum(present.values()) * (_WHOLE if self._phrase in folded else 1)
+        for at in chain(headings, self._places(folded, rarest, opening)):
+            if best_score >= highest * (1 if first else _HEADING if at in headings else _LABEL):
+                break
             window = folded[max(at - _LEAD, 0) : at + LENGTH - _LEAD]
-            score = sum(rarity for other, rarity in present.items() if other in window)
-            score *= 1.5 if self._phrase in window else 1
-            if not first:
-                score *= 1.35 if at in headings else self._prominence(folded, at)
+            score = sum([rarity for other, rarity in present.items() if other in window])
+            score *= _WHOLE if self._phrase in window else 1
+            if not first and score * _HEADING > best_score:
+                score *= _HEADING if at in headings else self._prominence(folded, at)
             if score > best_score and self._is_match(folded, at):
                 best, best_score = at, score
         if best is None:
@@ -143,6 +153,8 @@ class Highlighter:
         return self.mark(_BARE_LINE_END.sub(" · ", text[start:end].strip())) + more
 
     def _mark_chunk(self, chunk: str) -> str:
+        if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
+            return f"<mark>{chunk}</mark>" if self._matches(chunk.lower()) else chunk
         html, done = "", 0
         for start, end in sorted(self._spans(chunk)):
             if start < done or (done and start == done):
@@ -174,7 +186,9 @@ class Highlighter:
         stem = self._stem(word)
         root = commonprefix([word, stem])  # noqa: RUF071
         # The stem "polici" has the forms "policy" and "policies".
-        return root[:-1] if root.endswith("i") and root != word and len(root) > 3 else root or word
+        # Other languages change a last letter more freely: "cheval" and "chevaux".
+        varies = (root.endswith("i") and root != word) or self._ends_vary
+        return root[:-1] if varies and len(root) > 3 else root or word
 
 
 def _roughly_folded(text: str) -> str:
