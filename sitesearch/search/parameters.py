@@ -1,15 +1,25 @@
 """The `filter`, `facet` and `sort` parameters, as the command line and the API take them."""
 
+import calendar
 import math
 import re
 from collections.abc import Iterable
 
 from sitesearch.index.attributes import as_number
-from sitesearch.model.query import KEYWORD_FIELDS, BadRequest, Filter, Range, SearchRequest, Sort
+from sitesearch.model.query import (
+    DATE_FIELDS,
+    KEYWORD_FIELDS,
+    BadRequest,
+    Filter,
+    Range,
+    SearchRequest,
+    Sort,
+)
 
 _NAME = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _COMPARISON = re.compile(r"([<>]=?)\s*(.+)")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?")
 _LAST_MILLISECOND = 86_399.999
 
 
@@ -87,9 +97,18 @@ def _range(field: str, value: str, negated: bool) -> Range | None:
         return Range(field, None, edge if "=" in sign else math.nextafter(edge, -math.inf), negated)
     low, dots, high = map(str.strip, value.partition(".."))
     # Dots also stand in ordinary values, such as "Wait...".
-    if dots and (as_number(low) is not None or as_number(high) is not None):
+    if dots and (field in DATE_FIELDS or as_number(low) is not None or as_number(high) is not None):
         return parse_range(field, low, high, negated)
-    return parse_range(field, value, value, negated) if _is_day(value) else None
+    is_period = _is_day(_day(field, value, last=False))
+    return parse_range(field, value, value, negated) if is_period else None
+
+
+def _day(field: str, text: str, last: bool) -> str:
+    """The first or last day of a year or a month, in a date field. Other text stays as it is."""
+    if field not in DATE_FIELDS or not (period := _YEAR_OR_MONTH.fullmatch(text)):
+        return text
+    year, month = int(period[1]), int(period[2] or (12 if last else 1))
+    return f"{year}-{month:02}-{calendar.monthrange(year, month)[1] if last else 1:02}"
 
 
 def _is_day(text: str) -> bool:
@@ -97,6 +116,7 @@ def _is_day(text: str) -> bool:
 
 
 def _bound(field: str, text: str, end_of_day: bool = False) -> float:
+    text = _day(field, text, last=end_of_day)
     if (number := as_number(text)) is None:
         raise BadRequest(
             f"The range on {field} has the bound {text[:80]!r}. Use a number, or a date such as "
