@@ -1,33 +1,28 @@
 """The words and phrases that best characterise some pages."""
 
 import math
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from importlib.resources import files
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
 
 from sitesearch.index import words
 from sitesearch.index.analysis import Field, bare
 from sitesearch.index.clauses import Best, Clause, Everything, Fixed, Prefix
 from sitesearch.model.document import Document
 from sitesearch.model.query import CloudTerm
-from sitesearch.search.stopwords import is_stop_word
+from sitesearch.search.tally import HEADINGS, Tally
 from sitesearch.search.vocabulary import Vocabulary
 
-SAMPLE = 100  # pages
-_OPENING = 900  # characters of each body
+BEST = 100  # pages of a query
+SAMPLE = 300  # pages of a collection
+_TEXT = 75_000  # characters of all the bodies together
+_TEXT_OF_ONE = 6000
 _SEARCHED = 30_000
-_HEADINGS = 12
+_SHARED_LINES = 20
 _CANDIDATES = 200
 _ENOUGH = 60
-_KEYWORD, _TITLE, _HEADING, _TEXT = 10.0, 4.0, 2.0, 1.0
-_PHRASE = 1.6
-# Words with only spaces between them; then what may be words in Japanese and Chinese.
-_WORD = r"[^\W\d][\w\u0300-\u036f\u0900-\u0963+#]*"
-_RUN = re.compile(f"{_WORD}(?:[ '’-]{_WORD})*")
-_UNSPACED_WORD = re.compile("[\u30a1-\u30fa\u30fc]{3,12}|[\u4e00-\u9fff]{2,4}|[\uac00-\ud7a3]{2,6}")
+_PHRASE = 1.5
+_CHANCE = 0.4
+_REPEAT = 0.15
 
 
 def sample_of(pages: int) -> Clause:
@@ -42,138 +37,109 @@ def sample_of(pages: int) -> Clause:
 def terms(
     documents: Sequence[Document], asked: Sequence[str], vocabulary: Vocabulary, limit: int
 ) -> list[CloudTerm]:
-    tally = _Tally(documents, asked)
+    tally = _tally(documents, asked, vocabulary)
     known = {stem for word in asked for stem in vocabulary.stems(word)}
-    candidates = [key for key in tally.candidates() if not known.issuperset(key.split())]
-    texts = {key: tally.text(key) for key in candidates[:_CANDIDATES]}
-    spelled = {key: words.split(text) for key, text in texts.items()}
+    spelled = {key: words.split(tally.spelling(key)) for key in _candidates(tally, known)}
     vocabulary.learn(word for each in spelled.values() for word in each)
     scores = {}
     for key, each in spelled.items():
         pages = min(map(vocabulary.count, each), default=0)
-        if pages and not tally.is_template(key, pages, vocabulary.pages):
-            rarity = math.log(vocabulary.pages / pages) + 0.1
-            scores[key] = tally.weights[key] * min(rarity, 3) * tally.support(key)
-    ranked = sorted(scores, key=lambda key: (-scores[key], key))
-    chosen = _distinct(ranked, tally, known)[:limit]
+        if pages and not _is_template(tally, key, pages / vocabulary.pages, vocabulary.pages):
+            rarity = _rarity(pages, vocabulary.pages, bool(asked))
+            scores[key] = tally.weights[key] * rarity * _support(tally, key)
+    for key in _repeats(scores, tally, known):
+        scores[key] *= _REPEAT
+    chosen = sorted(scores, key=lambda key: (-scores[key], key))[:limit]
     return [
-        CloudTerm(texts[key], round(math.sqrt(scores[key] / scores[chosen[0]]), 3))
+        CloudTerm(tally.text(key), round(math.sqrt(scores[key] / scores[chosen[0]]), 3))
         for key in chosen
     ]
 
 
-class _Tally:
-    """Candidates by their stems. Each page counts once, by where the term stands in it."""
-
-    def __init__(self, documents: Sequence[Document], asked: Sequence[str]) -> None:
-        self.sampled = len(documents)
-        self.weights: dict[str, float] = defaultdict(float)
-        self.pages: Counter[str] = Counter()
-        self._keywords: set[str] = set()
-        self._texts: dict[str, Counter[str]] = defaultdict(Counter)
-        excerpts = [_lines(document, asked) for document in documents]
-        repeated = Counter(line for lines in excerpts for line in lines)
-        common = max(3, len(documents) // 20)
-        for rank, (document, lines) in enumerate(zip(documents, excerpts, strict=True)):
-            own = {line for line in lines if repeated[line] <= common}
-            self._add(document, own, 1 / (1 + rank / 8) if asked else 1)
-
-    def candidates(self) -> list[str]:
-        """What several pages share, or all that there is where they share too little."""
-        shared = [key for key, pages in self.pages.items() if pages > 1 or key in self._keywords]
-        if len(shared) < _ENOUGH:
-            shared += [key for key in self.pages if " " not in key]
-        return sorted(set(shared), key=lambda key: (-self.weights[key], key))
-
-    def text(self, key: str) -> str:
-        """The commonest spelling; in lower case if any page has it so."""
-        spellings = self._texts[key]
-        commonest = min(spellings, key=lambda text: (-spellings[text], text))
-        return commonest.lower() if commonest.lower() in spellings else commonest
-
-    def support(self, key: str) -> float:
-        """One page's word may be chance, and so may two pages' phrase."""
-        if " " in key and self.pages[key] > 2:
-            return _PHRASE
-        is_chance = " " in key or self.pages[key] == 1
-        return 0.4 if is_chance and key not in self._keywords else 1
-
-    def is_template(self, key: str, pages: int, all_pages: int) -> bool:
-        share = self.pages[key] / self.sampled if " " in key else pages / all_pages
-        return all_pages >= 10 and share > 0.8 and pages / all_pages > 0.8
-
-    def _add(self, document: Document, lines: set[str], share: float) -> None:
-        key_of = _keys(words.stemmer_name(document.language))
-        found: dict[str, float] = {}
-        for weight, texts in (
-            (_TEXT, lines),
-            (_HEADING, lines & bare([document.description, *document.headings[:_HEADINGS]])),
-            (_TITLE, bare([document.title])),
-        ):
-            for key, text in set(_terms("\n".join(texts), key_of)):
-                found[key] = weight
-                self._texts[key][text] += 1
-        for keyword in document.keywords[:20]:
-            if len(keyword) <= 40 and (key := " ".join(filter(None, map(key_of, keyword.split())))):
-                found[key] = _KEYWORD
-                self._keywords.add(key)
-                self._texts[key][keyword] += 1
-        self.pages.update(found.keys())
-        for key, weight in found.items():
-            self.weights[key] += weight * share
+def _tally(documents: Sequence[Document], asked: Sequence[str], vocabulary: Vocabulary) -> Tally:
+    length = min(_TEXT // max(len(documents), 1), _TEXT_OF_ONE)
+    excerpts = [_lines(document, asked, length) for document in documents]
+    counts = Counter(line for lines in excerpts for line in lines)
+    shared = {line for line, count in counts.items() if count > max(3, len(documents) // 40)}
+    commonest = sorted(shared, key=lambda line: (-counts[line], line))[:_SHARED_LINES]
+    telling = _not_site_wide(commonest, vocabulary) if len(documents) < vocabulary.pages else set()
+    tally = Tally()
+    for rank, (document, lines) in enumerate(zip(documents, excerpts, strict=True)):
+        # A line that just these pages share says something of them, but only once.
+        tally.add(document, lines - shared | lines & telling, 1 / (1 + rank / 12) if asked else 1)
+        telling -= lines
+    return tally
 
 
-def _lines(document: Document, asked: Sequence[str]) -> set[str]:
+def _lines(document: Document, asked: Sequence[str], length: int) -> set[str]:
     """The description, the headings, and the text where the query is first met."""
     body = document.body
-    at = body[:_SEARCHED].lower().find(max(asked, key=len)) if asked else 0
+    at = body[:_SEARCHED].lower().find(max(asked, key=len)) if asked and len(body) > length else 0
     start = body.rfind("\n", 0, max(at, 0)) + 1
-    opening = body[start : start + _OPENING]
-    if start + _OPENING < len(body):
+    opening = body[start : start + length]
+    if start + length < len(body):
         opening = opening.rpartition(" ")[0] or opening
-    return bare([document.description, *document.headings[:_HEADINGS], *opening.split("\n")])
+    return bare([document.description, *document.headings[:HEADINGS], *opening.split("\n")])
 
 
-def _terms(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
-    """Each word and each pair of neighbours that is free of stop words, with its key."""
-    if not text.isascii():
-        yield from ((word, word) for word in _UNSPACED_WORD.findall(text))
-        text = text.replace("\u00ad", "")
-    for run in _RUN.findall(text):
-        spellings = run.replace("'", " ").replace("’", " ").split()
-        keyed = list(zip(map(key_of, spellings), spellings, strict=True))
-        yield from (term for term in keyed if term[0])
-        for (first, left), (second, right) in pairwise(keyed):
-            if first and second and first != second:
-                yield f"{first} {second}", f"{left} {right}"
+def _not_site_wide(lines: Iterable[str], vocabulary: Vocabulary) -> set[str]:
+    """The lines with a word that a fair part of the collection lacks."""
+    spelled = {line: words.split(line)[:20] for line in lines}
+    vocabulary.learn(word for each in spelled.values() for word in each)
+    most = 0.75 * vocabulary.pages
+    return {line for line, each in spelled.items() if any(vocabulary.count(w) < most for w in each)}
 
 
-def _distinct(ranked: Sequence[str], tally: _Tally, asked: set[str]) -> list[str]:
-    """Of a phrase and a word that is seldom seen outside it, keep one.
+def _candidates(tally: Tally, asked: set[str]) -> list[str]:
+    """What several pages share, or all that there is where they share too little."""
+    keys = tally.keywords | {key for key, pages in tally.pages.items() if len(pages) > 1}
+    if len(keys) < _ENOUGH:
+        keys |= {key for key in tally.pages if " " not in key}
+    new = (key for key in keys if not asked.issuperset(key.split()))
+    return sorted(new, key=lambda key: (-tally.weights[key], key))[:_CANDIDATES]
 
-    That is the word if the rest of the phrase is already in the query.
+
+def _rarity(pages: int, all_pages: int, for_query: bool) -> float:
+    """A query's results are told from the other pages. A collection is what its pages share."""
+    if for_query:
+        return min(math.log(all_pages / pages) + 0.25, 3)
+    # On a small site the common words are its subject. On a large one, many are just language.
+    return math.pow(min(math.log1p(all_pages / pages), 2.5), min(math.log10(all_pages) / 3, 1))
+
+
+def _support(tally: Tally, key: str) -> float:
+    """One page's term may be chance, and so may two pages' phrase, unless the owner chose it."""
+    pages, is_phrase = len(tally.pages[key]), " " in key
+    if is_phrase and pages > 2:
+        return _PHRASE
+    if key in tally.keywords:
+        return 1 if pages > 1 else 0.7
+    if is_phrase or pages == 1:
+        return _CHANCE
+    return 1 if key in tally.labels else 0.7
+
+
+def _is_template(tally: Tally, key: str, share: float, all_pages: int) -> bool:
+    """`share` is the part of the collection that has the term's rarest word."""
+    in_sample = len(tally.pages[key]) / tally.sampled if " " in key else 1
+    return all_pages >= 10 and share > 0.8 and in_sample > 0.8
+
+
+def _repeats(scores: Mapping[str, float], tally: Tally, asked: set[str]) -> set[str]:
+    """The terms that add little: parts that are seldom seen outside their phrases.
+
+    Where a phrase may be chance, or adds only the query's words to its part, it is the phrase.
     """
-    spare = set()
-    for phrase in (key for key in ranked if " " in key):
-        for word in set(phrase.split()).intersection(ranked):
-            if tally.pages[phrase] >= 0.8 * tally.pages[word]:
-                says_no_more = asked.intersection(phrase.split()) or tally.support(phrase) < 1
-                spare.add(phrase if says_no_more else word)
-    return [key for key in ranked if key not in spare]
-
-
-@cache
-def _keys(stemmer: str) -> Callable[[str], str]:
-    """From a spelling to its stems, or to nothing for a word that says nothing."""
-    vague = set(files(__package__).joinpath("vague_words.txt").read_text().split())
-
-    def key_of(spelling: str) -> str:
-        lower = spelling.lower()
-        short = len(lower) < 3 and lower.isalpha() and not (spelling.isupper() and len(lower) == 2)
-        if short or len(lower) > 30 or lower in vague or is_stop_word(lower, stemmer):
-            return ""
-        if any(map(words.is_unspaced, parts := words.split(lower))):
-            return ""
-        return "-".join(map(words.stemmer(stemmer), parts))
-
-    return words.Memo(key_of, 50_000).__getitem__
+    repeats = set()
+    inside: dict[str, set[int]] = defaultdict(set)
+    for phrase in (key for key in scores if " " in key):
+        stems, pages = phrase.split(), tally.pages[phrase]
+        for part in {*stems, " ".join(stems[:2]), " ".join(stems[-2:])} - {phrase}:
+            if part not in scores:
+                continue
+            adds_nothing = asked.issuperset(set(stems).difference(part.split()))
+            if _support(tally, phrase) == _CHANCE or (adds_nothing and phrase not in tally.labels):
+                repeats.add(phrase)
+            else:
+                inside[part].update(pages)
+    return repeats | {p for p, pages in inside.items() if len(pages) >= 0.7 * len(tally.pages[p])}
