@@ -46,7 +46,8 @@ class Name(StrEnum):
     KEYWORD = "k"
     SIGNATURE = "s"  # a name that opens a line, before a parenthesis and an explanation
     OPENER = "o"  # the first word of a line
-    # These two are not stemmed.
+    # These are not stemmed.
+    DOTTED = "D"  # a word that begins with a dot: .NET, .htaccess
     SPELLED_LINK = "L"
     SPELLED_LINE = "S"  # a line of up to three words: a table cell, a label
 
@@ -62,6 +63,7 @@ _LAST_NAME = re.compile(r"[ .](\w++) ?\n")
 _SIGNATURE = re.compile(r"\n(?:\w++\.)*+(\w++) ?\((?=.{30}|.*+\n.{30})")
 _OPENER = re.compile(r"\n(\w{2,40}+)")
 _SHORT_LINE = re.compile(r"\n([^\s(]{2,40}+(?: [^\s(]{1,20}+){0,2}+)(?= ?\(|\n)")
+_DOTTED = re.compile(r"\.(?:(?<![^\s(\"'*“]\.)[A-Za-z]|[A-Z]{2})\w{0,40}")
 _TITLE_BREAK = re.compile(r"\s[-–—|·»]\s|:\s")
 _EXTENSION = re.compile(r"(/index)?\.\w{2,5}$")
 
@@ -120,6 +122,8 @@ def _names(document: Document, lexicon: Lexicon) -> Iterator[str]:
         Name.OPENER: set(_OPENER.findall(lines)),
     }
     yield from (_as_names(kind, lexicon.stream(each)) for kind, each in stemmed.items() if each)
+    dotted = {found[1:].lower() for found in _DOTTED.findall(f"{lines}{document.title}")}
+    yield from (name(Name.DOTTED, [word]) for word in dotted)
     yield _as_names(Name.SPELLED_LINK, unstemmed(links))
     yield _as_names(Name.SPELLED_LINE, unstemmed(set(_SHORT_LINE.findall(lines))))
 

@@ -39,6 +39,7 @@ QUERY_IS = {
 SPELLED_QUERY_IS = {Name.SPELLED_LINK: 1.05, Name.SPELLED_LINE: 0.6}
 WORD_IS = {Name.HEADING: 0.35, Name.TERM: 0.55, Name.SIGNATURE: 0.95, Name.OPENER: 0.25}
 PAIR = 0.15
+DOTTED = 6.0  # ".NET" is hardly "net"
 COVERED = 1.5  # for each word of a partial match
 # While the last word is being typed
 PREFIX_IN = {Field.LABEL_WORDS: 1.5, Field.TITLE_WORDS: 6.0}
@@ -52,6 +53,8 @@ _RANKED_STEMS = 3
 _RANKED_PAIRS = 4
 # A phrase of words that are all this common costs more to check than it tells.
 _PAGES_FOR_PHRASES = 20_000
+# Past this many pages, so does weighing a stop word, or finding it beside one other word.
+_PAGES_FOR_FILLER = 2000
 
 
 class Ranking:
@@ -60,6 +63,7 @@ class Ranking:
         self._words = [word.text for word in parsed.words]
         telling = [word.text for word in parsed.words if not vocabulary.is_filler(word)]
         self._telling = telling or self._words
+        self._filler = set(self._words).difference(telling)
         # In "order by" every word counts. In "how do I order" most do not.
         self.needed = self._telling if len(self._words) > 2 else self._words
         self._ranked = sorted(dict.fromkeys(self.needed), key=vocabulary.count)[:_RANKED_WORDS]
@@ -121,7 +125,10 @@ class Ranking:
         return (*units, *map(self._word, rest))
 
     def _word(self, word: str) -> Clause:
-        return self._weighed(word) if word in self._ranked else self._vocabulary.any_form(word)
+        is_idle = word in self._filler and self._vocabulary.count(word) > _PAGES_FOR_FILLER
+        if word in self._ranked and not (is_idle and len(self._words) > 1):
+            return self._weighed(word)
+        return self._vocabulary.any_form(word)
 
     def _weighed(self, word: str) -> Clause:
         stems = self._vocabulary.stems(word)[-_RANKED_STEMS:]
@@ -130,6 +137,8 @@ class Ranking:
         signals = [best([Term(f, s, even[s] * w) for s in stems]) for f, w in WORD_IN.items()]
         signals += [Fixed(_one_of(f, stems), rarity * w) for f, w in STEM_IN.items()]
         signals += [Fixed(Term(f, word), rarity * w) for f, w in SPELLED_IN.items()]
+        if word in self._parsed.dotted:
+            signals += _named({Name.DOTTED: DOTTED}, [[word]], rarity)
         if len(self._words) > 1:
             signals += _named(WORD_IS, [[stem] for stem in stems], rarity)
         return Sum(must=(self._vocabulary.any_form(word),), should=tuple(signals))
@@ -178,7 +187,8 @@ class Ranking:
                 yield Fixed(Prefix(Field.NAMES, begun), rarity * BEGINS[kind])
 
     def _is_worth_checking(self, words: Sequence[str]) -> bool:
-        return min(map(self._vocabulary.count, words)) < _PAGES_FOR_PHRASES
+        most = _PAGES_FOR_PHRASES if len(set(words) - self._filler) > 1 else _PAGES_FOR_FILLER
+        return min(map(self._vocabulary.count, words)) < most
 
 
 def _named(

@@ -24,7 +24,7 @@ from sitesearch.model.query import (
     SectionLink,
     Sort,
 )
-from sitesearch.search import cloud, spelling
+from sitesearch.search import cloud, spelling, variants
 from sitesearch.search.ranking import SHORTEST_PREFIX, Ranking
 from sitesearch.search.snippets import Highlighter
 from sitesearch.search.syntax import parse
@@ -53,7 +53,7 @@ class Searcher:
         return search.answer(search.unfinished())
 
     def cloud(self, request: SearchRequest, tuning: Tuning) -> CloudAnswer:
-        sample = SearchRequest(request.q, cloud.SAMPLE, filters=request.filters)
+        sample = SearchRequest(request.q, cloud.BEST, filters=request.filters)
         search = self._begin(sample, tuning)
         results = search.finished() if request.q.strip() else search.spread()
         documents = [document for _, document in results.hits]
@@ -81,6 +81,10 @@ class _Search:
             return Results()
         self._correct()
         results = self._select(self._ranking.all_words())
+        if not results.total and self._ends_unfinished():
+            results = self._select(self._ranking.completing())
+            self._partial = results.total > 0
+            self._prefix = self.parsed.words[-1].text if results.total else ""
         if not results.total and (looser := self._ranking.some_words()):
             results = self._select(looser)
             self._partial = results.total > 0
@@ -106,7 +110,7 @@ class _Search:
     def spread(self) -> Results:
         """A fair sample of the pages: those whose ids, which are hashes, begin alike."""
         results = self._select(self._ranking.all_words(), limit=0)
-        return self._select(cloud.sample_of(results.total))
+        return self._select(cloud.sample_of(results.total), limit=2 * cloud.SAMPLE)
 
     def answer(self, results: Results) -> SearchAnswer:
         quoted = {place for places in self.parsed.phrases for place in places}
@@ -130,13 +134,24 @@ class _Search:
             },
         )
 
+    def _ends_unfinished(self) -> bool:
+        """No page has "config", but the visitor will want those with "configuration"."""
+        words = self.parsed.words
+        if not words or any(places.stop == len(words) for places in self.parsed.phrases):
+            return False
+        last = words[-1].text
+        return len(last) > SHORTEST_PREFIX and last.isalpha() and not self.vocabulary.exists(last)
+
     def _read(self, query: str) -> None:
         self._query, self.parsed = query, parse(query)
         words = [word.text for word in self.parsed.words]
-        self.vocabulary.learn([*words, *(w for words in self.parsed.excluded for w in words)])
+        guessed = variants.guesses(query, self.parsed)
+        others = (*self.parsed.excluded, *(guess.alternatives[0] for guess in guessed))
+        self.vocabulary.learn([*words, *(word for each in others for word in each)])
         self._synonyms = find_synonyms(words, self._tuning.synonyms, self.vocabulary.stemmers)
         if self._synonyms:
             self.vocabulary.learn(w for s in self._synonyms for a in s.alternatives for w in a)
+        self._synonyms += variants.confirmed(guessed, self.parsed, self._synonyms, self.vocabulary)
         self._pins = pinned_ids(query, self._tuning.pins)
         self._ranking = Ranking(self.parsed, self._synonyms, self.vocabulary)
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 
 from sitesearch.index import words
 from sitesearch.index.clauses import Sum
+from sitesearch.search.stopwords import is_stop_word
 from sitesearch.search.syntax import Parsed, Word
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -12,7 +13,6 @@ _SHORTEST = 4
 _SHORTEST_FOR_TWO_SLIPS = 8
 _MAX_TYPOS = 4
 _MAX_CANDIDATES = 6
-_SHORTEST_HALF = 3
 
 
 def correct(query: str, parsed: Parsed, vocabulary: Vocabulary, spared: Container[int]) -> str:
@@ -37,10 +37,14 @@ def correct(query: str, parsed: Parsed, vocabulary: Vocabulary, spared: Containe
 def _replacement(word: Word, context: Sequence[str], vocabulary: Vocabulary) -> str:
     text = word.text
     letters = sum(map(str.isalpha, text))
+    closest = _closest(text, 1, context, vocabulary) if letters >= _SHORTEST else ""
+    # "email" is "e-mail" rather than a slip for "mail". A last "s" is only a plural or a slip.
+    if closest and (closest not in (text[1:], text[:-1]) or text == f"{closest}s"):
+        return closest
     return (
-        (_closest(text, 1, context, vocabulary) if letters >= _SHORTEST else "")
-        or _in_parts(word, vocabulary)
+        _in_parts(word, vocabulary)
         or _in_halves(text, vocabulary)
+        or closest
         or (_closest(text, 2, context, vocabulary) if letters >= _SHORTEST_FOR_TWO_SLIPS else "")
     )
 
@@ -80,11 +84,13 @@ def _in_parts(word: Word, vocabulary: Vocabulary) -> str:
 
 
 def _in_halves(text: str, vocabulary: Vocabulary) -> str:
-    """Two words that lost the space between them."""
-    cuts = range(_SHORTEST_HALF, len(text) - _SHORTEST_HALF + 1) if text.isalpha() else ()
-    halves = [(text[:cut], text[cut:]) for cut in cuts]
+    """Two words that lost the space, hyphen, dot or apostrophe between them."""
+    cuts = range(1, len(text)) if text.isalpha() and len(text) >= _SHORTEST else ()
+    halves = sorted(((text[:cut], text[cut:]) for cut in cuts), key=lambda h: -min(map(len, h)))
+    # "apart" and "atone" are words of their own, which this site happens to lack.
+    halves = [h for h in halves if len(h[0]) > 2 or not is_stop_word(h[0], words.DEFAULT_STEMMER)]
     vocabulary.learn(half for pair in halves for half in pair)
-    real = (pair for pair in halves if all(map(vocabulary.spelled, pair)))
+    real = (pair for pair in halves if vocabulary.spelled(pair[0]) and vocabulary.count(pair[1]))
     return next((" ".join(pair) for pair in real if _is_phrase(pair, vocabulary)), "")
 
 

@@ -1,0 +1,61 @@
+"""Words that the visitor and the page write in different ways."""
+
+import pytest
+
+from tests.support.engines import ENGINES, doc, library_of, paths
+
+PAGES = [
+    doc("/apart", "Contact", "Send O'Brien an e-mail about Wi-Fi, T-shirts or Node.js: a part"),
+    doc("/joined", "Account", "The website login is online, apart from the checkout"),
+    doc("/dotnet", "Platforms", "It runs on .NET and on many other things besides"),
+    doc("/net", "Net", "A net for fish"),
+    doc("/v", "Changes", "Shipped v2.10.4 on Monday"),
+    doc("/plain", "News", "Shipped 1.2.3 on Friday"),
+    doc("/numbers", "Counts", "4 or 10 or 2 or 3 or 1"),
+    doc("/setup", "Setup", "All about configuration"),
+    doc("/fr", "Ferme", "Les chevaux", language="fr"),
+]
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def library(request, tmp_path_factory):
+    with library_of(request, tmp_path_factory, PAGES) as filled:
+        yield filled
+
+
+@pytest.mark.parametrize("q", ["obrien", "email", "wifi", "tshirt", "nodejs"])
+def test_a_word_typed_whole_finds_its_parts(library, q):
+    (hit,) = library.search(q).hits
+    assert hit.url.endswith("/apart") and hit.snippet.count("<mark>") >= 2
+
+
+@pytest.mark.parametrize("q", ["web site", "log in", "on-line", "check out"])
+def test_a_word_typed_in_parts_is_found_whole(library, q):
+    answer = library.search(q)
+    assert (paths(answer), answer.corrected, answer.partial) == (["/joined"], None, False)
+    assert "<mark>" in answer.hits[0].snippet
+
+
+def test_an_article_or_a_quoted_word_is_not_joined_to_the_next(library):
+    assert library.paths("a part") == ["/apart"]
+    assert library.paths('"web site"') == []
+
+
+def test_a_leading_dot_counts(library):
+    assert library.paths(".NET") == ["/dotnet", "/net"]
+    assert library.paths("net") == ["/net", "/dotnet"]
+
+
+def test_a_version_is_found_with_or_without_its_v(library):
+    assert library.paths("2.10.4")[0] == "/v"
+    assert library.paths("v1.2.3") == ["/plain"]
+
+
+def test_a_last_word_that_no_page_has_may_be_the_start_of_one(library):
+    answer = library.search("config")
+    assert answer.partial and answer.hits[0].snippet == "All about <mark>configuration</mark>"
+    assert library.paths('"config"') == library.paths("con") == []
+
+
+def test_a_form_whose_ending_differs_is_marked(library):
+    assert library.search("cheval").hits[0].snippet == "Les <mark>chevaux</mark>"
