@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone
+from unicodedata import normalize
 
 from sitesearch.model.document import FieldValue
 
@@ -22,20 +23,25 @@ _MONTHS = "january february march april may june july august september october n
 _ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _CLOCK = re.compile(
-    r"(?:at |t)?(?<![\d:+])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\b\.?)? ?"
-    rf"(?:({'|'.join(_ZONES)})\b)? ?(?:([+-])(\d\d):?(\d\d)?)?(?: \(.*\))?"
+    r"(?:at |t)?(?<![\d:+])(\d\d?)(?::(\d\d)|(?= ?[ap]\.?m\b))(?::(\d\d)(?:[.,]\d+)?)? ?"
+    r"(?:([ap])\.?m\b\.?)? ?"
+    rf"(?:({'|'.join(_ZONES)})\b)? ?(?:([+-])(\d\d):?(\d\d)?)?"
+    r"(?: \(.*\)|\[.*\]|(?<=\d) [a-z]{3,4}$|z$)?"  # the zone once more, as Go and Java write it
 )
 _WEEKDAY = re.compile(
     r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|[年月日]"
 )
-_CURRENCY = re.compile(r"^[A-Z]{3}\b|\b[A-Z]{3}$|[$€£¥₹₩₽]|\bkr\b\.?|[\s'’]")
+_CURRENCY = re.compile(
+    r"^[A-Z]{3}(?![A-Za-z])|(?<![A-Za-z])[A-Z]{3}$|[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₴円]"
+    r"|\b(?:kr|zł|Kč|Ft|Fr|Rs|lei)\b\.?|(?<=\d)[,.:][-–]|[\s'’]"
+)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))?")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
 
 
 def fold(text: str) -> str:
-    """`text` on one line, with single spaces."""
-    return " ".join(text.split())
+    """`text` on one line, with single spaces and composed accents."""
+    return normalize("NFC", " ".join(text.split()))
 
 
 def shorten(text: str, limit: int) -> str:
@@ -62,7 +68,8 @@ def parse_date(text: str) -> str:
 
 def parse_float(text: str) -> float:
     digits = _digits(text)
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
+    # No price in these currencies has a decimal comma with three digits after it.
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits) and not re.match("[$£¥₹₩]", text.strip()):
         raise ValueError("could hold a decimal comma or thousands. Write it as 1234 or 1.234")
     number = float(digits if _PLAIN.fullmatch(digits) and "," not in digits else _plain(digits))
     if not math.isfinite(number) or abs(number) > 1e38:
@@ -153,6 +160,8 @@ def _moment(text: str) -> datetime | None:
         return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC)
     if re.fullmatch(r"\d{4}(-\d\d)?", text):
         return datetime.fromisoformat((text + "-01-01")[:10])
+    if day := re.fullmatch(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d)", text):  # XML's day with a zone
+        return datetime.fromisoformat(day[1])
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -167,7 +176,7 @@ def _spelt_moment(text: str) -> datetime | None:
     offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
     return day.replace(
         hour=int(hour) % 12 + 12 * (half == "p") if half else int(hour),
-        minute=int(minute),
+        minute=int(minute or 0),
         second=int(second or 0),
         tzinfo=timezone(
             timedelta(hours=_ZONES.get(zone, 0)) + (-offset if sign == "-" else offset)

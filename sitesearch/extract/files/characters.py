@@ -14,4 +14,4 @@ _UNPRINTED = re.compile(
 
 def readable(text: str) -> str:
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return fold(unicodedata.normalize("NFC", _UNPRINTED.sub("", text)))
+    return fold(_UNPRINTED.sub("", text))
