@@ -147,3 +147,34 @@ def test_an_empty_page_that_scripts_would_fill_is_a_shell(html):
 )
 def test_a_page_that_is_merely_short_is_no_shell(html):
     assert not read(html).shell
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<form class="product-form"><span>kept 19.50</span><button>Buy</button></form>',
+        '<ul class="nav nav-tabs"><li><a href="#a">kept</a></li></ul>',
+        '<nav><div role="tablist"><button role="tab">kept</button></div></nav>',
+        '<button class="collapsible">kept</button><div>Yes.</div>',
+        '<div><button data-bs-toggle="collapse">kept</button></div>',
+        '<div class="member-bio">kept</div>',
+        '<div class="card"><div class="card-footer">kept</div></div>',
+        "<blockquote><p>Well said.</p><footer>kept</footer></blockquote>",
+        "<div><p>Take care.</p><aside>kept</aside></div>",
+        '<div class="code-toolbar"><pre>kept()</pre></div>',
+        '<div class="market-share"><table><tr><td>kept<td>1<tr><td>B<td>2</table></div>',
+        "<aside><dl><dt>Where<dd>kept</dl></aside>",
+        f'<section class="social-security"><h2>Pensions</h2><p>kept {prose("s")}</p></section>',
+        "<p><span>Colour</span><span>kept</span></p>",
+        "<p>ke&shy;pt</p>",
+    ],
+)
+def test_content_with_the_name_or_the_tag_of_noise_stays(content):
+    assert "kept" in indexed(f"<main>{TEXT}{content}</main>")
+
+
+def test_a_recipe_after_its_article_stays_and_a_teaser_goes():
+    recipe = f"<section><h2>kept</h2><p>{prose('r')}</p></section>"
+    teaser = f"<div><a href=/next>Next</a><p>noise {prose('t')}</p></div>"
+    found = indexed(f"<main><article>{TEXT}</article>{recipe}{teaser}</main>")
+    assert {"kept", "noise"} & found == {"kept"}

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from sitesearch.extract.html import read_html
 from sitesearch.model.page import Link
+from sitesearch.model.site import Site
 from tests.extract.reading import composed, read
 
 HOST = "https://example.com"
@@ -123,3 +125,27 @@ def test_a_page_with_no_title_takes_its_heading_and_then_its_name():
     drawing = "<svg><title>Close</title></svg>"
     assert composed(read(f"{drawing}<h2>Sub</h2><h1>Team</h1>", title="")).title == "Team"
     assert composed(read(f"{drawing}<p>x</p>", title="")).title == "page"
+
+
+def test_a_description_loses_its_markup_and_a_marked_time_dates_the_last_change():
+    data = json.dumps({"@type": "Product", "description": "<p>Warm</p><p>and <b>dry</b></p>"})
+    page = read(
+        '<time itemprop="dateModified" datetime="2024-04-01">April</time>',
+        f'<script type="application/ld+json">{data}</script>',
+    )
+    assert (page.description, page.modified_at) == ("Warm and dry", "2024-04-01T00:00:00Z")
+
+
+def test_a_space_in_the_name_of_a_marked_field_becomes_an_underscore():
+    assert read('<p data-pagefind-filter="Hat size">M</p>').fields == {"Hat_size": "M"}
+
+
+def test_nested_fields_are_read_only_until_they_add_up_to_many_pages():
+    html = "".join(f'<div data-swiftype-name="f{n // 99}">{n} ' for n in range(900))
+    assert list(read(html).fields) == ["f0"]
+
+
+def test_xhtml_that_is_served_as_html_keeps_its_text_and_accents_are_composed():
+    body = '<?xml version="1.0"?><html><head><script src="a.js"/></head><p>Cafe\u0301</p></html>'
+    page = read_html(body.encode(), f"{HOST}/", "text/html", Site(url=HOST))
+    assert composed(page).body == "Caf\xe9"

@@ -42,16 +42,16 @@ CLASS_TRACE = rb"robots-nocontent"
 
 # Where one element has several marks, the last row wins.
 REGIONS: tuple[tuple[str, Mark], ...] = (
-    ("[data-swiftype-index=true i]", Mark.ONLY),
+    ("[data-swiftype-index~=true i]", Mark.ONLY),
     ("[data-pagefind-body]", Mark.ONLY),
     ("[data-elastic-include]", Mark.KEEP),
-    ("[data-addsearch=include i]", Mark.KEEP),
-    ("[data-swiftype-index=false i]", Mark.CUT),
+    ("[data-addsearch~=include i]", Mark.KEEP),
+    ("[data-swiftype-index~=false i]", Mark.CUT),
     ("[data-pagefind-ignore]", Mark.CUT),
     ("[data-elastic-exclude]", Mark.CUT),
-    ("[data-addsearch=exclude i]", Mark.CUT),
+    ("[data-addsearch~=exclude i]", Mark.CUT),
     ("[data-sj-noindex]", Mark.CUT),
-    (".robots-nocontent", Mark.CUT),
+    ("[class~=robots-nocontent i]", Mark.CUT),
 )
 
 # This takes the whole page out of the index.

@@ -13,7 +13,7 @@ from sitesearch.extract.values import MAX_FIELDS, MAX_VALUES, typed_fields
 from sitesearch.model.document import FieldValue
 from sitesearch.model.site import FieldRule, Site
 
-_MOST_REREADING = 5  # fields may nest, but their texts add up to no more than this many pages
+_MOST_REREADING = 20  # fields may nest, but their elements add up to no more than this many pages
 
 Found = tuple[str, str, str]  # name, text, type
 
@@ -22,7 +22,7 @@ def read_fields(
     tree: Tree, site: Site, problems: list[str]
 ) -> tuple[dict[str, list[str]], dict[str, FieldValue]]:
     """The values given for standard parts of the document, and the custom fields."""
-    found = list(_within_budget(_marked(tree), tree))
+    found = [each for each in islice(_marked(tree), MAX_FIELDS * MAX_VALUES) if each[1]]
     marked = {name for name, _, _ in found}
     rules = {name: rule for name, rule in site.fields.items() if name not in marked}
     found += _selected(tree, rules)
@@ -34,36 +34,35 @@ def read_fields(
     return standard, typed_fields(custom, problems)
 
 
-def _within_budget(found: Iterator[Found], tree: Tree) -> Iterator[Found]:
-    budget = _MOST_REREADING * tree.size
-    for each in islice(found, MAX_FIELDS * MAX_VALUES):
-        if (budget := budget - len(each[1])) < 0:
-            return
-        if each[1]:
-            yield each
-
-
 def _marked(tree: Tree) -> Iterator[Found]:
     if (
         tree.mentions(conventions.ATTRIBUTE_TRACE)
         or any(name.startswith(conventions.META_TRACES) for name, _ in tree.metas)
         or any("class" in node.attrs for node in tree.all("meta"))
     ):
+        budget = _MOST_REREADING * tree.size
         for markup in conventions.FIELDS:
             for node in tree.root.css(markup.selector):
-                yield from _given_by(node, markup)
+                kind = attribute(node, markup.type).lower() if markup.type else ""
+                kind = conventions.TYPE_ALIASES.get(kind, kind)
+                for name, text in _given_by(node, markup):
+                    if text is None:
+                        if (budget := budget - len(node.html or "")) < 0:
+                            return
+                        text = _value(node, kind)
+                    yield "_".join(name.split()), clean(text), kind
 
 
-def _given_by(node: Node, markup: FieldMarkup) -> Iterator[Found]:
-    kind = attribute(node, markup.type).lower() if markup.type else ""
-    kind = conventions.TYPE_ALIASES.get(kind, kind)
+def _given_by(node: Node, markup: FieldMarkup) -> Iterator[tuple[str, str | None]]:
+    """Names and values, with None where the value is the element's own."""
     for match in re.finditer(markup.pattern, attribute(node, markup.source)):
         parts = match.groupdict()
-        if (text := parts.get("value")) is None:
-            names = [parts["attribute"]] if parts.get("attribute") else conventions.VALUE_ATTRIBUTES
-            text = next(filter(None, (attribute(node, name) for name in names)), "")
-            text = text or ("" if parts.get("attribute") else _value(node, kind))
-        yield parts["name"].strip(), clean(text), kind
+        if (text := parts.get("value")) is None and parts.get("attribute"):
+            text = attribute(node, parts["attribute"])
+        elif text is None:
+            values = (attribute(node, name) for name in conventions.VALUE_ATTRIBUTES)
+            text = next(filter(None, values), None)
+        yield parts["name"], text
 
 
 def _selected(tree: Tree, rules: dict[str, FieldRule]) -> Iterator[Found]:

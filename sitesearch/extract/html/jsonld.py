@@ -15,6 +15,7 @@ _PROPERTIES = (
 _BESIDE = re.compile(
     "Organization|Corporation|Business|WebSite|Person|Breadcrumb|ImageObject|Navigation|Comment"
 )
+_TAG = re.compile(r"(?i)</?(?:(p|br|div|[uo]l|li|h[1-6])|a|b|i|em|strong|span)\b[^<>]{0,300}>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Entity = dict[str, Any]
@@ -71,5 +72,10 @@ def _texts(value: Any, by_id: dict[str, Entity]) -> list[str]:
             item = item.get("url") or item.get("contentUrl") or item.get("@value")
         if isinstance(item, str) and item.strip():
             # Unescaping an address would turn "&copy=1" into "©=1".
-            texts.append(_SURROGATE.sub("", item if item.startswith("http") else unescape(item)))
+            texts.append(_SURROGATE.sub("", item if item.startswith("http") else _plain(item)))
     return texts
+
+
+def _plain(text: str) -> str:
+    """Shops put a product's description here with its markup."""
+    return unescape(_TAG.sub(lambda tag: " " if tag[1] else "", text))

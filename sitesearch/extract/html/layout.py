@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate, compress
 from operator import mul
 
@@ -26,6 +27,8 @@ LARGE_SHARE = 0.4
 
 LINKED_SHARE = 0.3  # a part with more of its text in links is a list of links
 
+_MOST_SEARCHED = 200
+
 
 class Part(Struct, frozen=True, gc=False):
     """An element, as the span of blocks that it holds."""
@@ -37,6 +40,10 @@ class Part(Struct, frozen=True, gc=False):
 
     def holds(self, block: int) -> bool:
         return self.start <= block < self.end
+
+    def contains(self, selector: str) -> bool:
+        """A part of many blocks is not searched, since nesting would multiply the cost."""
+        return self.end - self.start <= _MOST_SEARCHED and self.node.css_matches(selector)
 
 
 class Tally:
@@ -71,6 +78,14 @@ class Layout:
             elif start != last_start or end != last_end:  # else it is a wrapper that adds nothing
                 self.parts.append(Part(start, end, None, node))
             last_start, last_end = start, end
+
+    @cached_property
+    def _links(self) -> Tally:
+        return Tally(self.linked)
+
+    def has_links(self, part: Part) -> bool:
+        """Whether they are kept or not."""
+        return self._links.of(part) > 0
 
     def having(self, *roles: Role) -> list[Part]:
         return [part for role in roles for part in self._by_role[role]]

@@ -23,7 +23,7 @@ def read_links(tree: Tree, url: str, base: str, regions: Regions) -> tuple[Link,
     found: dict[tuple[str, str], None] = {}
     unfollowed, unnamed = regions.unfollowed, regions.unnamed
     for tag, source in _SOURCES:
-        for node in tree.all(tag):
+        for node in tree.tagged(tag):
             attributes = node.attrs
             if (reference := attributes.get(source)) is None:
                 continue

@@ -7,6 +7,7 @@ from sitesearch.extract.html.layout import (
     SMALL_SHARE,
     SOME_PROSE,
     Layout,
+    Part,
     Tally,
 )
 from sitesearch.extract.html.roles import INSIDE_TEXT, Role
@@ -32,9 +33,23 @@ def drop_after_article(layout: Layout, title: int) -> None:
     later = [part for part in articles if part.start >= article.end and prose.of(part)]
     kinds = {_kind(part.node) for part in whole}
     if title < article.end and not any(_kind(part.node) in kinds for part in later):
-        structured = layout.inside(layout.having(Role.STRUCTURE))
+        structured = layout.inside([*layout.having(Role.STRUCTURE), *_sequels(layout, article)])
         for at in range(article.end, len(structured)):
             layout.kept[at] &= structured[at] > 0
+
+
+def _sequels(layout: Layout, article: Part) -> list[Part]:
+    """What continues the article inside <main>, as a recipe or answers do: it leads nowhere."""
+    end = max((main.end for main in layout.having(Role.MAIN)), default=0)
+    prose = layout.tally(layout.prose)
+    return [
+        part
+        for part in layout.parts
+        if article.end <= part.start < end
+        and not layout.has_links(part)
+        and part.end - part.start > 1
+        and prose.of(part)
+    ]
 
 
 def drop_around_core(layout: Layout, title: int) -> None:

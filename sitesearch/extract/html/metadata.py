@@ -21,14 +21,17 @@ _SOURCES = {
     "language": ("<html>", "content-language", "og:locale", "ld:inLanguage", "dc.language"),
     "published_at": (
         "article:published_time", "ld:datePublished", "datepublished", "ld:uploadDate", "date",
-        "dcterms.issued", "dcterms.created", "dc.date.issued", "dc.date", "pubdate", "<time>",
+        "dcterms.issued", "dcterms.created", "dc.date.issued", "dc.date", "pubdate", "<published>",
     ),
     "modified_at": (
         "article:modified_time", "ld:dateModified", "og:updated_time", "datemodified",
-        "dcterms.modified", "dc.date.modified", "last-modified",
+        "dcterms.modified", "dc.date.modified", "last-modified", "<modified>",
     ),
 }  # fmt: skip
-_PUBLICATION_TIME = "time[datetime]:is([pubdate],[itemprop=datePublished],.published,.dt-published)"
+_TIMES = {
+    "<published>": "time[datetime]:is([pubdate],[itemprop=datePublished],.published,.dt-published)",
+    "<modified>": "time[datetime]:is([itemprop=dateModified],.updated,.dt-updated)",
+}
 
 
 class Metadata:
@@ -73,9 +76,9 @@ class Metadata:
                 return [node.text() for node in tree.all("title") if not _is_in_drawing(node)][:1]
             case "<html>":
                 return [attribute(tree.root, "lang"), attribute(tree.root, "xml:lang")]
-            case "<time>":
+            case "<published>" | "<modified>":
                 # Several belong to the entries of a list, and not to the page.
-                times = tree.all("time") and tree.body.css(_PUBLICATION_TIME)
+                times = tree.all("time") and tree.body.css(_TIMES[source])
                 dates = {attribute(node, "datetime") for node in times}
                 return list(dates) if len(dates) == 1 else None
         return self._jsonld.get(source[3:]) if source[:3] == "ld:" else self._metas.get(source)

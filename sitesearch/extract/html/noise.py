@@ -8,6 +8,7 @@ import re
 
 from msgspec.structs import replace
 
+from sitesearch.extract.html.exhibits import keep_exhibits
 from sitesearch.extract.html.layout import (
     A_LONG_ARTICLE,
     A_PARAGRAPH,
@@ -32,6 +33,7 @@ _LEADS_AWAY = re.compile(
     r"|leave a (?:reply|comment).*|about the authors?|share this.*|customers (?:also|who) .*"
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
+_CONTROLS = "a,input,textarea,button,[class*=comment]"
 _FRAMES = (Role.FRAME, Role.DIALOG, Role.ASIDE)
 
 
@@ -43,6 +45,7 @@ def remove_noise(layout: Layout) -> None:
     if layout.amount(layout.prose) > SOME_PROSE:
         drop_after_article(layout, title)
         drop_around_core(layout, title)
+    keep_exhibits(layout, title)
     drop_repeats(layout)
 
 
@@ -74,10 +77,14 @@ def _drop_frame(layout: Layout, title: int) -> None:
             return False
         if part.role is Role.HEADER and (part.start > title >= 0 or _heads_content(part.node)):
             return False
-        if part.role is Role.ASIDE and _is_in_flow(part.node):
+        if _is_attribution(part.node):
+            return False
+        if part.role is Role.ASIDE and _is_in_flow(layout, part):
+            return False
+        if part.start > title >= 0 and part.node.tag == "nav" and _is_all_tabs(part):
             return False
         if part.role is Role.DIALOG and any(main.holds(part.start) for main in mains):
-            return prose.of(part) < A_PARAGRAPH or part.node.css_matches("input")
+            return prose.of(part) < A_PARAGRAPH or part.contains("input")
         if weight.of(part) < LARGE_SHARE * weight.total:
             return True
         # A frame that is this large may be a tag left open, or a forum's <noscript> version.
@@ -99,7 +106,7 @@ def _narrow_to_main(layout: Layout, title: int) -> None:
     holds_page = start <= title < end - 1 and prose.total - prose.of(main) < SOME_PROSE
     if holds_page or weight.of(main) > MINOR_SHARE * weight.total:
         # The heading, with a standfirst, often stands just before <main>.
-        is_just_before = 0 <= start - title < 9 and title >= 0 and layout.blocks[title].level == 1
+        is_just_before = 0 <= start - title < 9 and title >= 0
         layout.drop(0, title if is_just_before and not layout.linked[title] else start)
         layout.drop(end, len(layout.blocks))
 
@@ -119,6 +126,8 @@ def _drop_extras(layout: Layout, title: int) -> None:
             return False
         if part.role in (Role.MENU, Role.CONTROLS):
             return share < MINOR_SHARE and prose.of(part) < LINKED_SHARE * length.of(part)
+        if not linked.of(part) and prose.of(part) >= A_PARAGRAPH and _is_section(layout, part):
+            return False
         return (
             share < SMALL_SHARE
             or (share < LARGE_SHARE and (rest > SOME_PROSE or not prose.of(part)))
@@ -134,6 +143,12 @@ def _drop_extras(layout: Layout, title: int) -> None:
         layout.kept = before
         small = SMALL_SHARE * weight.total
         layout.drop_parts(p for p in extras if not prose.of(p) and weight.of(p) < small)
+
+
+def _is_section(layout: Layout, part: Part) -> bool:
+    """Whether its name is likelier to tell its subject, as "social-security" does."""
+    has_heading = layout.blocks[part.start].level > 0
+    return has_heading and part.node.tag == "section" and not part.contains(_CONTROLS)
 
 
 def _leading_away(layout: Layout) -> list[Part]:
@@ -165,11 +180,23 @@ def _heads_content(header: Node) -> bool:
     return parent is not None and parent.tag in ("article", "section", "main")
 
 
-def _is_in_flow(aside: Node) -> bool:
+def _is_all_tabs(nav: Part) -> bool:
+    return nav.contains("[role=tab]") and not nav.contains("a[href]:not([href^='#'])")
+
+
+def _is_attribution(node: Node) -> bool:
+    return node.parent is not None and node.parent.tag in ("blockquote", "figure")
+
+
+def _is_in_flow(layout: Layout, part: Part) -> bool:
     """Whether it interrupts the text, as a box or a note does."""
+    aside = part.node
     before, after = aside.prev, aside.next
     before = before.prev if before is not None and before.is_empty_text_node else before
     after = after.next if after is not None and after.is_empty_text_node else after
-    if before is None or after is None:
+    if before is None:
         return False
+    if after is None:  # a note may also end the text, where a sidebar would hold links
+        is_inner = aside.parent is not None and aside.parent.tag not in ("main", "body")
+        return before.tag in TEXT_TAGS and is_inner and not layout.has_links(part)
     return before.tag in TEXT_TAGS and after.tag in (*TEXT_TAGS, "section", "div")

@@ -30,7 +30,10 @@ _TAGS = {
 }
 # Stands between elements that touch, and before a superscript. Parsed text never holds it.
 _SEAM = "\0"
-_SEAM_BETWEEN_WORDS = re.compile(r"\0(?:(?<=[^\W_A-Z]\0)(?=[A-Z])|(?<=[^\W_]\0)(?=[\d$€£]))")
+_SEAM_BETWEEN_WORDS = re.compile(
+    r"\0(?:(?<=[^\W_A-Z]\0)(?=[A-Z])|(?<=[^\W_]\0)(?=[\d$€£])"
+    r"|(?<=[a-zA-Z][a-z]{3}\0)(?=[a-z]{3}))"
+)
 
 
 def _kinds_by_tag_id() -> dict[int, int]:
@@ -95,9 +98,23 @@ class Outline:
                 if parts:
                     self._end_block(stack[-1][0] if stack else None)
                 if (child := node.first_child) is not None:
-                    stack.append((node, kind, len(blocks)))
-                    node = child
-                    continue
+                    only_text = child.text_content
+                    is_special = links or self._level or self._phrases or node.tag_id in _DEFINING
+                    if only_text is None or is_special:
+                        stack.append((node, kind, len(blocks)))
+                        node = child
+                        continue
+                    if (after := child.next) is not None:
+                        if not only_text.isspace():
+                            parts.append(only_text)
+                            touching = False
+                        stack.append((node, kind, len(blocks)))
+                        node = after
+                        continue
+                    if text := clean(only_text):  # the commonest block: text and nothing else
+                        self.boxes.append((node, len(blocks), len(blocks) + 1))
+                        blocks.append(Block(text))
+                        self.linked.append(0)
             elif kind != _UNSEEN:
                 child = node.first_child
                 if kind >= _BREAK:
@@ -184,10 +201,12 @@ def text_of(node: Node) -> str:
 
 def _is_only_menu(menu: Node) -> bool:
     """One whose end tag is missing holds the page's content, and has nothing after it."""
+    if menu.parent is not None and menu.parent.tag in ("blockquote", "figure"):
+        return False
     after = menu.next
     is_closed = menu.tag == "footer" or (after is not None and not after.is_empty_text_node)
     is_closed = is_closed or (after is not None and after.next is not None)
-    return not menu.css_matches("h1,main" if is_closed else "h1,main,p")
+    return not menu.css_matches("h1,main,[role=tab]" if is_closed else "h1,main,[role=tab],p")
 
 
 def _follows_link(link: Node) -> bool:

@@ -61,13 +61,13 @@ _ARIA = _by_name(
 _WORDS = _by_name(
     {
         Role.STRUCTURE: "tab tabs accordion faq footnote footnotes note admonition callout topic "
-        "tip warning caution specs specifications",
-        Role.MENU: "menu nav navigation categories posts pagination popular tags prev links "
-        "account",
-        Role.CONTROLS: "dropdown filter filters facets controls userinfo recommendations badge",
+        "tip warning caution danger specs specifications",
+        Role.MENU: "menu nav navigation posts pagination popular tags prev links account",
+        Role.CONTROLS: "dropdown filter filters facets controls userinfo recommendations "
+        "stars vote likes sort loader",
         Role.EXTRA: "navbar footer sidebar breadcrumb breadcrumbs submenu subnav topbar masthead "
         "pager skip toolbar share sharing social related recommended trending recent similar "
-        "newsletter subscribe signup login feedback comments respond byline author bio "
+        "newsletter subscribe signup login feedback comments respond byline author "
         "modal popup popover lightbox offcanvas tooltip announcement copyright "
         "ad ads advertisement sponsored cookie consent gdpr",
     }
@@ -79,20 +79,32 @@ _WHOLE_NAME = re.compile(
     r"|[\w-]{0,20}(?:cookie|consent|gdpr)s?[-_]*(?:banner|bar|notice|consent|popup|modal|sdk).*)"
     r"|(?P<HEADER>(?:site|main|global)[-_]?header|masthead)"
     r"|(?P<ASIDE>(?:(?:left|right)[-_]?)?sidebar)"
-    r"|(?P<EXTRA>(?:message|post|user)[-_]?signature)"
+    r"|(?P<EXTRA>(?:message|post|user)[-_]?signature|(?:message-)?user[-_]?extras)"
     r"|(?P<ARTICLE>(?:entry|post|article)[-_]*(?:content|body))"
 )
 # These tell a state, a subject or a style, as in "has-sidebar", "tag-social" or "md:footer".
 _NO_ROLE = re.compile(
     r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|.*(?:[:\[.]|enabled|-title$)"
+    r"|(?:card|panel|blockquote|table)[-_]+footer"
 )
 # A short run of letters beside digits or capitals is part of a hash, and a word only by chance.
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|(?<![^-_])[A-Za-z]+(?![^-_])")
 _NEVER_NAMED = {"td", "th", "dt", "dd", "tr", "tbody", "thead", "pre"}
 _AMBIGUOUS = {"aside", "button"}  # also notes and the labels of tabs
+_OPENERS = {"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"}
 _LONGEST_NAMES = 400
 _SEPARATORS = bytes.maketrans(b"-_0123456789", b" " * 12)
-_KEYWORDS = {*_WORDS, "header", "navheader", "navfooter", "signature", "entry", "post", "article"}
+_KEYWORDS = {
+    *_WORDS,
+    "header",
+    "navheader",
+    "navfooter",
+    "signature",
+    "extras",
+    "entry",
+    "post",
+    "article",
+}
 _ENCODED_KEYWORDS = {word.encode() for word in _KEYWORDS}
 
 
@@ -105,9 +117,13 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
     if tag in _NEVER_NAMED or not (attributes := node.attributes):
         return role
     names = attributes.get("class")
+    if tag == "form" and names and "product" in names:  # it holds the price and the sizes
+        return None
     # The id of a section names what it is about, as a generated one in capitals does.
     if (name := attributes.get("id")) and not (opens_with_heading or tag == "p" or name.isupper()):
         names = f"{names or ''} {name}"
+        if name == "header" and not role:  # as a class, it heads any box
+            return Role.HEADER
     named = _named(names[:_LONGEST_NAMES], subject) if names else None
     if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
         named = aria if aria is Role.STRUCTURE else max(named or aria, aria)
@@ -120,7 +136,8 @@ def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Ro
 
 def _is_a_label(button: Node) -> bool:
     """Whether it is a word in a sentence, or names a tab or a fold."""
-    if "aria-expanded" in button.attrs or "aria-controls" in button.attrs:
+    attributes = button.attributes
+    if not _OPENERS.isdisjoint(attributes) or "collaps" in (attributes.get("class") or ""):
         return True
     parent = button.parent
     role = role_of(parent, False, frozenset()) if parent and parent.tag != "button" else None
@@ -144,6 +161,8 @@ def _named(names: str, subject: frozenset[str]) -> Role | None:
             return None
     elif _KEYWORDS.isdisjoint(map(str.lower, _WORD.findall(names.replace(" ", "-")))):
         return None
+    if "nav-tabs" in names:  # Bootstrap's, which always has the class "nav" as well
+        return Role.STRUCTURE
     return max(filter(None, [_name(name, subject) for name in names.split()]), default=None)
 
 

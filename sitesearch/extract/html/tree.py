@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 from html import escape
 from itertools import accumulate
+from unicodedata import normalize
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, html_to_unicode
@@ -16,7 +17,7 @@ Node = LexborNode
 
 MAX_DEPTH = 25_000
 
-_GATHERED = "a,area,frame,iframe,base,link,meta,title,script,template,time,main,[role=main]"
+_GATHERED = "base,link,meta,title,script,template,time,main,[role=main]"
 _GATHERED_TAGS = frozenset(_GATHERED.split(","))
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _EMPTY_XML_ELEMENT = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*+)(?<=/)>")
@@ -25,7 +26,7 @@ _NESTING = re.compile(
     rb"<(/?)(?:div|[uod]l|section|article|aside|nav|main|header|footer|pre|blockquote|center"
     rb"|[biu]|em|strong)[\s>]"
 )
-_CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufeff]")
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f\xad\u2060\ufeff]")
 
 
 class Tree:
@@ -46,6 +47,10 @@ class Tree:
     def all(self, tag: str) -> list[Node]:
         """The gathered elements with this tag. "main" also gives those with that role."""
         return self._by_tag[tag]
+
+    def tagged(self, tag: str) -> list[Node]:
+        """The elements with a tag that is not gathered, since only some readers need it."""
+        return self._parser.tags(tag)
 
     @cached_property
     def metas(self) -> list[tuple[str, str]]:
@@ -101,15 +106,16 @@ def attribute(node: Node, name: str) -> str:
 
 
 def clean(text: str) -> str:
-    """`text` on one line, without control characters."""
+    """`text` on one line, without control characters, and with its accents composed."""
     if text.isprintable() and "  " not in text:
-        return text.strip()
-    text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_CONTROLS.sub("", text).split())
+        text = text.strip()
+    elif not (text := " ".join(text.split())).isprintable():
+        text = " ".join(_CONTROLS.sub("", text).split())
+    return text if text.isascii() else normalize("NFC", text)
 
 
 def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:
-    is_xml = "xml" in content_type.lower()
+    is_xml = "xml" in content_type.lower() or body[:8].removeprefix(BOM_UTF8).startswith(b"<?xml")
     if not is_xml and html_encoding(content_type, body, url=url) == "utf-8":
         return body.removeprefix(BOM_UTF8)
     text = html_to_unicode(content_type, body, url=url)[1]
