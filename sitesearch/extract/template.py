@@ -11,9 +11,12 @@ from sitesearch.model.page import Block, Page, Template
 SAMPLE_SIZE = 60
 FEWEST_PAGES = 10
 
-# Inside the content, repeated text that is shorter than this is a label, a cell or a line of code.
-_SHORTEST_INSERT = 80
-_SEPARATOR = re.compile(r"( (?:[-–—·•»«›‹/~>]|::|--|//) | ?[|｜] ?|: )")
+_A_PARAGRAPH = 80  # characters; shorter text is a label, a cell or a line of code
+_MOST_INSERTED = 12  # a longer run of repeated blocks may be a menu or a footer
+_CJK = "[\u3040-\u9fff]"  # written without spaces, also around a separator
+_SEPARATOR = re.compile(
+    rf"( (?:[-–—·•»«›‹/~>]|::|--|//) | ?[|｜] ?|: |(?<={_CJK})[-_]|[-_](?={_CJK}))"
+)
 
 
 def learn(pages: Sequence[Page]) -> Template:
@@ -29,7 +32,7 @@ def learn(pages: Sequence[Page]) -> Template:
     groups = [distinct, *([p for p in distinct if p.language == each] for each in languages)]
     groups = [group for group in groups if len(group) >= FEWEST_PAGES]
     return Template(
-        blocks=_on_most(groups, lambda page: (block.text for block in page.blocks)),
+        blocks=_on_most(groups, lambda page: map(_key, page.blocks)),
         title_parts=_on_most(groups, lambda page: _title_parts(page.title)),
         titles=_on_most(groups, lambda page: [page.title] if page.title else []),
     )
@@ -42,26 +45,29 @@ def split_blocks(page: Page, template: Template) -> tuple[Sequence[Block], Seque
         return page.blocks, ()
     runs = [
         (is_repeated, list(run))
-        for is_repeated, run in groupby(page.blocks, lambda b: b.text in repeated and not b.chosen)
+        for is_repeated, run in groupby(page.blocks, lambda b: _key(b) in repeated and not b.chosen)
     ]
     opening = _opening(runs)
+    has_text = any(not b.level for is_repeated, run in runs if not is_repeated for b in run)
+    prose_after = sum(_prose(run) for is_repeated, run in runs if not is_repeated)
     own: list[Block] = []
     taken: list[Block] = []
     for at, (is_repeated, run) in enumerate(runs):
         if not is_repeated:
-            own += run
-        elif at == len(runs) - 1:
-            taken += run
+            prose_after -= _prose(run)
+            cut = 0
         elif at < opening:
-            # A heading such as "Synopsis" may open the content.
-            heads = at == opening - 1 and run[-1].level and not runs[opening][1][0].level
-            taken += run[:-1] if heads else run
-            own += run[-1:] if heads else ()
-        elif sum(len(block.text) for block in run if not block.level) < _SHORTEST_INSERT:
-            own += run
+            cut = len(run) - (at == opening - 1 and _heads(run[-1], runs[at + 1][1], template))
+        elif not has_text:
+            cut = 0
+        elif at == len(runs) - 1:
+            cut = len(run)
+        elif _is_within_text(run, prose_after):
+            cut = 0
         else:
-            own += (block for block in run if block.level)
-            taken += (block for block in run if not block.level)
+            cut = len(run) - _heads(run[-1], runs[at + 1][1], template)
+        taken += run[:cut]
+        own += run[cut:]
     return (page.blocks, ()) if all(block.level for block in own) else (own, taken)
 
 
@@ -74,15 +80,42 @@ def without_site_name(title: str, template: Template) -> str:
     return "".join(pieces).strip() or title
 
 
+def _key(block: Block) -> str:
+    """A page's heading is its own, even where every page's menu has the same words."""
+    return f"# {block.text}" if block.level else block.text
+
+
+def _prose(blocks: Iterable[Block]) -> int:
+    return sum(len(block.text) for block in blocks if len(block.text) >= _A_PARAGRAPH)
+
+
 def _opening(runs: list[tuple[bool, list[Block]]]) -> int:
     """The run in which the content begins: at its main heading, or its first paragraph."""
-    own = [(at, run) for at, (is_repeated, run) in enumerate(runs) if not is_repeated]
-    for at, run in own:
-        if any(block.level == 1 for block in run):
+    own = [at for at, (is_repeated, _) in enumerate(runs) if not is_repeated]
+    for at in own:
+        run = runs[at][1]
+        if any(block.level == 1 for block in run) or (at > 0 and run[0].level == 2):
             return at
-        if any(block.level or len(block.text) >= _SHORTEST_INSERT for block in run):
+        if any(block.level for block in run) or _prose(run):
             break
-    return own[0][0] if own else 0
+    return own[0] if own else 0
+
+
+def _heads(block: Block, following: list[Block], template: Template) -> bool:
+    """Whether it is a heading such as "Synopsis", above text of the page's own."""
+    is_above = block.level > 0 and not 0 < following[0].level <= block.level
+    return is_above and block.text not in (*template.title_parts, *template.titles)
+
+
+def _is_within_text(run: list[Block], prose_after: int) -> bool:
+    """Whether a repeated run is part of the content, and no footer before a date or a teaser."""
+    if prose_after:
+        return len(run) <= _MOST_INSERTED or prose_after >= sum(len(b.text) for b in run)
+    texts = [block.text for block in run if not block.level]
+    if run[-1].level and len(texts) < 2:
+        return True
+    is_sentence = (text.endswith((".", "!", "。")) and text.count(" ") > 3 for text in texts)
+    return sum(map(len, texts)) < _A_PARAGRAPH and not any(is_sentence)
 
 
 def _identity(page: Page) -> tuple[str, ...]:

@@ -50,7 +50,7 @@ def test_repeated_headings_and_labels_inside_the_content_stay():
 def test_a_page_is_never_emptied():
     page = site_page(99, "<h1>Delivery</h1>", "Acme")
     assert PROMISE in main_text(page, TEMPLATE)[1]
-    assert (main_text(page, TEMPLATE)[0], removed(page, TEMPLATE)) == ("Acme", [])
+    assert (main_text(page, TEMPLATE)[0], removed(page, TEMPLATE)) == ("Acme", ["Shop", "Help"])
 
 
 def test_text_and_titles_that_the_owner_chose_stay():
@@ -92,3 +92,40 @@ def test_everything_in_a_document_but_its_body_is_bounded():
     assert (len(found.keywords), len(found.sections), len(found.terms)) == (50, 1000, 2000)
     assert len(found.keywords[0]) == 200
     assert found.body.startswith(long) and found.body.endswith("h2999")
+
+
+WARNING = "Always disconnect the pump from the mains before you open its cover or change any part."
+
+
+def learned_body(content):
+    pages = [site_page(n, content.format(n=n, own=prose(str(n)))) for n in range(12)]
+    return main_text(pages[0], learn(pages))[1].replace(prose("0"), "OWN").split("\n")
+
+
+def test_a_sentence_that_most_pages_have_inside_their_text_stays():
+    content = f"<h1>Pump {{n}}</h1><p>{WARNING}</p><p>{{own}}</p>"
+    assert learned_body(content) == ["Pump 0", WARNING, "OWN"]
+
+
+def test_a_table_that_ends_the_content_keeps_the_values_that_most_pages_share():
+    table = "<table><tr><th>Material<td>wool<tr><th>Colour<td>red</table>"
+    content = "<h1>Hat {n}</h1><p>{own}</p>" + table
+    assert learned_body(content) == ["Hat 0", "OWN", "Material", "wool", "Colour", "red"]
+
+
+def test_a_line_that_varies_does_not_make_content_of_the_menu_or_footer_beside_it():
+    content = (
+        "<div>Home / {n}</div><div>Sale</div><h2>Hat {n}</h2><p>{own}</p>"
+        "<p>We ship to the whole world.</p><div>Made in 0.{n} s</div>"
+    )
+    assert learned_body(content) == ["Home / 0", "Hat 0", "OWN", "Made in 0.0 s"]
+
+
+def test_a_heading_stays_though_every_menu_has_its_words():
+    page = site_page(99, f"<h1>Help</h1><p>{prose('help')}</p>")
+    assert main_text(page, TEMPLATE)[1] == f"Help\n{prose('help')}"
+
+
+def test_a_site_name_leaves_a_title_that_is_written_without_spaces():
+    pages = [site_page(n, title="第{}页_新闻网") for n in range(10)]
+    assert main_text(pages[4], learn(pages))[0] == "第4页"
