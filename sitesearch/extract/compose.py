@@ -1,7 +1,7 @@
 """From a page and its site's template to the document that is indexed."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from urllib.parse import unquote, urlsplit
 
 from sitesearch.extract.template import split_blocks, without_site_name
@@ -11,7 +11,7 @@ from sitesearch.model.page import Block, Page, Template
 
 # Raise this whenever the same bytes would give another Page or Document: stored pages are then
 # read again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1000
@@ -38,7 +38,11 @@ def compose(
     page: Page, template: Template, *, site: str, crawled_at: str, link_texts: Sequence[str] = ()
 ) -> Document:
     blocks, _ = split_blocks(page, template)
-    sections = tuple(islice(_sections(blocks), MAX_SECTIONS))
+    sections = tuple(_sections(blocks))
+    if len(sections) > MAX_SECTIONS:  # a long PDF needs only one for each page
+        runs = groupby(sections, lambda section: section.anchor or section.start)
+        sections = tuple(next(run) for _, run in islice(runs, MAX_SECTIONS))
+    headings = (shorten(block.text, MAX_PHRASE) for block in blocks if block.level)
     *folders, name = urlsplit(page.url).path.split("/")
     dir1, dir2, *_ = [*(unquote(folder)[:MAX_PHRASE] for folder in folders if folder), "", ""]
     return Document(
@@ -47,7 +51,7 @@ def compose(
         title=_title(page, template, blocks) or unquote(name or page.url)[:MAX_TITLE],
         description=shorten(fold(page.description), MAX_DESCRIPTION),
         keywords=_phrases(page.keywords, MAX_KEYWORDS),
-        headings=tuple(dict.fromkeys(section.title for section in sections)),
+        headings=tuple(dict.fromkeys(islice(headings, MAX_SECTIONS))),
         body=_body(blocks),
         sections=sections,
         terms=_phrases((term for block in blocks for term in block.terms), MAX_TERMS),
@@ -84,6 +88,8 @@ def _sections(blocks: Sequence[Block]) -> Iterable[Section]:
         if block.level:
             anchor = block.anchor if len(block.anchor) <= MAX_PHRASE else ""
             yield Section(shorten(block.text, MAX_PHRASE), anchor, start)
+        elif block.anchor:  # the top of a PDF's page, where "page=2" is shown as "Page 2"
+            yield Section(block.anchor.replace("=", " ").capitalize(), block.anchor, start)
         start += len(block.text) + 1
 
 

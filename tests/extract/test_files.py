@@ -5,8 +5,9 @@ import pytest
 from sitesearch.extract.reader import read
 from sitesearch.extract.sniff import FILE_TYPES, OLE, Kind
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.page import Block
+from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
+from tests.extract.reading import composed
 from tests.support.files import (
     WORD,
     docx_file,
@@ -184,3 +185,17 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(kind):
 def test_other_content_is_refused_by_name():
     with pytest.raises(Unreadable, match="text/css"):
         opened(b"p {}", content_type="text/css")
+
+
+def test_a_pdf_without_headings_has_a_section_for_each_later_page():
+    found = composed(opened(pdf_file(["Fill it."], ["Start it."], ["Stop it."])))
+    assert [(s.title, s.anchor, found.body[s.start :][:4]) for s in found.sections] == [
+        ("Page 2", "page=2", "Star"),
+        ("Page 3", "page=3", "Stop"),
+    ]
+    assert found.headings == ()
+
+
+def test_a_pdf_with_too_many_headings_still_links_to_its_last_page():
+    blocks = tuple(Block(f"Part {n}", 2, f"page={n // 5}") for n in range(3000))
+    assert composed(Page(url=SITE, blocks=blocks)).sections[-1].anchor == "page=599"

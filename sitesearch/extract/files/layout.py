@@ -29,7 +29,7 @@ class Line(Struct, frozen=True, gc=False):
 
 
 def layout_blocks(pages: list[list[Line]]) -> list[Block]:
-    """Each heading, and the first block of each page, has the anchor `page=N`."""
+    """Each heading, and the first block of each page after the first, has the anchor `page=N`."""
     pages = list(_without_running_lines(pages))
     sizes: Counter[float] = Counter()
     for lines in pages:
@@ -50,7 +50,7 @@ def layout_blocks(pages: list[list[Line]]) -> list[Block]:
             text, is_contents = _LEADER.subn(" ", text)
             is_heading = len(text) <= _LONGEST_HEADING and re.search(r"[^\W\d]{2}", text)
             level = levels.get(paragraph[0].size, 0) if is_heading and not is_contents else 0
-            anchor = f"page={number}" if level or not position else ""
+            anchor = f"page={number}" if level or (number > 1 and not position) else ""
             blocks.append(Block(text.replace(_BREAK, "-"), level, anchor))
     return blocks
 
