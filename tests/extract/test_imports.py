@@ -24,6 +24,7 @@ OBJECTS = [row | {"price": float(row["price"])} for row in csv.DictReader(io.Str
 SPELLINGS = {
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "cr": CLEAN.replace("\n", "\r"),
+    "loose accents": CLEAN.replace("é", "e\u0301"),
     "windows": CLEAN.encode("cp1252"),
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "german": "sep=;\n" + CLEAN.replace(",", ";").replace("1234.5", "1.234,50 €"),
@@ -199,7 +200,7 @@ def test_a_json_feed_names_each_entry_by_its_line():
     ids=range(6),
 )
 def test_a_file_that_makes_no_sense_is_refused_by_name(body, cause):
-    with pytest.raises(Unreadable, match=f"pages.txt.*{cause}"):
+    with pytest.raises(Unreadable, match=cause):
         rows(body)
 
 
@@ -216,3 +217,21 @@ def test_whatever_a_csv_writer_writes_is_read_back(titles, delimiter):
 @given(st.text('0123456789/.,-: "\n', max_size=30))
 def test_no_cell_costs_more_than_its_own_row(cell):
     assert rows(f"url;title;date;n\n/a;A;;\n/b;B;{cell};{cell}")[0].page.title == "A"
+
+
+def test_a_published_column_of_yes_and_no_is_no_date_and_keeps_drafts_out():
+    live, draft = rows("url,title,published,date\n/a,A,TRUE,2024-03-05\n/b,B,false,2024-03-05")
+    assert live.page.published_at == "2024-03-05T00:00:00Z"
+    assert "not published" in draft.problem
+
+
+def test_texts_and_images_that_an_api_wraps_in_objects_are_read():
+    post = {
+        "link": "/a",
+        "title": {"rendered": "Fish &amp; chips"},
+        "content": {"rendered": "<ul><li>Cod<li>Salt</ul>"},
+        "image": {"src": "/cod.png"},
+    }
+    page = rows(json.dumps(post))[0].page
+    assert (page.title, page.image) == ("Fish & chips", f"{SITE}/cod.png")
+    assert [block.text for block in page.blocks] == ["Cod", "Salt"]

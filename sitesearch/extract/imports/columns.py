@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from html import unescape
 from typing import Any
 
 from msgspec import Struct
@@ -32,6 +33,7 @@ _NAMES = {
 # An export holds these too, but they are worked out afresh.
 _DERIVED = ("site", "dir1", "dir2", "link_texts", "crawled_at")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
+_TAG = re.compile(r"<[^<>]*>")
 _SHAPES = {"headings": list, "sections": list, "terms": list, "fields": dict}
 _YES = ("true", "yes", "y", "x", "1", "1.0", "delete", "deleted", "wahr", "vrai", "verdadero", "ja")
 _NO = ("", "false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein")
@@ -66,10 +68,14 @@ class Cells:
     """The cells of one row, by their meaning."""
 
     def __init__(self, cells: dict[str, Any]) -> None:
-        self._cells = cells
+        self._cells = cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
+        # Many exports have a yes or a no under this name, and not a date.
+        state = str(cells.get("published")).lower()
+        self.is_draft = state in _NO and state != ""
+        named = (name for name in cells if name != "published" or state not in _YES)
         self._columns = {
             meaning: name
-            for meaning, name in meanings(cells).items()
+            for meaning, name in meanings(named).items()
             if _fits(meaning, cells[name])
         }
         self.is_export = "sections" in self._columns or "crawled_at" in cells
@@ -95,6 +101,16 @@ class Cells:
         if marker not in _YES + _NO:
             raise ValueError(f"{self.column('delete')} is {marker[:60]!r}; write true or false")
         return marker in _YES or self.text("action").lower() in ("delete", "remove")
+
+
+def _unwrapped(name: str, cell: Any) -> Any:
+    """WordPress's API wraps each text in an object, and shops wrap the address of an image."""
+    if isinstance(cell, dict) and name != "fields":
+        if isinstance(text := cell.get("rendered"), str):
+            return text if name == "content" else unescape(_TAG.sub("", text))
+        if "image" in name and isinstance(address := cell.get("src") or cell.get("url"), str):
+            return address
+    return cell
 
 
 def _fits(meaning: str, cell: object) -> bool:

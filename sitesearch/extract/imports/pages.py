@@ -14,7 +14,10 @@ from sitesearch.model.address import join
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
 
-_MARKUP = re.compile(r"(?i)</(p|div|span|a|b|i|em|strong|h[1-6]|li|td|pre|body)>|<(p|br|img)[\s/>]")
+_MARKUP = re.compile(
+    r"(?i)</(p|div|span|a|b|i|em|strong|h[1-6]|li|[uod]l|td|table|pre|blockquote|body)>"
+    r"|<(p|br|img)[\s/>]"
+)
 _WHOLE_PAGE = re.compile(r"(?i)\s*<(!doctype|html)")
 
 

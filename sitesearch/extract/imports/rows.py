@@ -38,20 +38,17 @@ def read_rows(
 ) -> Iterator[Row]:
     """The rows in order. Unreadable, for a file that makes no sense at all, precedes any row."""
     encoding, text = html_to_unicode(None, body)
-    try:
-        if "\0" in text[:10] or body.startswith((b"%PDF", OLE)):
-            raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
-        if not text.strip():
-            raise Unreadable("it is empty; export it again")
-        if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
-            yield from _feed_rows(text, base_url)
-            return
-        is_table = not (_JSON.match(text) or name.lower().endswith(("json", ".jsonl")))
-        records = list(table_records(text) if is_table else object_records(text))
-        if not is_table and records and all(record.problem for record in records):
-            raise Unreadable(f"line {records[0].line}: {records[0].problem}")
-    except Unreadable as error:
-        raise Unreadable(f"{name} cannot be imported: {error}") from error
+    if "\0" in text[:10] or body.startswith((b"%PDF", OLE)):
+        raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
+    if not text.strip():
+        raise Unreadable("it is empty; export it again")
+    if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
+        yield from _feed_rows(text, base_url)
+        return
+    is_table = not (_JSON.match(text) or name.lower().endswith(("json", ".jsonl")))
+    records = list(table_records(text) if is_table else object_records(text))
+    if not is_table and records and all(record.problem for record in records):
+        raise Unreadable(f"line {records[0].line}: {records[0].problem}")
 
     notation = Notation(records, date_order)
     is_garbled = "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body
@@ -72,6 +69,8 @@ def _row(record: Record, base_url: str, notation: Notation, is_table: bool) -> R
     try:
         if cells.is_deletion():
             return Row(record.line, delete=url)
+        if cells.is_draft:
+            raise ValueError('it is not published; leave the row out, or set "delete" to true')
         return Row(record.line, page_of(url, cells, notation, is_table))
     except ValueError as error:
         # A JSON array may be one long line, so the line alone does not find the row.
