@@ -101,8 +101,11 @@ class Ranking:
         # "tab" is rare as a word, but it must not outrank "table" for that.
         count = self._vocabulary.count(last) if len(last) >= SHORTEST_PREFIX else 0
         share = count and min(count / max(self._vocabulary.matches(Fixed(anywhere, 1)), 1), 1)
+        units = self._units(self.needed, len(before))
+        # Nearly every page has a word with a given initial, and a large site has thousands of them.
+        is_given = units and len(last.encode()) == 1 and self._vocabulary.pages > _PAGES_FOR_FILLER
         unfinished = Sum(
-            must=(*self._units(self.needed, len(before)), Fixed(anywhere, 1), *self._quoted()),
+            must=(*units, *(() if is_given else [Fixed(anywhere, 1)]), *self._quoted()),
             should=(
                 *(Fixed(Prefix(field, last), score) for field, score in PREFIX_IN.items()),
                 *self._beginnings(before, last, BEGINS),

@@ -59,3 +59,12 @@ def test_a_last_word_that_no_page_has_may_be_the_start_of_one(library):
 
 def test_a_form_whose_ending_differs_is_marked(library):
     assert library.search("cheval").hits[0].snippet == "Les <mark>chevaux</mark>"
+
+
+def test_a_large_site_still_ranks_by_its_stop_words_and_initials(request, tmp_path_factory):
+    pages = [doc(f"/{n}", f"Item {n}", "who sings in the band") for n in range(2100)]
+    pages += [doc("/who", "The Band", "who"), doc("/tour", "Band tour")]
+    with library_of(request, tmp_path_factory, pages, "embedded") as large:
+        assert large.paths("the band")[0] == "/who"
+        assert paths(large.suggest("band t"))[0] in ("/tour", "/who")
+        assert paths(large.suggest("band to")) == ["/tour"]

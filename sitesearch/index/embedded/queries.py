@@ -36,9 +36,8 @@ def translate(clause: Clause) -> Query:
             return Query.boost_query(translate(inner), factor)
         case Best(clauses):
             return Query.disjunction_max_query([translate(each) for each in clauses])
-        case Sum(must, should, must_not):
-            groups = ((Occur.Must, must), (Occur.Should, should), (Occur.MustNot, must_not))
-            return Query.boolean_query([(o, translate(c)) for o, group in groups for c in group])
+        case Sum():
+            return Query.boolean_query([(occur, translate(c)) for occur, c in _flattened(clause)])
         case Phrase(field, texts, weight):
             return Query.boost_query(Query.phrase_query(SCHEMA, field, list(texts)), weight)
         case Prefix(field, text):
@@ -77,6 +76,17 @@ def in_order(query: Query, path: str, keys: Sequence[str]) -> Query:
     return Query.boolean_query(
         [(Occur.Must, pages), (Occur.Should, Query.disjunction_max_query(ranks))]
     )
+
+
+def _flattened(clause: Sum) -> Iterator[tuple[Occur, Clause]]:
+    """The same sum. Tantivy has a quick way to intersect terms, but not sums that hold them."""
+    for each in clause.must:
+        if isinstance(each, Sum) and each.must:
+            yield from _flattened(each)
+        else:
+            yield Occur.Must, each
+    yield from ((Occur.Should, each) for each in clause.should)
+    yield from ((Occur.MustNot, each) for each in clause.must_not)
 
 
 def _range(bounds: Range) -> Query:
