@@ -84,7 +84,10 @@ class Tally:
 
 def _keyword_key(keyword: str, key_of: Callable[[str], str]) -> str:
     """Its stop words stay: "day out" is not "day"."""
-    return " ".join(key_of(word) or word.lower() for word in keyword.split())
+    spelled = keyword.split()
+    if not any(key_of(word) or words.is_unspaced(word) for word in spelled):
+        return ""
+    return " ".join(key_of(word) or word.lower() for word in spelled)
 
 
 def _terms(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:

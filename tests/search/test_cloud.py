@@ -65,7 +65,7 @@ GARDEN = [
     *(doc(f"/rose/{n}", f"Bed {n}", f"See the roses of plot {n}, from Kyoto.") for n in range(11)),
     *(doc(f"/pond/{n}", f"Pond {n}", f"Newts swim under the lilies.\n{FOOTER}") for n in range(5)),
     *(doc(f"/tea/{n}", "Cream Teas", f"Try {n} of our warm cheese scones.") for n in range(3)),
-    doc("/visit", "Visit", "Come by bus.", keywords=("parking", "day out")),
+    doc("/visit", "Visit", "Come by bus.", keywords=("parking", "day out", "the")),
 ]
 
 
@@ -87,4 +87,4 @@ def test_a_line_that_only_the_results_share_is_no_template(garden):
 def test_terms_are_whole_phrases_with_capitals_for_names_alone(garden):
     texts = [term.text for term in garden.cloud(limit=12)]
     assert {"warm cheese scones", "cream teas", "Kyoto", "day out"} <= set(texts)
-    assert not {"warm cheese", "cheese scones", "day"} & set(texts)
+    assert not {"warm cheese", "cheese scones", "day", "the"} & set(texts)
