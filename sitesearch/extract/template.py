@@ -12,6 +12,8 @@ SAMPLE_SIZE = 60
 FEWEST_PAGES = 10
 
 _A_PARAGRAPH = 80  # characters; shorter text is a label, a cell or a line of code
+_A_SENTENCE = 40
+_NEARLY_ALL = 0.9
 _MOST_INSERTED = 12  # a longer run of repeated blocks may be a menu or a footer
 _CJK = "[\u3040-\u9fff]"  # written without spaces, also around a separator
 _SEPARATOR = re.compile(
@@ -21,12 +23,7 @@ _SEPARATOR = re.compile(
 
 def learn(pages: Sequence[Page]) -> Template:
     """The template of the site that `pages` are a sample of, whatever their order."""
-    # Copies of a page vote once, even if a counter or a date tells them apart.
-    copies: dict[tuple[str, ...], list[Page]] = defaultdict(list)
-    for page in pages:
-        if page.blocks and "html" in page.content_type:
-            copies[_identity(page)].append(page)
-    distinct = [min(group, key=lambda page: page.url) for group in copies.values()]
+    distinct = _distinct([page for page in pages if page.blocks and "html" in page.content_type])
     # Each language of a site has a template of its own.
     languages = {page.language for page in distinct}
     groups = [distinct, *([p for p in distinct if p.language == each] for each in languages)]
@@ -118,8 +115,21 @@ def _is_within_text(run: list[Block], prose_after: int) -> bool:
     return sum(map(len, texts)) < _A_PARAGRAPH and not any(is_sentence)
 
 
-def _identity(page: Page) -> tuple[str, ...]:
-    longest = max((block.text for block in page.blocks), key=len)
+def _distinct(pages: list[Page]) -> list[Page]:
+    """Copies of a page vote once, even if a counter or a date tells them apart."""
+    counts = Counter(text for page in pages for text in {block.text for block in page.blocks})
+    everywhere = {text for text, count in counts.items() if count > _NEARLY_ALL * len(pages)}
+    copies: dict[tuple[str, ...], list[Page]] = defaultdict(list)
+    for page in pages:
+        copies[_identity(page, everywhere)].append(page)
+    # The fullest one shows the template, which a printer-friendly copy lacks.
+    return [min(group, key=lambda page: (-len(page.blocks), page.url)) for group in copies.values()]
+
+
+def _identity(page: Page, everywhere: set[str]) -> tuple[str, ...]:
+    texts = [block.text for block in page.blocks]
+    own = [text for text in texts if len(text) >= _A_SENTENCE and text not in everywhere]
+    longest = max(own or texts, key=len)
     headings = [block.text for block in page.blocks if block.level]
     # A copy's title may add "Print" or "Page 2" to its heading.
     title = next((heading for heading in headings[:3] if heading in page.title), page.title)

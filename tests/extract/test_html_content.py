@@ -178,3 +178,9 @@ def test_a_recipe_after_its_article_stays_and_a_teaser_goes():
     teaser = f"<div><a href=/next>Next</a><p>noise {prose('t')}</p></div>"
     found = indexed(f"<main><article>{TEXT}</article>{recipe}{teaser}</main>")
     assert {"kept", "noise"} & found == {"kept"}
+
+
+def test_the_links_between_a_page_and_its_printer_friendly_copy_go():
+    page = read(f"<main>{SHORT}<p><a href=/print>Printer-friendly version</a></p></main>")
+    copy = read(f"{SHORT}<a href=/storm>« Back to the article</a>")
+    assert page.blocks == copy.blocks == read(SHORT).blocks

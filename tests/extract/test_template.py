@@ -7,6 +7,7 @@ from tests.extract.reading import composed, read
 from tests.support.pages import prose
 
 MENU = "<div><a href=/a>Shop</a></div><div><a href=/b>Help</a></div>"
+COPY = "https://example.com/0/print/"
 PROMISE = "We deliver to every customer in the land, every day, whatever the weather may be."
 
 
@@ -129,3 +130,16 @@ def test_a_heading_stays_though_every_menu_has_its_words():
 def test_a_site_name_leaves_a_title_that_is_written_without_spaces():
     pages = [site_page(n, title="第{}页_新闻网") for n in range(10)]
     assert main_text(pages[4], learn(pages))[0] == "第4页"
+
+
+def test_the_template_is_learned_though_every_page_has_a_bare_copy():
+    copies = [
+        read(f"<h1>Page {n}</h1><p>{prose(str(n))}</p>", title=f"Page {n} | Acme", url=f"{COPY}{n}")
+        for n in range(12)
+    ]
+    assert learn(copies + PAGES) == TEMPLATE
+
+
+def test_short_pages_with_one_title_are_not_taken_for_copies_of_their_footer():
+    pages = [site_page(n, f"<p>{prose(str(n), 8)}</p>", "Acme") for n in range(12)]
+    assert main_text(pages[1], learn(pages))[1] == prose("1", 8)

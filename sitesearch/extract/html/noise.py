@@ -5,6 +5,7 @@ would take.
 """
 
 import re
+from itertools import compress
 
 from msgspec.structs import replace
 
@@ -33,6 +34,12 @@ _LEADS_AWAY = re.compile(
     r"|leave a (?:reply|comment).*|about the authors?|share this.*|customers (?:also|who) .*"
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
+_SIGNPOST = re.compile(
+    r"(?i)\W*(?:print (?:this|the|page|article|version|view)(?: \w+)?|druckversion"
+    r"|print(?:able|(?:er)?[- ]friendly)(?: \w+)?|skip to (?:\w+ )?content"
+    r"|(?:back|return) to (?:the )?(?:full |original )?(?:article|page|story|top))\W*"
+)
+_LONGEST_SIGNPOST = 36
 _CONTROLS = "a,input,textarea,button,[class*=comment]"
 _FRAMES = (Role.FRAME, Role.DIALOG, Role.ASIDE)
 
@@ -45,6 +52,7 @@ def remove_noise(layout: Layout) -> None:
     if layout.amount(layout.prose) > SOME_PROSE:
         drop_after_article(layout, title)
         drop_around_core(layout, title)
+    _drop_signposts(layout)
     keep_exhibits(layout, title)
     drop_repeats(layout)
 
@@ -143,6 +151,13 @@ def _drop_extras(layout: Layout, title: int) -> None:
         layout.kept = before
         small = SMALL_SHARE * weight.total
         layout.drop_parts(p for p in extras if not prose.of(p) and weight.of(p) < small)
+
+
+def _drop_signposts(layout: Layout) -> None:
+    """Links such as "Print this page", which alone tell a page from its printer-friendly copy."""
+    for at, linked in compress(enumerate(layout.linked), layout.kept):
+        if 0 < linked <= _LONGEST_SIGNPOST and _SIGNPOST.fullmatch(layout.blocks[at].text):
+            layout.kept[at] = False
 
 
 def _is_section(layout: Layout, part: Part) -> bool:
