@@ -20,9 +20,10 @@ class Ledger:
     def __init__(self, catalog: Catalog, site: StoredSite, run_id: int = 0) -> None:
         self.catalog, self.site, self.run_id = catalog, site, run_id
         self.tally = Tally()
-        self.readable: set[str] = set()  # the likenesses of the pages that could be read
+        self.survivors = 0  # see Health
         self.proposed = False
         self.published: list[str] = []  # the ids that it made pending
+        self._met: set[str] = set()
         self._suspect: set[str] = set()
 
     def record(self, observations: Sequence[Observation], *, guarded: bool = True) -> None:
@@ -48,9 +49,10 @@ class Ledger:
         applied, staged = [], []
         for url, seen in latest.items():
             old = known.get(url)
-            decision = decide(old, seen, self.readable, self._suspect)
+            decision = decide(old, seen, self._met, self._suspect)
             if seen.verdict.action is Action.INDEX:
-                self.readable.add(decision.page.likeness)
+                self._met.add(decision.page.likeness)
+                self.survivors += bool(old and old.eligible and not decision.risk)
             if guarded and decision.risk:
                 staged.append((self._propose(old, seen, decision.page, decision.risk), seen))
             elif decision.page is not old:
@@ -73,7 +75,7 @@ class Ledger:
         )
         evidence = new.evidence if risk is Risk.REMOVAL else f'It now has the title "{new.title}".'
         return Proposal(
-            new.url, risk, new.reason, evidence, new.likeness, old_likeness, was_indexed
+            new.url, risk, new.reason, evidence, new.target, new.likeness, old_likeness, was_indexed
         )
 
     def _apply(

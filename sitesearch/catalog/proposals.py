@@ -24,6 +24,7 @@ proposals = sa.Table(
     sa.Column("risk", sa.Text, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("evidence", FreeText, nullable=False),
+    sa.Column("target", sa.Text, nullable=False),
     sa.Column("likeness", sa.Text, nullable=False),
     sa.Column("old_likeness", sa.Text, nullable=False),
     sa.Column("was_indexed", sa.Boolean, nullable=False),

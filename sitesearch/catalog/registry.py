@@ -13,6 +13,7 @@ from sitesearch.catalog.sites import StoredSite
 from sitesearch.config.secret import load_secret
 from sitesearch.config.site import web_address, with_settings
 from sitesearch.config.window import read_window
+from sitesearch.model import address
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import DEFAULT_COLLECTION, Site
 from sitesearch.policy import identity
@@ -61,26 +62,28 @@ def check(site: Site) -> None:
         check_selectors(site)
 
 
-def resolve(catalog: Catalog, url: str, given: Mapping[str, Any] | None = None) -> StoredSite:
-    """The site that starts at `url`, known or not, with the given settings. Nothing is stored."""
+def resolve(
+    catalog: Catalog, url: str, given: Mapping[str, Any] | None = None, *, restart: bool = False
+) -> StoredSite:
+    """The site that `url` names, known or not, with the given settings. Nothing is stored.
+
+    With `restart`, a known site starts from this very address, unless the file defines it.
+    """
     has_scheme, url = "://" in url, web_address(url)
     known = _starting_at(all_sites(catalog), url)
     site = known or StoredSite(id=0, settings=Site(url=url))
     settings = site.settings
-    # Merely naming a known site, by its folder, does not move its start page.
-    moves = url != Scope(url).root or (has_scheme and Scope(url).origin != site.scope.origin)
-    if moves and not site.from_file:
-        settings = replace(settings, url=url)
+    if restart and not site.from_file:
+        start = url if has_scheme else site.scope.origin + address.split(url)[1]
+        settings = replace(settings, url=start)
     settings = with_settings(settings, given or {})
     check(settings)
     return replace(site, settings=settings)
 
 
 def save(catalog: Catalog, site: StoredSite) -> StoredSite:
-    """Keep a site's settings for later runs, unless the file defines it."""
+    """Keep a site's settings for later runs, unless the file defines it. Its start stays."""
     defined = sites.get(catalog, site.id)
-    if site == defined:
-        return site
     if site.from_file:
         if defined and defined.settings.collection != site.settings.collection:
             raise ConfigError(
@@ -88,8 +91,18 @@ def save(catalog: Catalog, site: StoredSite) -> StoredSite:
                 f"{defined.settings.collection!r}. Change it there."
             )
         return site
-    site_id = _store(catalog, site.settings, from_file=False, scheduled=site.scheduled)
-    return replace(site, id=site_id)
+    settings = replace(site.settings, url=(defined or site).settings.url)
+    if replace(site, settings=settings) == defined:
+        return site
+    return replace(site, id=_store(catalog, settings, from_file=False, scheduled=site.scheduled))
+
+
+def move_start(catalog: Catalog, site: StoredSite) -> None:
+    """Keep a start address that was seen to work. A mistyped one must harm no later run."""
+    stored = sites.get(catalog, site.id)
+    if stored and not stored.from_file and stored.settings.url != site.settings.url:
+        settings = replace(stored.settings, url=site.settings.url)
+        _store(catalog, settings, from_file=False, scheduled=stored.scheduled)
 
 
 def named(catalog: Catalog, url: str) -> StoredSite:
@@ -105,9 +118,14 @@ def named(catalog: Catalog, url: str) -> StoredSite:
 
 def covering(known: Iterable[StoredSite], url: str) -> StoredSite | None:
     """The site that `url` is a page of. Of nested sites, the innermost."""
+    return next(iter(all_covering(known, url)), None)
+
+
+def all_covering(known: Iterable[StoredSite], url: str) -> list[StoredSite]:
+    """From the innermost outwards."""
     host = authority(url)
     around = [s for s in known if authority(s.settings.url) == host and s.scope.contains(url)]
-    return max(around, key=lambda site: len(site.scope.folder), default=None)
+    return sorted(around, key=lambda site: -len(site.scope.folder))
 
 
 def adopt(catalog: Catalog, url: str, collection: str = DEFAULT_COLLECTION) -> StoredSite:

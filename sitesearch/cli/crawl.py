@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.options import OnlyCollectionOption
 from sitesearch.cli.output import say
 from sitesearch.model.errors import ConfigError
 
@@ -47,11 +48,14 @@ def crawl(
 
 
 @commands.command()
-def update(urls: Annotated[list[str], typer.Argument(help="Pages of known sites.")]) -> None:
+def update(
+    urls: Annotated[list[str], typer.Argument(help="Pages of known sites.")],
+    collection: OnlyCollectionOption = "",
+) -> None:
     """Index these pages now, or remove them if they have gone."""
     from sitesearch.crawl.launch import Launch, orders_for_pages
 
-    orders = orders_for_pages({"urls": urls})
+    orders = orders_for_pages({"urls": urls}, collection)
     raise typer.Exit(Launch().run(orders))
 
 

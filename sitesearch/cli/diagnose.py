@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sitesearch.cli.installation import opened_catalog
-from sitesearch.cli.options import JsonOption
+from sitesearch.cli.options import JsonOption, OnlyCollectionOption
 from sitesearch.cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -20,13 +20,15 @@ _MARKS = {True: "yes", False: "NO ", None: "-  "}
 
 @commands.command()
 def diagnose(
-    url: Annotated[str, typer.Argument(help="The page's address.")], as_json: JsonOption = False
+    url: Annotated[str, typer.Argument(help="The page's address.")],
+    collection: OnlyCollectionOption = "",
+    as_json: JsonOption = False,
 ) -> None:
     """Say why a page is or is not indexed. It changes nothing."""
     from sitesearch.crawl.rehearsal import diagnose_live
 
     with opened_catalog() as catalog:
-        diagnosis = diagnose_live(catalog, url)
+        diagnosis = diagnose_live(catalog, url, collection)
     if as_json:
         print_json(diagnosis)
     else:

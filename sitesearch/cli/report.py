@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sitesearch.cli.installation import opened_catalog
-from sitesearch.cli.options import JsonOption
+from sitesearch.cli.options import JsonOption, OnlyCollectionOption
 from sitesearch.cli.output import print_json, say
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.verdict import Reason
@@ -27,7 +27,7 @@ def report(
     reason: Annotated[
         Reason | None, typer.Option(metavar="REASON", help="List the pages that have this reason.")
     ] = None,
-    collection: Annotated[str, typer.Option(help="Only the sites of this collection.")] = "",
+    collection: OnlyCollectionOption = "",
     as_json: JsonOption = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:

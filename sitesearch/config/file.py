@@ -1,5 +1,6 @@
 """sitesearch.toml."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -52,12 +53,14 @@ def _parse(path: Path) -> dict[str, Any]:
     encoding, mark = read_bom(data)
     try:
         text = data.removeprefix(mark or b"").decode(encoding or "utf-8")
-        return tomllib.loads(text)
+        return tomllib.loads(re.sub("\r\n?", "\n", text))
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         if any(quote in text for quote in "“”‘’"):
             remedy = 'Replace its curly quotes with straight ones (").'
+        elif "\xa0" in text:
+            remedy = "Replace its no-break spaces, which come with pasted text, with plain ones."
         elif "\\" in str(error):
             remedy = "Put text that holds a backslash in single quotes, as in 're:/\\d+$'."
         else:

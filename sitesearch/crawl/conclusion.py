@@ -6,7 +6,7 @@ from contextlib import closing
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from sitesearch.catalog import listings, pages, pending, proposals, runs, sites
+from sitesearch.catalog import listings, pages, pending, proposals, registry, runs, sites
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.summary import Outcome
 from sitesearch.index import open_index
@@ -36,6 +36,8 @@ class Conclusion:
         if exhaustive:
             with self._catalog.write() as connection:
                 proposals.drop_earlier(connection, self._site.id, self._run.id)
+        if session.full and session.reached and not session.start_problem:
+            registry.move_start(self._catalog, self._site)
         if orderly and session.ledger.proposed:
             self._hold = pass_the_guard(session.ledger, self._health())
         with self._catalog.write() as connection:
@@ -98,7 +100,7 @@ class Conclusion:
         start = session.start
         return Health(
             indexed=indexed,
-            readable=session.ledger.readable,
+            survivors=session.ledger.survivors,
             start_failed=bool(session.start_problem),
             start_chain=(*start.lead.via, start.url) if start else (),
             whole_site=session.full,

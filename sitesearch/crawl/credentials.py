@@ -1,5 +1,6 @@
 """The headers that prove who we are to a site, and to that site alone."""
 
+import re
 from base64 import b64encode
 
 from sitesearch.catalog import registry
@@ -11,6 +12,7 @@ from sitesearch.model.site import Site
 from sitesearch.policy.identity import PUBLIC_USER_AGENT, signed_user_agent
 from sitesearch.policy.scope import Scope
 
+_PUBLIC = re.compile("Accept|Host$|Origin$|Referer$|User-Agent$|From$|X-Forwarded-|X-Requested-")
 _SHORTEST_SECRET = 12  # a shorter value may be an ordinary word, which a page has a right to
 
 
@@ -27,9 +29,14 @@ class Credentials:
             if ":" not in login:
                 raise ConfigError(f"{site.auth} has no colon. Set it to user:password.")
             headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
-        secrets = [token, *(value.rpartition(" ")[2] for value in headers.values())]
+        secrets = [
+            value.rpartition(" ")[2] for name, value in headers.items() if not _PUBLIC.match(name)
+        ]
         if site.cookies:
             headers["Cookie"] = credential(site.cookies, "cookies")
+            secrets += [pair.partition("=")[2].strip() for pair in headers["Cookie"].split(";")]
+        # An address is no secret, and blanking it would break the site's links.
+        secrets = [token, *(secret for secret in secrets if self._scope.authority not in secret)]
         self._headers = {"User-Agent": signed_user_agent(token), **headers}
         self._secrets = [secret.encode() for secret in secrets if len(secret) >= _SHORTEST_SECRET]
         self._agent = site.signature_agent

@@ -32,7 +32,7 @@ class Frontier:
         # Hashes take a third of the memory of addresses, and are salted anew for each process.
         self._met: set[int] = set()
         self._trapped: set[int] = set()
-        self._queue: deque[tuple[str, str, int, bool]] = deque()
+        self._queue: deque[tuple[str, str, float, bool]] = deque()
         self._ready: deque[Lead] = deque()
         self._closed = False
         with catalog.read() as connection:
@@ -49,7 +49,7 @@ class Frontier:
         met = self._met
         return [url for url in urls if hash(url) not in met]
 
-    def offer(self, url: str, found_on: str = "", chain: int | None = None) -> bool:
+    def offer(self, url: str, found_on: str = "", chain: float | None = None) -> bool:
         """Queue an address if it is admitted. Returns False when the limit has no room for it.
 
         A link has a `chain`, and may be a trap. What a sitemap or the owner names is not.
@@ -61,7 +61,7 @@ class Frontier:
             self._queue.append((url, found_on, chain or 0, follow))
         return over_limit == self._tally.over_limit
 
-    def admit(self, url: str, found_on: str, chain: int | None = None) -> bool:
+    def admit(self, url: str, found_on: str, chain: float | None = None) -> bool:
         """Whether an address is new and allowed. If it is refused, that verdict is recorded."""
         if (chain is not None and hash(url) in self._met) or not self.claim(url):
             return False
@@ -101,7 +101,7 @@ class Frontier:
     def has_work(self) -> bool:
         return not self._closed and len(self) > 0
 
-    def _judge(self, url: str, chain: int | None) -> Verdict | None:
+    def _judge(self, url: str, chain: float | None) -> Verdict | None:
         return (
             self._gate.check_site(url)
             or self._gate.check_robots(url)

@@ -75,20 +75,21 @@ class Launch:
         self.status = 1
 
 
-def orders_for_pages(arguments: dict[str, Any]) -> list[Order]:
+def orders_for_pages(arguments: dict[str, Any], collection: str = "") -> list[Order]:
     """One run for each site that the `urls` belong to."""
     from sitesearch.catalog.schema import open_catalog
     from sitesearch.config.environment import load_environment
-    from sitesearch.crawl.spiders.pages import read_urls, site_of
+    from sitesearch.crawl.spiders.pages import read_urls, sites_of
 
     if arguments.get("domain"):
         return [("pages", arguments)]
     by_site: dict[str, list[str]] = {}
     with closing(open_catalog(load_environment())) as catalog:
         for url in read_urls(arguments.get("urls", "")):
-            by_site.setdefault(site_of(catalog, url).settings.url, []).append(url)
+            for site in sites_of(catalog, url, collection):
+                by_site.setdefault(site.settings.url, []).append(url)
     return [
-        ("pages", {**arguments, "domain": site, "urls": urls}) for site, urls in by_site.items()
+        ("pages", {**arguments, "domain": start, "urls": urls}) for start, urls in by_site.items()
     ]
 
 

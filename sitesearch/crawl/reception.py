@@ -145,7 +145,8 @@ class Reception:
             return
         visit.verdict = responses.redirect(how, target)
         fresh = not lead.record or session.frontier.claim(target)
-        if fresh or lead.start or target in via:
+        bounce = lead.cookies and visit.status in responses.TEMPORARY_REDIRECTS
+        if fresh or lead.start or target in via or bounce:
             visit.redirected = True
             session.frontier.lead_with(
                 replace(

@@ -8,13 +8,14 @@ from sitesearch.model.errors import SitesearchError
 from sitesearch.policy.scope import Scope
 
 
-def diagnose_live(catalog: Catalog, typed: str) -> Diagnosis:
+def diagnose_live(catalog: Catalog, typed: str, collection: str = "") -> Diagnosis:
     url, known = web_address(typed), registry.all_sites(catalog)
-    site = registry.covering(known, url)
+    chosen = [site for site in known if collection in ("", site.settings.collection)]
+    site = registry.covering(chosen, url)
     if site is None and known:
-        near = next((other for other in known if other.scope.on_host(url)), None)
+        near = next((other for other in chosen if other.scope.on_host(url)), None)
         verdict = near.scope.check(url) if near else None
-        return off_site(url, verdict.evidence if verdict else "It is on none of the known sites.")
+        return off_site(url, verdict.evidence if verdict else "It is on none of the sites.")
     from sitesearch.crawl.launch import Launch
 
     launch = Launch()

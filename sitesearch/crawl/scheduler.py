@@ -1,6 +1,7 @@
 """Scrapy's scheduler, fed by the frontier."""
 
 import asyncio
+import time
 from collections import deque
 
 from scrapy import Request
@@ -45,7 +46,7 @@ class FrontierScheduler(Component):
     def _from_frontier(self) -> Request | None:
         if (lead := self.session.frontier.take()) is None:
             return None
-        spider = self.crawler.spider
+        spider, lead.asked_at = self.crawler.spider, time.time()
         return Request(
             lead.location or lead.url,
             errback=spider.on_failure,  # type: ignore[union-attr]

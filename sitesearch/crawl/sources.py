@@ -151,8 +151,10 @@ class Sources:
     async def _note(self, source: Source, entries: list[Entry]) -> set[str]:
         session = self._session
 
+        began = session.run.started_at if session.run else time.time()
+
         def write() -> set[str]:
             with session.catalog.write() as connection:
-                return listings.note(connection, session.site.id, source, entries, session.since)
+                return listings.note(connection, session.site.id, source, entries, began)
 
         return await asyncio.to_thread(write) if entries else set()

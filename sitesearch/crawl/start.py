@@ -74,5 +74,7 @@ def is_unreachable(visit: Visit) -> bool:
 
 
 def _fault(visit: Visit) -> Reason | None:
+    if visit.verdict is responses.BLANK:
+        return Reason.FETCH_FAILED
     reason = visit.verdict.reason if visit.verdict else None
     return reason if reason in _REMEDIES or reason is Reason.OFF_SITE else None

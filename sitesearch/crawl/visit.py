@@ -38,7 +38,7 @@ class Abandoned(IgnoreRequest):
 class Lead:
     url: str
     found_on: str = ""
-    chain: int = 0  # see Traps.check
+    chain: float = 0  # see Traps.check
     follow: bool = True  # whether its links are wanted
     record: bool = True  # False when the page is read only to find its feeds
     # Set for the start page, and carried along its redirects. It gets the last hop's visit.
@@ -49,6 +49,7 @@ class Lead:
     displaces: bool = False
     cookies: dict[str, str] = field(default_factory=dict)
 
+    asked_at: float = 0  # when its request was made; an answer is no fresher than that
     known: Known | None = None
     outline: Outline | None = None  # the stored one, if it still holds for an unchanged response
 

@@ -1,10 +1,11 @@
 """What an owner would want to mend on a site."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 
 import sqlalchemy as sa
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitesearch.catalog import listings, proposals, sites
 from sitesearch.catalog.inventory import Item
@@ -66,12 +67,26 @@ def findings(connection: sa.Connection, site: StoredSite, items: Sequence[Item])
         ),
         *_in_sources(connection, site),
         *_in_rules(connection, site, [item.page.url for item in items]),
-        *(finding for item in items for finding in _in_page(item)),
+        *(finding for item in _past_redirects(items) for finding in _in_page(item)),
     ]
     if "links" in site.settings.sources and sites.revisions(connection, site.id).surveyed:
         found += _orphans(site, items)
     order = list(Kind)
     return sorted(found, key=lambda finding: order.index(finding.kind))
+
+
+def _past_redirects(items: Sequence[Item]) -> Iterable[Item]:
+    """A link to a redirect that ends at a dead page is a link to that page."""
+    by_url = {item.page.url: item for item in items}
+    for item in items:
+        end, passed = item, set()
+        while end.page.reason is Reason.REDIRECT and end.page.url not in passed:
+            passed.add(end.page.url)
+            end = by_url.get(end.page.target, end)
+        if passed and end.page.reason in _DEAD:
+            referrers = tuple(dict.fromkeys(end.referrers + item.referrers))
+            by_url[end.page.url] = replace(end, referrers=referrers)
+    return by_url.values()
 
 
 def _in_page(item: Item) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from sitesearch.model.observation import Content, Outline
 from sitesearch.model.page import Link, Page, Template
 from sitesearch.model.site import Site
 
-_SHORT_PAGE = 5000  # characters; a page that stands in for a whole site is shorter
+_BLOCKS, _WORDS = 6, 30  # the likeness samples this much from each end of a page
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
 _page = msgspec.msgpack.Decoder(Page)
 _links = msgspec.msgpack.Decoder(list[tuple[str, str]])
@@ -84,10 +84,14 @@ def _fingerprint(page: Page, title: str, body: str) -> str:
 
 def _likeness(page: Page) -> str:
     """An error page often quotes the address asked for, a time or a request's id."""
-    text = "\n".join([page.title, *[block.text for block in page.blocks]])
-    if len(text) <= _SHORT_PAGE:
-        path = address.split(page.url)[1]
-        own = {page.url, path, unquote(path)}
-        words = [word for word in text.split() if word.strip("\"'.,:()“”") not in own]
-        text = _WORD_WITH_DIGIT.sub("", " ".join(words))
-    return digest(text.encode())
+    path = address.split(page.url)[1]
+    own = {page.url, path, unquote(path)}
+
+    def impersonal(text: str) -> str:
+        return " ".join([word for word in text.split() if word.strip("\"'.,:()“”") not in own])
+
+    # Whole words, so that the length of what varies does not move the cut.
+    ends = page.blocks[:_BLOCKS] + page.blocks[_BLOCKS:][-_BLOCKS:]
+    words = [word for block in ends for word in block.text.split(maxsplit=_WORDS)[:_WORDS]]
+    sample = _WORD_WITH_DIGIT.sub("", impersonal(" ".join(words)))
+    return digest(impersonal(page.title).encode(), sample.encode(), b"%d" % len(page.blocks))

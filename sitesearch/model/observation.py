@@ -28,7 +28,7 @@ class Content(Struct, frozen=True):
     digest: str  # of the page, without its links
     fingerprint: str  # of its title and main text; duplicates share it
     template_digest: str  # of the template that the fingerprint was taken under
-    likeness: str  # shared by pages that differ only in numbers or in their own address
+    likeness: str  # shared by pages of one title that differ only in numbers or in their address
     title: str
     problems: tuple[str, ...] = ()
 

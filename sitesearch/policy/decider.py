@@ -11,6 +11,7 @@ from sitesearch.model.observation import Known, Observation, Validators
 from sitesearch.model.verdict import Action, Reason
 
 FAILURE_PATIENCE = 7 * 86400.0
+_SLOWEST_ANSWER = 600.0  # a check that is further ahead than this was stamped by a wrong clock
 _NO_CONTENT = dict.fromkeys(
     (
         "digest",
@@ -49,7 +50,8 @@ def decide(
     """`met` holds the likenesses that the run has read so far, and `suspect` those that wait."""
     verdict = seen.verdict
     old = known or Known(id=page_id(seen.url), url=seen.url, reason=verdict.reason)
-    if old.imported and not seen.imported:
+    overtaken = 0 < old.checked_at - seen.at < _SLOWEST_ANSWER
+    if overtaken or (old.imported and not seen.imported):
         return Decision(old)
     # A 304 confirms the status that the page had.
     status = old.status if seen.status == 304 else seen.status
@@ -108,9 +110,11 @@ def _index(old: Known, seen: Observation, met: Container[str], suspect: Containe
 
 def _leave_out(old: Known, seen: Observation) -> Decision:
     verdict = seen.verdict
+    # A header on a 304 can take a page out. Its return must not hide behind the next 304.
+    validators = Validators() if old.eligible and seen.content is None else seen.validators
     page = replace(
         old,
-        **asdict(seen.validators),
+        **asdict(validators),
         **_NO_CONTENT,
         reason=verdict.reason,
         evidence=verdict.evidence,
@@ -124,6 +128,6 @@ def _leave_out(old: Known, seen: Observation) -> Decision:
     return Decision(
         page,
         publish=old.reason is Reason.INDEXED,
-        keeps_content=bool(seen.validators.body_digest),
+        keeps_content=bool(validators.body_digest),
         risk=Risk.REMOVAL if risky else None,
     )

@@ -18,6 +18,7 @@ class Proposal(Struct, frozen=True, gc=False):
     risk: Risk
     reason: Reason
     evidence: str
+    target: str  # of a redirect
     likeness: str  # of the page as it now reads
     old_likeness: str
     was_indexed: bool
@@ -27,7 +28,7 @@ class Health(Struct, frozen=True, kw_only=True):
     """What the rest of the run saw."""
 
     indexed: int  # the site's pages in the index
-    readable: Collection[str]  # the likenesses of the pages that it could read
+    survivors: int  # the pages that were there before, and still read as themselves
     start_failed: bool
     start_chain: Collection[str]  # the start page and its redirects; empty if it was not fetched
     whole_site: bool
@@ -46,14 +47,16 @@ def review(proposals: Sequence[Proposal], health: Health) -> Hold | None:
     everything = frozenset(proposal.url for proposal in proposals)
     if lost and health.start_failed:
         return Hold("the start page failed", everything)
-    different = len(set(health.readable) - {proposal.likeness for proposal in replaced})
+    altered = sum(proposal.risk is Risk.REPLACEMENT for proposal in proposals)
+    survivors = health.survivors + altered - len(replaced)
     start_lost = not lost.isdisjoint(health.start_chain)
-    if replaced and (start_lost or len(replaced) > max(different, 2)):
+    if replaced and (start_lost or len(replaced) > max(survivors, 2)):
         return Hold(f"{len(replaced)} different pages now show one and the same text", everything)
-    # One page may be left standing: the login page to which the others lead.
-    unwitnessed = health.whole_site and not health.start_chain
-    if len(lost) > 1 and different <= 1 and (start_lost or unwitnessed):
-        return Hold("every page that was checked would go", everything)
+    # Pages that have moved lead each to its own new address, and not all to one login page.
+    moved = len({proposal.target.partition("?")[0] for proposal in removed} - {""})
+    unwitnessed = health.whole_site and not health.start_chain and not survivors
+    if (start_lost or unwitnessed) and len(lost) > max(survivors, 1, 2 * moved - 1):
+        return Hold("all or most of the pages that were checked would go", everything)
     visible = sum(proposal.was_indexed for proposal in (*removed, *replaced))
     if visible > max(MOST_PAGES, MOST_SHARE * health.indexed):
         arrivals = {proposal.url for proposal in proposals if proposal.risk is Risk.ARRIVAL}

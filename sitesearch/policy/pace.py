@@ -1,6 +1,7 @@
 """How fast a site may be asked, given what it has asked for."""
 
-FIRST_BRAKE, HARDEST_BRAKE = 0.1, 5.0  # seconds between requests
+# Seconds between requests. A 503 may be about its page alone, so it brakes less than a 429.
+FIRST_BRAKE, HARDEST_BRAKE = 0.1, {429: 5.0, 503: 0.5}
 EASING = 0.85  # of the brake, at each good answer
 
 
@@ -21,11 +22,12 @@ class Pace:
         self._last_start = now
         return 0
 
-    def overloaded(self, now: float, sent_at: float, retry_after: float) -> None:
+    def overloaded(self, now: float, sent_at: float, status: int, retry_after: float) -> None:
         self._paused_until = max(self._paused_until, now + retry_after)
         # Requests that were already under way tell nothing about the brake that came after them.
         if sent_at > self._braked_at:
-            self._brake = min(max(2 * self._brake, FIRST_BRAKE), HARDEST_BRAKE)
+            harder = min(max(2 * self._brake, FIRST_BRAKE), HARDEST_BRAKE[status])
+            self._brake = max(self._brake, harder)
             self._braked_at = self._last_start = now
 
     def answered(self) -> None:

@@ -7,7 +7,8 @@ from http import HTTPStatus
 from sitesearch.model.site import MEGABYTE
 from sitesearch.model.verdict import Action, Reason, Verdict
 
-REDIRECTS = frozenset({301, 302, 303, 307, 308})
+TEMPORARY_REDIRECTS = frozenset({302, 303, 307})
+REDIRECTS = TEMPORARY_REDIRECTS | {301, 308}
 OVERLOADED = frozenset({429, 503})
 TRANSIENT = OVERLOADED | {408, 500, 502, 504, 520, 521, 522, 523, 524}
 

@@ -12,16 +12,23 @@ from sitesearch.model.site import Site
 from sitesearch.model.verdict import Action, Reason, Verdict
 
 MAX_PARTS = 24  # folders in a path, or parameters in a query
-# One step of a chain counts as this many where the page looks like a calendar or repeats another.
-SUSPECT_STEP = 10
-_CALENDAR = re.compile(r"(?i)[/?&_-](cal|calendar|kalender|agenda|year|month|week|day|date)\b")
+# How much a page lengthens a chain: one that looks like a calendar or repeats another's text, and
+# a listing, which also leads to pages of other kinds.
+SUSPECT_STEP, LISTING_STEP = 10, 0.1
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|[ey]|ust|t?[eo]m?ber)?"
+)
+_CALENDAR = re.compile(
+    r"(?i)[/?&_-](cal|calendar|kalender|agenda)\b|[?&_-](year|month|week|day|date)="
+    rf"|\b(19|2\d)\d\d[/-](\d\d?|{_MONTH})/?$"
+)
 _VALUE_SEPARATOR = re.compile(r"(?i)[,|+]|%2C|%7C")
-_NUMBERED = re.compile(r"/[\d._-]+(?=/|$)|\d+")
+_NUMBERED = re.compile(rf"(?i)/(?:[\d._-]|{_MONTH})+(?=/|$)|\d+")
 
 
-def _family(url: str) -> str:
+def _family(url: str) -> int:
     """What the pages of one calendar or one listing have in common."""
-    return _NUMBERED.sub("", address.split(url)[1].partition("?")[0]).rstrip("/")
+    return hash(_NUMBERED.sub("", address.split(url)[1].partition("?")[0]).rstrip("/"))
 
 
 class Traps:
@@ -34,7 +41,7 @@ class Traps:
         self._fetched: Counter[str] = Counter()
         self._repeated: Counter[str] = Counter()
         self._texts: set[int] = set()
-        self._likenesses: set[int] = set()
+        self._families: set[int] = set()
         self._copies: set[int] = set()
 
     def check_length(self, url: str) -> Verdict | None:
@@ -42,35 +49,41 @@ class Traps:
             return None
         return _trap(f"The address is longer than max_url_length, {self._site.max_url_length}.")
 
-    def check(self, url: str, chain: int) -> Verdict | None:
-        """Judge a link, once. `chain` counts the steps to it that led to nothing but its kind."""
+    def check(self, url: str, chain: float) -> Verdict | None:
+        """Judge a link, once. `chain` counts the steps to it that led to nothing new."""
         path, _, query = address.split(url)[1].partition("?")
         if chain > self._site.max_chain:
             return _trap(
-                "It lies far down a chain of pages that lead only to more of their kind, "
+                "It lies far down a chain of pages that lead nowhere new, "
                 "as a calendar's do (max_chain)."
             )
         return self._check_path(path) or (self._check_query(path, query) if query else None)
 
     def chains(
-        self, url: str, chain: int, fingerprint: str, likeness: str, links: list[str]
-    ) -> list[tuple[str, int]]:
+        self, url: str, chain: float, fingerprint: str, links: list[str]
+    ) -> list[tuple[str, float]]:
         """Note a page that was read, and give each of its new links its `chain`."""
         rest = address.split(url)[1]
         path, _, query = rest.partition("?")
-        if query and fingerprint:
+        repeats = bool(fingerprint) and _seen_before(self._texts, fingerprint)
+        if query:
             self._fetched[path] += 1
-            self._repeated[path] += _seen_before(self._texts, fingerprint)
-        repeats = _seen_before(self._likenesses, likeness)
+            self._repeated[path] += repeats
         if self._mirrors_an_ancestor(path, fingerprint):
             folder, endless = url[: url.partition("?")[0].rfind("/") + 1], self._site.max_chain + 1
             return [(link, endless if link.startswith(folder) else 0) for link in links]
-        # A listing that leads to new pages of another kind is doing its job, however long it is.
-        own = _family(url) if links else ""
-        if any(_family(link) != own for link in links):
-            return [(link, 0) for link in links]
-        step = SUSPECT_STEP if repeats or _CALENDAR.search(rest) else 1
-        return [(link, chain + step) for link in links]
+        if not links:
+            return []
+        own, families = _family(url), {_family(link) for link in links}
+        self._families.add(own)
+        if not families <= self._families:  # it leads somewhere new
+            self._families |= families
+            chain = 0
+        elif _CALENDAR.search(rest) or (repeats and families == {own}):
+            chain += SUSPECT_STEP
+        else:
+            chain += 1 if families == {own} else LISTING_STEP
+        return [(link, chain) for link in links]
 
     def _mirrors_an_ancestor(self, path: str, fingerprint: str) -> bool:
         """A server that answers any path with one page turns its relative links into new paths."""

@@ -12,7 +12,11 @@ from sitesearch.crawl.connections import Connections, PrivateAddress, is_public
 from sitesearch.model.site import Site as Settings
 from tests.support.pages import Reply, page, redirect, sitemap, text, xml
 
-SECRETS = {"LOGIN": "me:open-sesame", "KEY": "a-long-api-key-value", "COOKIES": "sid=abc123"}
+SECRETS = {
+    "LOGIN": "me:open-sesame",
+    "KEY": "a-long-api-key-value",
+    "COOKIES": "sid=abc123abc123abc",
+}
 
 
 def test_the_token_and_credentials_open_their_site_and_reach_nothing_else(site, other, product):
@@ -27,7 +31,7 @@ def test_the_token_and_credentials_open_their_site_and_reach_nothing_else(site, 
     inside = {
         "/robots.txt": redirect(f"{other.url}/robots.txt"),
         "/map": redirect(f"{other.url}/map"),
-        "/": page("home", body=f"You sent {agent} and {SECRETS['KEY']}."),
+        "/": page("home", body=f"You sent {agent} and {SECRETS['KEY']} and {SECRETS['COOKIES']}."),
         "/a": page("listed"),
     }
     other.routes = {

@@ -126,23 +126,25 @@ def test_directives_decide_what_is_indexed_and_what_is_followed(site, product):
 
 def test_redirects_are_followed_as_given_with_their_cookies_and_loops_end(site, product):
     def wants_cookie(hit):
-        if hit.headers["Cookie"] == "seen=1":
-            return page("consent")
-        return Reply(status=302, headers={"Location": "/consent", "Set-Cookie": "seen=1; Path=/"})
+        if hit.headers["Cookie"] == f"back={hit.path}":
+            return page(hit.path)
+        return Reply(status=302, headers={"Location": "/bounce", "Set-Cookie": f"back={hit.path}"})
 
     site.routes = {
         "/": redirect("/en/"),
-        "/en/": page("home", "/s", "/consent", "/loop", "/moved", "/latin"),
+        "/en/": page("home", "/s", "/c1", "/c2", "/loop", "/moved", "/latin"),
         "/s": redirect("/s;jsessionid=1#top"),
         "/s;jsessionid=1": page("session"),
-        "/consent": wants_cookie,
+        "/c1": wants_cookie,
+        "/c2": wants_cookie,
+        "/bounce": lambda hit: redirect(hit.headers["Cookie"].partition("=")[2], 302),
         "/loop": redirect("/loop"),
         "/moved": document("Moved", "", '<meta content="0; URL=/new" http-equiv="Refresh">'),
         "/latin": redirect("/caf\xe9"),
         **pages("/new", "/caf%E9"),
     }
-    assert set(product.crawl(site.url)) == {"/en/", "/s", "/consent", "/new", "/caf%E9"}
-    assert {hit.path for hit in site.hits if hit.headers["Cookie"]} == {"/consent"}
+    assert set(product.crawl(site.url)) == {"/en/", "/s", "/c1", "/c2", "/new", "/caf%E9"}
+    assert {hit.path for hit in site.hits if hit.headers["Cookie"]} == {"/c1", "/c2", "/bounce"}
 
 
 def test_a_template_that_names_the_home_page_loses_no_page_and_true_variants_fold(site, product):

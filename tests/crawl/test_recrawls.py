@@ -44,7 +44,10 @@ def test_new_rules_selectors_and_headers_take_effect_on_unchanged_pages(site, pr
     }
     assert set(product.crawl(site.url, deny=["/denied"], noindex=["/tag"])) == {"/", "/ad"}
     site.routes["/header"] = unchanged("header")
-    assert "/header" in product.crawl(site.url)
+    site.routes["/ad"] = unchanged("ad", **{"X-Robots-Tag": "noindex"})
+    assert set(product.crawl(site.url)) == {"/", "/header"}
+    site.routes["/ad"] = unchanged("ad")
+    assert "/ad" in product.crawl(site.url)
     found = product.crawl(site.url, exclude=[".ad"])
     assert set(found) == set(site.routes) and "advert" not in words(found["/ad"]["body"])
 
@@ -97,6 +100,16 @@ def test_sitemap_and_feed_runs_fetch_only_what_is_new_or_changed(site, product):
     assert poll("feed") == {"/rss", "/news"}
     found = product.documents()
     assert len(found) == 5 and "afterword" in found["/edited"]["body"]
+
+
+def test_a_feed_of_a_known_site_is_read_under_its_rules_and_a_typo_moves_no_start(site, product):
+    site.routes = {f"/{name}": page(name) for name in ("", "news", "admin")}
+    site.routes["/blog/feed"] = rss("<link>/news</link>", "<link>/admin</link>")
+    product.output("crawl", site.url, "-a", "deny=/admin")
+    assert not product.run("scrapy", "crawl", "feed", f"-adomain={site.url}/blog/feed").returncode
+    assert product.try_crawl(f"{site.url}/typo.html").returncode == 1
+    product.output("crawl")
+    assert set(product.documents()) == {"/", "/news"} and "/admin" not in site.requested
 
 
 def test_a_run_cut_short_by_the_limit_removes_nothing_that_it_did_not_check(site, product):

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.pages import Reply, document, page, redirect, text
+from tests.support.pages import Reply, document, page, prose, redirect, text
 
 
 def small_site(count):
@@ -13,13 +13,14 @@ def small_site(count):
 
 
 def login(hit):
-    return page("login") if hit.path.startswith("/login") else redirect(f"/login?next={hit.path}")
+    if hit.path.startswith(("/login", "/forgot")):
+        return page(hit.path.partition("?")[0], "/forgot")
+    return redirect(f"/login?next={hit.path}")
 
 
 def maintenance(hit):
-    return document(
-        "Back soon", f"<p>{hit.path} is away. Request {hit.at}. <a href=/status>See</a>"
-    )
+    notice = f"<p>{hit.path} is away. Request {hit.at}. <a href=/status>See</a>"
+    return document("Back soon", f"{notice}<p>{prose('terms', 1000)}")
 
 
 OUTAGES = {
@@ -39,10 +40,19 @@ def test_no_outage_changes_the_index_and_each_says_how_to_confirm(site, product,
     for name, (site.routes, site.fallback) in OUTAGES.items():
         done = product.try_crawl(site.url)
         assert done.returncode == 1 and f"sitesearch confirm {site.url}/" in done.stderr, name
-        assert product.documents() == before, name
+        after = product.documents()
+        after.pop("/forgot", None)  # a public page like any other
+        assert after == before, name
     site.routes, site.fallback = small_site(count), Reply(status=404)
     assert product.crawl(site.url) == before
     assert "holds nothing" in product.output("confirm", site.url)
+
+
+def test_a_site_that_answers_nothing_at_all_fails_the_run(site, product):
+    site.routes = small_site(2)
+    before = product.crawl(site.url)
+    site.routes, site.fallback = {}, Reply("")
+    assert product.try_crawl(site.url).returncode == 1 and product.documents() == before
 
 
 def test_a_site_that_is_down_loses_nothing(site, each_product):
@@ -101,6 +111,8 @@ def test_retry_after_holds_back_the_whole_site(site, product):
 
 def test_a_long_retry_after_ends_the_run_and_binds_the_next(site, product):
     site.routes = small_site(2) | {"/p0": Reply(status=503, headers={"Retry-After": "3600"})}
+    assert set(product.crawl(site.url)) == {"/", "/p1"}  # one closed page is only that page
+    site.routes["/"] = site.routes["/p0"]
     assert "Retry-After" in product.try_crawl(site.url).stderr
     site.hits.clear()
     again = product.try_crawl(site.url)

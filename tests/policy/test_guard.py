@@ -40,6 +40,11 @@ def test_a_limit_and_a_crawl_leave_alone_what_they_have_no_say_over():
     assert decide(imported, seen(responses.status_verdict(404))).page is imported
 
 
+def test_an_answer_that_was_overtaken_by_a_newer_one_changes_nothing():
+    newer = decide(KNOWN, seen(at=10, text="newer")).page
+    assert decide(newer, seen(at=9)).page is newer
+
+
 def test_an_edit_lands_at_once_and_a_replacement_waits():
     assert not decide(KNOWN, seen()).publish
     edit = decide(KNOWN, seen(text="edited"))
@@ -48,21 +53,26 @@ def test_an_edit_lands_at_once_and_a_replacement_waits():
     assert decide(KNOWN, seen(text="sorry"), met={"sorry"}).risk is Risk.REPLACEMENT
 
 
-def removals(count):
+def removals(count, target=""):
     return [
-        Proposal(f"/{n}", Risk.REMOVAL, Reason.GONE, "", "", str(n), True) for n in range(count)
+        Proposal(f"/{n}", Risk.REMOVAL, Reason.GONE, "", target.format(n), "", str(n), True)
+        for n in range(count)
     ]
 
 
-def health(indexed, readable, start_failed=False, start="/"):
-    likenesses = [f"page {n}" for n in range(readable)]
+def health(indexed, survivors, start_failed=False, start="/"):
     return Health(
         indexed=indexed,
-        readable=likenesses,
+        survivors=survivors,
         start_failed=start_failed,
-        start_chain=[start],
+        start_chain=[start] if start else [],
         whole_site=True,
     )
+
+
+def test_a_small_site_may_move_but_not_vanish_behind_a_login():
+    assert review(removals(5, "/en/{}"), health(5, 0, start="/0")) is None
+    assert review(removals(5, "/login?next={}"), health(7, 2, start="/0"))
 
 
 @pytest.mark.parametrize(
@@ -73,7 +83,9 @@ def health(indexed, readable, start_failed=False, start="/"):
         (11, health(43, 32), True),
         (1, health(100, 99, start_failed=True), True),
         (3, health(3, 1, start="/0"), True),
-        (3, health(3, 3, start="/0"), False),
+        (3, health(6, 3, start="/0"), False),
+        (2, health(30, 28, start=""), False),
+        (2, health(2, 0, start=""), True),
     ],
 )
 def test_when_the_guard_holds_removals(count, site, held):
@@ -82,7 +94,7 @@ def test_when_the_guard_holds_removals(count, site, held):
 
 def test_one_text_in_place_of_many_is_held_but_a_site_of_new_titles_is_not():
     same = [
-        Proposal(f"/{n}", Risk.REPLACEMENT, Reason.INDEXED, "", "down", str(n), True)
+        Proposal(f"/{n}", Risk.REPLACEMENT, Reason.INDEXED, "", "", "down", str(n), True)
         for n in range(3)
     ]
     assert "one and the same" in review(same, health(3, 0)).cause
@@ -94,7 +106,7 @@ def test_overload_slows_every_request_until_the_site_recovers():
     pace = Pace()
     assert pace.wait(0, 0) == pace.wait(0, 0) == 0
     for _ in range(8):  # eight requests that were under way together count once
-        pace.overloaded(1, sent_at=0, retry_after=2)
+        pace.overloaded(1, sent_at=0, status=429, retry_after=2)
     assert pace.wait(1, 0) == 2
     assert pace.wait(3, 0) == 0
     assert pace.wait(3, 0) == pytest.approx(0.1)

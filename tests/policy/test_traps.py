@@ -23,7 +23,7 @@ def crawl(links_of, start="/", text=lambda path: path):
         links = dict.fromkeys(address.resolve(url, link) for link in links_of(path))
         new = [link for link in links if link not in met]
         met.update(new)
-        for link, length in traps.chains(url, chain, text(path), text(path), new):
+        for link, length in traps.chains(url, chain, text(path), new):
             if traps.check_length(link) or traps.check(link, length):
                 refused.append(link)
             else:
@@ -41,6 +41,17 @@ def months(path):
     return [after, *(f"/calendar/{year}/{month}/{day}" for day in (1, 15))]
 
 
+def named_months(path):
+    names = ["jan", "feb", "march", "april"]
+    _, _, year, name = path.split("/")
+    at = names.index(name) + 1
+    return [f"/events/{int(year) + at // 4}/{names[at % 4]}"]
+
+
+def views(path):
+    return [f"/calendar/{view}/{number(path) + 1}" for view in ("month", "list")]
+
+
 def filters(path):
     chosen = path.partition("?")[2]
     options = (f"{name}={value}" for name, value in product("abcdef", "xyz"))
@@ -55,6 +66,8 @@ def filters(path):
         (lambda path: [f"/events?month={number(path) + 1}"], "/events", 120),
         (months, "/calendar/2020/1", 400),
         (lambda path: [f"/p/{number(path) + 1}"], "/p/0", 1100),
+        (named_months, "/events/2020/jan", 120),
+        (views, "/calendar/month/1", 250),
         (filters, "/shop", 400),
         (lambda path: [f"{path}&a=1", f"{path}&b=2"], "/s?q=1", 300),
     ],
@@ -80,7 +93,7 @@ def listing(path):
     page = number(path)
     if "/list" not in path:
         return []
-    return [f"/story/about-{page}", *([f"/list?page={page + 1}"] if page < 2000 else [])]
+    return [f"/story/{page}", *([f"/list?page={page + 1}"] if page < 2000 else [])]
 
 
 def forum(path):
@@ -95,7 +108,7 @@ def forum(path):
         (lambda path: [f"/?p={n}" for n in range(5000)] if path == "/" else [], "/", 5001),
         (listing, "/list?page=1", 4000),
         (forum, "/index.php", 4001),
-        (lambda path: [f"/chapter-{min(number(path) + 1, 900)}"], "/chapter-1", 900),
+        (lambda path: [f"/day/{min(number(path) + 1, 900)}"], "/day/1", 900),
         (lambda path: ["/2020/01/01/01", "/a/b/a/b"], "/", 3),
     ],
 )

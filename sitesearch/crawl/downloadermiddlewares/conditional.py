@@ -17,6 +17,7 @@ class ConditionalMiddleware(Component):
         done = session.resumed and known.checked_at >= session.since and not known.failure
         if done and not lead.start:
             self.crawler.stats.inc_value("conditional/resumed")
+            lead.asked_at = known.checked_at
             return Response(request.url, 304, request=request)
         request.headers.update(conditions(known.etag, known.last_modified))
         return None

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from sitesearch.crawl.fetching import header
 from sitesearch.crawl.session import Component
 from sitesearch.crawl.summary import asked_to_wait
-from sitesearch.crawl.visit import Abandoned, Refused, is_unwanted_now
+from sitesearch.crawl.visit import Abandoned, Refused, is_unwanted_now, lead_of
 from sitesearch.model.run import Status
 from sitesearch.policy import responses
 from sitesearch.policy.pace import Pace
@@ -47,10 +47,10 @@ class PaceMiddleware(Component):
     def process_response(self, request: Request, response: Response) -> Request | Response:
         sent_at, status = request.meta.get("sent_at"), response.status
         if sent_at is not None and self.session.gate.scope.on_host(request.url):
-            if status in responses.OVERLOADED:
-                self._slow_down(response, sent_at)
-            else:
+            if status not in responses.OVERLOADED:
                 self._pace.answered()
+            elif not self._slow_down(request, response, sent_at):
+                return response
         if status not in responses.TRANSIENT:
             return response
         return self._retry(request, EXTRA_TRIES_WHEN_LIMITED if status == 429 else 0) or response
@@ -64,13 +64,22 @@ class PaceMiddleware(Component):
         asked = (robots.crawl_delay for robots in self.session.gate.robots.values())
         return max(self.session.settings.delay, *asked, 0)
 
-    def _slow_down(self, response: Response, sent_at: float) -> None:
+    def _slow_down(self, request: Request, response: Response, sent_at: float) -> bool:
+        """Returns whether the request is worth making again in this run."""
+        session, lead = self.session, lead_of(request)
         self.crawler.stats.inc_value("pace/overloaded")
         asked = responses.retry_after(header(response, "Retry-After"), time.time())
-        self._pace.overloaded(time.monotonic(), sent_at, asked)
+        if asked and session.rehearsal:
+            return False
+        # One page that is closed for long does not close its site: the start page is asked next.
+        if asked > LONGEST_WAIT and response.status == 503 and lead and not lead.start:
+            return False
+        self._pace.overloaded(time.monotonic(), sent_at, response.status, asked)
         if asked > LONGEST_WAIT:
-            self.session.not_before = time.time() + min(asked, LONGEST_RETRY_AFTER)
-            self.session.halt(Status.FAILED, asked_to_wait(self.session.not_before))
+            session.not_before = time.time() + min(asked, LONGEST_RETRY_AFTER)
+            answer = f"{request.url} answered {responses.describe(response.status)}."
+            session.halt(Status.FAILED, f"{answer} {asked_to_wait(session.not_before)}")
+        return asked <= LONGEST_WAIT
 
     def _retry(self, request: Request, extra: int = 0) -> Request | None:
         tries, allowed = request.meta.get("retry_times", 0), self.session.settings.retries

@@ -27,7 +27,7 @@ class ContentPipeline(Component):
             item.observation = Observation(
                 url=item.url,
                 verdict=item.verdict,
-                at=time.time(),
+                at=item.lead.asked_at or time.time(),
                 status=item.status,
                 validators=item.validators,
                 outline=item.outline if content else None,

@@ -19,6 +19,6 @@ def follow_links(session: Session, visit: Visit) -> None:
         return
     read = visit.content or lead.known
     links = frontier.unmet(visit.outline.links)
-    digests = (read.fingerprint, read.likeness) if read else ("", "")
-    for url, chain in frontier.traps.chains(visit.url, lead.chain, *digests, links):
+    fingerprint = read.fingerprint if read else ""
+    for url, chain in frontier.traps.chains(visit.url, lead.chain, fingerprint, links):
         frontier.offer(url, visit.url, chain)

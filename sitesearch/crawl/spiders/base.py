@@ -60,8 +60,11 @@ class BaseSpider(Spider):
                 raise ConfigError(f"{name!r} is not an argument of this spider. {hint}")
         if not domain.strip():
             raise ConfigError(f"Name the site: scrapy crawl {self.name} -a domain=example.com")
-        site = registry.resolve(catalog, domain, arguments)
+        site = self.resolve(catalog, domain, arguments)
         return replace(site, scheduled=site.scheduled or self.full)
+
+    def resolve(self, catalog: Catalog, domain: str, settings: dict[str, Any]) -> StoredSite:
+        return registry.resolve(catalog, domain, settings, restart=self.full)
 
     async def explore(self) -> None:
         """Offer the frontier what this spider is to fetch."""
@@ -148,7 +151,9 @@ class BaseSpider(Spider):
         """Notice a site that has gone down in mid-crawl, and a twin that does not serve it."""
         session, reason = self.session, visit.verdict and visit.verdict.reason
         self._failures = self._failures + 1 if reason is Reason.FETCH_FAILED else 0
-        if self._failures >= FAILURES_BEFORE_PROBE and not (self._probe and not self._probe.done()):
+        doubtful = self._failures >= FAILURES_BEFORE_PROBE or visit.status == 503
+        probing = self._probe and not self._probe.done()
+        if doubtful and not (probing or visit.lead.start or self.rehearsal):
             self._failures = 0
             self._probe = asyncio.ensure_future(self._probe_start())
         if reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE) and session.full:

@@ -9,6 +9,7 @@ from sitesearch.config import values
 from sitesearch.config.site import web_address
 from sitesearch.crawl.spiders.base import BaseSpider
 from sitesearch.model.errors import ConfigError
+from sitesearch.model.site import DEFAULT_COLLECTION
 
 
 class PagesSpider(BaseSpider):
@@ -19,7 +20,7 @@ class PagesSpider(BaseSpider):
     def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
         self._urls = read_urls(arguments.pop("urls", ""))
         if not arguments.get("domain"):
-            arguments["domain"] = site_of(catalog, self._urls[0]).settings.url
+            arguments["domain"] = sites_of(catalog, self._urls[0])[0].settings.url
         return super().choose_site(catalog, arguments)
 
     async def explore(self) -> None:
@@ -42,9 +43,14 @@ def read_urls(given: str | list[str]) -> list[str]:
     return [web_address(str(url)) for url in typed]
 
 
-def site_of(catalog: Catalog, url: str) -> StoredSite:
+def sites_of(catalog: Catalog, url: str, collection: str = "") -> list[StoredSite]:
     """In a new installation the first page brings its host along. Later, a stranger is a typo."""
     known = registry.all_sites(catalog)
     if not known:
-        return registry.adopt(catalog, url)
-    return registry.covering(known, url) or registry.named(catalog, url)
+        return [registry.adopt(catalog, url, collection or DEFAULT_COLLECTION)]
+    around = registry.all_covering(known, url) or [registry.named(catalog, url)]
+    if chosen := [site for site in around if collection in ("", site.settings.collection)]:
+        return chosen
+    raise ConfigError(
+        f"{url} is in the collection {around[0].settings.collection!r}. Name that one."
+    )
