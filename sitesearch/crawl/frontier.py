@@ -121,6 +121,7 @@ class Frontier:
         if verdict.reason is Reason.LIMIT:
             self._tally.over_limit += 1
             if self._tally.over_limit > MAX_LIMIT_ROWS:
+                self._met.discard(hash(url))  # or a huge sitemap would fill the memory
                 return
         self._recorder.refuse(url, verdict, found_on)
 

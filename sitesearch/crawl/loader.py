@@ -13,11 +13,11 @@ from sitesearch.model.errors import EngineUnavailable, SitesearchError
 from sitesearch.model.run import Status
 from sitesearch.publish.delivery import Delivery, deliver
 
-# The end of a crawl gives most pages their link texts, and so writes them again. A short crawl
-# therefore writes nothing before its end.
-FIRST_DELIVERY_AFTER = 6.0
+# The end of a crawl gives most pages their link texts, and so writes them again. Until then it
+# therefore writes nothing at first, and later only as fast as a site on the internet gives pages.
+FIRST_DELIVERY_AFTER, DOCUMENTS_A_SECOND = 6.0, 100
 INTERVAL, LONGEST_INTERVAL = 2.0, 30.0
-ROUND = 1.0  # seconds after which a round takes no further batch
+ROUND = 0.5  # seconds after which a round takes no further batch
 # How long to wait at the end for an engine that went away, and for one that never answered.
 PATIENCE, SHORT_PATIENCE = 30.0, 1.0
 
@@ -35,6 +35,10 @@ class Loader:
         """Let the round under way end, and start no other."""
         self._finishing.set()
         await self._task
+        # Only the server's client is slow enough to import to be worth a second process's memory.
+        if self._worker and not self._session.catalog.environment.uses_elasticsearch:
+            self._worker.close()
+            self._worker = None
 
     async def finish(self, ids: list[str] | None, go_on: Callable[[], bool]) -> Delivery:
         """Deliver all that is pending, for as long as `go_on` allows."""
@@ -71,6 +75,7 @@ class Loader:
                 job = partial(loading.deliver_for, self._collection, ROUND)
                 delivery = await self._started().call(job)
                 tally.written += delivery.written
+                pause = max(INTERVAL, delivery.written / DOCUMENTS_A_SECOND)
                 if delivery.problem:
                     pause = min(10 * (time.monotonic() - began) + 2 * INTERVAL, LONGEST_INTERVAL)
 

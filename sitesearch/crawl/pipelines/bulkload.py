@@ -65,6 +65,7 @@ class BulkLoadPipeline(Component):
         if session.run is None:
             return
         try:
+            session.readers.close()
             await self._commit()
             await self._loader.pause()
             conclusion = Conclusion(session, session.run)
