@@ -41,7 +41,9 @@ _OUR_VARIABLES = re.compile(
 
 def web_address(typed: str) -> str:
     """An address as someone typed it: `example.com` means `https://example.com/`."""
-    text = typed.strip().strip("\"'<>")
+    text = typed.strip()
+    if text[:1] + text[-1:] in ('""', "''", "<>"):
+        text = text[1:-1]
     if re.match(r"([a-z]+://)?[^/?#]*@", text, re.IGNORECASE):
         raise ConfigError(
             "The address holds a user name or password, which would be stored and shown. Take it "

@@ -183,8 +183,7 @@ class Dispatcher:
             sent = {"id": job_id, "node": node, "sent_at": now, "rest_until": now + rest}
             job = jobs.save(connection, job, state=State.SENT, error="", cursor=cursor, **sent)
         if urls:
-            # The spider takes quotes off the ends of an address. An empty fragment shields them.
-            arguments["urls"] = json.dumps([f"{url}#" for url in urls])
+            arguments["urls"] = json.dumps(urls)
         return job, arguments
 
     def _take_back(self, job: Job) -> None:
