@@ -70,6 +70,8 @@ class Layout:
         # Each part comes before those inside it.
         self.parts: list[Part] = []
         self._by_role: dict[Role, list[Part]] = defaultdict(list)
+        # By the id of the amounts: those, what was kept when they were added up, and the sums.
+        self._tallies: dict[int, tuple[list[int], bytearray, Tally]] = {}
         last_start = last_end = 0
         for node, start, end in reversed(outline.boxes):
             if role := role_of(node, blocks[start].level > 0, subject):
@@ -90,9 +92,13 @@ class Layout:
     def having(self, *roles: Role) -> list[Part]:
         return [part for role in roles for part in self._by_role[role]]
 
-    def tally(self, amounts: Iterable[int]) -> Tally:
+    def tally(self, amounts: list[int]) -> Tally:
         """Of the blocks that are kept so far."""
-        return Tally(map(mul, amounts, self.kept))
+        known = self._tallies.get(id(amounts))
+        if known is None or known[1] != self.kept:
+            known = amounts, self.kept[:], Tally(map(mul, amounts, self.kept))
+            self._tallies[id(amounts)] = known
+        return known[2]
 
     def amount(self, amounts: Iterable[int]) -> int:
         return sum(compress(amounts, self.kept))

@@ -88,8 +88,8 @@ class Outline:
                     touching = True
                     links -= kind == _LINK
             elif (kind := kind_of(node.tag_id, _BOX)) == _TEXT:
-                text = node.text_content or ""
-                if parts or not text.isspace():
+                if parts or not node.is_empty_text_node:
+                    text = node.text_content or ""
                     parts.append(text)
                     touching = False
                     if links:

@@ -21,9 +21,9 @@ def read_html(
     tree = Tree(body, url, content_type)
     base = signals.read_base(tree, url)
     robots = signals.read_robots(tree, site.robots_agent)
-    canonical = signals.read_canonical(tree, base)
-    refresh = signals.read_refresh(tree, url, base)
-    feeds = signals.read_feeds(tree, base)
+    canonical = signals.read_canonical(tree, base) if with_links else ""
+    refresh = signals.read_refresh(tree, url, base) if with_links else ""
+    feeds = signals.read_feeds(tree, base) if with_links else ()
 
     regions = Regions(tree, site)
     links = read_links(tree, url, base, regions) if with_links else ()

@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from string import ascii_uppercase
 
 from sitesearch.extract.html.tree import Node
 
@@ -93,7 +94,7 @@ _NEVER_NAMED = {"td", "th", "dt", "dd", "tr", "tbody", "thead", "pre"}
 _AMBIGUOUS = {"aside", "button"}  # also notes and the labels of tabs
 _OPENERS = {"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"}
 _LONGEST_NAMES = 400
-_SEPARATORS = bytes.maketrans(b"-_0123456789", b" " * 12)
+_SEPARATORS = bytes.maketrans(b"-_0123456789" + ascii_uppercase.encode(), b" " * 38)
 _KEYWORDS = {
     *_WORDS,
     "header",
@@ -106,6 +107,8 @@ _KEYWORDS = {
     "article",
 }
 _ENCODED_KEYWORDS = {word.encode() for word in _KEYWORDS}
+# What is left of "postShare" when it is cut at its capitals.
+_BEHEADED_KEYWORDS = _ENCODED_KEYWORDS | {word[1:] for word in _ENCODED_KEYWORDS}
 
 
 def role_of(node: Node, opens_with_heading: bool, subject: frozenset[str]) -> Role | None:
@@ -155,11 +158,7 @@ def subject_of(heading: str) -> frozenset[str]:
 
 @lru_cache(maxsize=8192)
 def _named(names: str, subject: frozenset[str]) -> Role | None:
-    # Most names hold none of the words, which takes no loop to find out.
-    if names.islower():
-        if _ENCODED_KEYWORDS.isdisjoint(names.encode().translate(_SEPARATORS).split()):
-            return None
-    elif _KEYWORDS.isdisjoint(map(str.lower, _WORD.findall(names.replace(" ", "-")))):
+    if not _may_hold_keyword(names):
         return None
     if "nav-tabs" in names:  # Bootstrap's, which always has the class "nav" as well
         return Role.STRUCTURE
@@ -168,9 +167,20 @@ def _named(names: str, subject: frozenset[str]) -> Role | None:
 
 @lru_cache(maxsize=8192)
 def _name(name: str, subject: frozenset[str]) -> Role | None:
+    if not _may_hold_keyword(name):
+        return None
     words = {word.lower() for word in _WORD.findall(name)} & _KEYWORDS
     if not words or _NO_ROLE.match(name):
         return None
     if (whole := _WHOLE_NAME.fullmatch(name)) and whole.lastgroup:
         return Role[whole.lastgroup]
     return max((_WORDS[word] for word in words - subject if word in _WORDS), default=None)
+
+
+def _may_hold_keyword(names: str) -> bool:
+    """Most names hold none, which takes no loop or pattern to find out."""
+    encoded = names.encode()
+    if names.islower():
+        return not _ENCODED_KEYWORDS.isdisjoint(encoded.translate(_SEPARATORS).split())
+    pieces = (encoded + b" " + encoded.lower()).translate(_SEPARATORS).split()
+    return not _BEHEADED_KEYWORDS.isdisjoint(pieces)

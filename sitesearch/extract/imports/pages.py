@@ -68,8 +68,10 @@ def page_from_html(html: str, url: str) -> Page:
     """Its content alone: what the markup tells a crawler has no bearing on an import."""
     from sitesearch.extract.html import read_html
 
-    page = read_html(html.encode(), url, "text/html; charset=utf-8", Site(url=url))
-    return replace(page, links=(), robots=(), canonical="", refresh="", feeds=(), shell=False)
+    page = read_html(
+        html.encode(), url, "text/html; charset=utf-8", Site(url=url), with_links=False
+    )
+    return replace(page, robots=(), shell=False)
 
 
 def _blocks(body: str, cells: Cells) -> Iterator[Block]:
