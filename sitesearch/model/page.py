@@ -21,7 +21,7 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     level: int = 0  # 1 to 6 for a heading
     anchor: str = ""
     terms: tuple[str, ...] = ()  # what it defines
-    chosen: bool = False  # the owner's markup or selector asks for it, so no template takes it
+    chosen: bool = False  # the owner asks for it, or it is a table or code: no template takes it
 
 
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
