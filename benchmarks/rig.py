@@ -78,7 +78,7 @@ def crawl(product: Product, url: str, spider: str = "site") -> tuple[float, floa
         peak = max(peak, _memory(process.pid))
         time.sleep(0.1)
     process.returncode = os.waitstatus_to_exitcode(ended[1])
-    if process.returncode:
+    if process.returncode and spider == "site":  # a poll fails where there is nothing to poll
         sys.exit(f"The crawl failed:\n{(product.folder / 'background.log').read_text()[-2000:]}")
     return time.perf_counter() - began, ended[2].ru_utime + ended[2].ru_stime, peak
 

@@ -7,35 +7,21 @@ With --server it uses that search server and a PostgreSQL of its own. It needs L
 
 import argparse
 import os
-import tempfile
-import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
 
+from benchmarks.rig import crawl, installation
 from tests.support.postgres import PostgresServer, execute
 from tests.support.product import Product
 
 TABLE_BYTES = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
 
 
-def memory(pid: int) -> int:
-    """Of a process and its descendants, in bytes. A page that several share counts once."""
-    with suppress(OSError, IndexError):
-        own = Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0]
-        lists = (path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-        return int(own) * 1024 + sum(memory(int(child)) for child in " ".join(lists).split())
-    return 0
-
-
 def cost(product: Product, spider: str, url: str) -> str:
-    process, peak = product.start("scrapy", "crawl", spider, "-a", f"domain={url}"), 0
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        peak = max(peak, memory(process.pid))
-        time.sleep(0.2)
-    usage, failed = ended[2], " (it found nothing, or failed)" if ended[1] else ""
-    return f"{usage.ru_utime + usage.ru_stime:.1f} CPU-s, {peak / 1e6:.0f} MB at the peak{failed}"
+    _, cpu, peak = crawl(product, url, spider)
+    return f"{cpu:.1f} CPU-s, {peak / 1e6:.0f} MB at the peak"
 
 
 def database_seconds(server: PostgresServer) -> float:
@@ -58,8 +44,8 @@ def on_server(server: str, pattern: str) -> int:
 
 def measure(url: str, server: str, render: str) -> None:
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        product = stack.enter_context(closing(Product(folder, server)))
+        product = stack.enter_context(installation(server))
+        folder = product.folder
         if server:
             postgres = stack.enter_context(closing(PostgresServer.create())).start()
             product.env["SITESEARCH_DATABASE_URL"] = postgres.url
