@@ -151,6 +151,11 @@ def _sqlite(environment: Environment) -> sa.Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA foreign_keys = ON")
+        # Ids are hashes, so each batch touches pages all over the indexes. Copying those from the
+        # log less often, at 64 MB, copies each once.
+        connection.execute("PRAGMA wal_autocheckpoint = 16000")
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+        connection.execute("PRAGMA cache_size = -16000")
 
     return engine
 

@@ -69,7 +69,8 @@ class Loader:
                 continue
             with suppress(SitesearchError, WorkerDied):  # the last delivery reports what persists
                 if session.full and not learned and tally.added >= 50:
-                    await self._started().call(partial(loading.learn_first_template, session.site))
+                    learn = partial(loading.learn_first_template, session.site)
+                    await session.readers.use(await self._started().call(learn))
                     learned = True
                 began = time.monotonic()
                 job = partial(loading.deliver_for, self._collection, ROUND)

@@ -3,7 +3,7 @@
 import marshal
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import IO
 
@@ -17,86 +17,74 @@ from sitesearch.model.verdict import Reason
 from sitesearch.policy.folding import Folding
 
 MAX_TEXTS, MAX_REFERRERS = 300, 10
-# Links are sorted into files by their target, so that memory holds only one file's worth.
+# Texts are sorted into files by their target, so that memory holds only one file's worth.
 PAGES_PER_FILE = 5000
-
-# For one address: how many pages link to it, the first of them, and the count of each text.
-_Tally = tuple[int, list[str], dict[str, int]]
 
 
 def survey_links(catalog: Catalog, site: StoredSite, folding: Folding) -> None:
     """Store who links to each page, and republish those whose link texts have changed."""
-    parts = len(folding.pages) // PAGES_PER_FILE + 1
-    shares: list[list[str]] = [[] for _ in range(parts)]
-    for url in folding.pages:
-        shares[hash(url) % parts].append(url)
+    # In the order of the ids, so that the catalog's indexes are walked and not jumped about in.
+    parts = list(batches(sorted(folding.pages, key=page_id), PAGES_PER_FILE))
     with ExitStack() as stack:
         folder = catalog.environment.folder()
-        files = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in shares]
+        files = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in parts]
+        survey = _Survey(folding, parts, files)
         with catalog.read() as connection:
-            for batch in batches(contents.all_links(connection, site.id), 1000):
-                _spill(_tally(batch, folding), files)
-        for urls, file in zip(shares, files, strict=True):
-            merged = _merge(file)
-            for batch_of_urls in batches(urls):
+            for batch in batches(contents.all_links(connection, site.id), 500):
+                survey.take(batch)
+        for urls, file in zip(parts, files, strict=True):
+            texts = _read_texts(file)
+            for some in batches(urls):
                 _save(
-                    catalog,
-                    site,
-                    folding,
-                    {url: merged.get(url, Inbound()) for url in batch_of_urls},
+                    catalog, site, folding, {url: survey.inbound(url, texts[url]) for url in some}
                 )
 
 
-def _tally(batch: list[tuple[str, bytes]], folding: Folding) -> dict[str, _Tally]:
-    referrers: defaultdict[str, list[str]] = defaultdict(list)
-    pairs: Counter[tuple[str, str]] = Counter()
-    for source, packed in batch:
-        links = unpack_links(packed)
-        for target in {url for url, _ in links}:
-            referrers[target].append(source)
-        if folding.result_for(source) == source:  # a copy of a page has no second vote
-            pairs.update(links)
-    tallies: dict[str, _Tally] = {
-        url: (len(sources), sources[:MAX_REFERRERS], {}) for url, sources in referrers.items()
-    }
-    results = {url: folding.result_for(url) for url in referrers}
-    for (url, text), count in pairs.items():
-        if text:
-            texts = tallies.setdefault(results[url], (0, [], {}))[2]
-            texts[text] = texts.get(text, 0) + count
-    return tallies
+class _Survey:
+    def __init__(
+        self, folding: Folding, parts: list[list[str]], files: Sequence[IO[bytes]]
+    ) -> None:
+        self._folding, self._files = folding, files
+        part_of = {url: part for part, urls in enumerate(parts) for url in urls}
+        results = ((url, folding.result_for(url)) for url in part_of)
+        # For each address: the page that its link texts go to, and that page's file.
+        self._credited = {url: (to, part_of[to]) for url, to in results if to in part_of}
+        self._counts: Counter[str] = Counter()
+        self._referrers: dict[str, list[str]] = {url: [] for url in part_of}
+        self._wanting = set(part_of)  # those with room for another referrer
+
+    def take(self, batch: list[tuple[str, bytes]]) -> None:
+        pairs: Counter[tuple[str, str]] = Counter()
+        for source, packed in batch:
+            links = unpack_links(packed)
+            targets = dict(links).keys() & self._referrers.keys()
+            self._counts.update(targets)
+            for target in targets & self._wanting:
+                (referrers := self._referrers[target]).append(source)
+                if len(referrers) == MAX_REFERRERS:
+                    self._wanting.remove(target)
+            if self._folding.result_for(source) == source:  # a copy of a page has no second vote
+                pairs.update(links)
+        shares: list[list[tuple[str, str, int]]] = [[] for _ in self._files]
+        for (url, text), count in pairs.items():
+            if text and (credited := self._credited.get(url)):
+                shares[credited[1]].append((credited[0], text, count))
+        for share, file in zip(shares, self._files, strict=True):
+            marshal.dump(marshal.dumps(share), file)  # bytes load in one read, and a list in many
+
+    def inbound(self, url: str, texts: dict[str, int]) -> Inbound:
+        return Inbound(self._counts[url], tuple(self._referrers[url]), _commonest(texts))
 
 
-def _spill(tallies: dict[str, _Tally], files: Sequence[IO[bytes]]) -> None:
-    shares: list[dict[str, _Tally]] = [{} for _ in files]
-    for url, tally in tallies.items():
-        shares[hash(url) % len(files)][url] = tally
-    for share, file in zip(shares, files, strict=True):
-        marshal.dump(marshal.dumps(share), file)  # loading bytes is one read, and a dict is many
-
-
-def _merge(file: IO[bytes]) -> dict[str, Inbound]:
-    merged: dict[str, _Tally] = {}
-    for share in _shares(file):
-        for url, (count, sources, texts) in share.items():
-            if url in merged:
-                earlier, first_sources, all_texts = merged[url]
-                for text, times in texts.items():
-                    all_texts[text] = all_texts.get(text, 0) + times
-                merged[url] = earlier + count, (first_sources + sources)[:MAX_REFERRERS], all_texts
-            else:
-                merged[url] = count, sources, texts
-    return {
-        url: Inbound(count, tuple(sources), _commonest(texts))
-        for url, (count, sources, texts) in merged.items()
-    }
-
-
-def _shares(file: IO[bytes]) -> Iterator[dict[str, _Tally]]:
+def _read_texts(file: IO[bytes]) -> defaultdict[str, dict[str, int]]:
+    merged: defaultdict[str, dict[str, int]] = defaultdict(dict)
     file.seek(0)
     with suppress(EOFError):
         while True:
-            yield marshal.loads(marshal.load(file))
+            for url, text, count in marshal.loads(marshal.load(file)):
+                texts = merged[url]
+                texts[text] = texts.get(text, 0) + count
+    return merged
 
 
 def _commonest(texts: dict[str, int]) -> tuple[str, ...]:

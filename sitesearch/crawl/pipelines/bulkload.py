@@ -65,9 +65,9 @@ class BulkLoadPipeline(Component):
         if session.run is None:
             return
         try:
-            session.readers.close()
             await self._commit()
             await self._loader.pause()
+            session.readers.close()
             conclusion = Conclusion(session, session.run)
             await asyncio.to_thread(conclusion.settle, stopped=not self.crawler.engine.running)
             delivery = await self._loader.finish(conclusion.own_ids(), self._may_go_on)

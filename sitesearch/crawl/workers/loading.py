@@ -28,12 +28,14 @@ def knock(collection: str) -> None:
         index.count()
 
 
-def learn_first_template(site: StoredSite) -> None:
+def learn_first_template(site: StoredSite) -> Template:
     """So that what a long first crawl delivers early is already free of the site's menus."""
     with _catalog.read() as connection:
         unlearned = sites.template(connection, site.id) == Template()
     if unlearned:
         relearn_template(_catalog, site)
+    with _catalog.read() as connection:
+        return sites.template(connection, site.id)
 
 
 def deliver_for(collection: str, seconds: float) -> Delivery:

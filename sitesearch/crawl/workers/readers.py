@@ -46,6 +46,12 @@ class Readers:
             self._file_worker(), partial(read_feed, body, url, content_type), url
         )
 
+    async def use(self, template: Template) -> None:
+        """Pages that are cut by the final template need not be cut again when the run ends."""
+        self._prepare = partial(prepare, self._site, template)
+        for worker in list(self._for_pages):
+            await worker.call(partial(self._prepare, for_files=False))
+
     def close(self) -> None:
         for worker in (*self._for_pages, *self._for_files):
             worker.close()
