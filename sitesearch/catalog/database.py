@@ -155,7 +155,6 @@ def _sqlite(environment: Environment) -> sa.Engine:
         # log less often, at 64 MB, copies each once.
         connection.execute("PRAGMA wal_autocheckpoint = 16000")
         connection.execute("PRAGMA journal_size_limit = 67108864")
-        connection.execute("PRAGMA cache_size = -16000")
 
     return engine
 

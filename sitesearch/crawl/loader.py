@@ -12,6 +12,7 @@ from sitesearch.crawl.workers.process import Worker, WorkerDied
 from sitesearch.model.errors import EngineUnavailable, SitesearchError
 from sitesearch.model.run import Status
 from sitesearch.publish.delivery import Delivery, deliver
+from sitesearch.publish.events import send_events
 
 # The end of a crawl gives most pages their link texts, and so writes them again. Until then it
 # therefore writes nothing at first, and later only as fast as a site on the internet gives pages.
@@ -56,6 +57,15 @@ class Loader:
                 return call.result()
         call.cancel()
         return Delivery(problem="The delivery was cut short.")
+
+    async def send_events(self, seconds: float) -> str:
+        """Returns the server's refusal, if any."""
+        if self._worker is None:
+            return await asyncio.to_thread(send_events, self._session.catalog, seconds)
+        try:
+            return await self._worker.call(partial(loading.tell_events, seconds))
+        except WorkerDied:
+            return ""
 
     async def _keep_delivering(self) -> None:
         session, pause, learned = self._session, FIRST_DELIVERY_AFTER, False

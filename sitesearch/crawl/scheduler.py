@@ -9,6 +9,9 @@ from scrapy.crawler import Crawler
 
 from sitesearch.crawl.session import Component
 
+# Scrapy bounds only the bytes of the responses that wait, and a small one costs many times those.
+MAX_UNREAD = 500
+
 
 class FrontierScheduler(Component):
     """Builds each request only when the downloader has room for it."""
@@ -44,7 +47,7 @@ class FrontierScheduler(Component):
             await self._drained.wait()
 
     def _from_frontier(self) -> Request | None:
-        if (lead := self.session.frontier.take()) is None:
+        if self._unread() >= MAX_UNREAD or (lead := self.session.frontier.take()) is None:
             return None
         spider, lead.asked_at = self.crawler.spider, time.time()
         return Request(
@@ -54,5 +57,8 @@ class FrontierScheduler(Component):
         )
 
     def _is_idle(self) -> bool:
-        engine = self.crawler.engine
-        return not engine.downloader.active and not engine.scraper.slot.active  # type: ignore[union-attr]
+        return not self.crawler.engine.downloader.active and not self._unread()
+
+    def _unread(self) -> int:
+        slot = self.crawler.engine.scraper.slot
+        return len(slot.active) if slot else 0

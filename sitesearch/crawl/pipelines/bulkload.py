@@ -17,7 +17,6 @@ from sitesearch.crawl.visit import Visit
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.run import Status
 from sitesearch.model.verdict import Action, Reason
-from sitesearch.publish.events import send_events
 
 logger = logging.getLogger(__name__)
 
@@ -76,9 +75,7 @@ class BulkLoadPipeline(Component):
             self._closed.set()
             await self._ticker
             session.outcome = conclusion.finish(delivery)
-            if not delivery.problem and (
-                refusal := await asyncio.to_thread(send_events, session.catalog, EVENT_SECONDS)
-            ):
+            if not delivery.problem and (refusal := await self._loader.send_events(EVENT_SECONDS)):
                 logger.warning("%s", refusal)
         except CatalogError as error:
             session.ending = Status.FAILED, str(error)

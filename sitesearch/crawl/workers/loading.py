@@ -23,9 +23,10 @@ def prepare(environment: Environment) -> None:
 
 
 def knock(collection: str) -> None:
-    """Raises if the engine is away or refuses our login."""
+    """Raises if the engine is away or refuses our login. Otherwise it has the index ready."""
     with closing(open_index(_catalog.environment, collection)) as index:
         index.count()
+    deliver(_catalog, collection, ids=[])
 
 
 def learn_first_template(site: StoredSite) -> Template:
@@ -44,6 +45,10 @@ def deliver_for(collection: str, seconds: float) -> Delivery:
     if not delivery.problem:
         send_events(_catalog, seconds / 4)
     return delivery
+
+
+def tell_events(seconds: float) -> str:
+    return send_events(_catalog, seconds)
 
 
 def deliver_all(collection: str, patience: float, ids: list[str] | None) -> Delivery:

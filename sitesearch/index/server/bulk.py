@@ -1,6 +1,7 @@
 """Bulk requests of bounded size, with each item of the reply checked."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import elasticsearch
 
@@ -23,16 +24,27 @@ def send(
     *,
     is_alias: bool,
 ) -> list[Refusal]:
+    """The next request is made ready while the server works on the one before."""
     refusals: list[Refusal] = []
+    with ThreadPoolExecutor(1) as poster:
+        posted = None
+        for request in _requests(_changes(documents, deletions, refusals)):
+            refusals += posted.result() if posted else []
+            posted = poster.submit(_post, client, target, request, is_alias)
+        return refusals + posted.result() if posted else refusals
+
+
+def _requests(changes: Iterable[Change]) -> Iterator[list[Change]]:
     request: list[Change] = []
     size = 0
-    for change in _changes(documents, deletions, refusals):
+    for change in changes:
         if request and size + len(change[1]) > _REQUEST_BYTES:
-            refusals += _post(client, target, request, is_alias)
+            yield request
             request, size = [], 0
         request.append(change)
         size += len(change[1])
-    return refusals + _post(client, target, request, is_alias) if request else refusals
+    if request:
+        yield request
 
 
 def _changes(
