@@ -13,11 +13,11 @@ import time
 import uuid
 from pathlib import Path
 
-from sitesearch.catalog import runs
-from sitesearch.catalog.schema import open_catalog
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.scheduling import runs
 from sitesearch.config.environment import Environment
-from sitesearch.jobs.dispatcher import PLAN_INTERVAL, Dispatcher
-from sitesearch.model.run import Status
+from sitesearch.jobs.scheduling.dispatcher import PLAN_INTERVAL, Dispatcher
+from sitesearch.model.run import RunStatus
 from tests.support.freshness import add_site
 from tests.support.pages import page, prose
 from tests.support.product import Product
@@ -116,7 +116,7 @@ def measure_schedule(folder):
     now = time.time()
     catalog = open_catalog(Environment(data_dir=folder / "many"))
     times = dict.fromkeys(("started_at", "since", "heartbeat_at", "finished_at"), now)
-    run = {"job": "", "node": "", "status": Status.SUCCEEDED.value, "resumable": False, **times}
+    run = {"job": "", "node": "", "status": RunStatus.SUCCEEDED.value, "resumable": False, **times}
     for number in range(SITES):
         site = add_site(catalog, f"http://127.0.0.1:9/{number}/")
         spiders = ["site", *["sitemap"] * (RUNS_EACH - 1)]

@@ -15,8 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from sitesearch.config.environment import load_environment
-from sitesearch.jobs.runner import NoNode
-from sitesearch.jobs.scrapyd import PROJECT, Node
+from sitesearch.jobs.runners.base import NoNode
+from sitesearch.jobs.runners.scrapyd import PROJECT, Node
 from sitesearch.model.errors import SitesearchError
 
 CHECKOUT = Path(__file__).absolute().parents[1]

@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from sitesearch.config.environment import child_environment, load_environment
-from sitesearch.jobs.local import anchored
-from sitesearch.jobs.scrapyd import Node
+from sitesearch.jobs.runners.local import absolute_paths
+from sitesearch.jobs.runners.scrapyd import Node
 from sitesearch.model.errors import ConfigError, SitesearchError
 
 TOOLS = Path(__file__).absolute().parent
@@ -34,7 +34,7 @@ def main() -> None:
         conf.write(file)
     shutil.copy(TOOLS / "scrapyd_runner.py", folder)
     variables = child_environment(
-        **anchored(environment), SITESEARCH_CONFIG=str(environment.config_file or "")
+        **absolute_paths(environment), SITESEARCH_CONFIG=str(environment.config_file or "")
     )
     os.chdir(folder)
     os.execve(sys.executable, [sys.executable, "-m", "scrapyd", "--pidfile="], variables)

@@ -20,7 +20,7 @@ MODULES: tuple[str, ...] = (
     "diagnose",
     "report",
     "sites",
-    "publish",
+    "indexing",
     "search",
     "extract",
     "tuning",

@@ -19,7 +19,7 @@ commands.add_typer(group, name="catalog", help="Back up, restore or move the cat
 @group.command()
 def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
     """Save the whole catalog in one file, while crawls go on."""
-    from sitesearch.catalog.backups import back_up
+    from sitesearch.catalog.db.backups import back_up
     from sitesearch.config.environment import load_environment
 
     rows = back_up(load_environment(), file)
@@ -35,7 +35,7 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup in the catalog's place, and rebuild the index from it."""
-    from sitesearch.catalog import backups
+    from sitesearch.catalog.db import backups
     from sitesearch.config.environment import load_environment
 
     restored = backups.restore(load_environment(), file, overwrite=replace)
@@ -52,7 +52,7 @@ def restore(
 @group.command()
 def copy() -> None:
     """Copy the SQLite catalog to the empty database that SITESEARCH_DATABASE_URL names."""
-    from sitesearch.catalog.backups import copy_to_postgres
+    from sitesearch.catalog.db.backups import copy_to_postgres
     from sitesearch.config.environment import load_environment
 
     rows = copy_to_postgres(load_environment())
@@ -64,8 +64,8 @@ def copy() -> None:
 @group.command()
 def adopt() -> None:
     """Make this machine's secret and index the ones that every machine must use."""
-    from sitesearch.catalog import installation, nodes
-    from sitesearch.catalog.schema import open_catalog
+    from sitesearch.catalog.access import installation, nodes
+    from sitesearch.catalog.db.schema import open_catalog
     from sitesearch.config.environment import load_environment
 
     environment = load_environment()
@@ -82,8 +82,8 @@ def adopt() -> None:
 
 
 def _rebuild(dropped: Iterable[str] = ()) -> None:
-    from sitesearch.catalog import collections
-    from sitesearch.publish.delivery import rebuild
+    from sitesearch.catalog.sites import collections
+    from sitesearch.indexing.flushing import rebuild
 
     with opened_catalog() as catalog:
         try:

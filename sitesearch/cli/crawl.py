@@ -60,14 +60,14 @@ def update(
 
 
 def _run_due() -> int:
-    from sitesearch.jobs.cron import run_due
+    from sitesearch.jobs.scheduling.cron import run_due
 
     with opened_catalog() as catalog:
         return 0 if run_due(catalog, lambda line: say(line, aside=True)) else 1
 
 
 def _every_site(collection: str) -> list[str]:
-    from sitesearch.catalog import registry
+    from sitesearch.catalog.sites import registry
 
     with opened_catalog() as catalog:
         known = [site.settings for site in registry.all_sites(catalog) if site.scheduled]

@@ -78,7 +78,7 @@ def _record(path: Path, site: "Site") -> dict[str, Any]:
 def _read(path: Path, url: str, site: "Site") -> "Page":
     from sitesearch.extract.html import read_html
     from sitesearch.extract.reader import read
-    from sitesearch.extract.sniff import Kind, kind_of
+    from sitesearch.extract.sniff import ContentKind, kind_of
 
     most = max(site.max_file_size, site.max_page_size)
     with path.open("rb") as file:
@@ -86,10 +86,10 @@ def _read(path: Path, url: str, site: "Site") -> "Page":
         body = file.read(min(path.stat().st_size or most, most) + 1)
     content_type = _TYPES.get(path.suffix.lower(), "")
     kind = kind_of(body, url, content_type)
-    limit = "max_page_size" if kind is Kind.HTML else "max_file_size"
+    limit = "max_page_size" if kind is ContentKind.HTML else "max_file_size"
     if len(body) > (size := getattr(site, limit)):
         raise Unreadable(f"it is over {size:,} bytes; raise that with -a {limit}=SIZE")
-    if kind is Kind.HTML:
+    if kind is ContentKind.HTML:
         return read_html(body, url, content_type, site, with_links=False)
     return read(body, url, content_type, site, kind)
 

@@ -12,8 +12,8 @@ commands = typer.Typer()
 @commands.command()
 def kibana() -> None:
     """Create the data views for pages and events in the Kibana that KIBANA_URL names."""
-    from sitesearch.catalog import collections
-    from sitesearch.index.server.kibana import Kibana, data_views
+    from sitesearch.catalog.sites import collections
+    from sitesearch.index.elasticsearch.kibana import Kibana, data_views
     from sitesearch.model.site import DEFAULT_COLLECTION
 
     with opened_catalog() as catalog:

@@ -34,7 +34,7 @@ def report(
     """Show a site's runs, its pages by reason, and what wants mending."""
     from msgspec.structs import replace
 
-    from sitesearch.catalog import registry
+    from sitesearch.catalog.sites import registry
     from sitesearch.explain import report as reports
 
     with opened_catalog() as catalog:

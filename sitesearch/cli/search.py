@@ -70,7 +70,7 @@ def export(collection: CollectionOption = "default") -> None:
 
 @contextmanager
 def _opened(collection: str) -> Iterator[tuple["Index", "Tuning"]]:
-    from sitesearch.catalog import collections
+    from sitesearch.catalog.sites import collections
     from sitesearch.index import open_index
 
     with opened_catalog() as catalog:

@@ -38,7 +38,7 @@ def serve(
     """Run the search API, the search box and the console."""
     import logging
 
-    from sitesearch.catalog import collections
+    from sitesearch.catalog.sites import collections
     from sitesearch.config.environment import load_environment
     from sitesearch.config.logs import announce, log_as_json
     from sitesearch.model.site import DEFAULT_COLLECTION
@@ -80,7 +80,8 @@ def keys(
     as_json: JsonOption = False,
 ) -> None:
     """Print the search key, the admin key and the search box's embed code."""
-    from sitesearch.catalog import collections, installation
+    from sitesearch.catalog.access import installation
+    from sitesearch.catalog.sites import collections
     from sitesearch.model.address import as_given
     from sitesearch.model.errors import ConfigError
     from sitesearch.web.widget.embed import embed_code, search_page_url

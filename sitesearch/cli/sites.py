@@ -9,8 +9,8 @@ from sitesearch.cli.options import JsonOption
 from sitesearch.cli.output import print_json, say
 
 if TYPE_CHECKING:
-    from sitesearch.catalog.database import Catalog
-    from sitesearch.catalog.sites import StoredSite
+    from sitesearch.catalog.db.database import Catalog
+    from sitesearch.catalog.sites.sites import StoredSite
 
 commands = typer.Typer()
 site_commands = typer.Typer()
@@ -28,7 +28,7 @@ def sites(context: typer.Context, as_json: JsonOption = False) -> None:
 @site_commands.command("list")
 def list_sites(as_json: JsonOption = False) -> None:
     """List the sites."""
-    from sitesearch.catalog import registry
+    from sitesearch.catalog.sites import registry
 
     with opened_catalog() as catalog:
         rows = [_describe(catalog, site) for site in registry.all_sites(catalog)]
@@ -48,11 +48,11 @@ def list_sites(as_json: JsonOption = False) -> None:
 @site_commands.command()
 def remove(url: SiteArgument) -> None:
     """Forget a site, and take its pages out of the index."""
-    from sitesearch.catalog import registry
+    from sitesearch.catalog.sites import registry
     from sitesearch.config.site import web_address
+    from sitesearch.indexing.flushing import flush_or_fail
     from sitesearch.model.errors import ConfigError
     from sitesearch.policy.scope import Scope
-    from sitesearch.publish.delivery import deliver_or_fail
 
     with opened_catalog() as catalog:
         site = registry.named(catalog, url)
@@ -62,7 +62,7 @@ def remove(url: SiteArgument) -> None:
                 "address, or leave this part out with a deny rule."
             )
         registry.remove(catalog, site)
-        deliver_or_fail(catalog, site.settings.collection)
+        flush_or_fail(catalog, site.settings.collection)
     say(f"Removed {site.scope.root}.")
 
 
@@ -74,9 +74,9 @@ def user_agent(
     ] = False,
 ) -> None:
     """Print the signed User-Agent that the crawler sends to this site."""
-    from sitesearch.catalog import registry
+    from sitesearch.catalog.sites import registry
     from sitesearch.config.site import web_address
-    from sitesearch.policy.identity import signed_user_agent
+    from sitesearch.policy.user_agent import signed_user_agent
 
     url = web_address(url)
     with opened_catalog() as catalog:
@@ -88,22 +88,22 @@ def user_agent(
 @commands.command()
 def confirm(url: SiteArgument) -> None:
     """Carry out the removals that the guard holds for a site."""
-    from sitesearch.catalog import registry
-    from sitesearch.publish import holds
-    from sitesearch.publish.delivery import deliver_or_fail
+    from sitesearch.catalog.sites import registry
+    from sitesearch.indexing import holds
+    from sitesearch.indexing.flushing import flush_or_fail
 
     with opened_catalog() as catalog:
         site = registry.named(catalog, url)
         count = holds.confirm(catalog, site)
-        deliver_or_fail(catalog, site.settings.collection)
+        flush_or_fail(catalog, site.settings.collection)
     say(f"Carried out {count:,} held changes." if count else "The guard holds nothing there.")
 
 
 @commands.command()
 def dismiss(url: SiteArgument) -> None:
     """Drop the removals that the guard holds for a site."""
-    from sitesearch.catalog import registry
-    from sitesearch.publish import holds
+    from sitesearch.catalog.sites import registry
+    from sitesearch.indexing import holds
 
     with opened_catalog() as catalog:
         count = holds.dismiss(catalog, registry.named(catalog, url))
@@ -111,8 +111,9 @@ def dismiss(url: SiteArgument) -> None:
 
 
 def _describe(catalog: "Catalog", site: "StoredSite") -> dict[str, Any]:
-    from sitesearch.catalog import pages, runs
-    from sitesearch.catalog.documents import timestamp
+    from sitesearch.catalog.scheduling import runs
+    from sitesearch.catalog.urls import pages
+    from sitesearch.catalog.urls.documents import timestamp
     from sitesearch.model.verdict import Reason
 
     with catalog.read() as connection:

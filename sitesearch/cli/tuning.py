@@ -90,8 +90,8 @@ def _apply(name: str, change: Callable[["Tuning"], "Tuning"] | None, as_json: bo
     """Make the change, if any, and print the result."""
     import msgspec
 
-    from sitesearch.catalog import collections
-    from sitesearch.catalog.locks import lock
+    from sitesearch.catalog.db.locks import lock
+    from sitesearch.catalog.sites import collections
 
     with opened_catalog() as catalog, lock(catalog, f"tuning {name}"):
         result = collections.require(catalog, name).tuning

@@ -3,14 +3,14 @@
 import re
 from base64 import b64encode
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import registry
 from sitesearch.config.environment import credential
 from sitesearch.config.secret import load_secret
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
-from sitesearch.policy.identity import PUBLIC_USER_AGENT, signed_user_agent
 from sitesearch.policy.scope import Scope
+from sitesearch.policy.user_agent import PUBLIC_USER_AGENT, signed_user_agent
 
 _PUBLIC = re.compile("Accept|Host$|Origin$|Referer$|User-Agent$|From$|X-Forwarded-|X-Requested-")
 _SHORTEST_SECRET = 12  # a shorter value may be an ordinary word, which a page has a right to

@@ -3,17 +3,17 @@
 from collections import deque
 from collections.abc import Iterable
 
-from sitesearch.catalog import contents, pages
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import contents, pages
 from sitesearch.crawl.recorder import Recorder
 from sitesearch.crawl.visit import Lead
-from sitesearch.extract.packing import recipe, unpack_outline
+from sitesearch.extract.packing import extraction_hash, unpack_parse_data
 from sitesearch.extract.sniff import is_unwanted_address
 from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy import responses
-from sitesearch.policy.gate import Gate
 from sitesearch.policy.traps import Traps
+from sitesearch.policy.url_filter import UrlFilter
 
 LOOKUP_BATCH = 200
 # Past max_pages, this many addresses get a row of their own. The rest are only counted.
@@ -23,11 +23,11 @@ _ASSET = responses.unsupported("an image, archive, script or the like, judging b
 
 class Frontier:
     def __init__(
-        self, catalog: Catalog, site: StoredSite, gate: Gate, recorder: Recorder, *, full: bool
+        self, catalog: Catalog, site: StoredSite, gate: UrlFilter, recorder: Recorder, *, full: bool
     ) -> None:
         self._catalog, self._site, self._gate, self._recorder = catalog, site, gate, recorder
-        self._tally = recorder.ledger.tally
-        self._recipe = recipe(site.settings)
+        self._tally = recorder.ledger.counts
+        self._extraction_hash = extraction_hash(site.settings)
         self.traps = Traps(site.settings)
         # Hashes take a third of the memory of addresses, and are salted anew for each process.
         self._met: set[int] = set()
@@ -142,8 +142,8 @@ class Frontier:
             return
         with self._catalog.read() as connection:
             urls = (lead.url for lead in leads)
-            found = contents.known_with_outlines(connection, self._site.id, urls)
+            found = contents.records_with_parse_data(connection, self._site.id, urls)
         for lead in leads:
-            lead.known, outline = found.get(lead.url, (None, None))
-            if lead.known and outline and lead.known.recipe == self._recipe:
-                lead.outline = unpack_outline(outline)
+            lead.known, parse_data = found.get(lead.url, (None, None))
+            if lead.known and parse_data and lead.known.extraction_hash == self._extraction_hash:
+                lead.parse_data = unpack_parse_data(parse_data)

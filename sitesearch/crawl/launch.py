@@ -18,11 +18,11 @@ from sitesearch.crawl.summary import Outcome, summarise
 from sitesearch.model.ecs import ecs_fields
 from sitesearch.model.errors import SitesearchError
 from sitesearch.model.event import RunEnded
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.model.terminal import printable
 
 Order = tuple[str, dict[str, Any]]  # a spider's name and its arguments
-_EXIT_STATUS = {Status.SUCCEEDED: 0, Status.PAUSED: 0, Status.STOPPED: 130}
+_EXIT_STATUS = {RunStatus.SUCCEEDED: 0, RunStatus.PAUSED: 0, RunStatus.STOPPED: 130}
 
 
 class Launch:
@@ -40,7 +40,7 @@ class Launch:
         task = asyncio.get_event_loop().create_task(self._run_all(orders, create))
         task.add_done_callback(_stop_reactor)
         self._process.start(stop_after_crawl=False)
-        return self.status if task.done() else self.status or _EXIT_STATUS[Status.STOPPED]
+        return self.status if task.done() else self.status or _EXIT_STATUS[RunStatus.STOPPED]
 
     async def _run_all(self, orders: Sequence[Order], create: Callable[[str], Crawler]) -> None:
         for name, arguments in orders:
@@ -68,7 +68,7 @@ class Launch:
             self._fail(
                 session.ending[1] if session.ending else "The crawl met a bug, logged above."
             )
-        self._stopped = bool(session.ending and session.ending[0] is Status.STOPPED)
+        self._stopped = bool(session.ending and session.ending[0] is RunStatus.STOPPED)
 
     def _fail(self, message: str) -> None:
         announce(printable(message), logging.ERROR)
@@ -77,7 +77,7 @@ class Launch:
 
 def orders_for_pages(arguments: dict[str, Any], collection: str = "") -> list[Order]:
     """One run for each site that the `urls` belong to."""
-    from sitesearch.catalog.schema import open_catalog
+    from sitesearch.catalog.db.schema import open_catalog
     from sitesearch.config.environment import load_environment
     from sitesearch.crawl.spiders.pages import read_urls, sites_of
 
@@ -98,7 +98,7 @@ def _announce(outcome: Outcome) -> None:
     ended = RunEnded(
         at=run.finished_at or 0, site=site.scope.root, collection=site.settings.collection, run=run
     )
-    level = logging.ERROR if run.status is Status.FAILED else logging.INFO
+    level = logging.ERROR if run.status is RunStatus.FAILED else logging.INFO
     announce(summarise(outcome), level, ecs_fields(ended))
 
 

@@ -9,10 +9,10 @@ from functools import partial
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.workers import loading
 from sitesearch.crawl.workers.process import Worker, WorkerDied
+from sitesearch.indexing.events import send_events
+from sitesearch.indexing.flushing import FlushResult, flush
 from sitesearch.model.errors import EngineUnavailable, SitesearchError
-from sitesearch.model.run import Status
-from sitesearch.publish.delivery import Delivery, deliver
-from sitesearch.publish.events import send_events
+from sitesearch.model.run import RunStatus
 
 # The end of a crawl gives most pages their link texts, and so writes them again. Until then it
 # therefore writes nothing at first, and later only as fast as a site on the internet gives pages.
@@ -41,12 +41,12 @@ class Loader:
             self._worker.close()
             self._worker = None
 
-    async def finish(self, ids: list[str] | None, go_on: Callable[[], bool]) -> Delivery:
+    async def finish(self, ids: list[str] | None, go_on: Callable[[], bool]) -> FlushResult:
         """Deliver all that is pending, for as long as `go_on` allows."""
         if self._worker is None:
             catalog = self._session.catalog
             return await asyncio.to_thread(
-                deliver, catalog, self._collection, patience=self._patience, ids=ids, go_on=go_on
+                flush, catalog, self._collection, patience=self._patience, ids=ids, go_on=go_on
             )
         job = partial(loading.deliver_all, self._collection, self._patience, ids)
         call = asyncio.ensure_future(self._worker.call(job))
@@ -56,7 +56,7 @@ class Loader:
             with suppress(WorkerDied):
                 return call.result()
         call.cancel()
-        return Delivery(problem="The delivery was cut short.")
+        return FlushResult(problem="The delivery was cut short.")
 
     async def send_events(self, seconds: float) -> str:
         """Returns the server's refusal, if any."""
@@ -74,18 +74,18 @@ class Loader:
         elif session.catalog.environment.uses_elasticsearch:
             await self._knock()
         while not await self._wait(pause):
-            tally, pause = session.tally, INTERVAL
-            if not (tally.added or tally.changed or tally.removed):
+            counts, pause = session.counts, INTERVAL
+            if not (counts.added or counts.changed or counts.removed):
                 continue
             with suppress(SitesearchError, WorkerDied):  # the last delivery reports what persists
-                if session.full and not learned and tally.added >= 50:
+                if session.full and not learned and counts.added >= 50:
                     learn = partial(loading.learn_first_template, session.site)
                     await session.readers.use(await self._started().call(learn))
                     learned = True
                 began = time.monotonic()
                 job = partial(loading.deliver_for, self._collection, ROUND)
                 delivery = await self._started().call(job)
-                tally.written += delivery.written
+                counts.written += delivery.written
                 pause = max(INTERVAL, delivery.written / DOCUMENTS_A_SECOND)
                 if delivery.problem:
                     pause = min(10 * (time.monotonic() - began) + 2 * INTERVAL, LONGEST_INTERVAL)
@@ -97,7 +97,7 @@ class Loader:
         except (EngineUnavailable, WorkerDied):
             self._patience = SHORT_PATIENCE
         except SitesearchError as error:
-            self._session.halt(Status.FAILED, str(error))
+            self._session.halt(RunStatus.FAILED, str(error))
 
     async def _wait(self, seconds: float) -> bool:
         with suppress(TimeoutError):

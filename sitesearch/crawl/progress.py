@@ -36,15 +36,15 @@ class ProgressBar(Component):
         self.session.resources.callback(asyncio.ensure_future(self._draw()).cancel)
 
     async def _draw(self) -> None:
-        session, tally = self.session, self.session.tally
+        session, counts = self.session, self.session.counts
         task = self._bar.add_task(session.site.scope.key, total=None, state="starting")
         while True:
             await asyncio.sleep(0.2)
             # One more than is known, since the index is written after the last page.
-            total = tally.checked + tally.queued + 1
-            state = f"{tally.checked:,} checked, {tally.queued:,} to go"
-            if tally.failed:
-                state += f", {tally.failed:,} failed"
+            total = counts.checked + counts.queued + 1
+            state = f"{counts.checked:,} checked, {counts.queued:,} to go"
+            if counts.failed:
+                state += f", {counts.failed:,} failed"
             if session.complete or session.ending:
-                state = f"{tally.checked:,} checked, updating the index"
-            self._bar.update(task, completed=tally.checked, total=total, state=state, refresh=True)
+                state = f"{counts.checked:,} checked, updating the index"
+            self._bar.update(task, completed=counts.checked, total=total, state=state, refresh=True)

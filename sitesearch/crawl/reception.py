@@ -12,10 +12,10 @@ from sitesearch.crawl.fetching import header, headers, last_modified_of, locatio
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.visit import Lead, Refused, Visit
 from sitesearch.extract.packing import digest, unpack_page
-from sitesearch.extract.sniff import Kind, kind_of
+from sitesearch.extract.sniff import ContentKind, kind_of
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.observation import Content, Outline, Validators
+from sitesearch.model.fetch import PackedContent, ParseData, Validators
 from sitesearch.policy import responses
 from sitesearch.policy.directives import header_canonical
 
@@ -43,35 +43,35 @@ class Reception:
             visit.verdict = refusal.verdict
         except Unreadable as error:
             visit.verdict = responses.unreadable(f"It cannot be read: {str(error).rstrip('.')}.")
-        if visit.outline and visit.outline.refresh:
-            self._redirect(visit, "by a refresh in the page", visit.outline.refresh)
+        if visit.parse_data and visit.parse_data.refresh:
+            self._redirect(visit, "by a refresh in the page", visit.parse_data.refresh)
         return visit
 
     async def _read(self, visit: Visit, response: Response) -> None:
-        known, stored = visit.lead.known, visit.lead.outline
+        known, stored = visit.lead.known, visit.lead.parse_data
         if response.status == 304 and known and stored:
-            visit.outline = stored
+            visit.parse_data = stored
             visit.validators = Validators(
-                known.etag, known.last_modified, known.body_digest, known.recipe
+                known.etag, known.last_modified, known.body_digest, known.extraction_hash
             )
         else:
             await self._read_body(visit, response)
-        outline, content = visit.outline, visit.content
+        parse_data, content = visit.parse_data, visit.content
         # A page that is found unchanged needed no browser when it was read.
-        if visit.kind is not Kind.HTML or not (outline and content and visit.lead.record):
+        if visit.kind is not ContentKind.HTML or not (parse_data and content and visit.lead.record):
             return
         mode = self._session.gate.rules.render_mode(visit.url)
-        if outline.refresh or not (outline.shell or mode == "always"):
+        if parse_data.refresh or not (parse_data.shell or mode == "always"):
             return
-        if mode == "never" and _has_any_text(outline, content):
+        if mode == "never" and _has_any_text(parse_data, content):
             return
         # The response does not tell whether such a page has changed, nor is it the page's content.
         visit.validators, visit.content = Validators(), None
         if mode == "never":
             raise Refused(_NOT_RENDERED)
-        await self._render(visit, response, outline)
+        await self._render(visit, response, parse_data)
 
-    async def _render(self, visit: Visit, response: Response, raw: Outline) -> None:
+    async def _render(self, visit: Visit, response: Response, raw: ParseData) -> None:
         from sitesearch.crawl.browser.acceptance import objection
         from sitesearch.crawl.browser.outcome import Departure
 
@@ -80,10 +80,10 @@ class Reception:
         if not isinstance(result, Departure):
             # A script cannot take back what the page has told crawlers, and an app whose data is
             # down may call its error page noindex.
-            added = () if verdict and render.troubles.outages else result.outline.robots
+            added = () if verdict and render.troubles.outages else result.parse_data.robots
             robots = tuple(dict.fromkeys([*raw.robots, *added]))
             # Links count even where the text does not, as on a page that is only a menu.
-            visit.outline = msgspec.structs.replace(result.outline, robots=robots, refresh="")
+            visit.parse_data = msgspec.structs.replace(result.parse_data, robots=robots, refresh="")
         if verdict:
             raise Refused(verdict)
         if isinstance(result, Departure):
@@ -109,29 +109,31 @@ class Reception:
             etag=header(response, "ETag"),
             last_modified=last_modified_of(response),
             body_digest=digest(repr((content_type, directives)).encode(), response.body),
-            recipe=session.recipe,
+            extraction_hash=session.extraction_hash,
         )
-        if lead.known and lead.outline and lead.known.body_digest == validators.body_digest:
-            visit.outline = lead.outline
+        if lead.known and lead.parse_data and lead.known.body_digest == validators.body_digest:
+            visit.parse_data = lead.parse_data
         else:
-            outline, visit.content = await session.readers.read(
+            parse_data, visit.content = await session.readers.read(
                 response.body, visit.url, content_type, kind
             )
-            visit.outline = msgspec.structs.replace(outline, directed_by_headers=bool(directives))
+            visit.parse_data = msgspec.structs.replace(
+                parse_data, directed_by_headers=bool(directives)
+            )
         visit.validators = validators
 
-    def _kind(self, visit: Visit, response: Response, content_type: str) -> Kind:
+    def _kind(self, visit: Visit, response: Response, content_type: str) -> ContentKind:
         if verdict := responses.status_verdict(response.status):
             raise Refused(verdict)
         if not response.body or response.body.isspace():
             raise Refused(responses.BLANK)
         kind = visit.kind = kind_of(response.body, visit.url, content_type)
-        if kind in (Kind.SITEMAP, Kind.FEED):
+        if kind in (ContentKind.SITEMAP, ContentKind.FEED):
             raise Refused(responses.unsupported(f"a {kind}"))
-        if kind is Kind.UNSUPPORTED:
+        if kind is ContentKind.UNSUPPORTED:
             raise Refused(responses.unsupported(content_type[:100] or "of no known type"))
         limit = self._session.settings.max_page_size
-        if kind is Kind.HTML and len(response.body) > limit:
+        if kind is ContentKind.HTML and len(response.body) > limit:
             raise Refused(responses.too_large("max_page_size", limit))
         return kind
 
@@ -157,13 +159,13 @@ class Reception:
                     via=via,
                     displaces=lead.displaces or bool(lead.known and lead.known.eligible),
                     known=None,
-                    outline=None,
+                    parse_data=None,
                 )
             )
 
 
-def _has_any_text(outline: Outline, content: Content) -> bool:
+def _has_any_text(parse_data: ParseData, content: PackedContent) -> bool:
     from sitesearch.extract.html.shell import is_placeholder
 
     blocks = unpack_page(content.page).blocks
-    return not outline.empty and not (blocks and all(is_placeholder(b.text) for b in blocks))
+    return not parse_data.empty and not (blocks and all(is_placeholder(b.text) for b in blocks))

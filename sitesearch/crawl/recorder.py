@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from sitesearch.catalog.ledger import Ledger
-from sitesearch.model.observation import Observation
+from sitesearch.catalog.urls.page_writer import PageWriter
+from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import Verdict
 
 BATCH = 1000
@@ -12,17 +12,17 @@ MAX_WAITING = 4 * BATCH
 
 
 class Recorder:
-    def __init__(self, ledger: Ledger, *, rehearsal: bool) -> None:
+    def __init__(self, ledger: PageWriter, *, rehearsal: bool) -> None:
         self.ledger, self.rehearsal = ledger, rehearsal
-        self.waiting: list[Observation] = []
+        self.waiting: list[FetchResult] = []
         self._writing = asyncio.Lock()
 
-    def add(self, observation: Observation) -> None:
+    def add(self, observation: FetchResult) -> None:
         self.waiting.append(observation)
 
     def refuse(self, url: str, verdict: Verdict, found_on: str) -> None:
         """Record a verdict that needed no request."""
-        self.add(Observation(url=url, verdict=verdict, at=time.time(), found_on=found_on))
+        self.add(FetchResult(url=url, verdict=verdict, at=time.time(), found_on=found_on))
 
     @property
     def is_behind(self) -> bool:

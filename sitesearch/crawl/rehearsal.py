@@ -1,7 +1,7 @@
 """Diagnosing a page: a crawl of it that stores nothing. A process can do this once."""
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import registry
 from sitesearch.config.site import web_address
 from sitesearch.explain.diagnosis import Diagnosis, diagnose, off_site
 from sitesearch.model.errors import SitesearchError

@@ -8,23 +8,24 @@ from typing import Self
 from msgspec.structs import replace
 from scrapy.crawler import Crawler
 
-from sitesearch.catalog import registry, runs, sites
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.ledger import Ledger
-from sitesearch.catalog.listings import Source
-from sitesearch.catalog.locks import lock
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.locks import lock
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import registry, sites
+from sitesearch.catalog.sites.seeds import SeedFile
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.crawl.credentials import Credentials
 from sitesearch.crawl.frontier import Frontier
 from sitesearch.crawl.recorder import Recorder
 from sitesearch.crawl.summary import Outcome, asked_to_wait
 from sitesearch.crawl.visit import Visit
 from sitesearch.crawl.workers.readers import Readers
-from sitesearch.extract.packing import recipe
+from sitesearch.extract.packing import extraction_hash
 from sitesearch.model import address
 from sitesearch.model.errors import SitesearchError
-from sitesearch.model.run import Run, Status
-from sitesearch.policy.gate import Gate
+from sitesearch.model.run import Run, RunStatus
+from sitesearch.policy.url_filter import UrlFilter
 
 
 class Session:
@@ -35,8 +36,8 @@ class Session:
     ) -> None:
         self.catalog, self.site, self.full, self.rehearsal = catalog, site, full, rehearsal
         self.settings = site.settings
-        self.gate = Gate(site.settings, site.scope)
-        self.recipe = recipe(site.settings)
+        self.gate = UrlFilter(site.settings, site.scope)
+        self.extraction_hash = extraction_hash(site.settings)
         self.credentials = Credentials(catalog, site.settings)
         self.is_new = not site.id
         self.run: Run | None = None
@@ -46,12 +47,12 @@ class Session:
         self.not_before = site.not_before
         self.start: Visit | None = None  # the last hop of the start page, once it is fetched
         self.start_problem = ""
-        self.sources: list[Source] = []  # the sitemaps and feeds that were asked for
+        self.sources: list[SeedFile] = []  # the sitemaps and feeds that were asked for
         self.named: list[str] = []  # the pages that were asked for by name
         self.bugs = 0
         self.outcome: Outcome | None = None
         self.complete = False  # the spider had nothing more to fetch
-        self.ending: tuple[Status, str] | None = None
+        self.ending: tuple[RunStatus, str] | None = None
         self.halted = asyncio.Event()
 
     def open(self, spider: str, job: str) -> None:
@@ -61,8 +62,8 @@ class Session:
             template = sites.template(connection, self.site.id)
         self.readers = Readers(self.settings, template)
         self.resources.callback(self.readers.close)
-        self.ledger = Ledger(self.catalog, self.site, self.run.id if self.run else 0)
-        self.tally = self.ledger.tally
+        self.ledger = PageWriter(self.catalog, self.site, self.run.id if self.run else 0)
+        self.counts = self.ledger.counts
         self.recorder = Recorder(self.ledger, rehearsal=self.rehearsal)
         self.frontier = Frontier(self.catalog, self.site, self.gate, self.recorder, full=self.full)
 
@@ -85,7 +86,7 @@ class Session:
         self.site = replace(self.site, whole_host=True)
         self.gate.scope = self.site.scope
 
-    def halt(self, status: Status, message: str) -> None:
+    def halt(self, status: RunStatus, message: str) -> None:
         """Fetch nothing more. The first reason given is the one that is reported."""
         self.ending = self.ending or (status, message)
         self.frontier.close()

@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitesearch.catalog import listings
-from sitesearch.catalog.database import batches
-from sitesearch.catalog.listings import Source
+from sitesearch.catalog.db.database import batches
+from sitesearch.catalog.sites import seeds
+from sitesearch.catalog.sites.seeds import SeedFile
 from sitesearch.crawl.feedcontent import index_entry
 from sitesearch.crawl.fetching import conditions, fetch, header, last_modified_of
 from sitesearch.crawl.scheduler import FrontierScheduler
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.visit import Purpose, Refused
-from sitesearch.extract.sniff import Kind, kind_of
+from sitesearch.extract.sniff import ContentKind, kind_of
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.listing import Entry
+from sitesearch.model.seed import SeedEntry
 from sitesearch.policy import responses
 
 AT_ONCE = 3
@@ -34,7 +34,7 @@ class Sources:
         self._crawler, self._session, self._scheduler = crawler, session, scheduler
         self._met: set[str] = set()
         with session.catalog.read() as connection:
-            self.known = {s.url: s for s in listings.sources_of(connection, session.site.id)}
+            self.known = {s.url: s for s in seeds.files_of(connection, session.site.id)}
 
     async def read_sitemaps(self) -> None:
         session = self._session
@@ -77,8 +77,8 @@ class Sources:
                     level += source.children
             purpose = Purpose.NAMED_LISTING
 
-    async def _read(self, url: str, kind: str, purpose: Purpose) -> Source:
-        source = Source(url, kind, time.time())
+    async def _read(self, url: str, kind: str, purpose: Purpose) -> SeedFile:
+        source = SeedFile(url, kind, time.time())
         known = None if self._session.full else self.known.get(url)
         try:
             asked = conditions(known.etag, known.last_modified) if known else None
@@ -96,19 +96,19 @@ class Sources:
         etag = header(response, "ETag")
         return replace(source, etag=etag, last_modified=last_modified_of(response))
 
-    async def _entries(self, response: Response, kind: str) -> AsyncIterator[list[Entry]]:
+    async def _entries(self, response: Response, kind: str) -> AsyncIterator[list[SeedEntry]]:
         from sitesearch.extract.sitemaps import read_sitemap
 
         session, content_type = self._session, header(response, "Content-Type")
         found = kind_of(response.body, response.url, content_type)
-        entries: Iterator[Entry]
-        if found is Kind.FEED or (kind == "feed" and found is not Kind.SITEMAP):
+        entries: Iterator[SeedEntry]
+        if found is ContentKind.FEED or (kind == "feed" and found is not ContentKind.SITEMAP):
             entries = iter(
                 await session.readers.read_feed(response.body, response.url, content_type)
             )
         else:
             entries = read_sitemap(response.body, response.url, session.settings.max_file_size)
-        batch: list[Entry] = []
+        batch: list[SeedEntry] = []
         try:
             for entry in entries:
                 batch.append(entry)
@@ -120,7 +120,7 @@ class Sources:
             raise
         yield batch
 
-    async def _take(self, source: Source, entries: list[Entry]) -> Source:
+    async def _take(self, source: SeedFile, entries: list[SeedEntry]) -> SeedFile:
         session = self._session
         if session.halted.is_set():
             raise Unreadable("the crawl was stopping")
@@ -143,18 +143,18 @@ class Sources:
             off_site=source.off_site + len(listed) - len(ours),
         )
 
-    async def _offer(self, source: Source, entry: Entry) -> bool:
+    async def _offer(self, source: SeedFile, entry: SeedEntry) -> bool:
         if entry.html and self._session.settings.feed_content:
             return await index_entry(self._crawler, self._session, entry, source.url)
         return self._session.frontier.offer(entry.url, source.url)
 
-    async def _note(self, source: Source, entries: list[Entry]) -> set[str]:
+    async def _note(self, source: SeedFile, entries: list[SeedEntry]) -> set[str]:
         session = self._session
 
         began = session.run.started_at if session.run else time.time()
 
         def write() -> set[str]:
             with session.catalog.write() as connection:
-                return listings.note(connection, session.site.id, source, entries, began)
+                return seeds.save_entries(connection, session.site.id, source, entries, began)
 
         return await asyncio.to_thread(write) if entries else set()

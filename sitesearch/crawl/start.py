@@ -6,12 +6,12 @@ from typing import Any
 from sitesearch.crawl.scheduler import FrontierScheduler
 from sitesearch.crawl.session import Session
 from sitesearch.crawl.visit import Lead, Visit
-from sitesearch.extract.sniff import Kind
-from sitesearch.model.run import Status
+from sitesearch.extract.sniff import ContentKind
+from sitesearch.model.run import RunStatus
 from sitesearch.model.verdict import Reason
 from sitesearch.policy import responses
 
-LISTINGS = (Kind.SITEMAP, Kind.FEED)
+LISTINGS = (ContentKind.SITEMAP, ContentKind.FEED)
 _REMEDIES = {
     Reason.GONE: "Check the address.",
     Reason.FORBIDDEN: "Let the crawler in: allow-list what `sitesearch user-agent {url}` prints, "
@@ -49,7 +49,7 @@ async def visit_start(
     if record:
         session.start, session.start_problem = visit, problem_with(visit)
         if is_unreachable(visit):
-            session.halt(Status.FAILED, f"{session.start_problem} Nothing was removed.")
+            session.halt(RunStatus.FAILED, f"{session.start_problem} Nothing was removed.")
     return visit
 
 

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 
-from sitesearch.extract.sniff import Kind
-from sitesearch.model.observation import Content, Known, Observation, Outline, Validators
+from sitesearch.extract.sniff import ContentKind
+from sitesearch.model.fetch import FetchResult, PackedContent, PageRecord, ParseData, Validators
 from sitesearch.model.verdict import Verdict
 
 
@@ -50,8 +50,10 @@ class Lead:
     cookies: dict[str, str] = field(default_factory=dict)
 
     asked_at: float = 0  # when its request was made; an answer is no fresher than that
-    known: Known | None = None
-    outline: Outline | None = None  # the stored one, if it still holds for an unchanged response
+    known: PageRecord | None = None
+    parse_data: ParseData | None = (
+        None  # the stored one, if it still holds for an unchanged response
+    )
 
 
 @dataclass(slots=True)
@@ -62,14 +64,14 @@ class Visit:
     url: str
     verdict: Verdict | None = None
     status: int = 0
-    kind: Kind | None = None
+    kind: ContentKind | None = None
     redirected: bool = False  # another request goes on from here
     validators: Validators = field(default=Validators(), repr=False)
-    outline: Outline | None = field(default=None, repr=False)
-    content: Content | None = field(default=None, repr=False)  # none when it is unchanged
+    parse_data: ParseData | None = field(default=None, repr=False)
+    content: PackedContent | None = field(default=None, repr=False)  # none when it is unchanged
     follow: bool = True
     canonical: str = ""
-    observation: Observation | None = field(default=None, repr=False)
+    observation: FetchResult | None = field(default=None, repr=False)
 
 
 def purpose_of(request: Request) -> Purpose:

@@ -9,18 +9,20 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitesearch.catalog import inbound, listings, pages, pending, proposals, runs, sites
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.documents import timestamp
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import seeds, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import backlinks, pages, pending, staged_changes
+from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.explain import remedies
 from sitesearch.extract.compose import main_text, removed
 from sitesearch.extract.packing import unpack_page
 from sitesearch.model.document import page_id
-from sitesearch.model.observation import Known, Observation
+from sitesearch.model.fetch import FetchResult, PageRecord
 from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy.decider import decide
-from sitesearch.policy.folding import Candidate, Folding
+from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 
 # The checks in the order in which the crawl makes them, with the reasons that each can give.
 _CHECKS = {
@@ -33,6 +35,7 @@ _CHECKS = {
     "Rendered, if it needs to be": (Reason.NEEDS_JAVASCRIPT,),
     "Not marked noindex": (Reason.NOINDEX,),
     "Has text": (Reason.EMPTY,),
+    "Kept by your Scrapy components": (Reason.DROPPED,),
     "Not a variant of another page": (Reason.CANONICAL,),
     "Not a duplicate": (Reason.DUPLICATE,),
     "Found by the crawl": (Reason.NOT_LINKED,),
@@ -92,7 +95,7 @@ def off_site(url: str, evidence: str) -> Diagnosis:
 
 
 def diagnose(
-    catalog: Catalog, site: StoredSite, url: str, live: Sequence[Observation]
+    catalog: Catalog, site: StoredSite, url: str, live: Sequence[FetchResult]
 ) -> Diagnosis:
     by_url = {seen.url: seen for seen in live}
     seen = by_url[url]
@@ -105,8 +108,8 @@ def diagnose(
             if fault := folding.faults.get(url):
                 notes.append(f"Its canonical link is ignored: {seen.canonical} {fault}.")
         result = _conclude(connection, site, url, verdict, known)
-        links = inbound.find(connection, site.id, [url]).get(url, inbound.Inbound())
-        listed_in = listings.listed_in(connection, site.id, url)
+        links = backlinks.find(connection, site.id, [url]).get(url, backlinks.Backlinks())
+        listed_in = seeds.listed_in(connection, site.id, url)
         template = sites.template(connection, site.id)
     found_on = (
         [known.found_on] if known and known.found_on and known.found_on not in listed_in else []
@@ -132,7 +135,11 @@ def diagnose(
 
 
 def _conclude(
-    connection: sa.Connection, site: StoredSite, url: str, verdict: Verdict, known: Known | None
+    connection: sa.Connection,
+    site: StoredSite,
+    url: str,
+    verdict: Verdict,
+    known: PageRecord | None,
 ) -> Diagnosis:
     reason, evidence = verdict.reason, verdict.evidence
     advice: Reason | str = reason
@@ -151,7 +158,7 @@ def _conclude(
         evidence = f"It would be indexed now. At the last check: {known.evidence}"
     elif reason is Reason.INDEXED:
         evidence = "It passes every check."
-    elif indexed and any(held.url == url for held in proposals.held(connection, site.id)):
+    elif indexed and any(held.url == url for held in staged_changes.held(connection, site.id)):
         advice = remedies.HELD
     refusal = pending.refusal(connection, site.settings.collection, page_id(url))
     if reason is Reason.INDEXED and refusal is not None:
@@ -168,17 +175,19 @@ def _why_unmet(connection: sa.Connection, site: StoredSite) -> str:
     if last is None:
         return "It would be indexed, but its site has not been crawled yet."
     evidence = "It would be indexed, but nothing links to it: no crawled page, sitemap or feed."
-    if last.tally.over_limit:
+    if last.counts.over_limit:
         return f"{evidence} The last crawl ended at max_pages, perhaps before it came to a link."
     return f"{evidence} The last crawl did not finish." if last.resumable else evidence
 
 
-def _fold(connection: sa.Connection, site: StoredSite, live: Sequence[Observation]) -> Folding:
+def _fold(
+    connection: sa.Connection, site: StoredSite, live: Sequence[FetchResult]
+) -> Deduplication:
     """The site as it would be if what was just seen were stored."""
     fresh = (decide(None, seen).page for seen in live if seen.verdict.action is not Action.KEEP)
-    fields = Candidate.__struct_fields__
-    overlay = [Candidate(*(getattr(page, name) for name in fields)) for page in fresh]
-    return Folding([*pages.candidates(connection, site.id), *overlay], site.scope)
+    fields = DedupCandidate.__struct_fields__
+    overlay = [DedupCandidate(*(getattr(page, name) for name in fields)) for page in fresh]
+    return Deduplication([*pages.candidates(connection, site.id), *overlay], site.scope)
 
 
 def _checks(reason: Reason) -> list[Check]:
@@ -189,14 +198,14 @@ def _checks(reason: Reason) -> list[Check]:
     return checks
 
 
-def _redirects(url: str, live: dict[str, Observation]) -> list[str]:
+def _redirects(url: str, live: dict[str, FetchResult]) -> list[str]:
     chain = [url]
     while (seen := live.get(chain[-1])) and seen.verdict.target and chain[-1] not in chain[:-1]:
         chain.append(seen.verdict.target)
     return chain if len(chain) > 1 else []
 
 
-def _stored(known: Known) -> Stored:
+def _stored(known: PageRecord) -> Stored:
     fetched = timestamp(known.checked_at) if known.status or known.failure else None
     changed = timestamp(known.changed_at) if known.changed_at else None
     return Stored(known.reason, known.evidence, known.failure, fetched, changed)

@@ -7,16 +7,17 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitesearch.catalog import listings, proposals, sites
-from sitesearch.catalog.inventory import Item
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.sites import seeds, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import staged_changes
+from sitesearch.catalog.urls.inventory import InventoryRow
 from sitesearch.model.verdict import Reason
-from sitesearch.policy import mistakes
+from sitesearch.policy import lint
 from sitesearch.policy.robots import Robots
 from sitesearch.policy.rules import PathRules
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     HELD = "held"
     BROKEN_LINK = "broken-link"
     FAILING = "failing"
@@ -33,37 +34,39 @@ class Kind(StrEnum):
 
 
 HEADINGS = {
-    Kind.HELD: "Changes that the guard holds",
-    Kind.BROKEN_LINK: "Broken links",
-    Kind.FAILING: "Pages that fail, and are kept for now",
-    Kind.ROBOTS_MISTAKE: "Mistakes in robots.txt",
-    Kind.CONFLICTING_RULE: "Rules that conflict",
-    Kind.UNUSED_RULE: "Rules that match nothing",
-    Kind.BAD_SOURCE: "Faults in sitemaps and feeds",
-    Kind.BAD_SITEMAP_ENTRY: "Sitemap entries that are blocked or dead",
-    Kind.IGNORED_CANONICAL: "Canonical links that were ignored",
-    Kind.TRAP: "Traps",
-    Kind.DROPPED_VALUE: "Values that were dropped",
-    Kind.ORPHAN: "Orphans",
-    Kind.DUPLICATE: "Duplicates",
+    FindingKind.HELD: "Changes that the guard holds",
+    FindingKind.BROKEN_LINK: "Broken links",
+    FindingKind.FAILING: "Pages that fail, and are kept for now",
+    FindingKind.ROBOTS_MISTAKE: "Mistakes in robots.txt",
+    FindingKind.CONFLICTING_RULE: "Rules that conflict",
+    FindingKind.UNUSED_RULE: "Rules that match nothing",
+    FindingKind.BAD_SOURCE: "Faults in sitemaps and feeds",
+    FindingKind.BAD_SITEMAP_ENTRY: "Sitemap entries that are blocked or dead",
+    FindingKind.IGNORED_CANONICAL: "Canonical links that were ignored",
+    FindingKind.TRAP: "Traps",
+    FindingKind.DROPPED_VALUE: "Values that were dropped",
+    FindingKind.ORPHAN: "Orphans",
+    FindingKind.DUPLICATE: "Duplicates",
 }
 _DEAD = (Reason.GONE, Reason.FETCH_FAILED)
 _BLOCKED = (Reason.FORBIDDEN, Reason.ROBOTS_TXT, Reason.PATH_RULE, Reason.NOINDEX)
 
 
 class Finding(Struct, frozen=True):
-    kind: Kind
+    kind: FindingKind
     url: str
     detail: str
     sources: Sequence[str] = ()  # the pages or the sitemap that lead to it
 
 
-def findings(connection: sa.Connection, site: StoredSite, items: Sequence[Item]) -> list[Finding]:
+def findings(
+    connection: sa.Connection, site: StoredSite, items: Sequence[InventoryRow]
+) -> list[Finding]:
     """The most pressing kinds first. `items` are all of the site's pages."""
     found = [
         *(
-            Finding(Kind.HELD, held.url, held.evidence)
-            for held in proposals.held(connection, site.id)
+            Finding(FindingKind.HELD, held.url, held.evidence)
+            for held in staged_changes.held(connection, site.id)
         ),
         *_in_sources(connection, site),
         *_in_rules(connection, site, [item.page.url for item in items]),
@@ -71,11 +74,11 @@ def findings(connection: sa.Connection, site: StoredSite, items: Sequence[Item])
     ]
     if "links" in site.settings.sources and sites.revisions(connection, site.id).surveyed:
         found += _orphans(site, items)
-    order = list(Kind)
+    order = list(FindingKind)
     return sorted(found, key=lambda finding: order.index(finding.kind))
 
 
-def _past_redirects(items: Sequence[Item]) -> Iterable[Item]:
+def _past_redirects(items: Sequence[InventoryRow]) -> Iterable[InventoryRow]:
     """A link to a redirect that ends at a dead page is a link to that page."""
     by_url = {item.page.url: item for item in items}
     for item in items:
@@ -89,45 +92,47 @@ def _past_redirects(items: Sequence[Item]) -> Iterable[Item]:
     return by_url.values()
 
 
-def _in_page(item: Item) -> Iterator[Finding]:
+def _in_page(item: InventoryRow) -> Iterator[Finding]:
     page = item.page
     if page.reason in _DEAD and item.referrers:
-        yield Finding(Kind.BROKEN_LINK, page.url, page.evidence, item.referrers)
+        yield Finding(FindingKind.BROKEN_LINK, page.url, page.evidence, item.referrers)
     if page.reason in _DEAD + _BLOCKED and item.sitemap:
-        yield Finding(Kind.BAD_SITEMAP_ENTRY, page.url, page.evidence, [item.sitemap])
+        yield Finding(FindingKind.BAD_SITEMAP_ENTRY, page.url, page.evidence, [item.sitemap])
     if page.eligible and page.failure:
-        yield Finding(Kind.FAILING, page.url, page.failure)
+        yield Finding(FindingKind.FAILING, page.url, page.failure)
     if page.canonical_fault:
-        yield Finding(Kind.IGNORED_CANONICAL, page.url, f"{page.canonical} {page.canonical_fault}.")
+        yield Finding(
+            FindingKind.IGNORED_CANONICAL, page.url, f"{page.canonical} {page.canonical_fault}."
+        )
     if page.reason is Reason.TRAP:
-        yield Finding(Kind.TRAP, page.url, page.evidence, item.referrers)
+        yield Finding(FindingKind.TRAP, page.url, page.evidence, item.referrers)
     if page.reason is Reason.DUPLICATE:
-        yield Finding(Kind.DUPLICATE, page.url, page.evidence)
+        yield Finding(FindingKind.DUPLICATE, page.url, page.evidence)
     for problem in page.problems.splitlines():
-        yield Finding(Kind.DROPPED_VALUE, page.url, problem)
+        yield Finding(FindingKind.DROPPED_VALUE, page.url, problem)
 
 
 def _in_sources(connection: sa.Connection, site: StoredSite) -> Iterator[Finding]:
-    for source in listings.sources_of(connection, site.id):
+    for source in seeds.files_of(connection, site.id):
         if source.problem:
-            yield Finding(Kind.BAD_SOURCE, source.url, source.problem)
+            yield Finding(FindingKind.BAD_SOURCE, source.url, source.problem)
         # A site that is one folder of its host shares the host's sitemap, and that is no fault.
         if source.off_site and (site.scope.folder == "/" or source.off_site == source.entries):
             detail = f"{source.off_site} of its {source.entries} entries are outside the site."
-            yield Finding(Kind.BAD_SOURCE, source.url, detail)
+            yield Finding(FindingKind.BAD_SOURCE, source.url, detail)
 
 
 def _in_rules(connection: sa.Connection, site: StoredSite, urls: list[str]) -> Iterator[Finding]:
     scope, rules = site.scope, PathRules(site.settings)
-    for mistake in mistakes.robots_mistakes(Robots(sites.robots(connection, site.id)), urls):
-        yield Finding(Kind.ROBOTS_MISTAKE, f"{scope.origin}/robots.txt", mistake)
-    for conflict in mistakes.conflicting_rules(rules, urls):
-        yield Finding(Kind.CONFLICTING_RULE, scope.root, conflict)
-    for unused in mistakes.unused_rules(rules, urls) if urls else ():
-        yield Finding(Kind.UNUSED_RULE, scope.root, unused)
+    for mistake in lint.lint_robots(Robots(sites.robots(connection, site.id)), urls):
+        yield Finding(FindingKind.ROBOTS_MISTAKE, f"{scope.origin}/robots.txt", mistake)
+    for conflict in lint.conflicting_rules(rules, urls):
+        yield Finding(FindingKind.CONFLICTING_RULE, scope.root, conflict)
+    for unused in lint.unused_rules(rules, urls) if urls else ():
+        yield Finding(FindingKind.UNUSED_RULE, scope.root, unused)
 
 
-def _orphans(site: StoredSite, items: Sequence[Item]) -> Iterator[Finding]:
+def _orphans(site: StoredSite, items: Sequence[InventoryRow]) -> Iterator[Finding]:
     """A page is linked also when a link or the start URL leads to it by a redirect or a fold."""
     leads_to = {item.page.url: item.page.target for item in items}
     linked: set[str] = set()
@@ -139,4 +144,6 @@ def _orphans(site: StoredSite, items: Sequence[Item]) -> Iterator[Finding]:
         page = item.page
         if page.reason is Reason.INDEXED and not page.imported and page.url not in linked:
             sources = [item.sitemap] if item.sitemap else []
-            yield Finding(Kind.ORPHAN, page.url, "It is indexed, but no page links to it.", sources)
+            yield Finding(
+                FindingKind.ORPHAN, page.url, "It is indexed, but no page links to it.", sources
+            )

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from msgspec import Struct
 
-from sitesearch.catalog import sites
-from sitesearch.catalog.pages import pages
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls.pages import pages
 from sitesearch.model.verdict import Reason
-from sitesearch.policy import mistakes
+from sitesearch.policy import lint
 from sitesearch.policy.robots import Robots
 from sitesearch.policy.rules import PathRules
 
@@ -39,8 +39,8 @@ def preview_rules(connection: sa.Connection, site: StoredSite) -> Preview:
     robots = Robots(sites.robots(connection, site.id), site.settings.robots_agent)
     urls = [row.url for row in rows]
     warnings = [
-        *mistakes.conflicting_rules(rules, urls),
-        *(mistakes.unused_rules(rules, urls) if urls else ()),
+        *lint.conflicting_rules(rules, urls),
+        *(lint.unused_rules(rules, urls) if urls else ()),
     ]
     if refusal := rules.before_fetch(site.scope.starts[0], is_start=True):
         warnings.insert(0, f"The start page could not be fetched. {refusal.evidence}")
@@ -49,7 +49,7 @@ def preview_rules(connection: sa.Connection, site: StoredSite) -> Preview:
 
 def preview_robots(connection: sa.Connection, site: StoredSite, robots: Robots) -> Preview:
     rows = _rows(connection, site)
-    warnings = list(mistakes.robots_mistakes(robots, (row.url for row in rows)))
+    warnings = list(lint.lint_robots(robots, (row.url for row in rows)))
     return _compare(rows, PathRules(site.settings), robots, Reason.ROBOTS_TXT, warnings)
 
 

@@ -31,6 +31,7 @@ _REMEDIES = {
     Reason.TRAP: "If it is a real page, list it in a sitemap, raise the limit named, or run: "
     "sitesearch update {quoted}",
     Reason.LIMIT: "Raise max_pages, or leave out what is not wanted with a deny rule, then crawl.",
+    Reason.DROPPED: "If it should be indexed, change that component" + _THEN,
     Reason.NOT_LINKED: "Link to it, list it in a sitemap, or run: sitesearch update {quoted}",
 }
 OUT_OF_DATE = "Bring the index up to date with: sitesearch update {quoted}"

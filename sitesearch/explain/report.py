@@ -4,25 +4,26 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from sitesearch.catalog import inventory, pending, runs
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.documents import timestamp
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import inventory, pending
+from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.explain.findings import Finding, findings
-from sitesearch.model.run import Run, Status, Tally
+from sitesearch.model.run import Run, RunCounts, RunStatus
 from sitesearch.model.terminal import printable
 from sitesearch.model.verdict import Reason
 
 
 class RunLine(Struct, frozen=True):
     spider: str
-    status: Status
+    status: RunStatus
     started_at: str
     seconds: float
     message: str
-    tally: Tally
+    counts: RunCounts = field(name="tally")
 
 
 class PageLine(Struct, frozen=True):
@@ -45,7 +46,7 @@ class Report(Struct, frozen=True):
 def make_report(catalog: Catalog, site: StoredSite) -> Report:
     collection = site.settings.collection
     with catalog.read() as connection:
-        items = list(inventory.items(connection, site.id))
+        items = list(inventory.rows(connection, site.id))
         found = findings(connection, site, items)
         waiting = pending.count(connection, collection, site.id)
         # Frequent polls and pings must not push the full crawls out of sight.
@@ -74,10 +75,10 @@ def as_csv(reports: Iterable[Report]) -> str:
 
 
 def describe_run(run: RunLine) -> str:
-    tally = run.tally
+    counts = run.counts
     names = "checked", "added", "changed", "removed", "failed", "held", "pending"
-    counts = [f"{getattr(tally, name):,} {name}" for name in names if getattr(tally, name)]
-    return ", ".join([f"{run.seconds:.0f} s", *counts])
+    parts = [f"{getattr(counts, name):,} {name}" for name in names if getattr(counts, name)]
+    return ", ".join([f"{run.seconds:.0f} s", *parts])
 
 
 def _rows(report: Report) -> Iterator[tuple[str, ...]]:
@@ -106,5 +107,5 @@ def _cell(text: str) -> str:
 def _run_line(run: Run) -> RunLine:
     seconds = round((run.finished_at or run.heartbeat_at) - run.started_at, 1)
     return RunLine(
-        run.spider, run.status, timestamp(run.started_at), seconds, run.message, run.tally
+        run.spider, run.status, timestamp(run.started_at), seconds, run.message, run.counts
     )

@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 from sitesearch.extract.values import checked
 from sitesearch.model.address import resolve
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.listing import Entry
+from sitesearch.model.seed import SeedEntry
 
 # Generators cut summaries at about 50 to 100 words, so a much longer one is the article.
 _LONGEST_SUMMARY = 1500
@@ -68,15 +68,15 @@ class Item(Struct, frozen=True, kw_only=True):
         )
 
 
-def read_feed(body: bytes, url: str, content_type: str) -> list[Entry]:
+def read_feed(body: bytes, url: str, content_type: str) -> list[SeedEntry]:
     """Each page that the feed lists, once, in order."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, SeedEntry] = {}
     for item in read_items(html_to_unicode(content_type, body)[1], url):
         if item.url and item.is_public and item.url not in entries:
             changed = item.modified or item.published
             seconds = datetime.fromisoformat(changed).timestamp() if changed else None
             page = item.as_html() if item.has_full_text() else ""
-            entries[item.url] = Entry(item.url, seconds, html=page)
+            entries[item.url] = SeedEntry(item.url, seconds, html=page)
     return list(entries.values())
 
 

@@ -10,15 +10,15 @@ from backports import zstd
 
 from sitesearch.extract.compose import EXTRACTOR_VERSION, main_text
 from sitesearch.model import address
-from sitesearch.model.observation import Content, Outline
+from sitesearch.model.fetch import PackedContent, ParseData
 from sitesearch.model.page import Link, Page, Template
 from sitesearch.model.site import Site
 
-_BLOCKS, _WORDS = 6, 30  # the likeness samples this much from each end of a page
+_BLOCKS, _WORDS = 6, 30  # the soft_error_hash samples this much from each end of a page
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
 _page = msgspec.msgpack.Decoder(Page)
 _links = msgspec.msgpack.Decoder(list[tuple[str, str]])
-_outline = msgspec.msgpack.Decoder(Outline)
+_outline = msgspec.msgpack.Decoder(ParseData)
 
 
 def digest(*parts: bytes) -> str:
@@ -33,25 +33,27 @@ def digest_of(record: object) -> str:
     return digest(msgspec.msgpack.encode(record))
 
 
-def recipe(site: Site) -> str:
+def extraction_hash(site: Site) -> str:
     """Changes whenever an unchanged response could give another result."""
     rules = site.allow, site.noindex, site.robots_agent, site.max_page_size, site.max_file_size
     rendering = site.render, site.render_always, site.render_never
     return digest_of((EXTRACTOR_VERSION, rules, rendering, site.include, site.exclude, site.fields))
 
 
-def pack(page: Page, links: Iterable[Link], template: Template, template_digest: str) -> Content:
+def pack(
+    page: Page, links: Iterable[Link], template: Template, template_digest: str
+) -> PackedContent:
     # What a page tells a crawler may change without any change to its document.
     bare = msgspec.structs.replace(page, links=(), robots=(), canonical="", refresh="", feeds=())
     encoded = msgspec.msgpack.encode(bare)
     title, body = main_text(page, template)
-    return Content(
+    return PackedContent(
         page=zstd.compress(encoded, 1),
         links=zstd.compress(msgspec.msgpack.encode(list(links)), 1),
         digest=digest(encoded),
         fingerprint=_fingerprint(page, title, body),
         template_digest=template_digest,
-        likeness=_likeness(page),
+        soft_error_hash=_soft_error_hash(page),
         title=page.title[:300],
         problems=page.problems,
     )
@@ -70,11 +72,11 @@ def unpack_links(packed: bytes) -> list[tuple[str, str]]:
     return _links.decode(zstd.decompress(packed))
 
 
-def pack_outline(outline: Outline) -> bytes:
-    return zstd.compress(msgspec.msgpack.encode(outline), 1)
+def pack_parse_data(parse_data: ParseData) -> bytes:
+    return zstd.compress(msgspec.msgpack.encode(parse_data), 1)
 
 
-def unpack_outline(packed: bytes) -> Outline:
+def unpack_parse_data(packed: bytes) -> ParseData:
     return _outline.decode(zstd.decompress(packed))
 
 
@@ -82,7 +84,7 @@ def _fingerprint(page: Page, title: str, body: str) -> str:
     return digest(title.encode(), (body or page.description).encode())
 
 
-def _likeness(page: Page) -> str:
+def _soft_error_hash(page: Page) -> str:
     """An error page often quotes the address asked for, a time or a request's id."""
     path = address.split(page.url)[1]
     own = {page.url, path, unquote(path)}

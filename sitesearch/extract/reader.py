@@ -1,15 +1,17 @@
 """Any response that can be indexed, read into a Page."""
 
-from sitesearch.extract.sniff import FILE_TYPES, Kind, kind_of
+from sitesearch.extract.sniff import FILE_TYPES, ContentKind, kind_of
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Page
 from sitesearch.model.site import Site
 
 
-def read(body: bytes, url: str, content_type: str, site: Site, kind: Kind | None = None) -> Page:
+def read(
+    body: bytes, url: str, content_type: str, site: Site, kind: ContentKind | None = None
+) -> Page:
     """Raises Unreadable, with the cause, for what is broken, encrypted or of another kind."""
     kind = kind or kind_of(body, url, content_type)
-    if kind is Kind.HTML:
+    if kind is ContentKind.HTML:
         from sitesearch.extract.html import read_html
 
         return read_html(body, url, content_type, site)
@@ -17,5 +19,7 @@ def read(body: bytes, url: str, content_type: str, site: Site, kind: Kind | None
         from sitesearch.extract.files.document import read_file
 
         return read_file(body, url, content_type, site, kind)
-    what = f"a {kind}" if kind is not Kind.UNSUPPORTED else content_type or "of no known type"
+    what = (
+        f"a {kind}" if kind is not ContentKind.UNSUPPORTED else content_type or "of no known type"
+    )
     raise Unreadable(f"it is {what}; only HTML, PDF, DOCX, PPTX, XLSX and plain text are indexed")

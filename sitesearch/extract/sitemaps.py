@@ -21,7 +21,7 @@ from sitesearch.extract.sniff import GZIP, root_of
 from sitesearch.extract.values import parse_date
 from sitesearch.model.address import resolve
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.listing import Entry
+from sitesearch.model.seed import SeedEntry
 
 _CHUNK = 256 * 1024
 _CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
@@ -30,7 +30,7 @@ _ROOT = re.compile(r"(?i)<([\w.-]{1,40}:)?(?:urlset|sitemapindex)[\s/>]")
 _PAGE = re.compile(r"(?i)<(?:!doctype html|html)[\s>]")
 
 
-def read_sitemap(body: bytes, url: str, limit: int) -> Iterator[Entry]:
+def read_sitemap(body: bytes, url: str, limit: int) -> Iterator[SeedEntry]:
     """The entries in order. A fault raises Unreadable once all that preceded it is yielded."""
     chunks = _decoded(_unpacked(body, limit))
     head = next((chunk for chunk in chunks if chunk.strip()), "")
@@ -39,7 +39,7 @@ def read_sitemap(body: bytes, url: str, limit: int) -> Iterator[Entry]:
         from sitesearch.extract.feeds import read_feed
 
         for entry in read_feed("".join(text).encode(), url, "text/xml; charset=utf-8"):
-            yield Entry(entry.url, entry.modified)
+            yield SeedEntry(entry.url, entry.modified)
     elif root_of(head) != "html" and (root := _ROOT.search(head)):
         yield from _xml_entries(text, url, root[1] or "")
     elif root_of(head) or _PAGE.search(head):
@@ -79,7 +79,7 @@ def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
         yield text.lstrip("\ufeff")
 
 
-def _listed_entries(chunks: Iterable[str]) -> Iterator[Entry]:
+def _listed_entries(chunks: Iterable[str]) -> Iterator[SeedEntry]:
     has_text = has_entry = False
     rest = ""
     for chunk in chain(chunks, ["\n"]):
@@ -88,12 +88,12 @@ def _listed_entries(chunks: Iterable[str]) -> Iterator[Entry]:
             has_text = has_text or not line.startswith(("#", "<?"))
             if url := resolve("", line.strip('"')):
                 has_entry = True
-                yield Entry(url)
+                yield SeedEntry(url)
     if has_text and not has_entry:
         raise Unreadable("it is neither sitemap XML nor a list of full URLs; check its address")
 
 
-def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Entry]:
+def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[SeedEntry]:
     url = modified = None
     is_index = is_closed = False
     for token in _tokens(chunks, prefix):
@@ -102,7 +102,7 @@ def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Entr
             modified = _seconds(_unescaped(token["value"]))
         elif tag:
             if url:
-                yield Entry(url, modified, is_index)
+                yield SeedEntry(url, modified, is_index)
             if url or tag != "loc":
                 url = modified = None
             if tag == "loc":

@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from sitesearch.model.address import split
 
 
-class Kind(StrEnum):
+class ContentKind(StrEnum):
     HTML = "html"
     TEXT = "text"
     PDF = "pdf"
@@ -24,11 +24,11 @@ class Kind(StrEnum):
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 FILE_TYPES = {
-    Kind.TEXT: "text/plain",
-    Kind.PDF: "application/pdf",
-    Kind.DOCX: _OFFICE + "wordprocessingml.document",
-    Kind.PPTX: _OFFICE + "presentationml.presentation",
-    Kind.XLSX: _OFFICE + "spreadsheetml.sheet",
+    ContentKind.TEXT: "text/plain",
+    ContentKind.PDF: "application/pdf",
+    ContentKind.DOCX: _OFFICE + "wordprocessingml.document",
+    ContentKind.PPTX: _OFFICE + "presentationml.presentation",
+    ContentKind.XLSX: _OFFICE + "spreadsheetml.sheet",
 }
 GZIP = b"\x1f\x8b"
 OLE = b"\xd0\xcf\x11\xe0"  # old Office files, and new ones that have a password
@@ -36,20 +36,20 @@ _ZIP = b"PK\x03\x04"
 _HEAD = 4096
 
 _DECLARED = {name: kind for kind, name in FILE_TYPES.items()} | {
-    "text/html": Kind.HTML,
-    "application/xhtml+xml": Kind.HTML,
-    "text/markdown": Kind.TEXT,
-    "text/x-markdown": Kind.TEXT,
-    "text/x-rst": Kind.TEXT,
-    "application/x-pdf": Kind.PDF,
-    "application/rss+xml": Kind.FEED,
-    "application/atom+xml": Kind.FEED,
-    "application/feed+json": Kind.FEED,
+    "text/html": ContentKind.HTML,
+    "application/xhtml+xml": ContentKind.HTML,
+    "text/markdown": ContentKind.TEXT,
+    "text/x-markdown": ContentKind.TEXT,
+    "text/x-rst": ContentKind.TEXT,
+    "application/x-pdf": ContentKind.PDF,
+    "application/rss+xml": ContentKind.FEED,
+    "application/atom+xml": ContentKind.FEED,
+    "application/feed+json": ContentKind.FEED,
 }
 _VAGUE = re.compile(r"[^/]*|\*/\*|.*(octet-?stream|unknown|download|binary).*")
 _MEDIA = ("image/", "audio/", "video/", "font/")
-_DOCUMENTS = (Kind.PDF, Kind.DOCX, Kind.PPTX, Kind.XLSX)
-_OFFICE_FOLDERS = {b"word": Kind.DOCX, b"ppt": Kind.PPTX, b"xl": Kind.XLSX}
+_DOCUMENTS = (ContentKind.PDF, ContentKind.DOCX, ContentKind.PPTX, ContentKind.XLSX)
+_OFFICE_FOLDERS = {b"word": ContentKind.DOCX, b"ppt": ContentKind.PPTX, b"xl": ContentKind.XLSX}
 _OFFICE_ENTRY = re.compile(rb"PK\x01\x02.{42}(word|ppt|xl)/", re.S)
 _OFFICE_FIRST_ENTRY = re.compile(rb"(?i)/?(\[|_rels|doc[PM]|custom|word/|ppt/|xl/|metadata/)")
 _SIGNATURE = re.compile(
@@ -83,46 +83,54 @@ _ABOUT_A_FILE = re.compile(r"(?i):|/(wiki|blob|blame|tree|browse|view|commits?|t
 _ASSET = re.compile(r"(?i)/(_?static|assets|js|css|scripts|styles|dist|_next)/|[.-](min|bundle)\.")
 
 
-def kind_of(body: bytes, url: str, content_type: str) -> Kind:
+def kind_of(body: bytes, url: str, content_type: str) -> ContentKind:
     media_type = _media_type(content_type)
     declared = _DECLARED.get(media_type)
     ending = _ending(url)
     head = body[:_HEAD]
-    if declared is Kind.HTML and head[:14].lower() == b"<!doctype html":
-        return Kind.HTML
+    if declared is ContentKind.HTML and head[:14].lower() == b"<!doctype html":
+        return ContentKind.HTML
     if head.startswith(GZIP):
         inside = _by_content(_text(_unzipped(head)))
-        return Kind.SITEMAP if inside in (Kind.SITEMAP, Kind.FEED) else Kind.UNSUPPORTED
-    if _is_pdf(head, declared is Kind.PDF or ending == "pdf"):
-        return Kind.PDF
+        return (
+            ContentKind.SITEMAP
+            if inside in (ContentKind.SITEMAP, ContentKind.FEED)
+            else ContentKind.UNSUPPORTED
+        )
+    if _is_pdf(head, declared is ContentKind.PDF or ending == "pdf"):
+        return ContentKind.PDF
     if head.startswith(_ZIP) and (office := _office_kind(body)):
         return office
     if head.startswith((_ZIP, OLE)):
         # The reader of the kind that was promised can say what is wrong with the file.
-        promised = Kind(ending) if ending in _DOCUMENTS else declared
-        return promised if promised and promised in _DOCUMENTS else Kind.UNSUPPORTED
+        promised = ContentKind(ending) if ending in _DOCUMENTS else declared
+        return promised if promised and promised in _DOCUMENTS else ContentKind.UNSUPPORTED
     if _SIGNATURE.match(head):
-        return Kind.UNSUPPORTED
+        return ContentKind.UNSUPPORTED
 
     text = _text(head)
     found = _by_content(text)
-    if declared is Kind.HTML:
+    if declared is ContentKind.HTML:
         # A page may open with stray JSON that a script printed, but data does not end in a tag.
         is_stray = not root_of(text) and body[-200:].rstrip().endswith(b">")
-        return found if found and not is_stray else Kind.HTML
-    if declared is Kind.TEXT and _CODE_ENDING.fullmatch(ending) and found in (None, Kind.HTML):
-        return Kind.UNSUPPORTED
+        return found if found and not is_stray else ContentKind.HTML
+    if (
+        declared is ContentKind.TEXT
+        and _CODE_ENDING.fullmatch(ending)
+        and found in (None, ContentKind.HTML)
+    ):
+        return ContentKind.UNSUPPORTED
     if found:
         return found
-    if declared is Kind.TEXT:
-        return Kind.UNSUPPORTED if _is_binary(text) else Kind.TEXT
+    if declared is ContentKind.TEXT:
+        return ContentKind.UNSUPPORTED if _is_binary(text) else ContentKind.TEXT
     if declared:
         return declared
     if not _VAGUE.fullmatch(media_type) or _is_binary(text) or _CODE_ENDING.fullmatch(ending):
-        return Kind.UNSUPPORTED
+        return ContentKind.UNSUPPORTED
     if ending in ("html", "htm", "xhtml") or (_ROOT.match(text) and _HTML_TAG.search(text)):
-        return Kind.HTML
-    return Kind.TEXT if _PROSE_ENDING.fullmatch(ending) else Kind.UNSUPPORTED
+        return ContentKind.HTML
+    return ContentKind.TEXT if _PROSE_ENDING.fullmatch(ending) else ContentKind.UNSUPPORTED
 
 
 def is_unwanted(content_type: str, head: bytes) -> bool:
@@ -137,11 +145,11 @@ def is_unwanted(content_type: str, head: bytes) -> bool:
     if head.startswith(_ZIP):
         first_entry = head[30:]
         return len(first_entry) > 10 and not _OFFICE_FIRST_ENTRY.match(first_entry)
-    if declared is Kind.HTML:
+    if declared is ContentKind.HTML:
         return False
     text = _text(head)
     if media_type.startswith(_MEDIA):
-        return _by_content(text) in (None, Kind.UNSUPPORTED)
+        return _by_content(text) in (None, ContentKind.UNSUPPORTED)
     return len(head) > 32 and _is_binary(text)
 
 
@@ -161,18 +169,18 @@ def root_of(text: str) -> str:
     return root[1].lower() if (root := _ROOT.match(text)) else ""
 
 
-def _by_content(text: str) -> Kind | None:
+def _by_content(text: str) -> ContentKind | None:
     root = root_of(text)
     if root in ("urlset", "sitemapindex"):
-        return Kind.SITEMAP
+        return ContentKind.SITEMAP
     if root in ("rss", "feed") or (root == "rdf" and "<channel" in text):
-        return Kind.FEED
+        return ContentKind.FEED
     if root in ("html", "head", "body"):
-        return Kind.HTML
+        return ContentKind.HTML
     if _JSON.match(text):
-        return Kind.FEED if "jsonfeed.org" in text else Kind.UNSUPPORTED
+        return ContentKind.FEED if "jsonfeed.org" in text else ContentKind.UNSUPPORTED
     whole_lines = text if len(text) < 1000 else text.rpartition("\n")[0]
-    return Kind.SITEMAP if _ADDRESSES.fullmatch(whole_lines) else None
+    return ContentKind.SITEMAP if _ADDRESSES.fullmatch(whole_lines) else None
 
 
 def _is_pdf(head: bytes, expected: bool) -> bool:
@@ -182,7 +190,7 @@ def _is_pdf(head: bytes, expected: bool) -> bool:
     )
 
 
-def _office_kind(body: bytes) -> Kind | None:
+def _office_kind(body: bytes) -> ContentKind | None:
     """By the names in the archive's directory, of which only the start is looked at."""
     end = body.rfind(b"PK\x05\x06", -66_000)
     start = max(0, end - int.from_bytes(body[end + 12 : end + 16], "little") - 100)

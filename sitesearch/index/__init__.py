@@ -7,9 +7,9 @@ from sitesearch.index.interface import Index
 def open_index(environment: Environment, collection: str) -> Index:
     """The collection on the engine that the environment chooses. Nothing is read or made yet."""
     if environment.uses_elasticsearch:
-        from sitesearch.index.server.engine import ServerIndex
+        from sitesearch.index.elasticsearch.engine import ServerIndex
 
         return ServerIndex(environment, collection)
-    from sitesearch.index.embedded.engine import EmbeddedIndex
+    from sitesearch.index.tantivy.engine import EmbeddedIndex
 
     return EmbeddedIndex(environment, collection)

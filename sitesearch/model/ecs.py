@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import asdict
 
 from sitesearch.model.event import Event, RunEnded, VerdictChanged
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.model.terminal import printable
 from sitesearch.model.verdict import Reason
 
@@ -21,7 +21,11 @@ _FAULTS = {
     Reason.TOO_LARGE,
     Reason.NEEDS_JAVASCRIPT,
 }
-_OUTCOMES = {Status.SUCCEEDED: "success", Status.FAILED: "failure", Status.INTERRUPTED: "failure"}
+_OUTCOMES = {
+    RunStatus.SUCCEEDED: "success",
+    RunStatus.FAILED: "failure",
+    RunStatus.INTERRUPTED: "failure",
+}
 
 
 def ecs_time(seconds: float) -> str:
@@ -44,7 +48,7 @@ def ecs_fields(event: Event) -> dict[str, Any]:
 
 
 def _of_run(event: RunEnded) -> dict[str, Any]:
-    run, counts = event.run, asdict(event.run.tally)
+    run, counts = event.run, asdict(event.run.counts)
     reasons = counts.pop("reasons")
     return {
         "message": printable(run.message) or f"The run of {event.site} ended: {run.status}.",

@@ -1,25 +1,77 @@
-"""The errors that a user can act on. Any other exception is a bug."""
+"""The errors that a user can act on, each with a code. Any other exception is a bug."""
+
+from enum import StrEnum
+
+
+class ErrorCode(StrEnum):
+    """The kind of a problem. Programs decide by the code, and never by a message's wording.
+
+    The catalog stores these values, so none may be renamed without a migration.
+    """
+
+    OTHER = "other"
+    CONFIG = "config"
+    CATALOG = "catalog"
+    BAD_REQUEST = "bad-request"
+    UNREADABLE = "unreadable"
+    ENGINE_UNAVAILABLE = "engine-unavailable"
+    ENGINE_REFUSED = "engine-refused"
+
+    # Why a run did not succeed
+    ALREADY_CRAWLING = "already-crawling"
+    RETRY_AFTER = "retry-after"  # the site asked the crawler to stay away for a long time
+    ROBOTS_TXT_FAILED = "robots-txt-failed"
+    START_PAGE_FAILED = "start-page-failed"
+    CHANGES_HELD = "changes-held"
+    CHANGES_PENDING = "changes-pending"  # they are in the catalog, and not yet in the index
+    NOTHING_INDEXED = "nothing-indexed"
+    COMPONENT_FAILED = "component-failed"  # a Scrapy component raised an exception
+    LIMIT_REACHED = "limit-reached"  # the run's time, or one of Scrapy's CLOSESPIDER limits
+    STOP_REQUESTED = "stop-requested"
+
+    # Why a job did not run to its end
+    JOB_LOST = "job-lost"
+    JOB_FAILED = "job-failed"  # its process ended without recording a run, or with a traceback
+    NO_NODE = "no-node"
+    QUEUE_FULL = "queue-full"
 
 
 class SitesearchError(Exception):
-    """Its message names the cause and the remedy, and is shown with no traceback."""
+    """An error whose message names the cause and the remedy. It is shown with no traceback."""
+
+    code = ErrorCode.OTHER
+
+    def __init__(self, message: str = "", code: ErrorCode | None = None) -> None:
+        """`code` replaces the class's own code."""
+        super().__init__(message)
+        self.code = code or self.code
 
 
 class ConfigError(SitesearchError):
     """A setting, an argument or an environment variable is wrong."""
 
+    code = ErrorCode.CONFIG
+
 
 class CatalogError(SitesearchError):
     """The catalog cannot be read or written."""
+
+    code = ErrorCode.CATALOG
 
 
 class EngineUnavailable(SitesearchError):
     """The search engine is away or overloaded. Trying later may work."""
 
+    code = ErrorCode.ENGINE_UNAVAILABLE
+
 
 class EngineRefused(SitesearchError):
     """The search engine refuses our login, certificate or request. Trying later will not help."""
 
+    code = ErrorCode.ENGINE_REFUSED
+
 
 class Unreadable(SitesearchError):
     """A page, file, sitemap or feed is broken, encrypted or not what it claims to be."""
+
+    code = ErrorCode.UNREADABLE

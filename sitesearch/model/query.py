@@ -3,7 +3,7 @@
 from msgspec import UNSET, Struct, UnsetType
 
 from sitesearch.model.document import FieldValue
-from sitesearch.model.errors import SitesearchError
+from sitesearch.model.errors import ErrorCode, SitesearchError
 
 MAX_QUERY_LENGTH = 1000
 MAX_LIMIT = 100
@@ -19,6 +19,8 @@ DATE_FIELDS = ("published_at", "modified_at", "crawled_at")
 
 class BadRequest(SitesearchError):
     """A search's parameter is wrong, or past a limit."""
+
+    code = ErrorCode.BAD_REQUEST
 
 
 class Filter(Struct, frozen=True):

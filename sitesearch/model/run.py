@@ -1,11 +1,14 @@
 """One run of one spider on one site."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
 
+from sitesearch.model.errors import ErrorCode
 
-class Status(StrEnum):
+
+class RunStatus(StrEnum):
     RUNNING = "running"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
@@ -14,7 +17,18 @@ class Status(StrEnum):
     INTERRUPTED = "interrupted"  # its process died
 
 
-class Tally(Struct, omit_defaults=True):
+class Problem(Struct, frozen=True):
+    """One reason why a run or a job did not succeed."""
+
+    code: ErrorCode
+    message: str  # the cause and the remedy, for the site's owner
+
+
+def message_of(problems: Iterable[Problem]) -> str:
+    return "\n".join(problem.message for problem in problems)
+
+
+class RunCounts(Struct, omit_defaults=True):
     """What a run has done so far."""
 
     checked: int = 0
@@ -37,11 +51,15 @@ class Run(Struct, frozen=True, kw_only=True):
     spider: str
     job: str  # the id that Scrapyd or the scheduler gave it
     node: str
-    status: Status
+    status: RunStatus
     started_at: float
     since: float  # when the pass over the site began: earlier than the start if it was resumed
     heartbeat_at: float
     finished_at: float | None
     resumable: bool
-    message: str
-    tally: Tally
+    problems: tuple[Problem, ...]
+    counts: RunCounts
+
+    @property
+    def message(self) -> str:
+        return message_of(self.problems)

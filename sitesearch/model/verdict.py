@@ -27,6 +27,7 @@ class Reason(StrEnum):
     TRAP = "trap"
     LIMIT = "limit"
     NOT_LINKED = "not-linked"
+    DROPPED = "dropped"  # by a user's item pipeline or middleware
 
 
 class Action(StrEnum):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sitesearch.model.document import page_id
-from sitesearch.model.observation import Known, Observation, Validators
+from sitesearch.model.fetch import FetchResult, PageRecord, Validators
 from sitesearch.model.verdict import Action, Reason
 
 FAILURE_PATIENCE = 7 * 86400.0
@@ -17,7 +17,7 @@ _NO_CONTENT = dict.fromkeys(
         "digest",
         "fingerprint",
         "template_digest",
-        "likeness",
+        "soft_error_hash",
         "title",
         "problems",
         "canonical_fault",
@@ -35,21 +35,21 @@ class Risk(StrEnum):
 
 
 class Decision(Struct, frozen=True):
-    page: Known  # the row to store
+    page: PageRecord  # the row to store
     publish: bool = False  # the index must hear of it
     keeps_content: bool = True  # False when what was stored of the response is out of date
     risk: Risk | None = None
 
 
 def decide(
-    known: Known | None,
-    seen: Observation,
+    known: PageRecord | None,
+    seen: FetchResult,
     met: Container[str] = (),
     suspect: Container[str] = (),
 ) -> Decision:
     """`met` holds the likenesses that the run has read so far, and `suspect` those that wait."""
     verdict = seen.verdict
-    old = known or Known(id=page_id(seen.url), url=seen.url, reason=verdict.reason)
+    old = known or PageRecord(id=page_id(seen.url), url=seen.url, reason=verdict.reason)
     overtaken = 0 < old.checked_at - seen.at < _SLOWEST_ANSWER
     if overtaken or (old.imported and not seen.imported):
         return Decision(old)
@@ -70,7 +70,9 @@ def decide(
     return _leave_out(page, seen)
 
 
-def _index(old: Known, seen: Observation, met: Container[str], suspect: Container[str]) -> Decision:
+def _index(
+    old: PageRecord, seen: FetchResult, met: Container[str], suspect: Container[str]
+) -> Decision:
     content = seen.content
     if content is None and not old.eligible:
         # Another run took the page out while this one found it unchanged. Read it afresh next time.
@@ -93,22 +95,24 @@ def _index(old: Known, seen: Observation, met: Container[str], suspect: Containe
         digest=content.digest,
         fingerprint=content.fingerprint,
         template_digest=content.template_digest,
-        likeness=content.likeness,
+        soft_error_hash=content.soft_error_hash,
         title=content.title,
         problems="\n".join(content.problems),
         changed_at=seen.at,
     )
     if not old.eligible:
         page = replace(page, reason=Reason.INDEXED, evidence="", target="")
-        doubtful = seen.displaces or page.likeness in suspect
+        doubtful = seen.displaces or page.soft_error_hash in suspect
         return Decision(page, publish=True, risk=Risk.ARRIVAL if doubtful else None)
-    replaced = page.likeness != old.likeness and (page.title != old.title or page.likeness in met)
+    replaced = page.soft_error_hash != old.soft_error_hash and (
+        page.title != old.title or page.soft_error_hash in met
+    )
     return Decision(
         page, page.reason is Reason.INDEXED, risk=Risk.REPLACEMENT if replaced else None
     )
 
 
-def _leave_out(old: Known, seen: Observation) -> Decision:
+def _leave_out(old: PageRecord, seen: FetchResult) -> Decision:
     verdict = seen.verdict
     # A header on a 304 can take a page out. Its return must not hide behind the next 304.
     validators = Validators() if old.eligible and seen.content is None else seen.validators

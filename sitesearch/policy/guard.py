@@ -11,7 +11,7 @@ from sitesearch.policy.decider import Risk
 MOST_PAGES, MOST_SHARE = 10, 0.25
 
 
-class Proposal(Struct, frozen=True, gc=False):
+class StagedChange(Struct, frozen=True, gc=False):
     """A change that waits for the guard."""
 
     url: str
@@ -19,12 +19,12 @@ class Proposal(Struct, frozen=True, gc=False):
     reason: Reason
     evidence: str
     target: str  # of a redirect
-    likeness: str  # of the page as it now reads
-    old_likeness: str
+    soft_error_hash: str  # of the page as it now reads
+    old_soft_error_hash: str
     was_indexed: bool
 
 
-class Health(Struct, frozen=True, kw_only=True):
+class SiteHealth(Struct, frozen=True, kw_only=True):
     """What the rest of the run saw."""
 
     indexed: int  # the site's pages in the index
@@ -39,7 +39,7 @@ class Hold(Struct, frozen=True):
     urls: frozenset[str]
 
 
-def review(proposals: Sequence[Proposal], health: Health) -> Hold | None:
+def review(proposals: Sequence[StagedChange], health: SiteHealth) -> Hold | None:
     """What to hold back and why, or None when every proposal may be carried out."""
     removed = [proposal for proposal in proposals if proposal.risk is Risk.REMOVAL]
     replaced = _replaced_by_one_page(proposals)
@@ -65,14 +65,14 @@ def review(proposals: Sequence[Proposal], health: Health) -> Hold | None:
     return None
 
 
-def _replaced_by_one_page(proposals: Sequence[Proposal]) -> list[Proposal]:
-    alike: defaultdict[str, list[Proposal]] = defaultdict(list)
+def _replaced_by_one_page(proposals: Sequence[StagedChange]) -> list[StagedChange]:
+    alike: defaultdict[str, list[StagedChange]] = defaultdict(list)
     for proposal in proposals:
         if proposal.risk is Risk.REPLACEMENT:
-            alike[proposal.likeness].append(proposal)
+            alike[proposal.soft_error_hash].append(proposal)
     return [
         proposal
         for group in alike.values()
-        if len({member.old_likeness for member in group}) > 1
+        if len({member.old_soft_error_hash for member in group}) > 1
         for proposal in group
     ]

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
-from sitesearch.catalog import analytics
-from sitesearch.catalog.analytics import CLICK, MISS, OTHERS, SEARCH, VISIT, Event
-from sitesearch.catalog.database import Catalog
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.monitoring import analytics
+from sitesearch.catalog.monitoring.analytics import CLICK, MISS, OTHERS, SEARCH, VISIT, Event
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.terminal import printable
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from sitesearch.catalog import sites
+from sitesearch.catalog.sites import sites
 from sitesearch.config.secret import load_secret
 from sitesearch.web.service import service_of
 

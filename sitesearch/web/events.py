@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from sitesearch.publish.events import send_events
+from sitesearch.indexing.events import send_events
 from sitesearch.web.service import Service
 
 logger = logging.getLogger(__name__)

@@ -9,12 +9,12 @@ from functools import partial
 
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import collections, registry, sites
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
-from sitesearch.jobs.filewatch import FileWatch
-from sitesearch.jobs.hints import Intake
-from sitesearch.jobs.refetch import Hint
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import collections, registry, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.jobs.pings.ping_queue import PingQueue
+from sitesearch.jobs.pings.refetch import Ping
+from sitesearch.jobs.scheduling.config_watch import FileWatch
 from sitesearch.model.verdict import Verdict
 from sitesearch.policy.scope import authority
 from sitesearch.web.keycheck import KeyCheck
@@ -24,7 +24,7 @@ DIRECTORY_SECONDS = 1.0
 BATCH_SECONDS = 0.1
 MAX_WAITING = 2000
 
-_Waiting = tuple[Hint, str, asyncio.Future[Verdict | None]]  # with its client and its answer
+_Waiting = tuple[Ping, str, asyncio.Future[Verdict | None]]  # with its client and its answer
 
 
 class Directory:
@@ -63,7 +63,7 @@ class Freshness:
         self._new_by_site = RateLimiter(per_second=1 / 2, burst=200)
         self._directory: asyncio.Future[Directory] | None = None
         self._file, self._read_at = FileWatch(catalog), 0.0
-        self._intakes: dict[int, Intake] = {}
+        self._intakes: dict[int, PingQueue] = {}
         self._waiting: dict[int, list[_Waiting]] = {}
         self._count = 0
         self._writer: asyncio.Task[None] | None = None
@@ -81,13 +81,13 @@ class Freshness:
         if client != LOCAL:
             self._pings_by_client.require(client, cost)
 
-    async def record(self, site: StoredSite, hint: Hint, client: str) -> Verdict | None:
+    async def record(self, site: StoredSite, hint: Ping, client: str) -> Verdict | None:
         """Why the ping is refused, or None once it is safe in the catalog."""
         self._pings_by_site.require(site.id)
         if self._count >= MAX_WAITING:
             raise HTTPException(429, "Too many pings are waiting.", {"Retry-After": "5"})
         if site.id not in self._intakes or self._intakes[site.id].site != site:
-            self._intakes[site.id] = Intake(self._catalog, site)
+            self._intakes[site.id] = PingQueue(self._catalog, site)
         answer: asyncio.Future[Verdict | None] = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(site.id, []).append((hint, client, answer))
         self._count += 1
@@ -108,7 +108,7 @@ class Freshness:
             if self._waiting or sum(map(len, taken.values())) > 1:
                 await asyncio.sleep(BATCH_SECONDS)
 
-    async def _write_batch(self, intake: Intake, batch: list[_Waiting]) -> None:
+    async def _write_batch(self, intake: PingQueue, batch: list[_Waiting]) -> None:
         def may_add(at: int) -> bool:
             client = batch[at][1]
             if client != LOCAL and self._new_by_client.take(client):

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request
 
-from sitesearch.catalog import collections
+from sitesearch.catalog.sites import collections
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.web.answers import Json
 from sitesearch.web.service import service_of

@@ -9,11 +9,11 @@ import msgspec
 from fastapi import APIRouter, Request
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.pings import INDEXNOW
-from sitesearch.catalog.sites import StoredSite
-from sitesearch.jobs.hints import QueueFull, request_pages, secured
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling.pings import INDEXNOW
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.jobs.pings.ping_queue import QueueFull, request_pages, secured
 from sitesearch.model import address
 from sitesearch.policy.scope import Scope, authority
 from sitesearch.web.answers import Json, explain

@@ -8,9 +8,10 @@ import time
 
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import pings, sites
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import pings
+from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.model.errors import ConfigError
 from sitesearch.policy.scope import authority
 from sitesearch.web.limits import LOCAL, RateLimiter
@@ -42,7 +43,7 @@ class KeyCheck:
         verified_at = await asyncio.to_thread(self._recall, site, digest)
         if verified_at and time.time() - verified_at < TRUSTED_FOR:
             return
-        from sitesearch.jobs.keyfile import SiteAway, holds_key
+        from sitesearch.jobs.pings.indexnow_key import SiteUnavailable, holds_key
 
         # A key that was right before is past the limits, so that strangers cannot lock it out.
         if not verified_at:
@@ -51,9 +52,11 @@ class KeyCheck:
             self._tries_by_host.require(authority(location))
         try:
             if (wait := site.not_before - time.time()) > 0:
-                raise SiteAway(f"The site has asked us to stay away for {math.ceil(wait)} s.")
+                raise SiteUnavailable(
+                    f"The site has asked us to stay away for {math.ceil(wait)} s."
+                )
             right = await holds_key(self._catalog, site, location, key)
-        except SiteAway as error:
+        except SiteUnavailable as error:
             if not verified_at:
                 message = f"The key file cannot be read. {error} Try again later."
                 raise HTTPException(429, message, {"Retry-After": "60"}) from None
@@ -72,5 +75,5 @@ class KeyCheck:
 
     def _note(self, site: StoredSite, digest: str, at: float | None) -> None:
         with self._catalog.write() as connection:
-            if sites.claim(connection, site.id):
+            if sites.lock_row(connection, site.id):
                 pings.note_key(connection, site.id, digest, at)

@@ -13,10 +13,10 @@ from prometheus_client.registry import Collector
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sitesearch.catalog.statistics import Figures, figures
+from sitesearch.catalog.monitoring.statistics import Figures, figures
 from sitesearch.config.secret import metrics_key
 from sitesearch.model.errors import CatalogError, EngineRefused, EngineUnavailable
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.web.service import Service, service_of
 
@@ -113,12 +113,12 @@ def _of_sites(found: Figures) -> Iterator[Metric]:
     for each in found.sites:
         labels = [each.root, each.collection]
         success.add_metric(labels, each.succeeded_at)
-        for reason, count in each.latest.tally.reasons.items() if each.latest else ():
+        for reason, count in each.latest.counts.reasons.items() if each.latest else ():
             pages.add_metric([*labels, reason], count)
         if crawl := each.last_crawl:
-            failed.add_metric(labels, crawl.status is Status.FAILED)
+            failed.add_metric(labels, crawl.status is RunStatus.FAILED)
             seconds.add_metric(labels, crawl.heartbeat_at - crawl.started_at)
-            held.add_metric(labels, crawl.tally.held)
+            held.add_metric(labels, crawl.counts.held)
     yield from (pages, success, failed, seconds, held)
 
 

@@ -10,8 +10,8 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
-from sitesearch.jobs.hints import BUSY
-from sitesearch.jobs.refetch import Hint
+from sitesearch.jobs.pings.ping_queue import BUSY
+from sitesearch.jobs.pings.refetch import Ping
 from sitesearch.model import address
 from sitesearch.policy.scope import authority
 from sitesearch.web.answers import Json
@@ -29,7 +29,7 @@ _SCRIPT_HEADERS = {
 }
 
 
-class Ping(msgspec.Struct, frozen=True):
+class PingBody(msgspec.Struct, frozen=True):
     url: Annotated[str, msgspec.Meta(max_length=8192)]
     signature: Annotated[str, msgspec.Meta(pattern=r"\A[!-~]{0,64}\Z")] = ""
     id: Annotated[str, msgspec.Meta(pattern=r"\A([0-9a-f]{40})?\Z")] = ""
@@ -72,14 +72,14 @@ def _script() -> str:
     return files(__package__).joinpath("ping.js").read_text("utf-8")
 
 
-def _read(body: bytes) -> Hint:
+def _read(body: bytes) -> Ping:
     try:
-        given = msgspec.json.decode(body, type=Ping)
+        given = msgspec.json.decode(body, type=PingBody)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise HTTPException(400, f'Send JSON such as {{"url": "https://…"}}. {error}') from None
     if not (url := address.normalise(given.url)):
         raise HTTPException(400, "url is not an http or https address.")
-    return Hint(
+    return Ping(
         url=url,
         signature=given.signature,
         full_id=given.id,

@@ -7,9 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from sitesearch.jobs.dispatcher import Dispatcher
-from sitesearch.jobs.redelivery import deliver_left_behind
+from sitesearch.jobs.scheduling.dispatcher import Dispatcher
+from sitesearch.jobs.scheduling.flushing import flush_left_behind
 from sitesearch.model.errors import CatalogError, SitesearchError
+from sitesearch.model.run import message_of
 from sitesearch.model.terminal import printable
 from sitesearch.web.service import Service
 
@@ -36,8 +37,8 @@ async def run_jobs(service: Service) -> None:
                 logger.error("The schedule waits. %s", error)
                 await asyncio.sleep(OUTAGE_PAUSE)
                 continue
-            for job in (job for job in ended or () if job.error):
-                error_text = printable(job.error)
+            for job in (job for job in ended or () if job.problems):
+                error_text = printable(message_of(job.problems))
                 logger.warning("The %s job of site %s: %s", job.kind, job.site_id, error_text)
             busy = ended is None or ended or dispatcher.under_way
             # Under a flood of pings, rounds come no faster than this.
@@ -58,7 +59,7 @@ async def redeliver(service: Service) -> None:
             await asyncio.sleep(pause)
             try:
                 problems = await asyncio.to_thread(
-                    deliver_left_behind, service.catalog, time.time(), lambda: not stopped.is_set()
+                    flush_left_behind, service.catalog, time.time(), lambda: not stopped.is_set()
                 )
             except SitesearchError as error:
                 problems = [str(error)]

@@ -9,8 +9,8 @@ from typing import TypeVar
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.keys import collection_for
+from sitesearch.catalog.access.keys import collection_for
+from sitesearch.catalog.db.database import Catalog
 from sitesearch.index import open_index
 from sitesearch.model.collection import Collection
 from sitesearch.search.searcher import Searcher

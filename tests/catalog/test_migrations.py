@@ -14,9 +14,11 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from sitesearch.catalog import migrations, proposals, registry
-from sitesearch.catalog.database import SQLITE_FILE
-from sitesearch.catalog.schema import all_tables, open_catalog, stored_version
+from sitesearch.catalog.db import migrations
+from sitesearch.catalog.db.database import SQLITE_FILE
+from sitesearch.catalog.db.schema import all_tables, open_catalog, stored_version
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.urls import staged_changes
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError
 
@@ -48,9 +50,9 @@ def test_each_release_migrates_to_exactly_the_present_tables(version, tmp_path):
             ("remove_table", "schema_version")
         ]
         (site,) = registry.all_sites(catalog)
-        held = [proposal.url for proposal in proposals.held(connection, site.id)]
+        held = [proposal.url for proposal in staged_changes.held(connection, site.id)]
         assert site.settings.deny == ("/admin/",)
-        assert len(proposals.observations(connection, site.id, held)) == len(held) > 0
+        assert len(staged_changes.fetch_results(connection, site.id, held)) == len(held) > 0
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -3,7 +3,7 @@ from datetime import date, datetime
 import pytest
 
 from sitesearch.extract.reader import read
-from sitesearch.extract.sniff import FILE_TYPES, OLE, Kind
+from sitesearch.extract.sniff import FILE_TYPES, OLE, ContentKind
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
@@ -21,11 +21,11 @@ from tests.support.files import (
 SITE = "https://example.com"
 GERMAN = "Die Pumpe muss vor dem ersten Gebrauch mit Wasser gefüllt werden, damit sie nicht leidet."
 FILES = {
-    Kind.PDF: pdf_file([GERMAN]),
-    Kind.DOCX: docx_file(GERMAN),
-    Kind.PPTX: pptx_file({"title": GERMAN}),
-    Kind.XLSX: xlsx_file({"Sheet1": [[GERMAN]]}),
-    Kind.TEXT: GERMAN.encode("cp1252"),
+    ContentKind.PDF: pdf_file([GERMAN]),
+    ContentKind.DOCX: docx_file(GERMAN),
+    ContentKind.PPTX: pptx_file({"title": GERMAN}),
+    ContentKind.XLSX: xlsx_file({"Sheet1": [[GERMAN]]}),
+    ContentKind.TEXT: GERMAN.encode("cp1252"),
 }
 
 
@@ -162,7 +162,9 @@ def test_plain_text_gives_headings_and_unwrapped_paragraphs(encoding):
     )
 
 
-@pytest.mark.parametrize("kind", [Kind.PDF, Kind.DOCX, Kind.PPTX, Kind.XLSX])
+@pytest.mark.parametrize(
+    "kind", [ContentKind.PDF, ContentKind.DOCX, ContentKind.PPTX, ContentKind.XLSX]
+)
 def test_a_file_that_is_cut_short_is_unreadable(kind):
     for size in (0, 90):
         with pytest.raises(Unreadable, match="damaged"):
@@ -176,7 +178,9 @@ def test_a_password_is_named_as_the_cause():
             opened(body, path)
 
 
-@pytest.mark.parametrize("kind", [Kind.PDF, Kind.DOCX, Kind.PPTX, Kind.XLSX])
+@pytest.mark.parametrize(
+    "kind", [ContentKind.PDF, ContentKind.DOCX, ContentKind.PPTX, ContentKind.XLSX]
+)
 def test_a_file_that_unpacks_past_the_limit_is_refused(kind):
     with pytest.raises(Unreadable, match="max_file_size"):
         opened(FILES[kind], max_file_size=50)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sitesearch.extract.sitemaps import read_sitemap
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.listing import Entry
+from sitesearch.model.seed import SeedEntry
 from tests.support.pages import page, rss, sitemap, sitemap_index
 
 SITE = "https://example.com"
@@ -39,11 +39,11 @@ def entries(body, limit=10**8):
 
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_every_spelling_gives_the_same_entries(name):
-    assert list(entries(SPELLINGS[name])) == [Entry(url) for url in URLS]
+    assert list(entries(SPELLINGS[name])) == [SeedEntry(url) for url in URLS]
 
 
 def test_an_index_lists_sitemaps():
-    assert list(entries(sitemap_index("/m.xml"))) == [Entry(f"{SITE}/m.xml", is_sitemap=True)]
+    assert list(entries(sitemap_index("/m.xml"))) == [SeedEntry(f"{SITE}/m.xml", is_sitemap=True)]
 
 
 @pytest.mark.parametrize("body", ["", " \n", "<urlset/>", sitemap(), gzip.compress(b"")])
@@ -109,4 +109,4 @@ def test_where_a_chunk_ends_makes_no_difference(paths, size):
     body = sitemap(*(forms[n % 3](path) for n, path in enumerate(paths)))
     with patch("sitesearch.extract.sitemaps._CHUNK", size):
         found = list(entries(body.replace("<url>", "<!--<loc>/x</loc>--><url>")))
-    assert found == [Entry(SITE + path) for path in paths]
+    assert found == [SeedEntry(SITE + path) for path in paths]

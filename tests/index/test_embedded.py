@@ -2,7 +2,7 @@ import pytest
 
 from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
-from sitesearch.index.embedded import engine
+from sitesearch.index.tantivy import engine
 from sitesearch.model.errors import EngineUnavailable
 from tests.support.engines import doc
 

@@ -20,8 +20,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
-from sitesearch.index.server import bulk, engine
-from sitesearch.index.server.client import connect
+from sitesearch.index.elasticsearch import bulk, engine
+from sitesearch.index.elasticsearch.client import connect
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
 from tests.support.engines import doc, engine_environment

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from sitesearch.catalog import pages, pending, registry, sites
-from sitesearch.catalog.jobs import Kind, State
-from sitesearch.jobs import dispatcher
-from sitesearch.jobs.control import request_crawl, standings, stop_crawl
-from sitesearch.jobs.hints import request_pages
-from sitesearch.jobs.redelivery import deliver_left_behind
-from sitesearch.jobs.schedule import DAY
-from sitesearch.model.run import Status
+from sitesearch.catalog.scheduling.jobs import JobKind, JobState
+from sitesearch.catalog.sites import registry, sites
+from sitesearch.catalog.urls import pages, pending
+from sitesearch.jobs.pings.ping_queue import request_pages
+from sitesearch.jobs.scheduling import dispatcher
+from sitesearch.jobs.scheduling.control import crawl_states, request_crawl, stop_crawl
+from sitesearch.jobs.scheduling.flushing import flush_left_behind
+from sitesearch.jobs.scheduling.schedule import DAY
+from sitesearch.model.run import RunStatus, message_of
 from tests.support.freshness import add_site, job_of, pinged, runs_of, slow_pages
 from tests.support.pages import Reply, page, sitemap, xml
 
@@ -33,8 +34,8 @@ def test_two_schedulers_crawl_and_poll_a_site_once(install, each_product, site):
     site.routes |= {"/new": page("walrus"), "/sitemap.xml": xml(sitemap(f"{site.url}/new"))}
     first.ahead = second.ahead = 16 * 60
     first.until(lambda: second.dispatcher.tick() is not None and not first.dispatcher.under_way)
-    assert statuses(catalog, stored) == [Status.SUCCEEDED]
-    assert [run.tally.added for run in runs_of(catalog, stored, "sitemap")] == [1]
+    assert statuses(catalog, stored) == [RunStatus.SUCCEEDED]
+    assert [run.counts.added for run in runs_of(catalog, stored, "sitemap")] == [1]
     assert runs_of(catalog, stored, "feed") == []
 
 
@@ -52,18 +53,18 @@ def test_a_job_outlives_its_scheduler_and_is_resumed_when_killed(install, produc
     first.close()
     _, second = install(product)
     taken_over.set()
-    second.until(lambda: runs_of(catalog, stored)[0].tally.checked > 10)
-    assert statuses(catalog, stored) == [Status.RUNNING]
+    second.until(lambda: runs_of(catalog, stored)[0].counts.checked > 10)
+    assert statuses(catalog, stored) == [RunStatus.RUNNING]
     os.kill(int(process), signal.SIGKILL)
     killed.set()
-    second.until(lambda: job_of(catalog, stored).outcome is Status.SUCCEEDED)
-    assert statuses(catalog, stored) == [Status.INTERRUPTED, Status.SUCCEEDED]
-    assert runs_of(catalog, stored)[1].tally.reasons == {"indexed": 26}
+    second.until(lambda: job_of(catalog, stored).outcome is RunStatus.SUCCEEDED)
+    assert statuses(catalog, stored) == [RunStatus.INTERRUPTED, RunStatus.SUCCEEDED]
+    assert runs_of(catalog, stored)[1].counts.reasons == {"indexed": 26}
     assert sum(hit.path == "/p0" for hit in site.hits) == 1
 
 
 def test_crawls_wait_their_turn_but_pings_do_not(install, product, site, other, monkeypatch):
-    monkeypatch.setitem(dispatcher.LANES, (Kind.CRAWL, Kind.SWEEP), 1)
+    monkeypatch.setitem(dispatcher.LANES, (JobKind.CRAWL, JobKind.SWEEP), 1)
     slow_pages(site, 500)
     other.routes = {"/": page("home"), "/new": page("walrus")}
     catalog, scheduler = install(product)
@@ -71,10 +72,13 @@ def test_crawls_wait_their_turn_but_pings_do_not(install, product, site, other, 
     assert [request_crawl(catalog, s.id) for s in (slow, slow, small)] == [True, False, True]
     request_pages(catalog, small, [f"{other.url}/new"])
     scheduler.until(lambda: pinged(catalog, small)["/new"].status == "indexed")
-    assert [standings(catalog)[s.id].state for s in (slow, small)] == ["running", "queued"]
+    assert [crawl_states(catalog)[s.id].state for s in (slow, small)] == ["running", "queued"]
     assert stop_crawl(catalog, slow.id)
     scheduler.settle()
-    assert statuses(catalog, slow) + statuses(catalog, small) == [Status.STOPPED, Status.SUCCEEDED]
+    assert statuses(catalog, slow) + statuses(catalog, small) == [
+        RunStatus.STOPPED,
+        RunStatus.SUCCEEDED,
+    ]
     assert not stop_crawl(catalog, slow.id)
 
 
@@ -95,13 +99,13 @@ def test_a_crawl_pauses_when_its_window_closes_and_goes_on_when_it_opens(install
 
     scheduler.dispatcher._local.send = send_in_real_time
     scheduler.settle()
-    assert statuses(catalog, stored) == [Status.PAUSED]
+    assert statuses(catalog, stored) == [RunStatus.PAUSED]
     scheduler.ahead += 3600
     scheduler.settle()
-    assert statuses(catalog, stored) == [Status.PAUSED]
+    assert statuses(catalog, stored) == [RunStatus.PAUSED]
     scheduler.ahead += 21.5 * 3600
     scheduler.settle()
-    assert statuses(catalog, stored) == [Status.PAUSED, Status.SUCCEEDED]
+    assert statuses(catalog, stored) == [RunStatus.PAUSED, RunStatus.SUCCEEDED]
 
 
 def test_failures_keep_their_text_and_back_off(install, product, site, other):
@@ -111,15 +115,17 @@ def test_failures_keep_their_text_and_back_off(install, product, site, other):
     locked = add_site(catalog, other.url, auth="LOGIN_THAT_IS_NOT_SET")
     request_pages(catalog, down, [f"{site.url}/new"])
     scheduler.settle()
-    found = standings(catalog)
-    assert "robots.txt could not be read" in found[down.id].errors[Kind.CRAWL]
-    assert "LOGIN_THAT_IS_NOT_SET, which is not set" in found[locked.id].errors[Kind.CRAWL]
+    found = crawl_states(catalog)
+    assert "robots.txt could not be read" in message_of(found[down.id].problems[JobKind.CRAWL])
+    assert "LOGIN_THAT_IS_NOT_SET, which is not set" in message_of(
+        found[locked.id].problems[JobKind.CRAWL]
+    )
     assert pinged(catalog, down)["/new"].status == "queued"
     assert found[down.id].next_crawl == job_of(catalog, down).ended_at + 300
     site.routes = {"/": page("home"), "/new": page("walrus")}
     scheduler.ahead = 301
     scheduler.settle()
-    assert standings(catalog)[down.id].errors == {}
+    assert crawl_states(catalog)[down.id].problems == {}
     assert pinged(catalog, down)["/new"].status == "indexed"
     assert job_of(catalog, locked).failures == 2
 
@@ -147,7 +153,7 @@ def test_edits_of_the_file_are_followed_and_a_broken_one_survived(install, produ
     request_crawl(catalog, stored.id)
     scheduler.settle()
     assert "not valid TOML" in scheduler.dispatcher.file.problem
-    assert statuses(catalog, stored) == [Status.SUCCEEDED]
+    assert statuses(catalog, stored) == [RunStatus.SUCCEEDED]
     assert site.requested >= {"/a"} and "/admin/x" not in site.requested
 
 
@@ -162,12 +168,12 @@ def test_pages_that_max_pages_keeps_a_crawl_from_are_still_checked(install, each
     site.hits.clear()
     request_crawl(catalog, stored.id)
     scheduler.settle()
-    assert runs_of(catalog, stored)[-1].tally.checked == 3
+    assert runs_of(catalog, stored)[-1].counts.checked == 3
     scheduler.ahead = 6
     scheduler.settle()
     assert site.requested >= set(site.routes)
-    sweep = job_of(catalog, stored, Kind.SWEEP)
-    assert (sweep.state, sweep.outcome, sweep.cursor) == (State.IDLE, Status.SUCCEEDED, "")
+    sweep = job_of(catalog, stored, JobKind.SWEEP)
+    assert (sweep.state, sweep.outcome, sweep.cursor) == (JobState.IDLE, RunStatus.SUCCEEDED, "")
 
 
 def test_cron_runs_what_is_due_and_delivers_what_was_left(install, product, site, other):
@@ -184,6 +190,6 @@ def test_cron_runs_what_is_due_and_delivers_what_was_left(install, product, site
 
     with catalog.write() as connection:
         pending.add_site(connection, "default", registry.named(catalog, site.url).id)
-    assert deliver_left_behind(catalog, time.time()) == []
+    assert flush_left_behind(catalog, time.time()) == []
     with catalog.read() as connection:
         assert pending.count(connection, "default") == 0

@@ -5,13 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sitesearch.catalog import pages, pings
-from sitesearch.catalog.pings import Pinged
-from sitesearch.jobs import errands, hints
-from sitesearch.jobs.hints import BUSY, Intake, QueueFull, request_pages
-from sitesearch.jobs.refetch import Hint, fetch_at, next_streak
+from sitesearch.catalog.scheduling import pings
+from sitesearch.catalog.scheduling.pings import PingedPage
+from sitesearch.catalog.urls import pages
+from sitesearch.jobs.pings import ping_queue
+from sitesearch.jobs.pings.ping_queue import BUSY, PingQueue, QueueFull, request_pages
+from sitesearch.jobs.pings.refetch import Ping, fetch_at, next_streak
+from sitesearch.jobs.scheduling import page_batches
 from sitesearch.model.document import page_id
-from sitesearch.model.observation import Known
+from sitesearch.model.fetch import PageRecord
 from sitesearch.model.verdict import Reason
 from tests.support.freshness import add_site, pinged
 
@@ -20,12 +22,12 @@ URL, NOW, DAY = "https://example.com", 1_800_000_000.0, 86400
 
 def known(path, **fields):
     url = URL + path
-    return Known(id=page_id(url), url=url, reason=Reason.INDEXED, eligible=True, **fields)
+    return PageRecord(id=page_id(url), url=url, reason=Reason.INDEXED, eligible=True, **fields)
 
 
 def fetches(views):
     """When a known page is fetched, given (seconds, signature) for each view."""
-    row, times = Pinged(site_id=1, url=URL, signature="same", fetched_at=NOW), []
+    row, times = PingedPage(site_id=1, url=URL, signature="same", fetched_at=NOW), []
     for seconds, signature in views:
         now = NOW + seconds
         if row.due_at is not None and row.due_at <= now:
@@ -33,7 +35,7 @@ def fetches(views):
             streak = next_streak(row, row.due_at)
             row = replace(row, fetched_at=row.due_at, due_at=None, views=0, streak=streak)
         row = replace(row, views=row.views + 1)
-        due_at = row.due_at or fetch_at(row, known("/"), Hint(url=URL, signature=signature), now)
+        due_at = row.due_at or fetch_at(row, known("/"), Ping(url=URL, signature=signature), now)
         row = replace(row, due_at=due_at, signature=signature)
     return times
 
@@ -44,7 +46,10 @@ def test_a_changed_signature_brings_a_fetch_at_once():
 
 def test_a_ping_without_a_signature_is_put_off_and_never_dropped():
     assert fetches([(1, ""), (2, ""), (3, ""), (500, "")]) == [8]
-    in_hand, hint = Pinged(site_id=1, url=URL, fetched_at=NOW, job="job", views=1), Hint(url=URL)
+    in_hand, hint = (
+        PingedPage(site_id=1, url=URL, fetched_at=NOW, job="job", views=1),
+        Ping(url=URL),
+    )
     assert fetch_at(in_hand, known("/", checked_at=NOW - DAY), hint, NOW + 1) is None
     assert fetch_at(in_hand, known("/", checked_at=NOW + 1), hint, NOW + 2) == NOW + 9
     assert len(fetches((at, "") for at in range(1, 7200))) <= 25
@@ -63,16 +68,16 @@ def test_a_page_that_differs_for_every_visitor_costs_a_bounded_number_of_fetches
 
 
 def record(catalog, site, *given, may_add=True):
-    hinted = [Hint(url=URL + one) if isinstance(one, str) else one for one in given]
-    return Intake(catalog, site).record(hinted, lambda _: may_add, NOW)
+    hinted = [Ping(url=URL + one) if isinstance(one, str) else one for one in given]
+    return PingQueue(catalog, site).record(hinted, lambda _: may_add, NOW)
 
 
 def test_a_query_is_kept_only_if_the_address_is_known_or_the_parameter_listed(catalog):
     site = add_site(catalog, URL, ping_parameters="p")
     with catalog.write() as connection:
         pages.save(connection, site.id, [known("/list?page=2"), known("/list?page=3")])
-    by_hash = Hint(url=f"{URL}/list", trimmed=True, full_id=page_id(f"{URL}/list?page=3"))
-    insecure = Hint(url="http://example.com/plain")
+    by_hash = Ping(url=f"{URL}/list", trimmed=True, full_id=page_id(f"{URL}/list?page=3"))
+    insecure = Ping(url="http://example.com/plain")
     record(
         catalog, site, "/reset?token=abc", "/?p=7&preview=abc", "/list?page=2", by_hash, insecure
     )
@@ -87,7 +92,7 @@ def test_a_query_is_kept_only_if_the_address_is_known_or_the_parameter_listed(ca
 
 def test_refused_pings_say_why_and_are_not_queued(catalog):
     site = add_site(catalog, URL, deny="/admin/")
-    unwanted = Hint(url=f"{URL}/reset/abc", noindex=True)
+    unwanted = Ping(url=f"{URL}/reset/abc", noindex=True)
     refusals = record(catalog, site, "/admin/x", "/a/b/a/b/a/b/a/b", "/logo.png", unwanted)
     reasons = ["path-rule", "trap", "unsupported-type", "noindex"]
     assert [refusal.reason for refusal in refusals] == reasons
@@ -95,7 +100,7 @@ def test_refused_pings_say_why_and_are_not_queued(catalog):
 
 
 def test_the_queue_is_bounded_and_keeps_room_for_new_pages(catalog, monkeypatch):
-    monkeypatch.setattr(hints, "MAX_PINGED", 10)
+    monkeypatch.setattr(ping_queue, "MAX_PINGED", 10)
     site = add_site(catalog, URL)
     old = [f"/old{number}" for number in range(20)]
     with catalog.write() as connection:
@@ -105,7 +110,7 @@ def test_the_queue_is_bounded_and_keeps_room_for_new_pages(catalog, monkeypatch)
     assert record(catalog, site, *(f"/new{n}" for n in range(7))) == [None] * 5 + [BUSY] * 2
     request_pages(catalog, site, [f"{URL}/told"], pings.INDEXNOW)
     with catalog.write() as connection:
-        urls, rest = errands.take_pinged(connection, site, "job", max(NOW, time.time()))
+        urls, rest = page_batches.take_pinged(connection, site, "job", max(NOW, time.time()))
     assert [url.split("/")[3][:3] for url in urls] == ["new"] * 5 + ["old"] * 3 + ["tol"]
     assert rest == 2
 
@@ -114,14 +119,14 @@ def test_only_the_latest_pages_are_remembered(catalog, monkeypatch):
     monkeypatch.setattr(pings, "REMEMBERED", 3)
     site = add_site(catalog, URL, deny="/")
     for number in range(6):
-        Intake(catalog, site).record([Hint(url=f"{URL}/{number}")], lambda _: True, NOW + number)
+        PingQueue(catalog, site).record([Ping(url=f"{URL}/{number}")], lambda _: True, NOW + number)
     assert list(pinged(catalog, site)) == ["/5", "/4", "/3"]
     with catalog.read() as connection:
         assert pings.last_arrival(connection, "default") == NOW + 5
 
 
 def test_pages_go_back_to_the_queue_when_their_job_is_lost(catalog, monkeypatch):
-    monkeypatch.setattr(hints, "MAX_NAMED", 2)
+    monkeypatch.setattr(ping_queue, "MAX_NAMED", 2)
     site = add_site(catalog, URL)
     request_pages(catalog, site, [f"{URL}/a?kept=1", f"{URL}/b"])
     with pytest.raises(QueueFull):
@@ -129,8 +134,8 @@ def test_pages_go_back_to_the_queue_when_their_job_is_lost(catalog, monkeypatch)
     with catalog.write() as connection:
         # The older a ping is, the longer it rests.
         for now, pause in [(time.time(), 0), (time.time() + DAY, 3600)]:
-            errands.take_pinged(connection, site, "job", now)
-            assert not errands.conclude_pinged(connection, site.id, "job", None, now)
+            page_batches.take_pinged(connection, site, "job", now)
+            assert not page_batches.conclude_pinged(connection, site.id, "job", None, now)
             assert pings.sites_waiting(connection, now + pause - 1) == []
             assert pings.sites_waiting(connection, now + pause) == [site.id]
     assert {path: row.status for path, row in pinged(catalog, site).items()} == {

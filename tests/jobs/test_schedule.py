@@ -3,10 +3,10 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
-from sitesearch.catalog.jobs import Job, Kind
-from sitesearch.catalog.sites import StoredSite
-from sitesearch.jobs.schedule import DAY, HOUR, Facts, deadline, due, next_due
-from sitesearch.model.run import Run, Status, Tally
+from sitesearch.catalog.scheduling.jobs import Job, JobKind
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.jobs.scheduling.schedule import DAY, HOUR, ScheduleState, deadline, due, next_due
+from sitesearch.model.run import Run, RunCounts, RunStatus
 from sitesearch.model.site import Site
 
 NOW = datetime.fromisoformat("2027-03-27T12:00Z").timestamp()  # summer time begins that night
@@ -17,7 +17,7 @@ def at(text):
     return datetime.fromisoformat(text).timestamp()
 
 
-def crawl(ended, status=Status.SUCCEEDED, **changes):
+def crawl(ended, status=RunStatus.SUCCEEDED, **changes):
     run = Run(
         id=1,
         site_id=1,
@@ -29,36 +29,36 @@ def crawl(ended, status=Status.SUCCEEDED, **changes):
         since=ended - 10,
         heartbeat_at=ended,
         finished_at=ended,
-        resumable=status in (Status.RUNNING, Status.PAUSED, Status.INTERRUPTED),
-        message="",
-        tally=Tally(),
+        resumable=status in (RunStatus.RUNNING, RunStatus.PAUSED, RunStatus.INTERRUPTED),
+        problems=(),
+        counts=RunCounts(),
     )
     return replace(run, **changes)
 
 
-def job(kind=Kind.CRAWL, **fields):
+def job(kind=JobKind.CRAWL, **fields):
     return Job(site_id=1, kind=kind, **fields)
 
 
 def facts(run=None, *jobs, listings=(), **settings):
     site = StoredSite(id=1, settings=Site(url="https://example.com/", **settings))
     runs = {"site": run} if run else {}
-    return Facts(site, runs, {job.kind: job for job in jobs}, frozenset(listings))
+    return ScheduleState(site, runs, {job.kind: job for job in jobs}, frozenset(listings))
 
 
 def test_a_new_site_is_crawled_at_once_and_then_every_three_days():
-    assert due(facts(sitemaps=("https://example.com/map.xml",)), NOW) == [Kind.CRAWL]
+    assert due(facts(sitemaps=("https://example.com/map.xml",)), NOW) == [JobKind.CRAWL]
     assert due(facts(crawl(NOW)), NOW + 3 * DAY - 60) == []
-    assert due(facts(crawl(NOW)), NOW + 3 * DAY) == [Kind.CRAWL]
-    assert due(facts(crawl(NOW), recrawl=HOUR), NOW + HOUR) == [Kind.CRAWL]
+    assert due(facts(crawl(NOW)), NOW + 3 * DAY) == [JobKind.CRAWL]
+    assert due(facts(crawl(NOW), recrawl=HOUR), NOW + HOUR) == [JobKind.CRAWL]
     assert due(facts(crawl(NOW), recrawl=0), NOW + 300 * DAY) == []
 
 
 def test_only_the_listings_that_a_site_has_and_uses_are_polled():
     both, later = ("sitemap", "feed"), NOW + 15 * 60
     assert due(facts(crawl(NOW), listings=both), later - 1) == []
-    assert due(facts(crawl(NOW), listings=both), later) == [Kind.SITEMAP, Kind.FEED]
-    assert due(facts(crawl(NOW), listings=["feed"]), later) == [Kind.FEED]
+    assert due(facts(crawl(NOW), listings=both), later) == [JobKind.SITEMAP, JobKind.FEED]
+    assert due(facts(crawl(NOW), listings=["feed"]), later) == [JobKind.FEED]
     assert due(facts(crawl(NOW), listings=both, sources=("links",)), later) == []
     assert due(facts(crawl(NOW), listings=both, poll=0), later) == []
 
@@ -67,7 +67,9 @@ def test_an_unscheduled_site_and_one_that_asked_us_to_wait_are_left_alone():
     new = facts()
     assert due(replace(new, site=replace(new.site, scheduled=False)), NOW) == []
     waiting = replace(new, site=replace(new.site, not_before=NOW + HOUR))
-    assert [next_due(waiting, kind, NOW) for kind in (Kind.CRAWL, Kind.PINGS)] == [NOW + HOUR] * 2
+    assert [next_due(waiting, kind, NOW) for kind in (JobKind.CRAWL, JobKind.PINGS)] == [
+        NOW + HOUR
+    ] * 2
 
 
 def test_a_crawl_keeps_to_its_window_across_the_change_to_summer_time():
@@ -75,13 +77,13 @@ def test_a_crawl_keeps_to_its_window_across_the_change_to_summer_time():
     run, left, now, spells = None, 16 * HOUR, NOW, []
     while now < NOW + 4 * DAY:
         known = facts(run, listings=["sitemap"], crawl_window=NIGHT)
-        assert not left or Kind.SITEMAP not in due(known, now)
-        if Kind.CRAWL in due(known, now):
-            end = min(deadline(known, Kind.CRAWL, now), now + left)
+        assert not left or JobKind.SITEMAP not in due(known, now)
+        if JobKind.CRAWL in due(known, now):
+            end = min(deadline(known, JobKind.CRAWL, now), now + left)
             left -= end - now
             start = spells.pop()[0] if spells and spells[-1][1] == now else now
             spells.append((start, end))
-            run, now = crawl(end, Status.PAUSED if left else Status.SUCCEEDED), end
+            run, now = crawl(end, RunStatus.PAUSED if left else RunStatus.SUCCEEDED), end
         else:
             now += 60
     assert spells == [
@@ -93,38 +95,38 @@ def test_a_crawl_keeps_to_its_window_across_the_change_to_summer_time():
 
 def test_the_window_holds_back_neither_the_owner_nor_a_short_poll():
     asked = facts(crawl(NOW - 60), job(requested=True), crawl_window=NIGHT)
-    assert due(asked, NOW) == [Kind.CRAWL]
+    assert due(asked, NOW) == [JobKind.CRAWL]
     polled = facts(crawl(NOW - DAY), listings=["feed"], crawl_window=NIGHT)
-    assert due(polled, NOW) == [Kind.FEED]
-    assert deadline(polled, Kind.FEED, NOW) == NOW + 60
+    assert due(polled, NOW) == [JobKind.FEED]
+    assert deadline(polled, JobKind.FEED, NOW) == NOW + 60
 
 
 @pytest.mark.parametrize(("failures", "minutes"), [(1, 5), (2, 10), (5, 80), (5000, 24 * 60)])
 def test_failed_crawls_back_off(failures, minutes):
-    failed = job(outcome=Status.FAILED, ended_at=NOW, failures=failures)
-    assert next_due(facts(None, failed), Kind.CRAWL, NOW) == NOW + minutes * 60
+    failed = job(outcome=RunStatus.FAILED, ended_at=NOW, failures=failures)
+    assert next_due(facts(None, failed), JobKind.CRAWL, NOW) == NOW + minutes * 60
 
 
 def test_a_crawl_by_hand_ends_the_back_off():
-    failed = job(outcome=Status.FAILED, ended_at=NOW - HOUR, failures=1)
+    failed = job(outcome=RunStatus.FAILED, ended_at=NOW - HOUR, failures=1)
     assert due(facts(crawl(NOW - 60), failed), NOW) == []
 
 
 def test_a_crawl_that_died_is_resumed_at_once_unless_it_keeps_dying():
-    assert due(facts(crawl(NOW - 5, Status.RUNNING)), NOW) == []
-    assert due(facts(crawl(NOW - 61, Status.RUNNING)), NOW) == [Kind.CRAWL]
+    assert due(facts(crawl(NOW - 5, RunStatus.RUNNING)), NOW) == []
+    assert due(facts(crawl(NOW - 61, RunStatus.RUNNING)), NOW) == [JobKind.CRAWL]
     for failures, wait in ((1, 0), (3, 0), (4, 60), (6, 240)):
-        died = job(outcome=Status.INTERRUPTED, ended_at=NOW, failures=failures)
-        assert next_due(facts(None, died), Kind.CRAWL, NOW) == NOW + wait
+        died = job(outcome=RunStatus.INTERRUPTED, ended_at=NOW, failures=failures)
+        assert next_due(facts(None, died), JobKind.CRAWL, NOW) == NOW + wait
 
 
 def test_a_crawl_that_was_stopped_stays_stopped_until_its_next_turn():
-    stopped = facts(crawl(NOW, Status.STOPPED, resumable=True), listings=["sitemap"])
+    stopped = facts(crawl(NOW, RunStatus.STOPPED, resumable=True), listings=["sitemap"])
     assert due(stopped, NOW + 2 * DAY) == []
-    assert due(stopped, NOW + 3 * DAY) == [Kind.CRAWL]
+    assert due(stopped, NOW + 3 * DAY) == [JobKind.CRAWL]
 
 
-@pytest.mark.parametrize("outcome", [Status.FAILED, Status.INTERRUPTED])
+@pytest.mark.parametrize("outcome", [RunStatus.FAILED, RunStatus.INTERRUPTED])
 def test_a_new_ping_waits_a_minute_at_most_however_many_jobs_have_failed(outcome):
-    failing = job(Kind.PINGS, outcome=outcome, ended_at=NOW, failures=30)
-    assert next_due(facts(None, failing), Kind.PINGS, NOW) == NOW + 60
+    failing = job(JobKind.PINGS, outcome=outcome, ended_at=NOW, failures=30)
+    assert next_due(facts(None, failing), JobKind.PINGS, NOW) == NOW + 60

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from sitesearch.catalog.jobs import Kind
-from sitesearch.jobs import scrapyd
-from sitesearch.jobs.control import request_crawl, standings
-from sitesearch.jobs.hints import request_pages
+from sitesearch.catalog.scheduling.jobs import JobKind
+from sitesearch.jobs.pings.ping_queue import request_pages
+from sitesearch.jobs.runners import scrapyd
+from sitesearch.jobs.scheduling.control import crawl_states, request_crawl
 from sitesearch.model.errors import ConfigError
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus, message_of
 from tests.support.freshness import add_site, job_of, pinged, runs_of, slow_pages
 from tests.support.pages import page, rss, sitemap, xml
 from tests.support.product import PROJECT
@@ -79,13 +79,15 @@ def test_jobs_go_to_the_least_busy_node_and_outlive_one(install, product, site, 
         locked = add_site(catalog, f"{site.url}/locked/", auth="LOGIN_THAT_IS_NOT_SET")
         request_pages(catalog, cancelled, [f"{cancelled.scope.origin}/p599"])
         request_crawl(catalog, locked.id)
-        scheduler.until(lambda: job_of(catalog, orphan).outcome is Status.SUCCEEDED)
+        scheduler.until(lambda: job_of(catalog, orphan).outcome is RunStatus.SUCCEEDED)
         scheduler.settle()
 
     assert [run.status for run in runs_of(catalog, orphan)] == ["interrupted", "succeeded"]
     assert [run.status for run in runs_of(catalog, cancelled)] == ["stopped"]
     assert pinged(catalog, cancelled)["/p599"].status == "indexed"
-    assert "which is not set" in standings(catalog)[locked.id].errors[Kind.CRAWL]
+    assert "which is not set" in message_of(
+        crawl_states(catalog)[locked.id].problems[JobKind.CRAWL]
+    )
 
 
 def test_jobs_wait_and_say_why_while_no_node_answers(install, product, site):
@@ -95,8 +97,10 @@ def test_jobs_wait_and_say_why_while_no_node_answers(install, product, site):
     stored = add_site(catalog, site.url)
     done = product.run("sitesearch", "crawl", "--due")
     assert done.returncode == 1 and "does not answer" in done.stderr and "hidden" not in done.stderr
-    standing = standings(catalog)[stored.id]
-    assert standing.state == "queued" and "does not answer" in standing.errors[Kind.CRAWL]
+    standing = crawl_states(catalog)[stored.id]
+    assert standing.state == "queued" and "does not answer" in message_of(
+        standing.problems[JobKind.CRAWL]
+    )
 
 
 @pytest.mark.parametrize("typed", ["ftp://host", "http://host:port", "http://"])

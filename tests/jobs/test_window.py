@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.catalog import registry
+from sitesearch.catalog.sites import registry
 from sitesearch.config.window import read_window
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site

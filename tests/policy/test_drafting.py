@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesearch.model.site import Site
-from sitesearch.policy.drafting import draft_robots
 from sitesearch.policy.robots import Robots
+from sitesearch.policy.robots_generator import generate_robots
 from sitesearch.policy.rules import PathRules
 from sitesearch.policy.scope import Scope
 
@@ -17,7 +17,7 @@ paths = st.builds("/{}{}".format, folders, st.sampled_from(["a", "a.pdf", "a?pri
 
 
 def draft(current="", **settings):
-    return draft_robots(Site(url=f"{ORIGIN}/", **settings), Scope(f"{ORIGIN}/"), current)
+    return generate_robots(Site(url=f"{ORIGIN}/", **settings), Scope(f"{ORIGIN}/"), current)
 
 
 @given(st.lists(prefixes, max_size=3), st.lists(denials, max_size=3), st.lists(paths, min_size=5))

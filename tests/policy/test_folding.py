@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesearch.model.verdict import Reason
-from sitesearch.policy.folding import Candidate, Folding
+from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 from sitesearch.policy.scope import Scope
 
 ROOT = "https://example.com"
@@ -11,15 +11,15 @@ SCOPE = Scope(f"{ROOT}/")
 
 def page(path, text="", canonical=""):
     canonical = canonical and (canonical if "//" in canonical else ROOT + canonical)
-    return Candidate(ROOT + path, Reason.INDEXED, "", True, False, text or path, canonical, "")
+    return DedupCandidate(ROOT + path, Reason.INDEXED, "", True, False, text or path, canonical, "")
 
 
 def absent(path, reason, target=""):
-    return Candidate(ROOT + path, reason, target and ROOT + target, False, False, "", "", "")
+    return DedupCandidate(ROOT + path, reason, target and ROOT + target, False, False, "", "", "")
 
 
 def folds(*pages):
-    folding = Folding(pages, SCOPE)
+    folding = Deduplication(pages, SCOPE)
     verdicts = {page.url: folding.verdict(page.url) for page in pages if page.eligible}
     return {
         url.removeprefix(ROOT): (verdict.reason, verdict.target.removeprefix(ROOT))
@@ -55,11 +55,11 @@ def test_hints_that_would_lose_a_page_are_ignored_and_explained():
         *(page(f"/many{n}", canonical="/hub") for n in range(3)),
     ]
     assert folds(*pages) == {}
-    assert set(Folding(pages, SCOPE).faults) == {page.url for page in pages if page.canonical}
+    assert set(Deduplication(pages, SCOPE).faults) == {page.url for page in pages if page.canonical}
 
 
 def test_the_shortest_address_stands_for_its_duplicates_and_https_beats_http():
-    plain = Candidate("http://example.com/a", Reason.INDEXED, "", True, False, "x", "", "")
+    plain = DedupCandidate("http://example.com/a", Reason.INDEXED, "", True, False, "x", "", "")
     assert folds(page("/print/a", "x"), plain, page("/a", "x")) == {
         "/print/a": ("duplicate", "/a"),
         plain.url: ("duplicate", "/a"),

@@ -1,19 +1,21 @@
 import pytest
 from msgspec.structs import replace
 
-from sitesearch.model.observation import Content, Observation
+from sitesearch.model.fetch import FetchResult, PackedContent
 from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy import responses
 from sitesearch.policy.decider import FAILURE_PATIENCE, Risk, decide
-from sitesearch.policy.guard import Health, Proposal, review
-from sitesearch.policy.pace import Pace
+from sitesearch.policy.guard import SiteHealth, StagedChange, review
+from sitesearch.policy.throttle import Throttle
 
 URL = "http://example.com/a"
 
 
 def seen(verdict=INDEXED, at=0.0, text="text", title="Title"):
-    content = Content(b"", b"", text + title, text, "", text, title) if verdict is INDEXED else None
-    return Observation(url=URL, verdict=verdict, at=at, content=content)
+    content = (
+        PackedContent(b"", b"", text + title, text, "", text, title) if verdict is INDEXED else None
+    )
+    return FetchResult(url=URL, verdict=verdict, at=at, content=content)
 
 
 KNOWN = decide(None, seen()).page
@@ -55,13 +57,13 @@ def test_an_edit_lands_at_once_and_a_replacement_waits():
 
 def removals(count, target=""):
     return [
-        Proposal(f"/{n}", Risk.REMOVAL, Reason.GONE, "", target.format(n), "", str(n), True)
+        StagedChange(f"/{n}", Risk.REMOVAL, Reason.GONE, "", target.format(n), "", str(n), True)
         for n in range(count)
     ]
 
 
 def health(indexed, survivors, start_failed=False, start="/"):
-    return Health(
+    return SiteHealth(
         indexed=indexed,
         survivors=survivors,
         start_failed=start_failed,
@@ -94,16 +96,16 @@ def test_when_the_guard_holds_removals(count, site, held):
 
 def test_one_text_in_place_of_many_is_held_but_a_site_of_new_titles_is_not():
     same = [
-        Proposal(f"/{n}", Risk.REPLACEMENT, Reason.INDEXED, "", "", "down", str(n), True)
+        StagedChange(f"/{n}", Risk.REPLACEMENT, Reason.INDEXED, "", "", "down", str(n), True)
         for n in range(3)
     ]
     assert "one and the same" in review(same, health(3, 0)).cause
-    renamed = [replace(proposal, likeness=f"new {proposal.url}") for proposal in same]
+    renamed = [replace(proposal, soft_error_hash=f"new {proposal.url}") for proposal in same]
     assert review(renamed, health(3, 3)) is None
 
 
 def test_overload_slows_every_request_until_the_site_recovers():
-    pace = Pace()
+    pace = Throttle()
     assert pace.wait(0, 0) == pace.wait(0, 0) == 0
     for _ in range(8):  # eight requests that were under way together count once
         pace.overloaded(1, sent_at=0, status=429, retry_after=2)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesearch.policy.directives import header_canonical, read_directives
-from sitesearch.policy.mistakes import robots_mistakes
+from sitesearch.policy.lint import lint_robots
 from sitesearch.policy.patterns import Wildcard
 from sitesearch.policy.robots import Robots
 
@@ -75,7 +75,7 @@ def test_any_file_gives_an_answer(pieces):
 def test_mistakes_are_named_by_line():
     text = "Disallow: /x\nUser-agent: * Disallow: /y\nDisallow: /search/\n"
     text += "Noindex: /z\nHost: a\nAllow: b"
-    found = list(robots_mistakes(Robots(text), ["http://example.com/Search/q"]))
+    found = list(lint_robots(Robots(text), ["http://example.com/Search/q"]))
     expected = ["before any User-agent", "together", "letter case", "unknown", "matches nothing"]
     assert [int(line.split()[1].rstrip(",")) for line in found] == [1, 2, 3, 4, 6]
     assert all(words in line for words, line in zip(expected, found, strict=True))

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
-from sitesearch.policy.identity import token
 from sitesearch.policy.rules import PathRules
 from sitesearch.policy.scope import Scope
+from sitesearch.policy.user_agent import token
 
 DOCS = Scope("https://example.com/docs/")
 

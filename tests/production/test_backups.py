@@ -8,17 +8,11 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from sitesearch.catalog import (
-    backups,
-    collections,
-    installation,
-    migrations,
-    registry,
-    runs,
-    schema,
-    transfer,
-)
-from sitesearch.catalog.schema import all_tables, open_catalog
+from sitesearch.catalog.access import installation
+from sitesearch.catalog.db import backups, migrations, schema, transfer
+from sitesearch.catalog.db.schema import all_tables, open_catalog
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import collections, registry
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError
 from tests.support.pages import Reply, page

@@ -9,16 +9,18 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from sitesearch.catalog import events, registry, runs
-from sitesearch.catalog.ledger import Ledger
-from sitesearch.catalog.schema import open_catalog
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.monitoring import events
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.config.environment import Environment
-from sitesearch.index.server.events import MAPPING
+from sitesearch.index.elasticsearch.events import MAPPING
+from sitesearch.indexing.events import send_events
+from sitesearch.indexing.flushing import rebuild
 from sitesearch.model.ecs import ecs_fields
-from sitesearch.model.observation import Observation
+from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import Action, Reason, Verdict
-from sitesearch.publish.delivery import rebuild
-from sitesearch.publish.events import send_events
 from tests.support.pages import Reply, page
 from tests.support.product import PROJECT, Product
 from tests.support.site import Site
@@ -56,8 +58,8 @@ def lose(catalog, *paths):
     """Record that these pages of a site are gone."""
     site = registry.save(catalog, registry.resolve(catalog, "example.com"))
     gone = Verdict(Action.REMOVE, Reason.GONE, "HTTP 404")
-    seen = [Observation(url=f"https://example.com/{p}", verdict=gone, at=1) for p in paths]
-    Ledger(catalog, site).record(seen)
+    seen = [FetchResult(url=f"https://example.com/{p}", verdict=gone, at=1) for p in paths]
+    PageWriter(catalog, site).record(seen)
     return site
 
 

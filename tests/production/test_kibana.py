@@ -13,7 +13,7 @@ import msgspec
 import pytest
 
 from sitesearch.config.environment import Environment
-from sitesearch.index.server.kibana import Kibana, data_views
+from sitesearch.index.elasticsearch.kibana import Kibana, data_views
 from sitesearch.model.errors import SitesearchError
 from tests.support.pages import Reply, redirect
 from tests.support.product import PROJECT

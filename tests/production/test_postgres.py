@@ -7,9 +7,10 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from sitesearch.catalog import installation, pending
-from sitesearch.catalog.locks import lock
-from sitesearch.catalog.schema import open_catalog
+from sitesearch.catalog.access import installation
+from sitesearch.catalog.db.locks import lock
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.urls import pending
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError
 from tests.support.pages import page

@@ -7,8 +7,8 @@ from html import unescape
 import httpx
 from selectolax.lexbor import LexborHTMLParser
 
-from sitesearch.catalog import installation
-from sitesearch.jobs.control import standings
+from sitesearch.catalog.access import installation
+from sitesearch.jobs.scheduling.control import crawl_states
 from tests.support.serving import Serving
 from tests.support.site import wait_until
 
@@ -50,7 +50,7 @@ class Owner:
         site_id = int(site.removeprefix("sites/"))
 
         def resting() -> bool:
-            standing = standings(self.service.catalog, site_id)[site_id]
+            standing = crawl_states(self.service.catalog, site_id)[site_id]
             return standing.state == "idle" and (standing.next_crawl or float("inf")) > time.time()
 
         assert wait_until(resting, 60), self.service.log

@@ -4,11 +4,12 @@ import contextlib
 import time
 from pathlib import Path
 
-from sitesearch.catalog import jobs, pings, registry, runs
-from sitesearch.catalog.jobs import Kind
-from sitesearch.catalog.schema import open_catalog
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.scheduling import jobs, pings, runs
+from sitesearch.catalog.scheduling.jobs import JobKind
+from sitesearch.catalog.sites import registry
 from sitesearch.config.environment import Environment
-from sitesearch.jobs.dispatcher import Dispatcher
+from sitesearch.jobs.scheduling.dispatcher import Dispatcher
 from tests.support.pages import page
 from tests.support.product import Product
 from tests.support.site import Site, wait_until
@@ -29,7 +30,7 @@ def slow_pages(site, count, seconds=0.1):
     site.routes = {"/": page("home", *paths), **dict.fromkeys(paths, slowly)}
 
 
-def job_of(catalog, site, kind=Kind.CRAWL):
+def job_of(catalog, site, kind=JobKind.CRAWL):
     with catalog.read() as connection:
         return jobs.get(connection, site.id, kind)
 

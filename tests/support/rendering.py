@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from sitesearch.catalog import pages, registry
-from sitesearch.catalog.schema import open_catalog
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.urls import pages
 from sitesearch.config.environment import Environment
 from tests.support.pages import Reply, document, prose
 from tests.support.product import Product

@@ -9,8 +9,8 @@ import tempfile
 
 import pytest
 
-from sitesearch.jobs import scrapyd
-from sitesearch.jobs.runner import NoNode
+from sitesearch.jobs.runners import scrapyd
+from sitesearch.jobs.runners.base import NoNode
 from tests.support.product import PROJECT
 from tests.support.search_server import _free_port
 from tests.support.site import wait_until

@@ -10,9 +10,9 @@ from subprocess import Popen
 
 import httpx
 
-from sitesearch.catalog import collections
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.schema import open_catalog
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.sites import collections
 from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
 from sitesearch.model.document import Document

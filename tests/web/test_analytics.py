@@ -2,8 +2,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from sitesearch.catalog import analytics, collections
-from sitesearch.catalog.analytics import DayCount, PageCount, QueryCount
+from sitesearch.catalog.monitoring import analytics
+from sitesearch.catalog.monitoring.analytics import DayCount, PageCount, QueryCount
+from sitesearch.catalog.sites import collections
 from sitesearch.model.errors import CatalogError
 from sitesearch.web import analytics as recording
 

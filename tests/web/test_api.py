@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from sitesearch.catalog import collections
+from sitesearch.catalog.sites import collections
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Document
 from tests.support.serving import serving, shop

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from sitesearch.catalog import analytics, registry, sites
+from sitesearch.catalog.monitoring import analytics
+from sitesearch.catalog.sites import registry, sites
 from sitesearch.explain import remedies
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.wording import without_commands

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from sitesearch.catalog import installation, logins
+from sitesearch.catalog.access import installation, logins
 from sitesearch.web.app import create_app
 from sitesearch.web.console.desk import COOKIE
 from tests.support.console import Owner, attribute, text_of

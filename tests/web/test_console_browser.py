@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from sitesearch.catalog import installation
+from sitesearch.catalog.access import installation
 from tests.support.browser import accessibility_faults
 from tests.support.pages import page
 from tests.support.serving import serving

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from sitesearch.catalog import pages
+from sitesearch.catalog.urls import pages
 from sitesearch.model.document import page_id
 from sitesearch.web.snippet import snippet_html
 from tests.support.freshness import pinged, serving_sites

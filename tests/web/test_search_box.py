@@ -9,7 +9,7 @@ from html import escape
 import pytest
 from playwright.sync_api import expect
 
-from sitesearch.catalog import analytics
+from sitesearch.catalog.monitoring import analytics
 from sitesearch.web.widget.embed import embed_code, search_page_url
 from tests.support.browser import accessibility_faults
 from tests.support.pages import Reply, document

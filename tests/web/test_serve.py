@@ -5,7 +5,7 @@ from datetime import date
 import httpx
 import pytest
 
-from sitesearch.catalog import analytics
+from sitesearch.catalog.monitoring import analytics
 from sitesearch.web.limits import RateLimiter
 from tests.support.pages import Reply, page
 from tests.support.product import BIN

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.catalog import analytics
+from sitesearch.catalog.monitoring import analytics
 from sitesearch.model.query import BadRequest
 from sitesearch.web.swiftype.options import Options
 from tests.support.serving import serving, shop

@@ -18,7 +18,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from sitesearch.config.environment import child_environment
-from sitesearch.policy.identity import PUBLIC_USER_AGENT
+from sitesearch.policy.user_agent import PUBLIC_USER_AGENT
 
 LAUNCH_TIMEOUT = 60.0
 CLOSE_TIMEOUT = 3.0

@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from sitesearch.extract.html.shell import is_placeholder
 from sitesearch.extract.packing import unpack_page
-from sitesearch.model.observation import Content, Outline
+from sitesearch.model.fetch import PackedContent, ParseData
 from sitesearch.model.page import Page
 
 
 class Reading(Struct, frozen=True):
     """A page as it stood at one moment."""
 
-    outline: Outline
-    content: Content
+    parse_data: ParseData
+    content: PackedContent
 
     @property
     def page(self) -> Page:
@@ -24,11 +24,13 @@ class Reading(Struct, frozen=True):
     def has_text(self) -> bool:
         """A shell's own heading, or a request to wait, is not the text that a render is for."""
         blocks = [block for block in self.page.blocks if not is_placeholder(block.text)]
-        return any(not (block.level and self.outline.shell) for block in blocks)
+        return any(not (block.level and self.parse_data.shell) for block in blocks)
 
     @property
     def looks_unfinished(self) -> bool:
-        return self.outline.shell or any(is_placeholder(block.text) for block in self.page.blocks)
+        return self.parse_data.shell or any(
+            is_placeholder(block.text) for block in self.page.blocks
+        )
 
 
 class Departure(Struct, frozen=True):

@@ -13,7 +13,7 @@ from sitesearch.crawl.browser.outcome import Reading, Render
 from sitesearch.crawl.browser.resources import Resources
 from sitesearch.crawl.browser.traffic import Traffic
 from sitesearch.crawl.visit import Refused
-from sitesearch.extract.sniff import Kind
+from sitesearch.extract.sniff import ContentKind
 from sitesearch.policy import responses
 
 PROBE_INTERVAL = 0.1
@@ -110,7 +110,9 @@ class Tab:
         if markup is None or len(body := str(markup).encode(errors="replace")) > limit:
             raise Refused(responses.too_large("max_page_size", limit))
         return Reading(
-            *await session.readers.read(body, self._url, "text/html; charset=utf-8", Kind.HTML)
+            *await session.readers.read(
+                body, self._url, "text/html; charset=utf-8", ContentKind.HTML
+            )
         )
 
     async def _ask(self, question: str, argument: float) -> Any:

@@ -11,7 +11,7 @@ from sitesearch.crawl.visit import lead_of
 class ConditionalMiddleware(Component):
     def process_request(self, request: Request) -> Response | None:
         lead, session = lead_of(request), self.session
-        if not (lead and lead.known and lead.outline) or lead.outline.directed_by_headers:
+        if not (lead and lead.known and lead.parse_data) or lead.parse_data.directed_by_headers:
             return None
         known = lead.known
         done = session.resumed and known.checked_at >= session.since and not known.failure

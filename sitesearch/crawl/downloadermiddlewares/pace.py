@@ -12,9 +12,9 @@ from sitesearch.crawl.fetching import header
 from sitesearch.crawl.session import Component
 from sitesearch.crawl.summary import asked_to_wait
 from sitesearch.crawl.visit import Abandoned, Refused, is_unwanted_now, lead_of
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.policy import responses
-from sitesearch.policy.pace import Pace
+from sitesearch.policy.throttle import Throttle
 
 FIRST_RETRY_PAUSE = 0.2
 EXTRA_TRIES_WHEN_LIMITED = 3  # a 429 is about us and not about the page, so the page is worth more
@@ -27,7 +27,7 @@ class PaceMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._pace = Pace()
+        self._pace = Throttle()
         self._queue = asyncio.Lock()
 
     async def process_request(self, request: Request) -> None:
@@ -78,7 +78,7 @@ class PaceMiddleware(Component):
         if asked > LONGEST_WAIT:
             session.not_before = time.time() + min(asked, LONGEST_RETRY_AFTER)
             answer = f"{request.url} answered {responses.describe(response.status)}."
-            session.halt(Status.FAILED, f"{answer} {asked_to_wait(session.not_before)}")
+            session.halt(RunStatus.FAILED, f"{answer} {asked_to_wait(session.not_before)}")
         return asked <= LONGEST_WAIT
 
     def _retry(self, request: Request, extra: int = 0) -> Request | None:

@@ -10,7 +10,7 @@ from sitesearch.crawl.fetching import fetch
 from sitesearch.crawl.session import Component
 from sitesearch.crawl.visit import Abandoned, Purpose, Refused, purpose_of
 from sitesearch.model import address
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.model.verdict import Reason, Verdict
 from sitesearch.policy import responses
 from sitesearch.policy.robots import Robots
@@ -66,7 +66,7 @@ class RobotsMiddleware(Component):
         evidence = f"{origin}/robots.txt could not be read. {cause}"
         if origin == self.session.gate.scope.origin and not self.session.rehearsal:
             self.session.halt(
-                Status.FAILED,
+                RunStatus.FAILED,
                 f"{evidence} Without it nothing may be fetched, and nothing was removed. "
                 "Crawl again once the site answers.",
             )

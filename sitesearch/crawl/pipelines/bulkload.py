@@ -9,13 +9,14 @@ from typing import Any
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from sitesearch.catalog import documents, runs
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.urls import documents
 from sitesearch.crawl.conclusion import Conclusion
 from sitesearch.crawl.loader import Loader
 from sitesearch.crawl.session import Component
 from sitesearch.crawl.visit import Visit
 from sitesearch.model.errors import CatalogError
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.model.verdict import Action, Reason
 
 logger = logging.getLogger(__name__)
@@ -49,10 +50,15 @@ class BulkLoadPipeline(Component):
             and (session.rehearsal or verdict.reason is not Reason.OFF_SITE)
         ):
             session.recorder.add(item.observation)
-            session.tally.checked += 1
-            if item.outline and not item.content and lead.known and verdict.action is Action.INDEX:
-                session.tally.unchanged += lead.known.reason is Reason.INDEXED
-            session.tally.failed += verdict.action is Action.KEEP
+            session.counts.checked += 1
+            if (
+                item.parse_data
+                and not item.content
+                and lead.known
+                and verdict.action is Action.INDEX
+            ):
+                session.counts.unchanged += lead.known.reason is Reason.INDEXED
+            session.counts.failed += verdict.action is Action.KEEP
         if lead.start and not item.redirected and not lead.start.done():
             lead.start.set_result(item)
         if session.recorder.is_behind:
@@ -68,7 +74,7 @@ class BulkLoadPipeline(Component):
             await self._loader.pause()
             session.readers.close()
             conclusion = Conclusion(session, session.run)
-            await asyncio.to_thread(conclusion.settle, stopped=not self.crawler.engine.running)
+            await asyncio.to_thread(conclusion.postprocess, stopped=not self.crawler.engine.running)
             delivery = await self._loader.finish(conclusion.own_ids(), self._may_go_on)
             await asyncio.to_thread(conclusion.leave_other_collections)
             await self._export()
@@ -78,7 +84,7 @@ class BulkLoadPipeline(Component):
             if not delivery.problem and (refusal := await self._loader.send_events(EVENT_SECONDS)):
                 logger.warning("%s", refusal)
         except CatalogError as error:
-            session.ending = Status.FAILED, str(error)
+            session.ending = RunStatus.FAILED, str(error)
         finally:
             self._closed.set()
 
@@ -90,18 +96,18 @@ class BulkLoadPipeline(Component):
             await self._commit()
             with suppress(CatalogError):
                 if not await asyncio.to_thread(self._beat):
-                    self.session.halt(Status.STOPPED, "It was asked to stop.")
+                    self.session.halt(RunStatus.STOPPED, "It was asked to stop.")
 
     def _beat(self) -> bool:
         session = self.session
         with session.catalog.write() as connection:
-            return runs.beat(connection, session.ledger.run_id, session.tally, time.time())
+            return runs.heartbeat(connection, session.ledger.run_id, session.counts, time.time())
 
     async def _commit(self) -> None:
         try:
             await self.session.recorder.flush()
         except CatalogError as error:
-            self.session.halt(Status.FAILED, str(error))
+            self.session.halt(RunStatus.FAILED, str(error))
         except Exception:
             logger.exception("Writing to the catalog failed")
             self._on_bug()

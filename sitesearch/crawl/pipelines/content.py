@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sitesearch.crawl.session import Component
 from sitesearch.crawl.visit import Visit
-from sitesearch.model.observation import Observation
+from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import INDEXED, Action, Verdict
 from sitesearch.policy import responses
 
@@ -24,13 +24,13 @@ class ContentPipeline(Component):
             content = item.content
             if content and not item.follow:
                 content = replace(content, links=b"")
-            item.observation = Observation(
+            item.observation = FetchResult(
                 url=item.url,
                 verdict=item.verdict,
                 at=item.lead.asked_at or time.time(),
                 status=item.status,
                 validators=item.validators,
-                outline=item.outline if content else None,
+                parse_data=item.parse_data if content else None,
                 content=content,
                 canonical=item.canonical,
                 found_on=item.lead.found_on,
@@ -43,6 +43,6 @@ class ContentPipeline(Component):
         if verdict is None or verdict.action is Action.KEEP:
             # The owner's rule needs no evidence from the site.
             verdict = self.session.gate.rules.before_index(visit.url) or verdict
-        if verdict is None and visit.outline and visit.outline.empty:
+        if verdict is None and visit.parse_data and visit.parse_data.empty:
             return responses.EMPTY
         return verdict or INDEXED

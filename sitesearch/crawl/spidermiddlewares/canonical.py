@@ -12,9 +12,11 @@ class CanonicalMiddleware(VisitMiddleware):
     """The link is only a hint. The page is stored whole, and folded once the site is known."""
 
     def process_visit(self, visit: Visit, response: Response) -> None:
-        if visit.outline is None or visit.verdict is not None:
+        if visit.parse_data is None or visit.verdict is not None:
             return
-        target = visit.outline.canonical or header_canonical(visit.url, headers(response, "Link"))
+        target = visit.parse_data.canonical or header_canonical(
+            visit.url, headers(response, "Link")
+        )
         if not target or target == visit.url:
             return
         visit.canonical = target

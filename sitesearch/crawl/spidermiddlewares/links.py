@@ -15,10 +15,10 @@ class LinksMiddleware(VisitMiddleware):
 def follow_links(session: Session, visit: Visit) -> None:
     lead, frontier = visit.lead, session.frontier
     wanted = session.full and lead.follow and lead.record and "links" in session.settings.sources
-    if not (wanted and visit.follow and visit.outline):
+    if not (wanted and visit.follow and visit.parse_data):
         return
     read = visit.content or lead.known
-    links = frontier.unmet(visit.outline.links)
+    links = frontier.unmet(visit.parse_data.links)
     fingerprint = read.fingerprint if read else ""
     for url, chain in frontier.traps.chains(visit.url, lead.chain, fingerprint, links):
         frontier.offer(url, visit.url, chain)

@@ -11,9 +11,9 @@ from sitesearch.policy.directives import read_directives
 
 class MetaRobotsMiddleware(VisitMiddleware):
     def process_visit(self, visit: Visit, response: Response) -> None:
-        if visit.kind is None and visit.outline is None:
+        if visit.kind is None and visit.parse_data is None:
             return
-        tags = visit.outline.robots if visit.outline else ()
+        tags = visit.parse_data.robots if visit.parse_data else ()
         agent = self.session.settings.robots_agent
         directives = read_directives(tags, headers(response, "X-Robots-Tag"), agent)
         visit.follow = directives.follow

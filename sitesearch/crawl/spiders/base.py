@@ -12,10 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.schema import open_catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import load_environment
 from sitesearch.config.site import KEYS, nearest
 from sitesearch.crawl.connections import tls_context
@@ -27,7 +27,7 @@ from sitesearch.crawl.start import problem_with, visit_start
 from sitesearch.crawl.visit import Abandoned, Refused, Visit, lead_of
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError, SitesearchError
-from sitesearch.model.run import Status
+from sitesearch.model.run import RunStatus
 from sitesearch.model.verdict import Reason
 
 FAILURES_BEFORE_PROBE = 20  # in a row
@@ -78,7 +78,7 @@ class BaseSpider(Spider):
     async def start(self) -> AsyncIterator[Request]:
         session = self.session
         if self._until:
-            pause = Status.PAUSED, "Its time ran out."
+            pause = RunStatus.PAUSED, "Its time ran out."
             timer = asyncio.get_running_loop().call_later(
                 self._until - time.time(), session.halt, *pause
             )
@@ -88,9 +88,9 @@ class BaseSpider(Spider):
         except Abandoned:
             pass
         except SitesearchError as error:
-            session.halt(Status.FAILED, str(error))
+            session.halt(RunStatus.FAILED, str(error))
         except asyncio.CancelledError:  # which is how a signal reaches us
-            session.halt(Status.STOPPED, "")
+            session.halt(RunStatus.STOPPED, "")
             raise
         return
         yield  # The scheduler takes its requests from the frontier.
@@ -111,7 +111,7 @@ class BaseSpider(Spider):
         session = self.session
         session.resources.close()
         if session.outcome:
-            for name, count in session.outcome.run.tally.reasons.items():
+            for name, count in session.outcome.run.counts.reasons.items():
                 self.crawler.stats.set_value(f"pages/{name}", count)
 
     def _configure(self, arguments: dict[str, Any]) -> None:
@@ -165,5 +165,5 @@ class BaseSpider(Spider):
         visit = await visit_start(self.session, self.scheduler, record=False)
         if visit and visit.verdict and visit.verdict.reason is Reason.FETCH_FAILED:
             self.session.halt(
-                Status.FAILED, f"The site has stopped answering. {problem_with(visit)}"
+                RunStatus.FAILED, f"The site has stopped answering. {problem_with(visit)}"
             )

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from sitesearch.catalog import listings, pages
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import seeds
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import pages
 from sitesearch.config.site import web_address
 from sitesearch.crawl.spiders.base import BaseSpider
 
@@ -23,6 +24,6 @@ class DiagnoseSpider(BaseSpider):
         session, url = self.session, self._url
         with session.catalog.read() as connection:
             known = pages.find(connection, session.site.id, [url]).get(url)
-            listed = listings.listed_in(connection, session.site.id, url)
+            listed = seeds.listed_in(connection, session.site.id, url)
         # A crawl reaches those two without a link, so it never takes them for traps.
         session.frontier.offer(url, chain=None if listed or (known and known.eligible) else 0)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config import values
 from sitesearch.config.site import web_address
 from sitesearch.crawl.spiders.base import BaseSpider

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address
 from sitesearch.crawl.sources import Sources
 from sitesearch.crawl.spiders.base import BaseSpider
@@ -67,5 +67,5 @@ class FeedSpider(PollSpider):
         announced = [source.url for source in sources.known.values() if source.kind == "feed"]
         if not (self.starts_at_root and self.session.settings.feeds):
             start = await self.read_start(sources)
-            announced = list(start.outline.feeds) if start and start.outline else announced
+            announced = list(start.parse_data.feeds) if start and start.parse_data else announced
         await sources.read_feeds(announced)

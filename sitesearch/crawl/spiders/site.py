@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from sitesearch.catalog import pages
+from sitesearch.catalog.urls import pages
 from sitesearch.crawl.sources import Sources
 from sitesearch.crawl.spiders.base import BaseSpider
 from sitesearch.crawl.start import LISTINGS, visit_start
@@ -24,7 +24,7 @@ class SiteSpider(BaseSpider):
         start = None
         if links or self._must_look_at_start():
             start = await visit_start(session, self.scheduler, record=links and not feeds_first)
-        announced = start.outline.feeds if start and start.outline else ()
+        announced = start.parse_data.feeds if start and start.parse_data else ()
         if feeds_first:
             await sources.read_feeds(announced)
         if start and start.kind and start.kind in LISTINGS:

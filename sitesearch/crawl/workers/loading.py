@@ -3,15 +3,15 @@
 import time
 from contextlib import closing
 
-from sitesearch.catalog import sites
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
+from sitesearch.indexing.events import send_events
+from sitesearch.indexing.flushing import FlushResult, flush
+from sitesearch.indexing.postprocessing import relearn_template
 from sitesearch.model.page import Template
-from sitesearch.publish.delivery import Delivery, deliver
-from sitesearch.publish.events import send_events
-from sitesearch.publish.settling import relearn_template
 
 _catalog: Catalog
 
@@ -26,7 +26,7 @@ def knock(collection: str) -> None:
     """Raises if the engine is away or refuses our login. Otherwise it has the index ready."""
     with closing(open_index(_catalog.environment, collection)) as index:
         index.count()
-    deliver(_catalog, collection, ids=[])
+    flush(_catalog, collection, ids=[])
 
 
 def learn_first_template(site: StoredSite) -> Template:
@@ -39,9 +39,9 @@ def learn_first_template(site: StoredSite) -> Template:
         return sites.template(connection, site.id)
 
 
-def deliver_for(collection: str, seconds: float) -> Delivery:
+def deliver_for(collection: str, seconds: float) -> FlushResult:
     end = time.monotonic() + seconds
-    delivery = deliver(_catalog, collection, go_on=lambda: time.monotonic() < end)
+    delivery = flush(_catalog, collection, go_on=lambda: time.monotonic() < end)
     if not delivery.problem:
         send_events(_catalog, seconds / 4)
     return delivery
@@ -51,5 +51,5 @@ def tell_events(seconds: float) -> str:
     return send_events(_catalog, seconds)
 
 
-def deliver_all(collection: str, patience: float, ids: list[str] | None) -> Delivery:
-    return deliver(_catalog, collection, patience=patience, ids=ids)
+def deliver_all(collection: str, patience: float, ids: list[str] | None) -> FlushResult:
+    return flush(_catalog, collection, patience=patience, ids=ids)

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from sitesearch.crawl.workers.process import Worker, WorkerDied
 from sitesearch.crawl.workers.reading import prepare, read_response
-from sitesearch.extract.sniff import Kind
+from sitesearch.extract.sniff import ContentKind
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.listing import Entry
-from sitesearch.model.observation import Content, Outline
+from sitesearch.model.fetch import PackedContent, ParseData
 from sitesearch.model.page import Template
+from sitesearch.model.seed import SeedEntry
 from sitesearch.model.site import Site
 
 T = TypeVar("T")
@@ -33,13 +33,13 @@ class Readers:
         self._for_files: list[Worker] = []
 
     async def read(
-        self, body: bytes, url: str, content_type: str, kind: Kind
-    ) -> tuple[Outline, Content]:
+        self, body: bytes, url: str, content_type: str, kind: ContentKind
+    ) -> tuple[ParseData, PackedContent]:
         """Raises Unreadable, with the cause."""
-        worker = self._page_worker() if kind is Kind.HTML else self._file_worker()
+        worker = self._page_worker() if kind is ContentKind.HTML else self._file_worker()
         return await self._call(worker, partial(read_response, body, url, content_type, kind), url)
 
-    async def read_feed(self, body: bytes, url: str, content_type: str) -> list[Entry]:
+    async def read_feed(self, body: bytes, url: str, content_type: str) -> list[SeedEntry]:
         from sitesearch.extract.feeds import read_feed
 
         return await self._call(

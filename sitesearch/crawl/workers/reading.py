@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from sitesearch.extract.packing import digest_of, pack
 from sitesearch.extract.reader import read
-from sitesearch.extract.sniff import Kind
-from sitesearch.model.observation import Content, Outline
+from sitesearch.extract.sniff import ContentKind
+from sitesearch.model.fetch import PackedContent, ParseData
 from sitesearch.model.page import Page, Template
 from sitesearch.model.site import Site
 from sitesearch.policy.scope import authority
@@ -19,10 +19,12 @@ class Reader:
         host = authority(site.url)
         self._origins = tuple(f"http{s}://{www}{host}/" for s in ("s", "") for www in ("", "www."))
 
-    def read(self, body: bytes, url: str, content_type: str, kind: Kind) -> tuple[Outline, Content]:
+    def read(
+        self, body: bytes, url: str, content_type: str, kind: ContentKind
+    ) -> tuple[ParseData, PackedContent]:
         page = read(body, url, content_type, self._site, kind)
         links = [link for link in page.links if link.url.startswith(self._origins)]
-        outline = Outline(
+        parse_data = ParseData(
             links=tuple(dict.fromkeys([link.url for link in links])),
             robots=page.robots,
             canonical=page.canonical,
@@ -31,7 +33,7 @@ class Reader:
             shell=page.shell,
             empty=_is_empty(page),
         )
-        return outline, pack(page, links, self._template, self._digest)
+        return parse_data, pack(page, links, self._template, self._digest)
 
 
 _reader: Reader
@@ -48,7 +50,9 @@ def prepare(site: Site, template: Template, *, for_files: bool) -> None:
         importlib.import_module("sitesearch.extract.html")  # while robots.txt is being fetched
 
 
-def read_response(body: bytes, url: str, content_type: str, kind: Kind) -> tuple[Outline, Content]:
+def read_response(
+    body: bytes, url: str, content_type: str, kind: ContentKind
+) -> tuple[ParseData, PackedContent]:
     return _reader.read(body, url, content_type, kind)
 
 

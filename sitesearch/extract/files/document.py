@@ -8,7 +8,7 @@ from w3lib.encoding import html_to_unicode
 from sitesearch.extract.files.characters import readable
 from sitesearch.extract.files.titles import title_of
 from sitesearch.extract.language import language_of
-from sitesearch.extract.sniff import FILE_TYPES, Kind
+from sitesearch.extract.sniff import FILE_TYPES, ContentKind
 from sitesearch.extract.values import MAX_STRING, MAX_VALUES, checked, fold
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block, Page
@@ -17,7 +17,7 @@ from sitesearch.model.site import Site
 _NO_TEXT = "The PDF holds no text. If it is a scan, add a text layer to it with an OCR program."
 
 
-def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Kind) -> Page:
+def read_file(body: bytes, url: str, content_type: str, site: Site, kind: ContentKind) -> Page:
     try:
         found, stated = _content(body, content_type, site.max_file_size, kind)
         blocks = _cleaned(found, site.max_file_size)
@@ -37,12 +37,12 @@ def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Kind) 
     stated = {name: readable(value[:MAX_STRING]) for name, value in stated.items()}
     keywords = map(str.strip, re.split("[,;]", stated.get("keywords", "")))
     longest = sorted((block.text for block in blocks), key=len, reverse=True)[:8]
-    problems = [_NO_TEXT] if kind is Kind.PDF and not blocks else []
+    problems = [_NO_TEXT] if kind is ContentKind.PDF and not blocks else []
     return Page(
         url=url,
         content_type=FILE_TYPES[kind],
         # The first row of a sheet names its columns, not the file.
-        title=title_of(stated.get("title", ""), () if kind is Kind.XLSX else blocks, url),
+        title=title_of(stated.get("title", ""), () if kind is ContentKind.XLSX else blocks, url),
         description=stated.get("description") or stated.get("subject", ""),
         keywords=tuple(filter(None, keywords))[:MAX_VALUES],
         blocks=blocks,
@@ -55,14 +55,14 @@ def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Kind) 
 
 
 def _content(
-    body: bytes, content_type: str, limit: int, kind: Kind
+    body: bytes, content_type: str, limit: int, kind: ContentKind
 ) -> tuple[Iterable[Block], dict[str, str]]:
     """The blocks and the stated metadata. Each library is loaded only for its own kind."""
-    if kind is Kind.TEXT:
+    if kind is ContentKind.TEXT:
         from sitesearch.extract.files.text import text_blocks
 
         return text_blocks(html_to_unicode(content_type, body)[1]), {}
-    if kind is Kind.PDF:
+    if kind is ContentKind.PDF:
         from sitesearch.extract.files.pdf import read_pdf
 
         return read_pdf(body, limit)
@@ -71,9 +71,9 @@ def _content(
     from sitesearch.extract.files.package import Package
 
     package = Package(body, limit)
-    if kind is Kind.XLSX:
+    if kind is ContentKind.XLSX:
         return sheets.sheet_blocks(body), package.properties()
-    read_blocks = word.word_blocks if kind is Kind.DOCX else slides.slide_blocks
+    read_blocks = word.word_blocks if kind is ContentKind.DOCX else slides.slide_blocks
     return read_blocks(package), package.properties()
 
 

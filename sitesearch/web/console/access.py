@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import logins
+from sitesearch.catalog.access import logins
 from sitesearch.model.errors import SitesearchError
 from sitesearch.web.answers import FAILURES, explain
 from sitesearch.web.console.desk import PREFIX, Desk, same

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from fastapi import Response
 
-from sitesearch.catalog import analytics
+from sitesearch.catalog.monitoring import analytics
 from sitesearch.web.console.access import collection_router
 from sitesearch.web.console.charts import Column, stacked
 from sitesearch.web.console.desk import AtDesk

@@ -3,16 +3,16 @@
 from fastapi import Response
 from msgspec.structs import replace
 
-from sitesearch.catalog import collections, registry, sites, totals
-from sitesearch.catalog.sites import StoredSite
-from sitesearch.jobs.control import Standing, request_crawl, standings
+from sitesearch.catalog.monitoring import totals
+from sitesearch.catalog.sites import collections, registry, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.jobs.scheduling.control import crawl_states, request_crawl
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.web.console.access import owner_router
 from sitesearch.web.console.desk import AtDesk, Desk
 from sitesearch.web.console.paging import cut
 from sitesearch.web.console.rendering import counted
-from sitesearch.web.console.wording import beside_the_guard
 
 router = owner_router()
 
@@ -92,11 +92,11 @@ def _sites(desk: Desk, name: str, error: str = "") -> Response:
     found, status = sites_of(desk, name, desk.asked("q")), 400 if error else 200
     if not found and not desk.asked("q"):
         return desk.show("welcome", status, error=error)
-    standing = standings(desk.catalog)
+    standing = crawl_states(desk.catalog)
     with desk.catalog.read() as connection:
         held = totals.held_by_site(connection)
         found = [site for site in found if site.id in standing]
-        troubled = [site for site in found if held[site.id] or _fails(standing[site.id])]
+        troubled = [site for site in found if held[site.id] or standing[site.id].failures]
         sheet = cut(desk, troubled if desk.asked("troubled") else found, 25)
         indexed = totals.indexed_by_site(connection, [site.id for site in sheet.rows])
     return desk.show(
@@ -110,7 +110,3 @@ def _sites(desk: Desk, name: str, error: str = "") -> Response:
         busy=any(standing[site.id].state != "idle" for site in sheet.rows),
         error=error,
     )
-
-
-def _fails(standing: Standing) -> bool:
-    return any(map(beside_the_guard, standing.errors.values()))

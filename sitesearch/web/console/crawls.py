@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 
 from fastapi import Response
 
-from sitesearch.catalog import pages, pending, proposals, runs, totals
-from sitesearch.jobs.control import request_crawl, stop_crawl
+from sitesearch.catalog.monitoring import totals
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.urls import pages, pending, staged_changes
+from sitesearch.indexing import holds
+from sitesearch.jobs.scheduling.control import request_crawl, stop_crawl
 from sitesearch.model.run import Run
 from sitesearch.model.verdict import Reason
-from sitesearch.publish import holds
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.charts import Column, stacked
 from sitesearch.web.console.desk import AtDesk, Desk
@@ -29,7 +31,7 @@ def overview(desk: AtDesk, site_id: int) -> Response:
         reasons = pages.count_by_reason(connection, site.id)
         history = runs.history(connection, site.id, "site", CHARTED)
         waiting = pending.count(connection, site.settings.collection, site.id)
-    columns = [_column(run) for run in reversed(history) if run.tally.reasons]
+    columns = [_column(run) for run in reversed(history) if run.counts.reasons]
     return desk.show(
         "overview",
         reasons=reasons,
@@ -56,7 +58,7 @@ def stop(desk: AtDesk, site_id: int) -> Response:
 def review(desk: AtDesk, site_id: int) -> Response:
     site = desk.site(site_id)
     with desk.catalog.read() as connection:
-        return desk.show("held", sheet=cut(desk, proposals.held(connection, site.id)))
+        return desk.show("held", sheet=cut(desk, staged_changes.held(connection, site.id)))
 
 
 @router.post("/held/confirm")
@@ -87,7 +89,7 @@ def _back(desk: Desk, site_id: int, notice: str) -> Response:
 
 
 def _column(run: Run) -> Column:
-    counts = run.tally.reasons
+    counts = run.counts.reasons
     indexed = counts.get(Reason.INDEXED, 0)
     broken = sum(counts.get(reason, 0) for reason, label in REASONS.items() if label.tone == "bad")
     label = f"{datetime.fromtimestamp(run.started_at, UTC):%-d %b}"

@@ -9,16 +9,18 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import collections, logins, sites, totals
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.access import logins
+from sitesearch.catalog.monitoring import totals
+from sitesearch.catalog.sites import collections, sites
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import NAME
 from sitesearch.config.secret import derive
-from sitesearch.jobs.control import standings
+from sitesearch.indexing.flushing import flush_or_fail
+from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.collection import Collection
 from sitesearch.model.errors import SitesearchError
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.model.terminal import printable
-from sitesearch.publish.delivery import deliver_or_fail
 from sitesearch.web.console.rendering import render
 from sitesearch.web.service import service_of
 
@@ -70,7 +72,7 @@ class Desk:
 
     def site(self, site_id: int) -> StoredSite:
         found = sites.get(self.catalog, site_id) if site_id < 2**31 else None
-        if not (found and (standing := standings(self.catalog, site_id).get(site_id))):
+        if not (found and (standing := crawl_states(self.catalog, site_id).get(site_id))):
             raise HTTPException(404, "There is no such site. It may have been removed.")
         with self.catalog.read() as connection:
             held = totals.held_by_site(connection)[site_id]
@@ -100,7 +102,7 @@ class Desk:
         """Bring these collections' indexes up to date. Returns what kept it from that, if any."""
         try:
             for name in names:
-                deliver_or_fail(self.catalog, name)
+                flush_or_fail(self.catalog, name)
         except SitesearchError as error:
             return str(error)
         return ""

@@ -9,14 +9,16 @@ import threading
 import msgspec
 from fastapi import Response
 
-from sitesearch.catalog import pages, pending, pings, registry, sites
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.scheduling import pings
+from sitesearch.catalog.sites import registry, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import pages, pending
 from sitesearch.config.site import web_address
 from sitesearch.explain.diagnosis import Diagnosis
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Selection, Term
-from sitesearch.jobs.hints import request_pages, secured
-from sitesearch.jobs.runner import last_words
+from sitesearch.jobs.pings.ping_queue import request_pages, secured
+from sitesearch.jobs.runners.base import output_tail
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError, SitesearchError
 from sitesearch.model.verdict import Reason
@@ -111,5 +113,5 @@ def _rehearse(url: str) -> Diagnosis:
     finally:
         _turns.release()
     if not output:
-        raise SitesearchError(last_words(log) or f"{url} could not be diagnosed.")
+        raise SitesearchError(output_tail(log) or f"{url} could not be diagnosed.")
     return msgspec.json.decode(output, type=Diagnosis)

@@ -4,7 +4,7 @@ import time
 
 from fastapi import Response
 
-from sitesearch.catalog import pings
+from sitesearch.catalog.scheduling import pings
 from sitesearch.web.console.access import collection_router
 from sitesearch.web.console.desk import AtDesk
 from sitesearch.web.snippet import snippet_html

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
-from sitesearch.catalog import installation, logins
+from sitesearch.catalog.access import installation, logins
 from sitesearch.web.console.access import OpenRoute
 from sitesearch.web.console.desk import PREFIX, AtDesk, same
 from sitesearch.web.console.rendering import ASSETS, read

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from sitesearch.catalog import registry
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import with_settings
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import MEGABYTE, Site

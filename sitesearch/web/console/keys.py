@@ -4,8 +4,9 @@ import time
 
 from fastapi import Response
 
-from sitesearch.catalog import collections, installation, logins, registry
-from sitesearch.policy.identity import signed_user_agent
+from sitesearch.catalog.access import installation, logins
+from sitesearch.catalog.sites import collections, registry
+from sitesearch.policy.user_agent import signed_user_agent
 from sitesearch.web.console.access import owner_router
 from sitesearch.web.console.collections import sites_of
 from sitesearch.web.console.desk import AtDesk

@@ -5,10 +5,12 @@ from collections import Counter
 
 from fastapi import Response
 
-from sitesearch.catalog import inventory, pages, runs, sites
-from sitesearch.catalog.database import Catalog
-from sitesearch.catalog.sites import StoredSite
-from sitesearch.explain.findings import HEADINGS, Finding, Kind, findings
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import inventory, pages
+from sitesearch.explain.findings import HEADINGS, Finding, FindingKind, findings
 from sitesearch.explain.report import as_csv, make_report
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
@@ -31,7 +33,7 @@ def list_pages(desk: AtDesk, site_id: int) -> Response:
         total = reasons.get(reason, 0) if reason else sum(reasons.values())
         sheet = fetched(
             desk,
-            lambda offset, limit: inventory.items(
+            lambda offset, limit: inventory.rows(
                 connection, site.id, reason, containing=text, offset=offset, limit=limit
             ),
             None if text else total,
@@ -66,6 +68,6 @@ def _findings(catalog: Catalog, site: StoredSite) -> list[Finding]:
             runs.history(connection, site.id, limit=1),
         )
         if not _last_findings or _last_findings[0][0] != state:
-            found = findings(connection, site, list(inventory.items(connection, site.id)))
-            _last_findings[:] = [(state, [f for f in found if f.kind is not Kind.HELD])]
+            found = findings(connection, site, list(inventory.rows(connection, site.id)))
+            _last_findings[:] = [(state, [f for f in found if f.kind is not FindingKind.HELD])]
         return _last_findings[0][1]

@@ -13,6 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from sitesearch.model import address
+from sitesearch.model.run import message_of
 from sitesearch.web.console import wording
 
 ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
@@ -52,7 +53,7 @@ def _templates() -> jinja2.Environment:
         "path": lambda url: _readable(address.split(url)[1]),
         "link": _link,
         "advice": wording.without_commands,
-        "beside_the_guard": wording.beside_the_guard,
+        "message": message_of,
     }
     return templates
 

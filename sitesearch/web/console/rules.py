@@ -3,13 +3,13 @@
 from fastapi import Response
 from msgspec import Struct
 
-from sitesearch.catalog import sites
-from sitesearch.catalog.sites import StoredSite
+from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.explain.preview import preview_robots, preview_rules
-from sitesearch.jobs.control import request_crawl, stop_crawl
+from sitesearch.jobs.scheduling.control import request_crawl, stop_crawl
 from sitesearch.model import address
-from sitesearch.policy.drafting import draft_robots
 from sitesearch.policy.robots import Line, Robots
+from sitesearch.policy.robots_generator import generate_robots
 from sitesearch.web.console import form
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.desk import AtDesk, Desk
@@ -64,7 +64,7 @@ def try_robots(desk: AtDesk, site_id: int) -> Response:
     # As it was typed, since the numbers of its lines matter.
     text = str(desk.form.get("text", ""))
     if drafted:
-        text = draft_robots(site.settings, site.scope, text.replace("\r\n", "\n"))
+        text = generate_robots(site.settings, site.scope, text.replace("\r\n", "\n"))
     robots = Robots(text, site.settings.robots_agent)
     with desk.catalog.read() as connection:
         preview = preview_robots(connection, site, robots)

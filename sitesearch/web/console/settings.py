@@ -2,8 +2,9 @@
 
 from fastapi import Response
 
-from sitesearch.catalog import registry, totals
-from sitesearch.jobs.control import request_crawl
+from sitesearch.catalog.monitoring import totals
+from sitesearch.catalog.sites import registry
+from sitesearch.jobs.scheduling.control import request_crawl
 from sitesearch.model.errors import ConfigError
 from sitesearch.web.console import form
 from sitesearch.web.console.access import site_router

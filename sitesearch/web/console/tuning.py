@@ -5,8 +5,8 @@ from collections.abc import Callable
 from fastapi import Response
 from msgspec.structs import replace
 
-from sitesearch.catalog import collections
-from sitesearch.catalog.locks import lock
+from sitesearch.catalog.db.locks import lock
+from sitesearch.catalog.sites import collections
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError

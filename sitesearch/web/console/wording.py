@@ -33,6 +33,7 @@ REASONS = {
     Reason.TRAP: Label("Trap", "warn", "They look like an endless series of addresses."),
     Reason.LIMIT: Label("Over the limit", "warn", "The crawl reached its page limit first."),
     Reason.NOT_LINKED: Label("Not linked", "warn", "No page, sitemap or feed leads to them."),
+    Reason.DROPPED: Label("Dropped", "plain", "One of your pipelines or middlewares drops them."),
 }
 
 # Each command that a message can end in, and what does the same here.
@@ -52,11 +53,6 @@ def without_commands(message: str) -> str:
     for command, replacement in _COMMANDS.items():
         message = re.sub(command, replacement, message)
     return message
-
-
-def beside_the_guard(message: str) -> str:
-    """A run's failure without its hold, which the console shows only for as long as it lasts."""
-    return re.sub(r"The guard holds .*\n.*sitesearch confirm .*", "", message).strip()
 
 
 def under_a_field(key: str, message: str) -> str:

@@ -1,0 +1,1 @@
+"""Who may use the installation: keys, console logins and the machines that share it."""

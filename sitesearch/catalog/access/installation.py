@@ -1,0 +1,43 @@
+"""Single values that belong to the whole installation, such as the admin key."""
+
+import secrets
+
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import Catalog, metadata, store, upsert
+
+installation = sa.Table(
+    "installation",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
+)
+
+
+def get(catalog: Catalog, name: str) -> str | None:
+    with catalog.read() as connection:
+        query = sa.select(installation.c.value).where(installation.c.name == name)
+        return connection.execute(query).scalar()
+
+
+def put(catalog: Catalog, name: str, value: str) -> None:
+    with catalog.write() as connection:
+        store(connection, installation, [{"name": name, "value": value}])
+
+
+def set_default(catalog: Catalog, name: str, value: str) -> str:
+    """The stored value. The first caller's `value` becomes it."""
+    if (stored := get(catalog, name)) is not None:
+        return stored
+    with catalog.write() as connection:
+        insert = upsert(connection, installation).values(name=name, value=value)
+        connection.execute(insert.on_conflict_do_nothing())
+    return set_default(catalog, name, value)
+
+
+def admin_key(catalog: Catalog) -> str:
+    return set_default(catalog, "admin_key", secrets.token_hex(32))
+
+
+def rotate_admin_key(catalog: Catalog) -> None:
+    put(catalog, "admin_key", secrets.token_hex(32))

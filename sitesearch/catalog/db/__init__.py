@@ -1,0 +1,1 @@
+"""The database itself: connections, locks, the schema, migrations and backups."""

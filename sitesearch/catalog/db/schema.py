@@ -1,0 +1,85 @@
+"""Opening the catalog: making its tables, or migrating those of an earlier release."""
+
+import importlib
+
+import sqlalchemy as sa
+
+from sitesearch.catalog.access import nodes
+from sitesearch.catalog.db import migrations
+from sitesearch.catalog.db.database import Catalog, metadata
+from sitesearch.catalog.db.locks import lock
+from sitesearch.config.environment import Environment
+from sitesearch.model.errors import CatalogError
+
+# The modules of the catalog that define tables.
+TABLE_MODULES = (
+    "access.installation",
+    "monitoring.analytics",
+    "monitoring.events",
+    "scheduling.jobs",
+    "scheduling.pings",
+    "scheduling.runs",
+    "sites.collections",
+    "sites.seeds",
+    "sites.sites",
+    "urls.backlinks",
+    "urls.contents",
+    "urls.pages",
+    "urls.pending",
+    "urls.staged_changes",
+)
+
+_version = sa.table("schema_version", sa.column("version"))
+
+
+def open_catalog(environment: Environment, *, check_node: bool = True) -> Catalog:
+    catalog = Catalog(environment)
+    if stored_version(catalog) != migrations.newest_version():
+        with lock(catalog, "schema"):
+            if (version := stored_version(catalog)) is None:
+                _create(catalog)
+            else:
+                _upgrade(catalog, version)
+    if catalog.shared and check_node:
+        nodes.admit(catalog)
+    return catalog
+
+
+def stored_version(catalog: Catalog) -> int | None:
+    with catalog.read() as connection:
+        if not sa.inspect(connection).has_table(_version.name):
+            return None
+        return connection.execute(sa.select(_version.c.version)).scalar()
+
+
+def all_tables() -> sa.MetaData:
+    for module in TABLE_MODULES:
+        importlib.import_module(f"sitesearch.catalog.{module}")
+    return metadata
+
+
+def _create(catalog: Catalog) -> None:
+    if not catalog.shared:
+        with catalog.read() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    with catalog.write() as connection:
+        all_tables().create_all(connection, checkfirst=False)
+        connection.exec_driver_sql("CREATE TABLE schema_version (version INTEGER NOT NULL)")
+        connection.execute(_version.insert().values(version=migrations.newest_version()))
+
+
+def _upgrade(catalog: Catalog, version: int) -> None:
+    """All the steps in one transaction, so a failure leaves the catalog as it was."""
+    if version > migrations.newest_version():
+        raise CatalogError(
+            f"The catalog at {catalog.location} is from a later release of sitesearch "
+            f"(schema version {version}). Upgrade sitesearch here too."
+        )
+    with catalog.read() as connection, connection.begin():
+        if not catalog.shared:
+            # SQLite alters a table by dropping and copying it, which must not cascade.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        migrations.migrate(connection, migrations.STEPS[version - 1 :])
+        connection.execute(_version.update().values(version=migrations.newest_version()))
+    catalog.close()  # later connections check foreign keys again

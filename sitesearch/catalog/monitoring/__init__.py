@@ -1,0 +1,1 @@
+"""Figures for owners and operators: search analytics, events and totals."""

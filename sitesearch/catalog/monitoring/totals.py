@@ -1,0 +1,32 @@
+"""Counts for many sites or collections at once, for the lists that show them side by side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from sitesearch.catalog.sites.sites import sites
+from sitesearch.catalog.urls.pages import pages
+from sitesearch.catalog.urls.staged_changes import staged_changes
+from sitesearch.model.verdict import Reason
+
+
+def sites_by_collection(connection: sa.Connection) -> Counter[str]:
+    return _count(connection, sites.c.collection)
+
+
+def indexed_by_site(connection: sa.Connection, site_ids: Sequence[int]) -> Counter[int]:
+    chosen = pages.c.site_id.in_(site_ids), pages.c.reason == Reason.INDEXED
+    return _count(connection, pages.c.site_id, *chosen)
+
+
+def held_by_site(connection: sa.Connection) -> Counter[int]:
+    return _count(connection, staged_changes.c.site_id, staged_changes.c.held)
+
+
+def _count(
+    connection: sa.Connection, column: sa.Column[Any], *conditions: sa.ColumnElement[bool]
+) -> Counter[Any]:
+    query = sa.select(column, sa.func.count()).where(*conditions).group_by(column)
+    return Counter({row[0]: row[1] for row in connection.execute(query)})

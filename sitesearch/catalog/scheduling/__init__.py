@@ -1,0 +1,1 @@
+"""The tables of scheduled work: jobs, runs and the ping queue."""

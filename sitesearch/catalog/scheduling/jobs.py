@@ -1,0 +1,115 @@
+"""The scheduler's jobs: one row for each site and kind, so that none can be queued twice."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import FreeText, Problems, metadata, upsert
+from sitesearch.catalog.sites.sites import site_column
+from sitesearch.model.run import Problem, RunStatus
+
+
+class JobKind(StrEnum):
+    CRAWL = "site"
+    SITEMAP = "sitemap"
+    FEED = "feed"
+    PINGS = "pings"  # the pages that pings and IndexNow have named
+    SWEEP = "sweep"  # the pages that crawls cut short by max_pages have not reached
+
+    @property
+    def spider(self) -> str:
+        return "pages" if self in (JobKind.PINGS, JobKind.SWEEP) else self.value
+
+
+class JobState(StrEnum):
+    IDLE = "idle"
+    QUEUED = "queued"
+    SENT = "sent"  # to a process or a node, which has not begun it yet
+    RUNNING = "running"
+    EXITED = "exited"  # its process has ended, and the scheduler has yet to read the outcome
+
+
+UNDER_WAY = (JobState.SENT, JobState.RUNNING, JobState.EXITED)
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    site_id: int
+    kind: JobKind
+    state: JobState = JobState.IDLE
+    id: str = ""  # new each time that it is sent; its run has this as `job`
+    node: str = ""  # a Scrapyd's address without its login, or nothing for a subprocess
+    requested: bool = False  # the owner asked for it, so no window holds it back
+    stopping: bool = False
+    queued_at: float = 0
+    sent_at: float = 0
+    ended_at: float = 0
+    rest_until: float = 0  # keeps the fetches for pings to a pace
+    outcome: RunStatus | None = None  # of the last one that ended
+    failures: int = 0  # in a row
+    problems: tuple[Problem, ...] = ()  # why the last one failed, or why this one waits
+    output: str = ""  # the end of what its process printed
+    cursor: str = ""  # the last page that a sweep has taken
+
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    site_column(),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("state", sa.Text, nullable=False, index=True),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("node", sa.Text, nullable=False),
+    sa.Column("requested", sa.Boolean, nullable=False),
+    sa.Column("stopping", sa.Boolean, nullable=False),
+    sa.Column("queued_at", sa.Float, nullable=False),
+    sa.Column("sent_at", sa.Float, nullable=False),
+    sa.Column("ended_at", sa.Float, nullable=False),
+    sa.Column("rest_until", sa.Float, nullable=False),
+    sa.Column("outcome", sa.Text),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("problems", Problems, nullable=False),
+    sa.Column("output", FreeText, nullable=False),
+    sa.Column("cursor", sa.Text, nullable=False),
+)
+
+
+def select(
+    connection: sa.Connection, *conditions: sa.ColumnElement[bool], limit: int | None = None
+) -> list[Job]:
+    """In the order in which they are to be sent."""
+    order = jobs.c.requested.desc(), jobs.c.queued_at
+    rows = connection.execute(jobs.select().where(*conditions).order_by(*order).limit(limit))
+    return [msgspec.convert(row, Job, from_attributes=True) for row in rows]
+
+
+def in_state(connection: sa.Connection, states: Collection[JobState]) -> list[Job]:
+    return select(connection, jobs.c.state.in_([state.value for state in states]))
+
+
+def get(connection: sa.Connection, site_id: int, kind: JobKind) -> Job:
+    blank = Job(site_id=site_id, kind=kind)
+    return next(iter(select(connection, *_row(blank))), blank)
+
+
+def save(connection: sa.Connection, job: Job, **changes: Any) -> Job:
+    """Whoever reads a job in order to change it claims its site first."""
+    job = msgspec.structs.replace(job, **changes)
+    values = msgspec.to_builtins(job) | {"problems": job.problems}
+    insert = upsert(connection, jobs).values(values)
+    connection.execute(insert.on_conflict_do_update(jobs.primary_key, set_=values))
+    return job
+
+
+def advance(
+    connection: sa.Connection, job: Job, old: JobState, new: JobState, output: str = ""
+) -> bool:
+    """For a job's own process. False when the job has been given up, or its site removed."""
+    update = jobs.update().where(*_row(job), jobs.c.id == job.id, jobs.c.state == old.value)
+    return bool(connection.execute(update.values(state=new.value, output=output)).rowcount)
+
+
+def _row(job: Job) -> tuple[sa.ColumnElement[bool], ...]:
+    return jobs.c.site_id == job.site_id, jobs.c.kind == job.kind.value

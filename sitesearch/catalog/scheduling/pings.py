@@ -1,0 +1,159 @@
+"""The pages that pings and IndexNow have named: the queue, and what became of each."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import FreeText, batches, metadata, store
+from sitesearch.catalog.sites.sites import site_column, sites
+from sitesearch.model.document import page_id
+
+PING, INDEXNOW, OWNER = "ping", "indexnow", "owner"
+QUEUED, FETCHING = "queued", "fetching"
+REMEMBERED = 10_000  # pages of a site, beside those in the queue
+
+
+class PingedPage(msgspec.Struct, frozen=True, kw_only=True):
+    site_id: int
+    url: str
+    source: str = PING  # of the request that is waiting, or else of the latest
+    pinged_at: float = 0
+    signature: str = ""
+    views: int = 0  # since it was last fetched
+    due_at: float | None = None  # given while it is in the queue
+    job: str = ""  # given while it is being fetched
+    fetched_at: float = 0
+    streak: int = 0  # fetches that followed closely on each other
+    tries: int = 0  # failed fetches in a row
+    stranger: bool = False  # no crawl had met it
+    reason: str = ""  # its verdict, as a reason code
+    evidence: str = ""
+
+    @property
+    def status(self) -> str:
+        """What became of it: "fetching", "queued" or a reason code."""
+        return FETCHING if self.job else QUEUED if self.due_at is not None else self.reason
+
+
+pings = sa.Table(
+    "pings",
+    metadata,
+    site_column(),
+    sa.Column("id", sa.Text, primary_key=True),  # of the page
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("pinged_at", sa.Float, nullable=False),
+    sa.Column("signature", sa.Text, nullable=False),
+    sa.Column("views", sa.Integer, nullable=False),
+    sa.Column("due_at", sa.Float, index=True),
+    sa.Column("job", sa.Text, nullable=False, index=True),
+    sa.Column("fetched_at", sa.Float, nullable=False),
+    sa.Column("streak", sa.Integer, nullable=False),
+    sa.Column("tries", sa.Integer, nullable=False),
+    sa.Column("stranger", sa.Boolean, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("evidence", FreeText, nullable=False),
+    sa.Index("ix_pings_site_id_pinged_at", "site_id", "pinged_at"),
+)
+
+# The IndexNow keys that a site has been seen to publish.
+indexnow_keys = sa.Table(
+    "indexnow_keys",
+    metadata,
+    site_column(),
+    sa.Column("digest", sa.Text, primary_key=True),  # of the key and its file's address
+    sa.Column("verified_at", sa.Float, nullable=False),
+)
+
+
+def latest(
+    connection: sa.Connection, collection: str, site_id: int | None = None, limit: int = 50
+) -> list[PingedPage]:
+    """The pages that were pinged last, the newest first."""
+    query = _QUERY.where(_of(collection, site_id)).order_by(pings.c.pinged_at.desc())
+    return _read(connection, query.limit(limit))
+
+
+def last_arrival(
+    connection: sa.Connection, collection: str, site_id: int | None = None, source: str = PING
+) -> float | None:
+    """When the last ping, or the last IndexNow request, arrived."""
+    query = sa.select(sa.func.max(pings.c.pinged_at)).where(pings.c.source == source)
+    return connection.execute(query.where(_of(collection, site_id))).scalar()
+
+
+def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, PingedPage]:
+    return {
+        row.url: row
+        for ids in batches(map(page_id, urls))
+        for row in _read(connection, _QUERY.where(pings.c.site_id == site_id, pings.c.id.in_(ids)))
+    }
+
+
+def save(connection: sa.Connection, rows: Sequence[PingedPage]) -> None:
+    store(connection, pings, [{"id": page_id(r.url), **msgspec.structs.asdict(r)} for r in rows])
+
+
+def queue_length(connection: sa.Connection, site_id: int, source: str) -> int:
+    waiting = pings.c.site_id == site_id, pings.c.source == source, pings.c.due_at.is_not(None)
+    return connection.scalar(sa.select(sa.func.count()).where(*waiting)) or 0
+
+
+def sites_waiting(connection: sa.Connection, now: float) -> list[int]:
+    """Those with pages that are due, the longest waiting first."""
+    # Grouping by an expression keeps SQLite on the index of due times.
+    site = (pings.c.site_id + sa.literal_column("0")).label("site")
+    query = sa.select(site).where(pings.c.due_at <= now).group_by(site)
+    return list(connection.scalars(query.order_by(sa.func.min(pings.c.due_at))))
+
+
+def due(
+    connection: sa.Connection, site_id: int, source: str, now: float, limit: int
+) -> list[PingedPage]:
+    """In such an order that no backlog stands before a page that was just published."""
+    query = _QUERY.where(pings.c.site_id == site_id, pings.c.source == source)
+    query = query.where(pings.c.due_at <= now).limit(limit)
+    return _read(connection, query.order_by(pings.c.stranger.desc(), pings.c.due_at.desc()))
+
+
+def of_job(connection: sa.Connection, job: str) -> list[PingedPage]:
+    return _read(connection, _QUERY.where(pings.c.job == job))
+
+
+def forget_oldest(connection: sa.Connection, site_id: int) -> None:
+    settled = pings.c.site_id == site_id, pings.c.due_at.is_(None), pings.c.job == ""
+    newest = sa.select(pings.c.pinged_at).where(*settled).order_by(pings.c.pinged_at.desc())
+    if (edge := connection.scalar(newest.offset(REMEMBERED).limit(1))) is not None:
+        connection.execute(pings.delete().where(*settled, pings.c.pinged_at <= edge))
+
+
+def key_verified_at(connection: sa.Connection, site_id: int, digest: str) -> float | None:
+    query = sa.select(indexnow_keys.c.verified_at).where(*_key(site_id, digest))
+    return connection.execute(query).scalar()
+
+
+def note_key(connection: sa.Connection, site_id: int, digest: str, at: float | None) -> None:
+    """Remember a key, or with no time forget it."""
+    connection.execute(indexnow_keys.delete().where(*_key(site_id, digest)))
+    if at is not None:
+        store(
+            connection, indexnow_keys, [{"site_id": site_id, "digest": digest, "verified_at": at}]
+        )
+
+
+_QUERY = sa.select(*(pings.c[name] for name in PingedPage.__struct_fields__))
+
+
+def _read(connection: sa.Connection, query: sa.Executable) -> list[PingedPage]:
+    return [PingedPage(**row) for row in connection.execute(query).mappings()]
+
+
+def _of(collection: str, site_id: int | None) -> sa.ColumnElement[bool]:
+    if site_id is not None:
+        return pings.c.site_id == site_id
+    return pings.c.site_id.in_(sa.select(sites.c.id).where(sites.c.collection == collection))
+
+
+def _key(site_id: int, digest: str) -> tuple[sa.ColumnElement[bool], ...]:
+    return indexnow_keys.c.site_id == site_id, indexnow_keys.c.digest == digest

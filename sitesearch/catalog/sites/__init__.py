@@ -1,0 +1,1 @@
+"""Sites and collections, and each site's sitemaps and feeds."""

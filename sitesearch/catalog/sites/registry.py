@@ -1,0 +1,198 @@
+"""Which sites there are, from the file and the catalog together, and changing that."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from sitesearch.catalog.access import installation
+from sitesearch.catalog.db.database import Catalog, upsert
+from sitesearch.catalog.db.locks import lock
+from sitesearch.catalog.sites import collections, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import pending
+from sitesearch.config.secret import load_secret
+from sitesearch.config.site import web_address, with_settings
+from sitesearch.config.window import read_window
+from sitesearch.model import address
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.site import DEFAULT_COLLECTION, Site
+from sitesearch.policy import user_agent
+from sitesearch.policy.rules import PathRules
+from sitesearch.policy.scope import Scope, authority
+
+
+def all_sites(catalog: Catalog) -> list[StoredSite]:
+    """Every site, once the catalog agrees with the file.
+
+    A site that leaves the file keeps its last settings, so no rule lapses by accident.
+    """
+    stored = sites.listing(catalog)
+    if (path := catalog.environment.config_file) is None:
+        return stored
+    from sitesearch.config.file import read_sites
+
+    defined: dict[str, Site] = {}
+    for site in read_sites(path):
+        if defined.setdefault(Scope(site.url).key, site) is not site:
+            raise ConfigError(f"{path} defines {Scope(site.url).root} twice. Merge the two.")
+    current = {site.scope.key: site.settings for site in stored if site.from_file}
+    if current == defined:
+        return stored
+    changed = [site for key, site in defined.items() if current.get(key) != site]
+    for site in changed:
+        try:
+            check(site)
+        except ConfigError as error:
+            raise ConfigError(f"{path}, site {site.url}: {error}") from None
+    for site in changed:
+        _store(catalog, site, from_file=True, scheduled=True)
+    with catalog.write() as connection:
+        for left in (site for site in stored if site.scope.key not in defined):
+            sites.update(connection, left.id, from_file=False)
+    return sites.listing(catalog)
+
+
+def check(site: Site) -> None:
+    """Refuse bad patterns, selectors and windows."""
+    PathRules(site)
+    read_window(site.crawl_window)
+    if site.include or site.exclude or site.fields:
+        from sitesearch.extract.html import check_selectors
+
+        check_selectors(site)
+
+
+def resolve(
+    catalog: Catalog, url: str, given: Mapping[str, Any] | None = None, *, restart: bool = False
+) -> StoredSite:
+    """The site that `url` names, known or not, with the given settings. Nothing is stored.
+
+    With `restart`, a known site starts from this very address, unless the file defines it.
+    """
+    has_scheme, url = "://" in url, web_address(url)
+    known = _starting_at(all_sites(catalog), url)
+    site = known or StoredSite(id=0, settings=Site(url=url))
+    settings = site.settings
+    if restart and not site.from_file:
+        start = url if has_scheme else site.scope.origin + address.split(url)[1]
+        settings = replace(settings, url=start)
+    settings = with_settings(settings, given or {})
+    check(settings)
+    return replace(site, settings=settings)
+
+
+def save(catalog: Catalog, site: StoredSite) -> StoredSite:
+    """Keep a site's settings for later runs, unless the file defines it. Its start stays."""
+    defined = sites.get(catalog, site.id)
+    if site.from_file:
+        if defined and defined.settings.collection != site.settings.collection:
+            raise ConfigError(
+                f"The configuration file puts {site.scope.root} in the collection "
+                f"{defined.settings.collection!r}. Change it there."
+            )
+        return site
+    settings = replace(site.settings, url=(defined or site).settings.url)
+    if replace(site, settings=settings) == defined:
+        return site
+    return replace(site, id=_store(catalog, settings, from_file=False, scheduled=site.scheduled))
+
+
+def move_start(catalog: Catalog, site: StoredSite) -> None:
+    """Keep a start address that was seen to work. A mistyped one must harm no later run."""
+    stored = sites.get(catalog, site.id)
+    if stored and not stored.from_file and stored.settings.url != site.settings.url:
+        settings = replace(stored.settings, url=site.settings.url)
+        _store(catalog, settings, from_file=False, scheduled=stored.scheduled)
+
+
+def named(catalog: Catalog, url: str) -> StoredSite:
+    """The known site that a user means by this address."""
+    known, url = all_sites(catalog), web_address(url)
+    if site := _starting_at(known, url) or covering(known, url):
+        return site
+    raise ConfigError(
+        f"No site covers {url}. See them with: sitesearch sites. "
+        f"Add one with: sitesearch crawl {Scope(url).origin}"
+    )
+
+
+def covering(known: Iterable[StoredSite], url: str) -> StoredSite | None:
+    """The site that `url` is a page of. Of nested sites, the innermost."""
+    return next(iter(all_covering(known, url)), None)
+
+
+def all_covering(known: Iterable[StoredSite], url: str) -> list[StoredSite]:
+    """From the innermost outwards."""
+    host = authority(url)
+    around = [s for s in known if authority(s.settings.url) == host and s.scope.contains(url)]
+    return sorted(around, key=lambda site: -len(site.scope.folder))
+
+
+def adopt(catalog: Catalog, url: str, collection: str = DEFAULT_COLLECTION) -> StoredSite:
+    """A site for the whole host of a page that was given by itself. No schedule crawls it."""
+    site = resolve(catalog, Scope(url).origin)
+    if site.id:
+        return site
+    settings = with_settings(site.settings, {"collection": collection})
+    return save(catalog, replace(site, settings=settings, scheduled=False))
+
+
+def remove(catalog: Catalog, site: StoredSite) -> None:
+    """Forget a site. Its documents leave the index at the next delivery."""
+    if site.from_file and catalog.environment.config_file:
+        raise ConfigError(
+            f"{site.scope.root} is defined in {catalog.environment.config_file}. "
+            "Take it out of that file first."
+        )
+    with lock(catalog, crawl_lock(site), wait=False) as held:
+        if not held:
+            raise ConfigError(f"{site.scope.root} is being crawled. Stop that crawl first.")
+        with catalog.write() as connection:
+            sites.lock_row(connection, site.id)
+            pending.add_site(connection, site.settings.collection, site.id)
+            sites.delete(connection, site.id)
+
+
+def crawl_lock(site: StoredSite) -> str:
+    """The name of the lock that a full crawl holds."""
+    return f"crawl {site.scope.key}"
+
+
+def site_token(catalog: Catalog, url: str) -> str:
+    generation = int(installation.get(catalog, f"token {authority(url)}") or 0)
+    return user_agent.token(load_secret(catalog.environment), url, generation)
+
+
+def rotate_token(catalog: Catalog, url: str) -> None:
+    name = f"token {authority(url)}"
+    installation.put(catalog, name, str(int(installation.get(catalog, name) or 0) + 1))
+
+
+def _starting_at(known: Iterable[StoredSite], url: str) -> StoredSite | None:
+    key = Scope(url).key
+    return next((site for site in known if site.scope.key == key), None)
+
+
+def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) -> int:
+    collections.ensure(catalog, site.collection)
+    table, scope = sites.sites, Scope(site.url)
+    values = {
+        "collection": site.collection,
+        "root": scope.root,
+        "settings": msgspec.json.encode(site).decode(),
+        "from_file": from_file,
+        "scheduled": scheduled,
+    }
+    with catalog.write() as connection:
+        query = table.select().where(table.c.key == scope.key).with_for_update(key_share=True)
+        if (old := connection.execute(query).first()) is None:
+            insert = upsert(connection, table).on_conflict_do_nothing()
+            connection.execute(insert, {"key": scope.key, **values})
+            old = connection.execute(query).one()
+        sites.update(connection, old.id, **values)
+        if (old.collection, old.root) != (site.collection, scope.root):
+            for collection in {old.collection, site.collection}:
+                pending.add_site(connection, collection, old.id)
+    return int(old.id)

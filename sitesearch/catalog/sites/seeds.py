@@ -1,0 +1,124 @@
+"""A site's sitemaps and feeds, and which pages they list."""
+
+from collections.abc import Sequence
+
+import msgspec
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import FreeText, metadata, store
+from sitesearch.catalog.sites.sites import site_column
+from sitesearch.catalog.urls.pages import pages
+from sitesearch.model.document import page_id
+from sitesearch.model.seed import SeedEntry
+from sitesearch.model.verdict import Reason
+
+seed_files = sa.Table(
+    "seed_files",
+    metadata,
+    site_column(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("etag", FreeText, nullable=False),
+    sa.Column("last_modified", FreeText, nullable=False),
+    sa.Column("children", sa.JSON, nullable=False),
+    sa.Column("entries", sa.Integer, nullable=False),
+    sa.Column("off_site", sa.Integer, nullable=False),
+    sa.Column("problem", FreeText, nullable=False),
+    sa.Column("checked_at", sa.Float, nullable=False),
+)
+
+seed_entries = sa.Table(
+    "seed_entries",
+    metadata,
+    site_column(),
+    sa.Column("id", sa.Text, primary_key=True),  # of the page
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("modified", sa.Float),
+    # The page is due while it was last checked before this.
+    sa.Column("changed_at", sa.Float, nullable=False),
+    sa.Column("listed_at", sa.Float, nullable=False),
+)
+
+
+class SeedFile(msgspec.Struct, frozen=True):
+    url: str
+    kind: str  # "sitemap" or "feed"
+    checked_at: float
+    etag: str = ""
+    last_modified: str = ""
+    children: Sequence[str] = ()  # the sitemaps that an index names
+    entries: int = 0
+    off_site: int = 0  # entries outside the site
+    problem: str = ""
+
+
+def files_of(connection: sa.Connection, site_id: int) -> list[SeedFile]:
+    query = sa.select(*(seed_files.c[name] for name in SeedFile.__struct_fields__))
+    rows = connection.execute(
+        query.where(seed_files.c.site_id == site_id).order_by(seed_files.c.url)
+    )
+    return [SeedFile(*row) for row in rows]
+
+
+def save_files(connection: sa.Connection, site_id: int, read: Sequence[SeedFile]) -> None:
+    rows = {row.url: msgspec.to_builtins(row) for row in read}
+    values = [{"site_id": site_id, "id": page_id(url), **row} for url, row in rows.items()]
+    store(connection, seed_files, values)
+
+
+def save_entries(
+    connection: sa.Connection,
+    site_id: int,
+    source: SeedFile,
+    entries: Sequence[SeedEntry],
+    now: float,
+) -> set[str]:
+    """Record that a sitemap or feed lists these pages; return those that are new or changed.
+
+    A date is compared with the one listed before, and not with our clock, which the site's need
+    not agree with.
+    """
+    by_id = {page_id(entry.url): entry for entry in entries}
+    query = seed_entries.select().where(
+        seed_entries.c.site_id == site_id, seed_entries.c.kind == source.kind
+    )
+    before = {row.id: row for row in connection.execute(query.where(seed_entries.c.id.in_(by_id)))}
+    checks = sa.select(pages.c.id, pages.c.checked_at).where(
+        pages.c.site_id == site_id,
+        pages.c.id.in_(by_id),
+        pages.c.reason.not_in([Reason.FETCH_FAILED, Reason.LIMIT, Reason.TRAP]),
+        pages.c.failing_since.is_(None) | ~pages.c.eligible,
+    )
+    checked = {row.id: row.checked_at for row in connection.execute(checks)}
+    rows, due = [], set()
+    shared = {"site_id": site_id, "kind": source.kind, "source": source.url, "listed_at": now}
+    for id, entry in by_id.items():
+        modified = entry.modified
+        if (old := before.get(id)) is None:
+            changed_at = min(modified or 0, now)
+        elif modified is None or modified == old.modified:
+            modified, changed_at = old.modified, old.changed_at
+        else:
+            changed_at = now
+        rows.append({**shared, "id": id, "modified": modified, "changed_at": changed_at})
+        if checked.get(id, -1) < max(changed_at, 0):
+            due.add(entry.url)
+    store(connection, seed_entries, rows)
+    return due
+
+
+def listed_in(connection: sa.Connection, site_id: int, url: str) -> list[str]:
+    """The sitemap and the feed that list a page."""
+    row = seed_entries.c.site_id == site_id, seed_entries.c.id == page_id(url)
+    return list(connection.scalars(sa.select(seed_entries.c.source).where(*row)))
+
+
+def delete_unseen(connection: sa.Connection, site_id: int, since: float) -> None:
+    """After a complete crawl, begun at `since`, which read every sitemap and feed."""
+    for table, at in (
+        (seed_entries, seed_entries.c.listed_at),
+        (seed_files, seed_files.c.checked_at),
+    ):
+        connection.execute(table.delete().where(table.c.site_id == site_id, at < since))

@@ -1,0 +1,110 @@
+"""Sites: their settings, and what the crawls have learned of each as a whole."""
+
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import Catalog, FreeText, metadata
+from sitesearch.catalog.sites.collections import collections
+from sitesearch.model.page import Template
+from sitesearch.model.site import Site
+from sitesearch.policy.scope import Scope
+
+sites = sa.Table(
+    "sites",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("collection", sa.ForeignKey(collections.c.name), nullable=False),
+    sa.Column("root", sa.Text, nullable=False),
+    sa.Column("settings", sa.Text, nullable=False),
+    sa.Column("from_file", sa.Boolean, nullable=False),
+    sa.Column("scheduled", sa.Boolean, nullable=False),
+    sa.Column("whole_host", sa.Boolean, nullable=False, default=False),
+    sa.Column("not_before", sa.Float, nullable=False, default=0),
+    sa.Column("template", sa.Text, nullable=False, default="{}"),
+    sa.Column("robots", FreeText, nullable=False, default=""),
+    # Each batch that changes a page raises the revision. The other two say how far it was taken in.
+    sa.Column("revision", sa.Integer, nullable=False, default=0),
+    sa.Column("deduplicated_revision", sa.Integer, nullable=False, default=0),
+    sa.Column("analysed_revision", sa.Integer, nullable=False, default=0),
+    sa.Column("settings_module", sa.Text, nullable=False, default=""),
+    sqlite_autoincrement=True,
+)
+
+
+def site_column() -> sa.Column[int]:
+    """The first column of each table whose rows belong to a site, and go with it."""
+    return sa.Column("site_id", sa.ForeignKey(sites.c.id, ondelete="CASCADE"), primary_key=True)
+
+
+class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
+    id: int  # 0 for a site that is not in the catalog
+    settings: Site
+    from_file: bool = False  # the file defines it, so nothing else may edit it
+    scheduled: bool = True  # False until someone asks for a crawl, as after an import
+    whole_host: bool = False  # its start URL proved to be a sitemap or a feed
+    not_before: float = 0  # the end of a long Retry-After
+    settings_module: str = ""  # the user's Scrapy settings module that its crawls must load
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.settings.url, whole_host=self.whole_host)
+
+
+class Revisions(msgspec.Struct, frozen=True):
+    current: int
+    folded: int
+    surveyed: int
+
+
+def listing(catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> list[StoredSite]:
+    columns = [sites.c[name] for name in StoredSite.__struct_fields__]
+    with catalog.read() as connection:
+        rows = connection.execute(sa.select(*columns).where(*conditions).order_by(sites.c.key))
+        return [
+            StoredSite(**{**row, "settings": msgspec.json.decode(row["settings"], type=Site)})
+            for row in rows.mappings()
+        ]
+
+
+def get(catalog: Catalog, site_id: int) -> StoredSite | None:
+    return next(iter(listing(catalog, sites.c.id == site_id)), None)
+
+
+def update(connection: sa.Connection, site_id: int, **values: Any) -> None:
+    connection.execute(sites.update().where(sites.c.id == site_id).values(values))
+
+
+def delete(connection: sa.Connection, site_id: int) -> None:
+    connection.execute(sites.delete().where(sites.c.id == site_id))
+
+
+def lock_row(connection: sa.Connection, site_id: int) -> bool:
+    """Keep other writers of this site out until the transaction ends. False if it is gone."""
+    query = sa.select(sites.c.id).where(sites.c.id == site_id).with_for_update(key_share=True)
+    return connection.scalar(query) is not None
+
+
+def revise(connection: sa.Connection, site_id: int) -> None:
+    update(connection, site_id, revision=sites.c.revision + 1)
+
+
+def revisions(connection: sa.Connection, site_id: int) -> Revisions:
+    query = sa.select(sites.c.revision, sites.c.deduplicated_revision, sites.c.analysed_revision)
+    return Revisions(*connection.execute(query.where(sites.c.id == site_id)).first() or (0, 0, 0))
+
+
+def template(connection: sa.Connection, site_id: int) -> Template:
+    stored = connection.scalar(sa.select(sites.c.template).where(sites.c.id == site_id))
+    return msgspec.json.decode(stored or "{}", type=Template)
+
+
+def set_template(connection: sa.Connection, site_id: int, learned: Template) -> None:
+    update(connection, site_id, template=msgspec.json.encode(learned).decode())
+
+
+def robots(connection: sa.Connection, site_id: int) -> str:
+    """robots.txt as the latest crawl read it."""
+    return connection.scalar(sa.select(sites.c.robots).where(sites.c.id == site_id)) or ""

@@ -1,0 +1,1 @@
+"""What the catalog knows of each URL: its verdict, content, backlinks and pending changes."""

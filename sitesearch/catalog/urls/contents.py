@@ -1,0 +1,77 @@
+"""What was extracted from each page, packed. It is all that a rebuild needs."""
+
+from collections.abc import Iterable, Iterator
+
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import batches, store
+from sitesearch.catalog.urls.pages import RECORD_COLUMNS, as_record, page_table, pages
+from sitesearch.model.document import page_id
+from sitesearch.model.fetch import PageRecord
+from sitesearch.model.verdict import Reason
+
+contents = page_table(
+    "contents",
+    sa.Column("parse_data", sa.LargeBinary, nullable=False),
+    sa.Column("links", sa.LargeBinary),  # none where they may not be followed
+    sa.Column("page", sa.LargeBinary),  # none where the text may not be indexed
+)
+
+
+def save(
+    connection: sa.Connection, site_id: int, rows: dict[str, tuple[bytes, bytes, bytes]]
+) -> None:
+    """The parse_data, links and page of each id."""
+    values = [
+        {
+            "site_id": site_id,
+            "id": id,
+            "parse_data": parse_data,
+            "links": links or None,
+            "page": page or None,
+        }
+        for id, (parse_data, links, page) in rows.items()
+    ]
+    store(connection, contents, values)
+
+
+def delete(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> None:
+    for batch in batches(ids):
+        rows = contents.c.site_id == site_id, contents.c.id.in_(batch)
+        connection.execute(contents.delete().where(*rows))
+
+
+def records_with_parse_data(
+    connection: sa.Connection, site_id: int, urls: Iterable[str]
+) -> dict[str, tuple[PageRecord, bytes | None]]:
+    query = sa.select(*RECORD_COLUMNS, contents.c.parse_data).select_from(pages.outerjoin(contents))
+    query = query.where(pages.c.site_id == site_id, pages.c.id.in_([*map(page_id, urls)]))
+    return {row.url: (as_record(row), row.parse_data) for row in connection.execute(query)}
+
+
+def sample(connection: sa.Connection, site_id: int, size: int) -> list[bytes]:
+    """Pages chosen by the hash of their URL, so the order of fetching plays no part."""
+    query = sa.select(contents.c.page).join(pages).where(*_crawled(site_id))
+    return list(connection.scalars(query.order_by(pages.c.id).limit(size)))
+
+
+def under_other_template(
+    connection: sa.Connection, site_id: int, template_digest: str, after: str, limit: int
+) -> list[tuple[str, Reason, str, bytes]]:
+    """The id, reason, fingerprint and content of pages that were cut by an earlier template."""
+    query = sa.select(pages.c.id, pages.c.reason, pages.c.fingerprint, contents.c.page)
+    query = query.join(contents).where(
+        *_crawled(site_id), pages.c.template_digest != template_digest, pages.c.id > after
+    )
+    return [tuple(row) for row in connection.execute(query.order_by(pages.c.id).limit(limit))]
+
+
+def all_links(connection: sa.Connection, site_id: int) -> Iterator[tuple[str, bytes]]:
+    """Each page's URL and packed links, in the order of the ids."""
+    query = sa.select(pages.c.url, contents.c.links).join(contents).order_by(pages.c.id)
+    query = query.where(pages.c.site_id == site_id, contents.c.links.is_not(None))
+    return (tuple(row) for row in connection.execute(query.execution_options(yield_per=200)))
+
+
+def _crawled(site_id: int) -> list[sa.ColumnElement[bool]]:
+    return [pages.c.site_id == site_id, pages.c.eligible, ~pages.c.imported]

@@ -1,0 +1,49 @@
+"""A site's pages together with who links to them and what lists them, for reports."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from sitesearch.catalog.sites.seeds import seed_entries
+from sitesearch.catalog.urls.backlinks import backlinks, decode
+from sitesearch.catalog.urls.pages import RECORD_COLUMNS, as_record, pages
+from sitesearch.model.fetch import PageRecord
+from sitesearch.model.verdict import Reason
+
+
+class InventoryRow(Struct, frozen=True):
+    page: PageRecord
+    referrers: tuple[str, ...]  # the first few
+    sitemap: str  # that lists it
+
+
+def rows(
+    connection: sa.Connection,
+    site_id: int,
+    reason: Reason | None = None,
+    *,
+    containing: str = "",
+    offset: int = 0,
+    limit: int | None = None,
+) -> Iterator[InventoryRow]:
+    """In the order of their URLs."""
+    listed = sa.and_(
+        seed_entries.c.site_id == site_id,
+        seed_entries.c.id == pages.c.id,
+        seed_entries.c.kind == "sitemap",
+    )
+    query = (
+        sa.select(*RECORD_COLUMNS, backlinks.c.referrers, seed_entries.c.source)
+        .select_from(pages.outerjoin(backlinks).outerjoin(seed_entries, listed))
+        .where(
+            pages.c.site_id == site_id, sa.true() if reason is None else pages.c.reason == reason
+        )
+        .order_by(pages.c.url)
+        .offset(offset)
+        .limit(limit)
+    )
+    if containing:
+        query = query.where(pages.c.url.icontains(containing, autoescape=True))
+    for row in connection.execute(query.execution_options(yield_per=1000)):
+        yield InventoryRow(as_record(row), decode(row.referrers), row.source or "")

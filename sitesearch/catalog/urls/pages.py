@@ -1,0 +1,140 @@
+"""One row for each URL that a site's crawls have met, with its verdict."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec.structs import asdict
+
+from sitesearch.catalog.db.database import FreeText, batches, metadata, store
+from sitesearch.catalog.sites.sites import site_column
+from sitesearch.model.document import page_id
+from sitesearch.model.fetch import PageRecord
+from sitesearch.model.verdict import Reason
+from sitesearch.policy.deduplication import DedupCandidate
+
+# A page that was indexed, or is failing, is asked for again this long after links to it have gone.
+MEMORY = 30 * 86400.0
+
+
+def _columns(kind: Any, names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names.split()]
+
+
+pages = sa.Table(
+    "pages",
+    metadata,
+    site_column(),
+    sa.Column("id", sa.Text, primary_key=True, index=True),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column(
+        "reason",
+        sa.Enum(Reason, native_enum=False, length=32, values_callable=lambda all: [*map(str, all)]),
+        nullable=False,
+    ),
+    *_columns(FreeText, "evidence failure title problems etag last_modified"),
+    *_columns(sa.Text, "target canonical canonical_fault found_on"),
+    *_columns(
+        sa.Text, "body_digest extraction_hash digest fingerprint template_digest soft_error_hash"
+    ),
+    *_columns(sa.Boolean, "eligible imported"),
+    *_columns(sa.Integer, "status"),
+    *_columns(sa.Float, "checked_at changed_at eligible_at"),
+    sa.Column("failing_since", sa.Float),
+)
+RECORD_COLUMNS = [pages.c[name] for name in PageRecord.__struct_fields__]
+
+
+def page_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
+    """A table with at most one row for each page, which goes when the page's own row does."""
+    return sa.Table(
+        name,
+        metadata,
+        sa.Column("site_id", sa.Integer, primary_key=True),
+        sa.Column("id", sa.Text, primary_key=True),
+        *columns,
+        sa.ForeignKeyConstraint(
+            ["site_id", "id"], [pages.c.site_id, pages.c.id], ondelete="CASCADE"
+        ),
+    )
+
+
+def as_record(row: Iterable[Any]) -> PageRecord:
+    """From a row that starts with the KNOWN columns."""
+    return PageRecord(**dict(zip(PageRecord.__struct_fields__, row, strict=False)))
+
+
+def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, PageRecord]:
+    found: dict[str, PageRecord] = {}
+    for ids in batches(map(page_id, urls)):
+        query = sa.select(*RECORD_COLUMNS).where(pages.c.site_id == site_id, pages.c.id.in_(ids))
+        found |= {row.url: as_record(row) for row in connection.execute(query)}
+    return found
+
+
+def existing(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> list[str]:
+    """Those of a batch of URLs that have a row."""
+    rows = pages.c.site_id == site_id, pages.c.id.in_([*map(page_id, urls)])
+    return list(connection.scalars(sa.select(pages.c.url).where(*rows)))
+
+
+def save(connection: sa.Connection, site_id: int, rows: Iterable[PageRecord]) -> None:
+    store(connection, pages, [{"site_id": site_id, **asdict(row)} for row in rows])
+
+
+def amend(connection: sa.Connection, site_id: int, changes: list[dict[str, Any]]) -> None:
+    """Set the same few columns in many rows. Each change names its row under "page"."""
+    if changes:
+        row = pages.c.site_id == site_id, pages.c.id == sa.bindparam("page")
+        connection.execute(pages.update().where(*row), changes)
+
+
+def delete(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> None:
+    for batch in batches(ids):
+        connection.execute(pages.delete().where(pages.c.site_id == site_id, pages.c.id.in_(batch)))
+
+
+def count_by_reason(connection: sa.Connection, site_id: int) -> dict[Reason, int]:
+    """In the order of the reasons."""
+    query = sa.select(pages.c.reason, sa.func.count()).group_by(pages.c.reason)
+    rows = connection.execute(query.where(pages.c.site_id == site_id))
+    counts = {row[0]: row[1] for row in rows}
+    return {reason: counts[reason] for reason in Reason if reason in counts}
+
+
+def failures(
+    connection: sa.Connection, site_id: int, since: float, limit: int = 5
+) -> dict[str, str]:
+    """The first pages that failed since then, each with what went wrong."""
+    query = sa.select(pages.c.url, pages.c.failure).order_by(pages.c.url).limit(limit)
+    query = query.where(
+        pages.c.site_id == site_id, pages.c.failure != "", pages.c.checked_at >= since
+    )
+    return {row.url: row.failure for row in connection.execute(query)}
+
+
+def candidates(connection: sa.Connection, site_id: int) -> Iterator[DedupCandidate]:
+    columns = [pages.c[name] for name in DedupCandidate.__struct_fields__]
+    query = sa.select(*columns).where(pages.c.site_id == site_id)
+    return (
+        DedupCandidate(*row) for row in connection.execute(query.execution_options(yield_per=2000))
+    )
+
+
+def worth_rechecking(connection: sa.Connection, site_id: int, now: float) -> Iterator[str]:
+    """The URLs that a full crawl fetches even when nothing links to them, the stalest first."""
+    query = sa.select(pages.c.url).where(
+        pages.c.site_id == site_id, ~pages.c.imported, _wanted(now)
+    )
+    return iter(connection.scalars(query.order_by(pages.c.checked_at, pages.c.id)))
+
+
+def delete_unseen(connection: sa.Connection, site_id: int, since: float) -> int:
+    """Drop the rows of dead ends that a complete crawl, begun at `since`, no longer came across."""
+    unmet = pages.c.site_id == site_id, pages.c.checked_at < since, ~_wanted(since)
+    return connection.execute(pages.delete().where(*unmet)).rowcount
+
+
+def _wanted(now: float) -> sa.ColumnElement[bool]:
+    failing = sa.func.coalesce(pages.c.failing_since, 0) > now - MEMORY
+    return sa.or_(pages.c.eligible, pages.c.eligible_at > now - MEMORY, failing)

@@ -1,0 +1,108 @@
+"""Removals and replacements that wait for the guard, or that it holds for the owner."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import sqlalchemy as sa
+
+from sitesearch.catalog.db.database import FreeText, batches, metadata, store
+from sitesearch.catalog.sites.sites import site_column
+from sitesearch.model.document import page_id
+from sitesearch.model.fetch import FetchResult
+from sitesearch.model.verdict import Reason
+from sitesearch.policy.decider import Risk
+from sitesearch.policy.guard import StagedChange
+
+staged_changes = sa.Table(
+    "staged_changes",
+    metadata,
+    site_column(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("run_id", sa.Integer, nullable=False),
+    sa.Column("held", sa.Boolean, nullable=False),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("risk", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("evidence", FreeText, nullable=False),
+    sa.Column("target", sa.Text, nullable=False),
+    sa.Column("soft_error_hash", sa.Text, nullable=False),
+    sa.Column("old_soft_error_hash", sa.Text, nullable=False),
+    sa.Column("was_indexed", sa.Boolean, nullable=False),
+    sa.Column("fetch_result", sa.LargeBinary, nullable=False),
+)
+
+
+def save(
+    connection: sa.Connection,
+    site_id: int,
+    run_id: int,
+    rows: Iterable[tuple[StagedChange, FetchResult]],
+) -> None:
+    values = [
+        {
+            **msgspec.to_builtins(proposal),
+            "site_id": site_id,
+            "id": page_id(proposal.url),
+            "run_id": run_id,
+            "held": False,
+            "fetch_result": msgspec.msgpack.encode(observation),
+        }
+        for proposal, observation in rows
+    ]
+    store(connection, staged_changes, values)
+
+
+def of_run(connection: sa.Connection, site_id: int, run_id: int) -> list[StagedChange]:
+    return _select(connection, site_id, staged_changes.c.run_id == run_id)
+
+
+def held(connection: sa.Connection, site_id: int) -> list[StagedChange]:
+    return _select(connection, site_id, staged_changes.c.held)
+
+
+def any_for(connection: sa.Connection, site_id: int) -> bool:
+    return bool(
+        connection.scalar(sa.select(sa.exists().where(staged_changes.c.site_id == site_id)))
+    )
+
+
+def fetch_results(
+    connection: sa.Connection, site_id: int, urls: Sequence[str]
+) -> list[FetchResult]:
+    stored = connection.scalars(
+        sa.select(staged_changes.c.fetch_result).where(_rows(site_id, urls))
+    )
+    return [msgspec.msgpack.decode(packed, type=FetchResult) for packed in stored]
+
+
+def hold(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> None:
+    for batch in batches(urls):
+        connection.execute(staged_changes.update().where(_rows(site_id, batch)).values(held=True))
+
+
+def drop(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> None:
+    for batch in batches(urls):
+        connection.execute(staged_changes.delete().where(_rows(site_id, batch)))
+
+
+def drop_earlier(connection: sa.Connection, site_id: int, run_id: int) -> None:
+    """A run that has looked at the whole site makes out of date what others proposed before it."""
+    earlier = staged_changes.c.site_id == site_id, staged_changes.c.run_id < run_id
+    connection.execute(staged_changes.delete().where(*earlier))
+
+
+def _rows(site_id: int, urls: Sequence[str]) -> sa.ColumnElement[bool]:
+    return sa.and_(
+        staged_changes.c.site_id == site_id, staged_changes.c.id.in_([*map(page_id, urls)])
+    )
+
+
+def _select(
+    connection: sa.Connection, site_id: int, which: sa.ColumnElement[bool]
+) -> list[StagedChange]:
+    query = sa.select(*(staged_changes.c[name] for name in StagedChange.__struct_fields__))
+    query = query.where(staged_changes.c.site_id == site_id, which).order_by(staged_changes.c.url)
+    return [
+        StagedChange(url, Risk(risk), Reason(reason), *rest)
+        for url, risk, reason, *rest in connection.execute(query)
+    ]

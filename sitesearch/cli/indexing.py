@@ -1,0 +1,76 @@
+"""`sitesearch import` and `sitesearch rebuild`: filling the index without a crawl."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.output import say
+from sitesearch.model.errors import ConfigError, SitesearchError, Unreadable
+
+commands = typer.Typer()
+
+MAX_IMPORT = 500 * 1024 * 1024
+
+
+@commands.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="JSON Lines, CSV, or an RSS, Atom or JSON feed.")],
+    site: Annotated[str, typer.Option(help="The address that relative URLs start from.")] = "",
+    collection: Annotated[str, typer.Option(help="The collection for hosts that are new.")] = "",
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2024.")
+    ] = None,
+) -> None:
+    """Load, update or delete documents from a file. No crawl removes them."""
+    from sitesearch.config.site import web_address
+    from sitesearch.extract.imports import read_rows
+    from sitesearch.indexing.importing import Importer
+
+    def complain(line: int, problem: str) -> None:
+        say(f"{file} line {line}: {problem}", aside=True)
+
+    body = _contents(file)
+    rows = read_rows(body, file.name, base_url=site and web_address(site), date_order=date_order)
+    with opened_catalog() as catalog:
+        importer = Importer(catalog, collection, complain)
+        try:
+            importer.load(rows)
+        except Unreadable as error:
+            raise SitesearchError(f"{file} cannot be imported: {error}") from None
+    counts = importer.counts
+    say(f"Loaded {counts.stored:,}, deleted {counts.deleted:,}, refused {counts.refused:,}.")
+    raise typer.Exit(1 if counts.refused else 0)
+
+
+@commands.command()
+def rebuild(
+    collection: Annotated[str, typer.Option(help="Only this collection, and not every one.")] = "",
+) -> None:
+    """Make a new index from the catalog, and swap it in while searches go on."""
+    from sitesearch.catalog.sites import collections, registry
+    from sitesearch.indexing import flushing
+
+    with opened_catalog() as catalog:
+        filled = {site.settings.collection for site in registry.all_sites(catalog)}
+        chosen = filled & {collections.require(catalog, collection).name} if collection else filled
+        # With the wrong data folder, a rebuild would swap an empty index in for a good one.
+        if not chosen:
+            raise ConfigError(
+                f"The catalog at {catalog.location} has no site to rebuild from. "
+                "Check SITESEARCH_DATA_DIR, or add one: sitesearch crawl example.com"
+            )
+        for name in sorted(chosen):
+            written = flushing.rebuild(catalog, name).written
+            flushing.flush_or_fail(catalog, name)
+            say(f"Rebuilt the collection {name} with {written:,} documents.")
+
+
+def _contents(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MAX_IMPORT:
+            raise ConfigError(f"{file} is over 500 MB. Split it, and import each part.")
+        return file.read_bytes()
+    except OSError as error:
+        raise ConfigError(f"{file} cannot be read: {error.strerror}. Check its path.") from None

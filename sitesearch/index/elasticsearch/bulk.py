@@ -1,0 +1,95 @@
+"""Bulk requests of bounded size, with each item of the reply checked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import elasticsearch
+
+from sitesearch.index.elasticsearch.client import failure, is_temporary, reason
+from sitesearch.index.elasticsearch.mapping import to_source
+from sitesearch.index.interface import Refusal
+from sitesearch.model.document import Document, page_id
+from sitesearch.model.errors import EngineUnavailable
+
+_REQUEST_BYTES = 4_000_000
+
+Change = tuple[str, bytes]  # an id, and its lines of the request
+
+
+def send(
+    client: elasticsearch.Elasticsearch,
+    target: str,
+    documents: Iterable[Document],
+    deletions: Sequence[str] = (),
+    *,
+    is_alias: bool,
+) -> list[Refusal]:
+    """The next request is made ready while the server works on the one before."""
+    refusals: list[Refusal] = []
+    with ThreadPoolExecutor(1) as poster:
+        posted = None
+        for request in _requests(_changes(documents, deletions, refusals)):
+            refusals += posted.result() if posted else []
+            posted = poster.submit(_post, client, target, request, is_alias)
+        return refusals + posted.result() if posted else refusals
+
+
+def _requests(changes: Iterable[Change]) -> Iterator[list[Change]]:
+    request: list[Change] = []
+    size = 0
+    for change in changes:
+        if request and size + len(change[1]) > _REQUEST_BYTES:
+            yield request
+            request, size = [], 0
+        request.append(change)
+        size += len(change[1])
+    if request:
+        yield request
+
+
+def _changes(
+    documents: Iterable[Document], deletions: Sequence[str], refusals: list[Refusal]
+) -> Iterator[Change]:
+    for identifier in deletions:
+        yield identifier, b'{"delete":{"_id":"%s"}}\n' % identifier.encode()
+    for document in documents:
+        identifier = page_id(document.url)
+        try:
+            source = to_source(document)
+        except ValueError as error:
+            refusals.append(Refusal(identifier, str(error), temporary=False))
+        else:
+            yield identifier, b'{"index":{"_id":"%s"}}\n%s\n' % (identifier.encode(), source)
+
+
+def _post(
+    client: elasticsearch.Elasticsearch, target: str, changes: Sequence[Change], is_alias: bool
+) -> list[Refusal]:
+    try:
+        reply = client.bulk(
+            index=target,
+            operations=b"".join(lines for _, lines in changes),  # type: ignore[arg-type]
+            # Without it, a write after the index was deleted would make one with no mapping.
+            require_alias=is_alias or None,
+        )
+    except elasticsearch.ApiError as error:
+        if error.meta.status != 413:
+            raise
+        if (half := len(changes) // 2) == 0:
+            return [Refusal(changes[0][0], "it is too large for the server", temporary=False)]
+        first, second = changes[:half], changes[half:]
+        return _post(client, target, first, is_alias) + _post(client, target, second, is_alias)
+    if len(reply.body.get("items", ())) != len(changes):
+        raise failure(client, reply.meta.status, "")
+    refusals = []
+    for item in reply["items"]:
+        (outcome,) = item.values()
+        if "error" not in outcome:
+            continue
+        # These are no fault of the document, which must stay pending.
+        if outcome["status"] == 404:
+            raise EngineUnavailable(f"The index {target} is gone. Run: sitesearch rebuild")
+        if outcome["status"] in (401, 403) or "index_closed" in reason(outcome):
+            raise failure(client, outcome["status"], reason(outcome))
+        refusals.append(Refusal(outcome["_id"], reason(outcome), is_temporary(outcome["status"])))
+    return refusals

@@ -1,0 +1,106 @@
+"""Data views, made through Kibana's data views API."""
+
+import base64
+import json
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+
+import urllib3
+
+from sitesearch.config.environment import Environment
+from sitesearch.index.elasticsearch.client import server_address, trusting
+from sitesearch.index.elasticsearch.events import events_pattern
+from sitesearch.index.elasticsearch.mapping import SEARCH
+from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
+
+DataView = dict[str, Any]
+
+_VIEW = "/api/data_views/data_view"
+_REMEDIES = {
+    401: "Set KIBANA_API_KEY, or put a user and password in KIBANA_URL.",
+    403: "The login needs all privileges on Kibana's Data View Management.",
+}
+_WRONG_PLACE = (
+    "Check that KIBANA_URL names Kibana 8 or later itself, with https, a base path or /s/SPACE "
+    "where it has one."
+)
+
+
+def data_views(environment: Environment, collections: Iterable[str]) -> list[DataView]:
+    """A view names an alias: a wildcard would also match an index that is being rebuilt."""
+    prefix = environment.index_prefix
+    # Pages have no time field, or Kibana's time picker would hide those that have not changed.
+    views: list[DataView] = [
+        {
+            "id": f"{prefix}-{collection}",
+            "name": f"{prefix} pages: {collection}",
+            "title": f"{prefix}-{collection}",
+            "sourceFilters": [{"value": f"{SEARCH}.*"}],
+        }
+        for collection in collections
+    ]
+    events = {
+        "id": f"{prefix}.events",
+        "name": f"{prefix} events",
+        "title": events_pattern(environment),
+        "timeFieldName": "@timestamp",
+    }
+    return [view | {"allowNoIndex": True} for view in [*views, events]]
+
+
+class Kibana:
+    def __init__(self, environment: Environment) -> None:
+        if not environment.kibana_url:
+            raise ConfigError("Set KIBANA_URL to Kibana's address, such as http://localhost:5601.")
+        url, login = server_address(environment.kibana_url, "KIBANA_URL", 5601)
+        self.url = url.partition("/app/")[0]  # as it is copied from a browser
+        self._headers = {"kbn-xsrf": "true"}
+        if key := environment.kibana_api_key:
+            if not (key.isascii() and key.isprintable()):
+                raise ConfigError("KIBANA_API_KEY holds a stray character. Copy it again.")
+            self._headers["Authorization"] = f"ApiKey {_encoded(key) if ':' in key else key}"
+        elif login:
+            self._headers["Authorization"] = f"Basic {_encoded(':'.join(login))}"
+        context = None
+        if environment.elasticsearch_ca_certs:
+            context = trusting(environment.elasticsearch_ca_certs)
+            context.load_default_certs()
+        # With no retries it follows no redirect either, so the login goes nowhere else.
+        self._pool = urllib3.PoolManager(retries=False, timeout=30, ssl_context=context)
+
+    def ensure(self, view: DataView) -> bool:
+        """Create the view, unless it exists: people customise theirs. True if it was created."""
+        reply = self._request("GET", f"{_VIEW}/{quote(view['id'])}")
+        if missing := reply.status == 404:
+            reply = self._request("POST", _VIEW, {"data_view": view})
+        try:
+            answer = dict(json.loads(reply.data))
+        except (ValueError, TypeError):
+            answer = {}
+        if reply.status == 200 and "data_view" in answer:
+            return missing
+        cause = f"HTTP {reply.status} {str(answer.get('message', ''))[:300]}".strip()
+        if reply.status >= 500:
+            raise EngineUnavailable(f"Kibana at {self.url} is not ready ({cause}). Try again.")
+        remedy = _REMEDIES.get(reply.status, _WRONG_PLACE)
+        if "Duplicate" in cause:
+            remedy = "Rename the data view that has this name."
+        raise EngineRefused(f"{self.url} did not make {view['name']!r} ({cause}). {remedy}")
+
+    def _request(self, method: str, path: str, body: object = None) -> urllib3.BaseHTTPResponse:
+        try:
+            return self._pool.request(method, self.url + path, json=body, headers=self._headers)
+        except urllib3.exceptions.SSLError as error:
+            raise EngineRefused(
+                f"No secure connection could be made to Kibana at {self.url}: {error}. Check that "
+                "it speaks https, and add its certificate authority to ELASTICSEARCH_CA_CERTS."
+            ) from None
+        except urllib3.exceptions.HTTPError:
+            raise EngineUnavailable(
+                f"Kibana at {self.url} does not answer. Check that it is up, and KIBANA_URL."
+            ) from None
+
+
+def _encoded(login: str) -> str:
+    return base64.b64encode(login.encode()).decode()

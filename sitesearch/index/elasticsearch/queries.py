@@ -1,0 +1,123 @@
+"""Selections in the query language that Elasticsearch 8, 9 and OpenSearch share."""
+
+import math
+from fractions import Fraction
+from typing import Any, assert_never
+
+from sitesearch.index.attributes import CUSTOM
+from sitesearch.index.clauses import (
+    Best,
+    Clause,
+    Everything,
+    Fixed,
+    Phrase,
+    Prefix,
+    Scaled,
+    Selection,
+    Sum,
+    Term,
+)
+from sitesearch.index.elasticsearch.mapping import PRIOR, SEARCH, TITLE_ORDER
+from sitesearch.model.query import DATE_FIELDS, FACET_VALUES, Filter, Range, Sort
+
+Json = dict[str, Any]
+
+_FARTHEST_DATE = 2.5e11  # seconds
+
+
+def search_body(selection: Selection) -> Json:
+    query = translate(selection.clause)
+    body: Json = {"from": selection.offset, "size": selection.limit, "track_total_hits": True}
+    if selection.facets:
+        body["aggs"] = {str(n): _facet(field) for n, field in enumerate(selection.facets)}
+    if selection.sort:
+        return body | {"query": query, "sort": [_sort(selection.sort), "url"]}
+    if selection.boosts:
+        factors = [{"filter": translate(c), "weight": factor} for c, factor in selection.boosts]
+        query = {"function_score": {"query": query, "functions": factors, "score_mode": "first"}}
+    prior = {"field": PRIOR, "missing": 1}
+    return body | {"query": {"function_score": {"query": query, "field_value_factor": prior}}}
+
+
+def facet_counts(aggregation: Json) -> dict[str, int]:
+    while "buckets" not in aggregation:
+        aggregation = aggregation["it"]
+    return {bucket["key"]: bucket["doc_count"] for bucket in aggregation["buckets"]}
+
+
+def translate(clause: Clause) -> Json:
+    match clause:
+        case Term(field, text, weight):
+            return {"term": {f"{SEARCH}.{field}": {"value": text, "boost": weight}}}
+        case Fixed(inner, score):
+            return {"constant_score": {"filter": translate(inner), "boost": score}}
+        case Scaled(inner, factor):
+            return {"bool": {"must": translate(inner), "boost": factor}}
+        case Best(clauses):
+            queries = [translate(each) for each in clauses]
+            return {"dis_max": {"queries": queries}} if queries else {"match_none": {}}
+        case Sum(must, should, must_not):
+            groups = {"must": must, "should": should, "must_not": must_not}
+            return {"bool": {k: [translate(c) for c in group] for k, group in groups.items()}}
+        case Phrase(field, texts, weight):
+            phrase = {"query": " ".join(texts), "boost": weight}
+            return {"match_phrase": {f"{SEARCH}.{field}": phrase}}
+        case Prefix(field, text):
+            return {"prefix": {f"{SEARCH}.{field}": text}}
+        case Everything():
+            return {"match_all": {}}
+        case Filter(name, values) if name.startswith(CUSTOM):
+            return _nested(name, {"terms": {"custom.value": values}})
+        case Filter(name, values):
+            return {"terms": {_keyword(name): values}}
+        case Range():
+            return _range(clause)
+        case _:
+            assert_never(clause)
+
+
+def _range(bounds: Range) -> Json:
+    if bounds.field.startswith(CUSTOM):
+        given = {"gte": bounds.low, "lte": bounds.high}
+        limits = {sign: bound for sign, bound in given.items() if bound is not None}
+        return _nested(bounds.field, {"range": {"custom.number": limits}})
+    dates: Json = {"format": "epoch_millis"}
+    if bounds.low is not None:
+        dates["gte"] = math.ceil(_milliseconds(bounds.low))
+    if bounds.high is not None:
+        dates["lte"] = math.floor(_milliseconds(bounds.high))
+    return {"range": {bounds.field: dates}} if bounds.field in DATE_FIELDS else {"match_none": {}}
+
+
+def _milliseconds(seconds: float) -> Fraction:
+    """Exactly, or an open bound would round to a closed one."""
+    return Fraction(max(-_FARTHEST_DATE, min(seconds, _FARTHEST_DATE))) * 1000
+
+
+def _facet(field: str) -> Json:
+    if not field.startswith(CUSTOM):
+        return {"terms": {"field": _keyword(field), "size": FACET_VALUES}}
+    values = {"terms": {"field": "custom.value", "size": FACET_VALUES}}
+    named = {"filter": _named(field), "aggs": {"it": values}}
+    return {"nested": {"path": "custom"}, "aggs": {"it": named}}
+
+
+def _sort(sort: Sort) -> Json:
+    order = {"order": "desc" if sort.descending else "asc"}
+    if sort.field.startswith(CUSTOM):
+        return {
+            "custom.order": order | {"nested": {"path": "custom", "filter": _named(sort.field)}}
+        }
+    return {TITLE_ORDER if sort.field == "title" else sort.field: order}
+
+
+def _nested(field: str, query: Json) -> Json:
+    return {"nested": {"path": "custom", "query": {"bool": {"filter": [_named(field), query]}}}}
+
+
+def _named(field: str) -> Json:
+    return {"term": {"custom.name": field.removeprefix(CUSTOM)}}
+
+
+def _keyword(field: str) -> str:
+    return "title.keyword" if field == "title" else field

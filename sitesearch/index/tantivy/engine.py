@@ -1,0 +1,182 @@
+"""The embedded index on disk.
+
+A collection's folder holds one Tantivy index for each generation, and a file that names the
+current one. Tantivy's own locks end with their process, so a kill leaves none behind.
+"""
+
+import json
+import os
+import secrets
+import shutil
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+
+from sitesearch.config.environment import Environment
+from sitesearch.index.analysis import FORMAT, Field
+from sitesearch.index.batches import batches
+from sitesearch.index.clauses import Selection, Term
+from sitesearch.index.interface import Refusal, Results, Statistics
+from sitesearch.index.tantivy.schema import SCHEMA, to_row
+from sitesearch.index.tantivy.snapshot import Snapshot
+from sitesearch.model.document import Document, page_id
+from sitesearch.model.errors import EngineUnavailable
+
+_HEAP = 50_000_000
+# Tantivy queues rows without a bound on their size, and a commit empties the queue.
+_COMMIT_CHARACTERS = 16_000_000
+
+
+class EmbeddedIndex:
+    def __init__(self, environment: Environment, collection: str) -> None:
+        self._environment = environment
+        self._folder = environment.data_dir / "index" / collection
+        self._pointer = self._folder / "current"
+        self._opening = threading.Lock()
+        self._opened: tuple[tuple[str, bytes], Snapshot] | None = None
+
+    @property
+    def location(self) -> str:
+        return str(self._folder)
+
+    def prepare(self) -> str:
+        with self._explained():
+            generation = self._generation()
+            if _is_usable(self._folder / generation):
+                return generation
+        return self.replace(())[0]
+
+    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
+        with self._explained():
+            return _write(self._folder / self._generation(), documents, deletions)
+
+    def refresh(self) -> None:
+        """Every read looks for a newer commit, so there is nothing to wait for."""
+
+    def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
+        self._environment.folder("index")
+        path = self._folder / f"v{FORMAT}-{secrets.token_hex(8)}"
+        with self._explained():
+            self._remove_other_generations()
+            path.mkdir(parents=True)
+            try:
+                tantivy.Index(SCHEMA, str(path))
+                refusals = _write(path, documents, ())
+                with (path / "current").open("w") as pointer:
+                    print(path.name, end="", file=pointer, flush=True)
+                    os.fsync(pointer)
+                (path / "current").replace(self._pointer)
+            finally:
+                self._remove_other_generations()
+        return path.name, refusals
+
+    def documents(self) -> Iterator[Document]:
+        with self._explained():
+            yield from self._snapshot().documents()
+
+    def count(self) -> int:
+        with self._explained():
+            return self._snapshot().pages
+
+    def select(self, selection: Selection) -> Results:
+        with self._explained():
+            return self._snapshot().select(selection)
+
+    def statistics(self, terms: Sequence[Term]) -> Statistics:
+        with self._explained():
+            return self._snapshot().statistics(terms)
+
+    def similar(self, word: str, distance: int) -> set[str]:
+        with self._explained():
+            return self._snapshot().similar(word, distance)
+
+    def close(self) -> None:
+        self._opened = None
+
+    def _generation(self) -> str:
+        try:
+            return _read(str(self._pointer)).decode()
+        except FileNotFoundError:
+            return ""
+
+    def _snapshot(self) -> Snapshot:
+        while True:
+            generation = self._generation()
+            try:
+                return self._open(generation)
+            except (OSError, ValueError):
+                if generation == self._generation():  # else a swap took it from under us
+                    raise
+
+    def _open(self, generation: str) -> Snapshot:
+        commit = _read(f"{self._folder}/{generation}/meta.json") if generation else b""
+        with self._opening:
+            opened = self._opened
+            if opened is None or opened[0] != (generation, commit):
+                if generation and not generation.startswith(f"v{FORMAT}-"):
+                    raise ValueError("another release of sitesearch made it")
+                index = tantivy.Index.open(str(self._folder / generation)) if commit else None
+                index = index or tantivy.Index(SCHEMA)
+                index.config_reader("manual")
+                segments = json.loads(commit)["segments"] if commit else []
+                snapshot = Snapshot(index.searcher(), any(s["deletes"] for s in segments))
+                opened = self._opened = (generation, commit), snapshot
+            return opened[1]
+
+    def _remove_other_generations(self) -> None:
+        current = self._generation()
+        for path in self._folder.glob("v*-*"):
+            if path.name != current:
+                shutil.rmtree(path, ignore_errors=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:  # Tantivy raises ValueError for every failure
+            raise EngineUnavailable(
+                f"The index in {self._folder} cannot be used: {str(error).rstrip('.')}. Check the "
+                "free space and permissions there. To make it anew from the catalog, run: "
+                "sitesearch rebuild"
+            ) from error
+
+
+def _read(path: str) -> bytes:
+    """Every search reads two small files, and pathlib would triple the cost of that."""
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.readall()
+
+
+def _is_usable(path: Path) -> bool:
+    try:
+        return path.name.startswith(f"v{FORMAT}-") and tantivy.Index.is_compatible(str(path))
+    except ValueError:  # its files are damaged or gone
+        return False
+
+
+def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) -> list[Refusal]:
+    index = tantivy.Index.open(str(path))
+    index.config_reader("manual")
+    writer = index.writer(_HEAP, num_threads=1)
+    refusals = []
+    try:
+        for identifier in deletions:
+            writer.delete_documents_by_term(Field.ID, identifier)
+        for number, batch in enumerate(batches(documents, _COMMIT_CHARACTERS)):
+            if number:
+                writer.commit()
+            for document in batch:
+                try:
+                    row = to_row(document)
+                except ValueError as error:
+                    refusals.append(Refusal(page_id(document.url), str(error), temporary=False))
+                    continue
+                writer.delete_documents_by_term(Field.ID, page_id(document.url))
+                writer.add_document(row)
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()  # which also lets go of the lock
+    return refusals

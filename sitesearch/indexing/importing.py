@@ -1,0 +1,93 @@
+"""Loading the documents that an owner exports from elsewhere."""
+
+import time
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from sitesearch.catalog.db.database import Catalog, batches
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls.page_writer import PageWriter
+from sitesearch.extract.imports import Row
+from sitesearch.extract.packing import digest_of, pack
+from sitesearch.indexing.flushing import flush_or_fail
+from sitesearch.indexing.postprocessing import postprocess
+from sitesearch.model.fetch import FetchResult, ParseData
+from sitesearch.model.page import Template
+from sitesearch.model.site import DEFAULT_COLLECTION
+from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
+from sitesearch.policy.rules import PathRules
+
+_DELETED = Verdict(Action.REMOVE, Reason.GONE, "An import deleted it.")
+
+
+class Imported(Struct):
+    stored: int = 0
+    deleted: int = 0
+    refused: int = 0
+
+
+class Importer:
+    """Each row joins the site that covers its URL, or else a new one for its host."""
+
+    def __init__(
+        self, catalog: Catalog, collection: str, complain: Callable[[int, str], None]
+    ) -> None:
+        self._catalog, self._collection, self._complain = catalog, collection, complain
+        self._sites = registry.all_sites(catalog)
+        self._ledgers: dict[int, tuple[PageWriter, PathRules]] = {}
+        self.counts = Imported()
+
+    def load(self, rows: Iterable[Row]) -> None:
+        for batch in batches(rows):
+            by_site: dict[int, list[FetchResult]] = {}
+            for row in batch:
+                if problem := row.problem or self._place(row, by_site):
+                    self.counts.refused += 1
+                    self._complain(row.line, problem)
+            for site_id, observations in by_site.items():
+                self._ledgers[site_id][0].record(observations, guarded=False)
+        touched = [ledger.site for ledger, _ in self._ledgers.values()]
+        for site in touched:
+            postprocess(self._catalog, site, survey=False)
+        for collection in {site.settings.collection for site in touched}:
+            flush_or_fail(self._catalog, collection)
+
+    def _place(self, row: Row, by_site: dict[int, list[FetchResult]]) -> str:
+        """Add the row to its site's batch, or say why it cannot be."""
+        url = row.page.url if row.page else row.delete
+        site = self._site_of(url)
+        if self._collection not in ("", site.settings.collection):
+            return (
+                f"{url} belongs to {site.scope.root}, in the collection "
+                f"{site.settings.collection!r}. Leave out --collection, or move that site."
+            )
+        if site.id not in self._ledgers:
+            self._ledgers[site.id] = PageWriter(self._catalog, site), PathRules(site.settings)
+        if row.page is None:
+            seen = FetchResult(url=url, verdict=_DELETED, at=time.time(), imported=True)
+            self.counts.deleted += 1
+        elif verdict := self._ledgers[site.id][1].before_index(url):
+            return f"{url} is left out. {verdict.evidence} Change the site's rules to load it."
+        else:
+            for problem in row.page.problems:
+                self._complain(row.line, problem)
+            content = pack(row.page, (), Template(), digest_of(Template()))
+            seen = FetchResult(
+                url=url,
+                verdict=INDEXED,
+                at=time.time(),
+                parse_data=ParseData(),
+                content=content,
+                imported=True,
+            )
+            self.counts.stored += 1
+        by_site.setdefault(site.id, []).append(seen)
+        return ""
+
+    def _site_of(self, url: str) -> StoredSite:
+        if (site := registry.covering(self._sites, url)) is None:
+            site = registry.adopt(self._catalog, url, self._collection or DEFAULT_COLLECTION)
+            self._sites.append(site)
+        return site

@@ -1,0 +1,1 @@
+"""Pings and IndexNow: queueing the pages that they name."""

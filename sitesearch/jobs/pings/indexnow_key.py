@@ -1,0 +1,71 @@
+"""Reading a site's IndexNow key file, under the crawl's rules for reaching that site."""
+
+import asyncio
+import ssl
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from w3lib.encoding import html_to_unicode
+from yarl import URL
+
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.crawl.connections import Connections
+from sitesearch.crawl.credentials import Credentials
+from sitesearch.model import address
+from sitesearch.model.errors import SitesearchError
+from sitesearch.policy import responses
+
+MAX_SIZE = 1024
+MAX_REDIRECTS = 5
+
+
+class SiteUnavailable(SitesearchError):
+    """The site did not say whether it has the file."""
+
+
+async def holds_key(catalog: Catalog, site: StoredSite, location: str, key: str) -> bool:
+    """Whether the file at `location` holds the key and nothing else."""
+    credentials = await asyncio.to_thread(Credentials, catalog, site.settings)
+    connections = await asyncio.to_thread(Connections, site.settings)
+    try:
+        async with asyncio.timeout(site.settings.timeout):
+            body = await _read(site, location, credentials, connections)
+    except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError):
+        raise SiteUnavailable("The site did not answer.") from None
+    finally:
+        await connections.close()
+    return html_to_unicode("text/plain; charset=utf-8", body)[1].strip() == key
+
+
+async def _read(
+    site: StoredSite, location: str, credentials: Credentials, connections: Connections
+) -> bytes:
+    url: str | None = location
+    for _ in range(MAX_REDIRECTS + 1):
+        # A file that stands elsewhere, or that anyone on the way can alter, proves nothing.
+        if url is None or not site.scope.trusts(url):
+            break
+        parts = urlsplit(url)
+        proxy = None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
+        client = await connections.client_for(url, proxied=bool(proxy))
+        headers = credentials.headers_for(url)
+        request = client.get(
+            URL(url, encoded=True), headers=headers, allow_redirects=False, proxy=proxy
+        )
+        async with request as reply:
+            if reply.status in responses.TRANSIENT:
+                raise SiteUnavailable(f"The site answered {responses.describe(reply.status)}.")
+            if reply.status not in responses.REDIRECTS:
+                return await _short_body(reply) if reply.status == 200 else b""
+            url = address.join(url, reply.headers.get("Location", ""))
+    return b""
+
+
+async def _short_body(reply: aiohttp.ClientResponse) -> bytes:
+    try:
+        await reply.content.readexactly(MAX_SIZE)
+    except asyncio.IncompleteReadError as whole:
+        return whole.partial
+    return b""

@@ -1,0 +1,148 @@
+"""Jobs on Scrapyd nodes. A node says only whether a job lives; the catalog says how it went."""
+
+import json
+import time
+import urllib.request
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import unquote, urlencode, urlsplit
+
+from sitesearch.catalog.scheduling.jobs import Job, JobKind
+from sitesearch.jobs.runners.base import KEPT_OUTPUT, READ_OUTPUT, Exit, NoNode, output_tail
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.run import Run, RunStatus
+
+PROJECT = "sitesearch"
+ASK_AFTER = 1.5  # seconds without a heartbeat
+GIVE_UP_AFTER = 10.0  # the same, when its node does not answer either
+SHUNNED_FOR = 5.0
+_PRIORITIES = {JobKind.PINGS: 2, JobKind.SITEMAP: 1, JobKind.FEED: 1}
+
+
+class Node:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError
+        except ValueError:
+            raise ConfigError(
+                "SCRAPYD_URL holds something that is not an address. Write it as "
+                "http://127.0.0.1:6800, with commas between several."
+            ) from None
+        self.login, _, host = parts.netloc.rpartition("@")
+        self.url = f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
+
+    def get(self, action: str, **query: str) -> dict[str, Any]:
+        return self._answer(self._fetch(f"{action}.json?{urlencode(query)}", None, 2))
+
+    def post(self, action: str, timeout: float = 20, **form: str | bytes) -> dict[str, Any]:
+        body = urlencode({"project": PROJECT, **form}).encode()
+        return self._answer(self._fetch(f"{action}.json", body, timeout))
+
+    def log_end(self, job: Job) -> str:
+        path = f"logs/{PROJECT}/{job.kind.spider}/{job.id}.log"
+        with suppress(NoNode):
+            # Twisted fails when it is asked for an end that is longer than the file.
+            log = self._fetch(path, None, 2, {"Range": f"bytes=0-{READ_OUTPUT}"})
+            if len(log) > READ_OUTPUT:
+                log = self._fetch(path, None, 2, {"Range": f"bytes=-{READ_OUTPUT}"})
+            return output_tail(log)
+        return ""
+
+    def _fetch(
+        self, path: str, body: bytes | None, timeout: float, headers: Mapping[str, str] = {}
+    ) -> bytes:
+        request = urllib.request.Request(f"{self.url}/{path}", body, dict(headers))
+        if self.login:
+            token = b64encode(unquote(self.login).encode()).decode()
+            request.add_unredirected_header("Authorization", f"Basic {token}")
+        try:
+            with urllib.request.urlopen(request, timeout=timeout) as response:
+                return bytes(response.read())
+        except HTTPError as error:
+            remedy = "Put its user:password in" if error.code == 401 else "Check"
+            raise NoNode(
+                f"Scrapyd at {self.url} answered {error.code}. {remedy} SCRAPYD_URL."
+            ) from None
+        except (OSError, HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            cause = getattr(cause, "strerror", "") or cause
+            raise NoNode(
+                f"Scrapyd at {self.url} does not answer: {cause}. Start it, or mend SCRAPYD_URL."
+            ) from None
+
+    def _answer(self, body: bytes) -> dict[str, Any]:
+        """Scrapyd answers 200 to a failure too."""
+        try:
+            answer = dict(json.loads(body))
+        except (ValueError, TypeError):
+            raise NoNode(f"{self.url} is not a Scrapyd. Check SCRAPYD_URL.") from None
+        if answer.get("status") != "ok":
+            message = str(answer.get("message")).strip()[-KEPT_OUTPUT:]
+            remedy = ". Deploy to it with: make deploy" if message.endswith("not found") else ""
+            raise NoNode(f"Scrapyd at {self.url} refused: {message}{remedy}")
+        return answer
+
+
+class Scrapyd:
+    def __init__(self, urls: Sequence[str]) -> None:
+        self._nodes = {node.url: node for node in map(Node, urls)}
+        self._faults: dict[str, tuple[float, str]] = {}
+        self._threads = ThreadPoolExecutor(8, "scrapyd")
+
+    def nodes(self) -> list[str]:
+        answers = self._threads.map(lambda url: self._ask(url, "daemonstatus"), self._nodes)
+        loads = {
+            url: answer.get("running", 0) + answer.get("pending", 0)
+            for url, answer in zip(self._nodes, answers, strict=True)
+            if answer
+        }
+        if not loads:
+            raise NoNode("\n".join(message for _, message in self._faults.values()))
+        return sorted(loads, key=loads.__getitem__)
+
+    def send(self, job: Job, arguments: dict[str, str]) -> None:
+        priority = str(_PRIORITIES.get(job.kind, 0))
+        form = {**arguments, "spider": job.kind.spider, "jobid": job.id, "priority": priority}
+        try:
+            self._nodes[job.node].post("schedule", 20, **form)
+        except NoNode as error:
+            self._faults[job.node] = time.monotonic(), str(error)
+            raise
+
+    def exit_of(self, job: Job, run: Run | None, now: float) -> Exit | None:
+        if run and run.status in (RunStatus.SUCCEEDED, RunStatus.FAILED, RunStatus.PAUSED):
+            return Exit(lost=False)
+        silence = now - (run.heartbeat_at if run else job.sent_at)
+        if silence < ASK_AFTER:
+            return None
+        answer = self._ask(job.node, "status", project=PROJECT, job=job.id)
+        state = answer and answer.get("currstate")
+        if state == "pending" and job.stopping:
+            with suppress(NoNode):
+                self._nodes[job.node].post("cancel", job=job.id)
+            return Exit(lost=False)
+        if state == "finished":
+            died = run is not None and run.status is not RunStatus.STOPPED
+            return Exit(lost=died, output=self._nodes[job.node].log_end(job))
+        return Exit(lost=True) if not state and silence > GIVE_UP_AFTER else None
+
+    def close(self) -> None:
+        self._threads.shutdown()
+
+    def _ask(self, url: str, action: str, **query: str) -> dict[str, Any] | None:
+        """A node that has failed is left alone for a while, lest its timeouts hold us up."""
+        fault = self._faults.get(url)
+        if url not in self._nodes or (fault and time.monotonic() - fault[0] < SHUNNED_FOR):
+            return None
+        try:
+            return self._nodes[url].get(action, **query)
+        except NoNode as error:
+            self._faults[url] = time.monotonic(), str(error)
+            return None

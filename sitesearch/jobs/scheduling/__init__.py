@@ -1,0 +1,1 @@
+"""Deciding which jobs are due, dispatching them, and recording how they ended."""

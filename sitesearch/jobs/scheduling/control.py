@@ -1,0 +1,96 @@
+"""What an owner can ask of the scheduler, and see of it. Any process on the catalog may ask."""
+
+import time
+from typing import Literal
+
+from msgspec import Struct
+
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import jobs, runs
+from sitesearch.catalog.scheduling.jobs import UNDER_WAY, JobKind, JobState
+from sitesearch.catalog.sites import sites
+from sitesearch.jobs.scheduling.schedule import ScheduleState, last_attempt, next_due
+from sitesearch.jobs.scheduling.state import read_states
+from sitesearch.model.errors import ErrorCode
+from sitesearch.model.run import Problem, Run, RunStatus
+
+
+class CrawlState(Struct, frozen=True, kw_only=True):
+    """Where a site's full crawl stands."""
+
+    state: Literal["idle", "queued", "running", "stopping"]
+    run: Run | None  # the latest, with its live counts while it runs
+    node: str  # the Scrapyd that has it, if one does
+    next_crawl: float | None  # None while one runs, and where none is scheduled
+    next_poll: float | None
+    problems: dict[JobKind, tuple[Problem, ...]]  # for each kind of job whose last try failed, why
+
+    @property
+    def failures(self) -> dict[JobKind, tuple[Problem, ...]]:
+        """The problems other than a hold, which the owner may have settled since the run."""
+        others = {
+            kind: tuple(each for each in problems if each.code is not ErrorCode.CHANGES_HELD)
+            for kind, problems in self.problems.items()
+        }
+        return {kind: problems for kind, problems in others.items() if problems}
+
+
+def request_crawl(catalog: Catalog, site_id: int) -> bool:
+    """Have the site crawled now, whatever its window. False if a crawl was already under way."""
+    with catalog.write() as connection:
+        if not sites.lock_row(connection, site_id):
+            return False
+        sites.update(connection, site_id, scheduled=True)
+        job = jobs.get(connection, site_id, JobKind.CRAWL)
+        if job.state is JobState.IDLE:
+            queued = {"state": JobState.QUEUED, "queued_at": time.time(), "failures": 0}
+            jobs.save(connection, job, requested=True, **queued)
+        else:
+            jobs.save(connection, job, requested=True)
+    return job.state is JobState.IDLE or job.stopping
+
+
+def stop_crawl(catalog: Catalog, site_id: int) -> bool:
+    """Stop the site's crawl, be it queued, running or paused. False if there was none."""
+    with catalog.write() as connection:
+        if not sites.lock_row(connection, site_id):
+            return False
+        job = jobs.get(connection, site_id, JobKind.CRAWL)
+        running = runs.request_stop(connection, site_id)
+        last = runs.history(connection, site_id, JobKind.CRAWL.spider, limit=1)
+        waiting = job.requested or any(
+            run.status in (RunStatus.PAUSED, RunStatus.INTERRUPTED) for run in last
+        )
+        if job.state in UNDER_WAY:
+            jobs.save(connection, job, stopping=True, requested=False)
+        elif job.state is JobState.QUEUED or waiting:
+            ending = {"outcome": RunStatus.STOPPED, "ended_at": time.time(), "problems": ()}
+            jobs.save(connection, job, state=JobState.IDLE, requested=False, **ending)
+    return bool(running) or waiting or job.state is not JobState.IDLE
+
+
+def crawl_states(catalog: Catalog, site_id: int | None = None) -> dict[int, CrawlState]:
+    """By the site's id: of every site, or of one."""
+    now = time.time()
+    return {facts.site.id: _standing(facts, now) for facts in read_states(catalog, site_id)}
+
+
+def _standing(facts: ScheduleState, now: float) -> CrawlState:
+    job = facts.job(JobKind.CRAWL)
+    attempts = {kind: last_attempt(facts, kind, now) for kind in JobKind}
+    problems = {kind: last.problems for kind, last in attempts.items() if last and last.problems}
+    problems |= {
+        j.kind: j.problems for j in facts.jobs.values() if j.state is JobState.QUEUED and j.problems
+    }
+    last = attempts[JobKind.CRAWL]
+    running = job.state in UNDER_WAY or (last is not None and last.status is RunStatus.RUNNING)
+    waiting: Literal["idle", "queued"] = "queued" if job.state is JobState.QUEUED else "idle"
+    polls = (next_due(facts, kind, now) for kind in (JobKind.SITEMAP, JobKind.FEED))
+    return CrawlState(
+        state="stopping" if job.stopping else "running" if running else waiting,
+        run=facts.runs.get(JobKind.CRAWL.spider),
+        node=job.node if job.state in UNDER_WAY else "",
+        next_crawl=None if running else next_due(facts, JobKind.CRAWL, now),
+        next_poll=min(filter(None, polls), default=None),
+        problems=problems,
+    )

@@ -1,0 +1,75 @@
+"""Writing down how a job ended."""
+
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import jobs, runs
+from sitesearch.catalog.scheduling.jobs import UNDER_WAY, Job, JobKind, JobState
+from sitesearch.catalog.sites import sites
+from sitesearch.jobs.runners.base import Exit
+from sitesearch.jobs.scheduling import page_batches
+from sitesearch.model.errors import ErrorCode
+from sitesearch.model.run import Problem, Run, RunStatus
+
+_LOST = Problem(ErrorCode.JOB_LOST, "Its process or its node died. It is sent again.")
+_NO_RUN = Problem(
+    ErrorCode.JOB_FAILED,
+    "It ended before it began a run. See its log, and check that the node has this "
+    "installation's catalog.",
+)
+
+
+def run_of(connection: sa.Connection, job: Job) -> Run | None:
+    return next(iter(runs.select(connection, runs.runs.c.job == job.id, limit=1)), None)
+
+
+def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | None:
+    """The job as it now stands, or None if it is no longer the one that was sent."""
+    with catalog.write() as connection:
+        sites.lock_row(connection, sent.site_id)
+        job = jobs.get(connection, sent.site_id, sent.kind)
+        if job.id != sent.id or job.state not in UNDER_WAY:
+            return None
+        run = run_of(connection, job)
+        if run and run.status is RunStatus.RUNNING:
+            run = replace(run, status=RunStatus.INTERRUPTED, finished_at=run.heartbeat_at)
+            runs.finish(connection, run)
+        asked = sa.select(runs.runs.c.stop_requested).where(runs.runs.c.job == job.id)
+        stopped = job.stopping or connection.scalar(asked)
+        status, problems = (RunStatus.STOPPED, ()) if stopped else _verdict(job, run, ending)
+        # A run of pages fails when none could be indexed, which says nothing against the site.
+        useful = job.kind is JobKind.SWEEP and run is not None and run.counts.checked > 0
+        if job.kind is JobKind.PINGS:
+            useful = page_batches.conclude_pinged(connection, job.site_id, job.id, run, now)
+        if useful and status is RunStatus.FAILED:
+            status, problems = RunStatus.SUCCEEDED, ()
+        unfinished = status in (RunStatus.PAUSED, RunStatus.INTERRUPTED)
+        return jobs.save(
+            connection,
+            job,
+            state=JobState.IDLE,
+            requested=job.requested and (unfinished or job.stopping),
+            stopping=False,
+            ended_at=now,
+            outcome=status,
+            failures=job.failures + 1 if problems else 0,
+            problems=problems,
+            cursor=job.cursor if status is RunStatus.SUCCEEDED else "",
+        )
+
+
+def _verdict(job: Job, run: Run | None, ending: Exit) -> tuple[RunStatus, tuple[Problem, ...]]:
+    output = (Problem(ErrorCode.JOB_FAILED, ending.output),) if ending.output else ()
+    if run is None and ending.lost:
+        return RunStatus.INTERRUPTED, (_LOST,)
+    if run is None:
+        return RunStatus.FAILED, output or (_NO_RUN,)
+    if run.status is RunStatus.FAILED:
+        return RunStatus.FAILED, run.problems + (output if "Traceback" in ending.output else ())
+    if run.status is RunStatus.INTERRUPTED:
+        return RunStatus.INTERRUPTED, (_LOST, *output)
+    # A signal stops a subprocess when its machine shuts down. On Scrapyd, it is how one cancels.
+    if run.status is RunStatus.STOPPED and (ending.lost or not job.node):
+        return RunStatus.INTERRUPTED, (_LOST,)
+    return run.status, ()

@@ -1,0 +1,23 @@
+"""Whether an address may be fetched as a page."""
+
+from sitesearch.model import address
+from sitesearch.model.site import Site
+from sitesearch.model.verdict import Verdict
+from sitesearch.policy.robots import Robots
+from sitesearch.policy.rules import PathRules
+from sitesearch.policy.scope import Scope
+
+
+class UrlFilter:
+    def __init__(self, site: Site, scope: Scope) -> None:
+        self.scope = scope
+        self.rules = PathRules(site)
+        self.robots: dict[str, Robots] = {}  # by origin, since each twin has its own
+
+    def check_site(self, url: str, *, is_start: bool = False) -> Verdict | None:
+        return self.scope.check(url) or self.rules.before_fetch(url, is_start=is_start)
+
+    def check_robots(self, url: str) -> Verdict | None:
+        """None also while the origin's robots.txt is unread."""
+        robots = self.robots.get(address.split(url)[0])
+        return robots.check(url) if robots else None
