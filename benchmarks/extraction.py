@@ -1,4 +1,4 @@
-"""Word precision, recall and F1 of `sitesearch extract`, and its CPU time for a page.
+"""Measure the word precision, recall and F1 of `sitesearch extract`, and its CPU time for a page.
 
 Usage: python benchmarks/extraction.py PAGES.jsonl.xz
 
@@ -25,6 +25,7 @@ def words(text: str) -> Counter[str]:
 
 
 def scores(found: str, truth: str) -> tuple[float, float, float]:
+    """Return the precision, recall and F1 of the words in `found`."""
     ours, theirs = words(found), words(truth)
     if not ours or not theirs:
         agree = float(ours == theirs)
@@ -34,7 +35,7 @@ def scores(found: str, truth: str) -> tuple[float, float, float]:
 
 
 def extract(files: list[Path]) -> tuple[list[str], float]:
-    """Each file's body, and the CPU seconds of the whole command, start-up included."""
+    """Return each file's body, and the CPU seconds of the whole command, start-up included."""
     command = [sys.executable, "-m", "sitesearch", "extract", "--json", *map(str, files)]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -52,7 +53,7 @@ def main() -> None:
         with (lzma.open if pages.suffix == ".xz" else open)(pages, "rb") as lines:
             for number, page in enumerate(map(json.loads, lines)):
                 files.append(Path(scratch, f"{number}.html"))
-                # The mark overrides whichever encoding the page once declared.
+                # The byte-order mark overrides whichever encoding the page once declared.
                 files[-1].write_text(page["html"], encoding="utf-8-sig", errors="replace")
                 labels.append((page["type"], page["text"]))
         bodies, seconds = extract(files)

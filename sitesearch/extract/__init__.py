@@ -1,1 +1,4 @@
-"""Pure readers: bytes to text, links and fields."""
+"""Extraction: turning the bytes of pages, files, sitemaps and feeds into text, links and fields.
+
+Nothing in this package uses the network, the disk or the clock.
+"""

@@ -1,11 +1,11 @@
-"""From a page and its site's template to the document that is indexed."""
+"""Build the Document that is indexed, from a Page and its site's template."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from urllib.parse import unquote, urlsplit
 
 from sitesearch.extract.template import split_blocks, without_site_name
-from sitesearch.extract.values import fold, shorten
+from sitesearch.extract.values import normalise_space, shorten
 from sitesearch.model.document import Document, Section
 from sitesearch.model.page import Block, Page, Template
 
@@ -24,19 +24,23 @@ MAX_IMAGE_URL = 2048
 
 
 def main_text(page: Page, template: Template) -> tuple[str, str]:
-    """The title and the body. Pages that agree in both are duplicates."""
+    """Return the title and body without the template. Pages that agree in both are duplicates."""
     blocks, _ = split_blocks(page, template)
     return _title(page, template, blocks), _body(blocks)
 
 
 def removed(page: Page, template: Template) -> list[str]:
-    """The blocks that the template takes from this page."""
+    """Return the text of each block that is removed from this page as part of the template."""
     return [block.text for block in split_blocks(page, template)[1]]
 
 
 def compose(
     page: Page, template: Template, *, site: str, crawled_at: str, link_texts: Sequence[str] = ()
 ) -> Document:
+    """Remove the site's template from `page`, apply the size limits and return its Document.
+
+    `link_texts` are the texts of the links that point to the page.
+    """
     blocks, _ = split_blocks(page, template)
     sections = tuple(_sections(blocks))
     if len(sections) > MAX_SECTIONS:  # a long PDF needs only one for each page
@@ -49,7 +53,7 @@ def compose(
         url=page.url,
         site=site,
         title=_title(page, template, blocks) or unquote(name or page.url)[:MAX_TITLE],
-        description=shorten(fold(page.description), MAX_DESCRIPTION),
+        description=shorten(normalise_space(page.description), MAX_DESCRIPTION),
         keywords=_phrases(page.keywords, MAX_KEYWORDS),
         headings=tuple(dict.fromkeys(islice(headings, MAX_SECTIONS))),
         body=_body(blocks),
@@ -75,7 +79,7 @@ def _title(page: Page, template: Template, blocks: Sequence[Block]) -> str:
             headings = [block for block in blocks if block.level]
             title = min(headings, key=lambda block: block.level).text if headings else title
         title = without_site_name(title, template)
-    return shorten(fold(title), MAX_TITLE)
+    return shorten(normalise_space(title), MAX_TITLE)
 
 
 def _body(blocks: Sequence[Block]) -> str:
@@ -83,6 +87,7 @@ def _body(blocks: Sequence[Block]) -> str:
 
 
 def _sections(blocks: Sequence[Block]) -> Iterable[Section]:
+    """Yield a Section for each heading or PDF page, with its offset in the body."""
     start = 0
     for block in blocks:
         if block.level:
@@ -94,5 +99,6 @@ def _sections(blocks: Sequence[Block]) -> Iterable[Section]:
 
 
 def _phrases(texts: Iterable[str], limit: int) -> tuple[str, ...]:
-    unique = dict.fromkeys(shorten(fold(text), MAX_PHRASE) for text in texts)
+    """Return up to `limit` distinct, non-empty texts, each cut to MAX_PHRASE characters."""
+    unique = dict.fromkeys(shorten(normalise_space(text), MAX_PHRASE) for text in texts)
     return tuple(islice(filter(None, unique), limit))

@@ -1,12 +1,12 @@
-"""A page's language: the one that it declares, else the one that its text is written in."""
+"""Find a page's language: the one that it declares, or else the one detected in its text."""
 
 import re
 
-SAMPLE_LENGTH = 1000  # characters of text that are enough to tell
+SAMPLE_LENGTH = 1000  # characters of text that are enough to detect a language
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _UNDETERMINED = {"und", "zxx", "mul", "mis"}
-_TELLING_SHARE = 0.05
+_MIN_FOREIGN_SHARE = 0.05
 _WORD = re.compile(r"[^\W\d_]+")
 # The commonest words of English, and of the other languages that can go a while without accents.
 _ENGLISH = frozenset(re.findall(r"\w+", """
@@ -21,13 +21,13 @@ _OTHERS = frozenset(re.findall(r"\w+", """
 
 
 def primary_subtag(tag: str) -> str:
-    """The language of a tag such as pt-BR or PT_br, and "" for whatever names none."""
+    """Return the language of a tag such as pt-BR or PT_br, or "" if the tag names none."""
     match = _TAG.match(tag.lower())
     return match[1] if match and match[1] not in _UNDETERMINED else ""
 
 
 def language_of(declared: str, text: str) -> str:
-    """The primary subtag of `declared`, else the language of `text`; "" when neither tells."""
+    """Return the primary subtag of `declared`, else the language detected in `text`, else ""."""
     return primary_subtag(declared) or _detect(text[:SAMPLE_LENGTH])
 
 
@@ -37,7 +37,7 @@ def _detect(sample: str) -> str:
     # rare languages. So it is asked only about text that shows signs of not being English.
     english = sum(word in _ENGLISH for word in words)
     others = sum(word in _OTHERS or not word.isascii() for word in words)
-    if others <= english or others < _TELLING_SHARE * len(words):
+    if others <= english or others < _MIN_FOREIGN_SHARE * len(words):
         return "en" if english else ""
     import py3langid
 

@@ -1,4 +1,4 @@
-"""Any response that can be indexed, read into a Page."""
+"""Read any response that can be indexed into a Page, with the reader for its kind of content."""
 
 from sitesearch.extract.sniff import FILE_TYPES, ContentKind, kind_of
 from sitesearch.model.errors import Unreadable
@@ -9,14 +9,17 @@ from sitesearch.model.site import Site
 def read(
     body: bytes, url: str, content_type: str, site: Site, kind: ContentKind | None = None
 ) -> Page:
-    """Raises Unreadable, with the cause, for what is broken, encrypted or of another kind."""
+    """Read a page or a file. Without `kind`, the kind is detected from the content.
+
+    Raises Unreadable, with the cause, if the content is broken, encrypted or of another kind.
+    """
     kind = kind or kind_of(body, url, content_type)
     if kind is ContentKind.HTML:
         from sitesearch.extract.html import read_html
 
         return read_html(body, url, content_type, site)
     if kind in FILE_TYPES:
-        from sitesearch.extract.files.document import read_file
+        from sitesearch.extract.files.reader import read_file
 
         return read_file(body, url, content_type, site, kind)
     what = (

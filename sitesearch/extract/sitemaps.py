@@ -1,7 +1,8 @@
-"""Sitemaps and sitemap indexes, read as a stream.
+"""Read sitemaps and sitemap indexes as a stream.
 
 An XML parser stops, or garbles all that follows, at the first bare "&", and real sitemaps are full
-of them. The four tags that matter are scanned for instead, so no entity is ever expanded either.
+of them. This module scans for the few tags that matter instead, so it never expands an entity
+either.
 """
 
 import codecs
@@ -17,7 +18,7 @@ from itertools import chain
 
 from w3lib.encoding import html_encoding
 
-from sitesearch.extract.sniff import GZIP, root_of
+from sitesearch.extract.sniff import GZIP, root_tag
 from sitesearch.extract.values import parse_date
 from sitesearch.model.address import resolve
 from sitesearch.model.errors import Unreadable
@@ -31,24 +32,28 @@ _PAGE = re.compile(r"(?i)<(?:!doctype html|html)[\s>]")
 
 
 def read_sitemap(body: bytes, url: str, limit: int) -> Iterator[SeedEntry]:
-    """The entries in order. A fault raises Unreadable once all that preceded it is yielded."""
-    chunks = _decoded(_unpacked(body, limit))
+    """Yield the entries of an XML sitemap, a plain-text sitemap or a feed, in order.
+
+    `limit` is the largest size in bytes after decompression. A fault raises Unreadable, but only
+    after the entries before it have been yielded.
+    """
+    chunks = _decoded(_decompressed(body, limit))
     head = next((chunk for chunk in chunks if chunk.strip()), "")
     text = chain([head], chunks)
-    if root_of(head) in ("rss", "feed", "rdf"):
+    if root_tag(head) in ("rss", "feed", "rdf"):
         from sitesearch.extract.feeds import read_feed
 
         for entry in read_feed("".join(text).encode(), url, "text/xml; charset=utf-8"):
             yield SeedEntry(entry.url, entry.modified)
-    elif root_of(head) != "html" and (root := _ROOT.search(head)):
+    elif root_tag(head) != "html" and (root := _ROOT.search(head)):
         yield from _xml_entries(text, url, root[1] or "")
-    elif root_of(head) or _PAGE.search(head):
+    elif root_tag(head) or _PAGE.search(head):
         raise Unreadable("it is a web page or other markup, not a sitemap; check its address")
     else:
-        yield from _listed_entries(text)
+        yield from _plain_text_entries(text)
 
 
-def _unpacked(body: bytes, limit: int) -> Iterator[bytes]:
+def _decompressed(body: bytes, limit: int) -> Iterator[bytes]:
     stream: io.BufferedReader[io.BytesIO] | gzip.GzipFile = io.BufferedReader(io.BytesIO(body))
     chunk = bytearray()
     left = limit
@@ -79,7 +84,7 @@ def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
         yield text.lstrip("\ufeff")
 
 
-def _listed_entries(chunks: Iterable[str]) -> Iterator[SeedEntry]:
+def _plain_text_entries(chunks: Iterable[str]) -> Iterator[SeedEntry]:
     has_text = has_entry = False
     rest = ""
     for chunk in chain(chunks, ["\n"]):
@@ -97,9 +102,9 @@ def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Seed
     url = modified = None
     is_index = is_closed = False
     for token in _tokens(chunks, prefix):
-        tag = (token["field"] or token["frame"] or "").lower()
+        tag = (token["field"] or token["container"] or "").lower()
         if tag == "lastmod":
-            modified = _seconds(_unescaped(token["value"]))
+            modified = _timestamp(_unescaped(token["value"]))
         elif tag:
             if url:
                 yield SeedEntry(url, modified, is_index)
@@ -118,11 +123,12 @@ def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Seed
 
 
 def _tokens(chunks: Iterable[str], prefix: str) -> Iterator[re.Match[str]]:
+    """Yield a match for each sitemap tag, comment and CDATA section, even one that spans chunks."""
     # Only the root's prefix counts, which leaves out image:loc, video:loc and their like.
     own = f"(?:{re.escape(prefix)})?" if prefix else ""
     token = re.compile(
         rf"<{own}(?P<field>loc|lastmod)(?:\s[^<>]*+)?>(?P<value>(?:[^<]++|{_CDATA})*+)"
-        rf"|</?{own}(?P<frame>urlset|url|sitemapindex|sitemap)(?:[\s/][^<>]*+)?>"
+        rf"|</?{own}(?P<container>urlset|url|sitemapindex|sitemap)(?:[\s/][^<>]*+)?>"
         rf"|<!--.*?(?:-->|\Z)|{_CDATA}",
         re.S | re.I,
     )
@@ -133,7 +139,7 @@ def _tokens(chunks: Iterable[str], prefix: str) -> Iterator[re.Match[str]]:
         rest = text[last_tag:] if last_tag >= 0 else ""
         for match in token.finditer(text):
             # A value, a comment or a CDATA section at the very end may go on in the next chunk.
-            if match["frame"]:
+            if match["container"]:
                 rest = "" if match.start() == last_tag else rest
             elif match.end() > len(text) - len("<![CDATA[") and not text.startswith(
                 "</", match.end()
@@ -153,7 +159,7 @@ def _unescaped(value: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _seconds(lastmod: str) -> float | None:
+def _timestamp(lastmod: str) -> float | None:
     try:
         return datetime.fromisoformat(parse_date(lastmod)).timestamp()
     except ValueError:

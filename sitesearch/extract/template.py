@@ -1,4 +1,7 @@
-"""What a site repeats around the content of its pages: learning it, and taking it out."""
+"""Template detection: learn the text that a site repeats on most pages, and remove it.
+
+This compares pages with each other, whereas `html.boilerplate` judges one page by its markup.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -9,12 +12,12 @@ from itertools import groupby
 from sitesearch.model.page import Block, Page, Template
 
 SAMPLE_SIZE = 60
-FEWEST_PAGES = 10
+MIN_PAGES = 10
 
-_A_PARAGRAPH = 80  # characters; shorter text is a label, a cell or a line of code
-_A_SENTENCE = 40
+_PARAGRAPH_LENGTH = 80  # characters; shorter text is a label, a cell or a line of code
+_SENTENCE_LENGTH = 40
 _NEARLY_ALL = 0.9
-_MOST_INSERTED = 12  # a longer run of repeated blocks may be a menu or a footer
+_MAX_RUN_WITHIN_TEXT = 12  # a longer run of repeated blocks may be a menu or a footer
 _CJK = "[\u3040-\u9fff]"  # written without spaces, also around a separator
 _SEPARATOR = re.compile(
     rf"( (?:[-–—·•»«›‹/~>]|::|--|//) | ?[|｜] ?|: |(?<={_CJK})[-_]|[-_](?={_CJK}))"
@@ -22,21 +25,27 @@ _SEPARATOR = re.compile(
 
 
 def learn(pages: Sequence[Page]) -> Template:
-    """The template of the site that `pages` are a sample of, whatever their order."""
-    distinct = _distinct([page for page in pages if page.blocks and "html" in page.content_type])
+    """Learn a site's template from a sample of its pages. Their order does not matter."""
+    distinct = _without_duplicates(
+        [page for page in pages if page.blocks and "html" in page.content_type]
+    )
     # Each language of a site has a template of its own.
     languages = {page.language for page in distinct}
     groups = [distinct, *([p for p in distinct if p.language == each] for each in languages)]
-    groups = [group for group in groups if len(group) >= FEWEST_PAGES]
+    groups = [group for group in groups if len(group) >= MIN_PAGES]
     return Template(
-        blocks=_on_most(groups, lambda page: map(_key, page.blocks)),
-        title_parts=_on_most(groups, lambda page: _title_parts(page.title)),
-        titles=_on_most(groups, lambda page: [page.title] if page.title else []),
+        blocks=_on_most_pages(groups, lambda page: map(_key, page.blocks)),
+        title_parts=_on_most_pages(groups, lambda page: _title_parts(page.title)),
+        titles=_on_most_pages(groups, lambda page: [page.title] if page.title else []),
     )
 
 
 def split_blocks(page: Page, template: Template) -> tuple[Sequence[Block], Sequence[Block]]:
-    """The page's own blocks, and those that belong to the template."""
+    """Split a page's blocks into its own content and those that belong to the template.
+
+    Repeated blocks inside the page's own text stay. If only headings would be left, all blocks
+    stay.
+    """
     repeated = _as_set(template.blocks)
     if not repeated:
         return page.blocks, ()
@@ -44,17 +53,19 @@ def split_blocks(page: Page, template: Template) -> tuple[Sequence[Block], Seque
         (is_repeated, list(run))
         for is_repeated, run in groupby(page.blocks, lambda b: _key(b) in repeated and not b.chosen)
     ]
-    opening = _opening(runs)
+    first_content = _first_content_run(runs)
     has_text = any(not b.level for is_repeated, run in runs if not is_repeated for b in run)
-    prose_after = sum(_prose(run) for is_repeated, run in runs if not is_repeated)
+    prose_after = sum(_prose_length(run) for is_repeated, run in runs if not is_repeated)
     own: list[Block] = []
-    taken: list[Block] = []
+    removed: list[Block] = []
     for at, (is_repeated, run) in enumerate(runs):
         if not is_repeated:
-            prose_after -= _prose(run)
+            prose_after -= _prose_length(run)
             cut = 0
-        elif at < opening:
-            cut = len(run) - (at == opening - 1 and _heads(run[-1], runs[at + 1][1], template))
+        elif at < first_content:
+            cut = len(run) - (
+                at == first_content - 1 and _is_content_heading(run[-1], runs[at + 1][1], template)
+            )
         elif not has_text:
             cut = 0
         elif at == len(runs) - 1:
@@ -62,13 +73,14 @@ def split_blocks(page: Page, template: Template) -> tuple[Sequence[Block], Seque
         elif _is_within_text(run, prose_after):
             cut = 0
         else:
-            cut = len(run) - _heads(run[-1], runs[at + 1][1], template)
-        taken += run[:cut]
+            cut = len(run) - _is_content_heading(run[-1], runs[at + 1][1], template)
+        removed += run[:cut]
         own += run[cut:]
-    return (page.blocks, ()) if all(block.level for block in own) else (own, taken)
+    return (page.blocks, ()) if all(block.level for block in own) else (own, removed)
 
 
 def without_site_name(title: str, template: Template) -> str:
+    """Remove the parts that most titles share, such as "| Acme", from both ends of `title`."""
     pieces = _SEPARATOR.split(title)  # parts, with their separators between them
     while len(pieces) > 1 and pieces[-1] in template.title_parts:
         del pieces[-2:]
@@ -78,57 +90,61 @@ def without_site_name(title: str, template: Template) -> str:
 
 
 def _key(block: Block) -> str:
-    """A page's heading is its own, even where every page's menu has the same words."""
+    """Return the text by which a block is compared across pages.
+
+    Headings get a prefix, so that a heading stays even if every page's menu has the same words.
+    """
     return f"# {block.text}" if block.level else block.text
 
 
-def _prose(blocks: Iterable[Block]) -> int:
-    return sum(len(block.text) for block in blocks if len(block.text) >= _A_PARAGRAPH)
+def _prose_length(blocks: Iterable[Block]) -> int:
+    return sum(len(block.text) for block in blocks if len(block.text) >= _PARAGRAPH_LENGTH)
 
 
-def _opening(runs: list[tuple[bool, list[Block]]]) -> int:
-    """The run in which the content begins: at its main heading, or its first paragraph."""
+def _first_content_run(runs: list[tuple[bool, list[Block]]]) -> int:
+    """Return the index of the run where the content begins, at its heading or first paragraph."""
     own = [at for at, (is_repeated, _) in enumerate(runs) if not is_repeated]
     for at in own:
         run = runs[at][1]
         if any(block.level == 1 for block in run) or (at > 0 and run[0].level == 2):
             return at
-        if any(block.level for block in run) or _prose(run):
+        if any(block.level for block in run) or _prose_length(run):
             break
     return own[0] if own else 0
 
 
-def _heads(block: Block, following: list[Block], template: Template) -> bool:
-    """Whether it is a heading such as "Synopsis", above text of the page's own."""
+def _is_content_heading(block: Block, following: list[Block], template: Template) -> bool:
+    """Tell whether a repeated block is a heading, like "Synopsis", above the page's own text."""
     is_above = block.level > 0 and not 0 < following[0].level <= block.level
     return is_above and block.text not in (*template.title_parts, *template.titles)
 
 
 def _is_within_text(run: list[Block], prose_after: int) -> bool:
-    """Whether a repeated run is part of the content, and no footer before a date or a teaser."""
+    """Tell whether a repeated run is content, and not a footer followed by a date or a teaser."""
     if prose_after:
-        return len(run) <= _MOST_INSERTED or prose_after >= sum(len(b.text) for b in run)
+        return len(run) <= _MAX_RUN_WITHIN_TEXT or prose_after >= sum(len(b.text) for b in run)
     texts = [block.text for block in run if not block.level]
     if run[-1].level and len(texts) < 2:
         return True
     is_sentence = (text.endswith((".", "!", "。")) and text.count(" ") > 3 for text in texts)
-    return sum(map(len, texts)) < _A_PARAGRAPH and not any(is_sentence)
+    return sum(map(len, texts)) < _PARAGRAPH_LENGTH and not any(is_sentence)
 
 
-def _distinct(pages: list[Page]) -> list[Page]:
-    """Copies of a page vote once, even if a counter or a date tells them apart."""
+def _without_duplicates(pages: list[Page]) -> list[Page]:
+    """Keep one of each set of copies of a page, even if a counter or a date tells them apart."""
     counts = Counter(text for page in pages for text in {block.text for block in page.blocks})
     everywhere = {text for text, count in counts.items() if count > _NEARLY_ALL * len(pages)}
     copies: dict[tuple[str, ...], list[Page]] = defaultdict(list)
     for page in pages:
-        copies[_identity(page, everywhere)].append(page)
-    # The fullest one shows the template, which a printer-friendly copy lacks.
+        copies[_duplicate_key(page, everywhere)].append(page)
+    # The copy with the most blocks shows the template, which a printer-friendly copy lacks.
     return [min(group, key=lambda page: (-len(page.blocks), page.url)) for group in copies.values()]
 
 
-def _identity(page: Page, everywhere: set[str]) -> tuple[str, ...]:
+def _duplicate_key(page: Page, everywhere: set[str]) -> tuple[str, ...]:
+    """Return a key that copies of a page share. `everywhere` is the text on nearly all pages."""
     texts = [block.text for block in page.blocks]
-    own = [text for text in texts if len(text) >= _A_SENTENCE and text not in everywhere]
+    own = [text for text in texts if len(text) >= _SENTENCE_LENGTH and text not in everywhere]
     longest = max(own or texts, key=len)
     headings = [block.text for block in page.blocks if block.level]
     # A copy's title may add "Print" or "Page 2" to its heading.
@@ -141,7 +157,10 @@ def _title_parts(title: str) -> list[str]:
     return [part for part in parts if part] if len(parts) > 1 else []
 
 
-def _on_most(groups: list[list[Page]], texts: Callable[[Page], Iterable[str]]) -> tuple[str, ...]:
+def _on_most_pages(
+    groups: list[list[Page]], texts: Callable[[Page], Iterable[str]]
+) -> tuple[str, ...]:
+    """Return the texts that occur on more than half of the pages of any one group."""
     found: set[str] = set()
     for group in groups:
         counts = Counter(text for page in group for text in set(texts(page)))

@@ -1,6 +1,6 @@
-"""Typed values, from the ways in which people write them.
+"""Parse dates, numbers and locations as people write them, and build typed custom fields.
 
-The `parse_` functions raise ValueError with a phrase that completes "The value ...".
+A parser raises ValueError with a phrase that completes the sentence "The value ...".
 """
 
 import math
@@ -22,13 +22,13 @@ FIELD_NAME_RULE = "up to 64 letters, digits, _, - and :, starting with a letter 
 _MONTHS = "january february march april may june july august september october november december"
 _ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_CLOCK = re.compile(
+_TIME_OF_DAY = re.compile(
     r"(?:at |t)?(?<![\d:+])(\d\d?)(?::(\d\d)|(?= ?[ap]\.?m\b))(?::(\d\d)(?:[.,]\d+)?)? ?"
     r"(?:([ap])\.?m\b\.?)? ?"
     rf"(?:({'|'.join(_ZONES)})\b)? ?(?:([+-])(\d\d):?(\d\d)?)?"
     r"(?: \(.*\)|\[.*\]|(?<=\d) [a-z]{3,4}$|z$)?"  # the zone once more, as Go and Java write it
 )
-_WEEKDAY = re.compile(
+_IGNORED_IN_DATE = re.compile(
     r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|[年月日]"
 )
 _CURRENCY = re.compile(
@@ -39,24 +39,24 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
 
 
-def fold(text: str) -> str:
-    """`text` on one line, with single spaces and composed accents."""
+def normalise_space(text: str) -> str:
+    """Return `text` on one line, with single spaces and composed accents."""
     return normalize("NFC", " ".join(text.split()))
 
 
 def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters of `text`, ending with a whole word where there is one."""
+    """Return at most `limit` characters of `text`, ending with a whole word if there is one."""
     return text if len(text) <= limit else text[: limit + 1].rpartition(" ")[0] or text[:limit]
 
 
 def parse_date(text: str) -> str:
-    """ISO 8601 in UTC. A time without a zone is taken as UTC."""
-    text = fold(text)
+    """Return a date or time as ISO 8601 in UTC. A time without a zone is taken as UTC."""
+    text = normalise_space(text)
     try:
-        moment = _moment(text) if len(text) < 100 else None
+        moment = _parse_datetime(text) if len(text) < 100 else None
         if moment and moment.tzinfo:
             moment = moment.astimezone(UTC)
-    except _Ambiguous:
+    except _AmbiguousDate:
         raise
     except (ValueError, OverflowError):
         moment = None
@@ -67,18 +67,21 @@ def parse_date(text: str) -> str:
 
 
 def parse_float(text: str) -> float:
-    digits = _digits(text)
+    """Parse a number that may have a currency, thousands separators or a decimal comma."""
+    digits = _strip_currency(text)
     # No price in these currencies has a decimal comma with three digits after it.
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits) and not re.match("[$£¥₹₩]", text.strip()):
         raise ValueError("could hold a decimal comma or thousands. Write it as 1234 or 1.234")
-    number = float(digits if _PLAIN.fullmatch(digits) and "," not in digits else _plain(digits))
+    number = float(
+        digits if _PLAIN.fullmatch(digits) and "," not in digits else _normalise_separators(digits)
+    )
     if not math.isfinite(number) or abs(number) > 1e38:
         raise ValueError("is too large")
     return number
 
 
 def parse_integer(text: str) -> int:
-    whole, _, fraction = _plain(_digits(text)).partition(".")
+    whole, _, fraction = _normalise_separators(_strip_currency(text)).partition(".")
     if fraction.strip("0") or not whole.lstrip("+-").isdecimal():
         raise ValueError("is not a whole number")
     if abs(number := int(whole)) >= 2**63:
@@ -87,8 +90,9 @@ def parse_integer(text: str) -> int:
 
 
 def parse_location(text: str) -> dict[str, float]:
+    """Parse a latitude and a longitude, such as "59.33,18.07"."""
     try:
-        lat, lon = map(float, re.split(r"[,; ]+", fold(text).strip("()")))
+        lat, lon = map(float, re.split(r"[,; ]+", normalise_space(text).strip("()")))
     except ValueError:
         lat = lon = math.nan
     if not (abs(lat) <= 90 and abs(lon) <= 180):
@@ -96,11 +100,11 @@ def parse_location(text: str) -> dict[str, float]:
     return {"lat": lat, "lon": lon}
 
 
-def parse_value(text: str, kind: str) -> FieldValue:
-    """`text` as one of the types of `model.site.FieldType`."""
-    match kind:
+def parse_value(text: str, field_type: str) -> FieldValue:
+    """Parse `text` as `field_type`, which is one of the types in `model.site.FieldType`."""
+    match field_type:
         case "string" | "enum" | "text":
-            return shorten(fold(text), MAX_TEXT if kind == "text" else MAX_STRING)
+            return shorten(normalise_space(text), MAX_TEXT if field_type == "text" else MAX_STRING)
         case "integer":
             return parse_integer(text)
         case "float":
@@ -110,37 +114,42 @@ def parse_value(text: str, kind: str) -> FieldValue:
         case "location":
             return parse_location(text)
     raise ValueError(
-        f"has the unknown type {kind[:40]!r}. "
+        f"has the unknown type {field_type[:40]!r}. "
         "Use string, text, enum, integer, float, date or location"
     )
 
 
-def checked(name: str, text: str, kind: str, problems: list[str]) -> FieldValue:
-    """The typed value, or None when it is blank or bad. A bad one is added to `problems`."""
+def parse_or_report(name: str, text: str, field_type: str, problems: list[str]) -> FieldValue:
+    """Return the typed value, or None if it is blank or bad. Report a bad one in `problems`."""
     if not text.strip():
         return None
     try:
-        return parse_value(text, kind)
+        return parse_value(text, field_type)
     except ValueError as error:
-        _report(problems, f"{name} was dropped: {fold(text)[:60]!r} {error}.")
+        _report(problems, f"{name} was dropped: {normalise_space(text)[:60]!r} {error}.")
         return None
 
 
 def typed_fields(
     found: Iterable[tuple[str, str, str]], problems: list[str]
 ) -> dict[str, FieldValue]:
-    """Fields from (name, text, type). Repeats of a name make a list, of the first one's type."""
+    """Build a page's custom fields from (name, text, type) triples, within the limits.
+
+    Several distinct values for one name make a list, which has the type of the first.
+    """
     values: dict[str, list[FieldValue]] = {}
-    kinds: dict[str, str] = {}
-    for name, text, kind in found:
+    field_types: dict[str, str] = {}
+    for name, text, field_type in found:
         if not FIELD_NAME.fullmatch(name):
             _report(problems, f"The field {name[:80]!r} was dropped: use {FIELD_NAME_RULE}.")
         elif name not in values and len(values) >= MAX_FIELDS:
             _report(problems, f"Fields after the first {MAX_FIELDS} were dropped.")
         elif len(values.get(name, ())) >= MAX_VALUES:
             _report(problems, f"Values of {name} after the first {MAX_VALUES} were dropped.")
-        elif (value := checked(name, text, kinds.get(name, kind), problems)) is not None:
-            kinds.setdefault(name, kind)
+        elif (
+            value := parse_or_report(name, text, field_types.get(name, field_type), problems)
+        ) is not None:
+            field_types.setdefault(name, field_type)
             if value not in values.setdefault(name, []):
                 values[name].append(value)
     return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
@@ -151,11 +160,11 @@ def _report(problems: list[str], problem: str) -> None:
         problems.append(problem)
 
 
-class _Ambiguous(ValueError):
-    pass
+class _AmbiguousDate(ValueError):
+    """A date such as 01/02/2024, in which either the day or the month could come first."""
 
 
-def _moment(text: str) -> datetime | None:
+def _parse_datetime(text: str) -> datetime | None:
     if re.fullmatch(r"\d{9,10}(\d{3})?", text):  # seconds or milliseconds since 1970
         return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC)
     if re.fullmatch(r"\d{4}(-\d\d)?", text):
@@ -165,12 +174,12 @@ def _moment(text: str) -> datetime | None:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        return _spelt_moment(text.lower())
+        return _parse_written_datetime(text.lower())
 
 
-def _spelt_moment(text: str) -> datetime | None:
-    day = _day(_CLOCK.sub(" ", text, count=1))
-    if day is None or (clock := _CLOCK.search(text)) is None:
+def _parse_written_datetime(text: str) -> datetime | None:
+    day = _parse_written_day(_TIME_OF_DAY.sub(" ", text, count=1))
+    if day is None or (clock := _TIME_OF_DAY.search(text)) is None:
         return day
     hour, minute, second, half, zone, sign, hours, minutes = clock.groups("")
     offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
@@ -184,8 +193,8 @@ def _spelt_moment(text: str) -> datetime | None:
     )
 
 
-def _day(text: str) -> datetime | None:
-    parts = re.findall(r"\d+|[^\W\d]+", _WEEKDAY.sub(" ", text))
+def _parse_written_day(text: str) -> datetime | None:
+    parts = re.findall(r"\d+|[^\W\d]+", _IGNORED_IN_DATE.sub(" ", text))
     numbers = [int(part) for part in parts if part.isdecimal()]
     years = [number for number in numbers if number >= 1000]
     rest = [number for number in numbers if number < 1000]
@@ -207,17 +216,17 @@ def _day(text: str) -> datetime | None:
     # Only countries that put the day first write dates with dots.
     if first > 12 or first == second or "." in text:
         return datetime(years[0], second, first)
-    raise _Ambiguous("could have the day or the month first. Write it as year-month-day")
+    raise _AmbiguousDate("could have the day or the month first. Write it as year-month-day")
 
 
-def _digits(text: str) -> str:
+def _strip_currency(text: str) -> str:
     if len(text := text.strip()) > 60:
         raise ValueError("is not a number")
     return _CURRENCY.sub("", text).replace("−", "-")
 
 
-def _plain(digits: str) -> str:
-    """`digits` with no thousands separators, and a point for its decimal mark."""
+def _normalise_separators(digits: str) -> str:
+    """Return `digits` with no thousands separators, and with a point as the decimal mark."""
     if grouped := _GROUPED.fullmatch(digits):
         digits = digits.replace(grouped[1], "")
     if not _PLAIN.fullmatch(digits):

@@ -1,4 +1,4 @@
-"""Reading a page that a test writes inline."""
+"""Helpers that run extraction on a page that a test writes inline."""
 
 from sitesearch.extract.compose import compose
 from sitesearch.extract.html import read_html
@@ -19,5 +19,5 @@ def composed(page, template=None):
 
 
 def indexed(body, **settings):
-    """The words of the body that is indexed."""
+    """Return the words of the body that would be indexed for this HTML."""
     return words(composed(read(body, **settings)).body)

@@ -29,17 +29,17 @@ FILES = {
 }
 
 
-def opened(body, path="/file", content_type="application/octet-stream", **settings):
+def read_bytes(body, path="/file", content_type="application/octet-stream", **settings):
     return read(body, SITE + path, content_type, Site(url=SITE, **settings))
 
 
 def texts(body):
-    return [block.text for block in opened(body).blocks]
+    return [block.text for block in read_bytes(body).blocks]
 
 
 @pytest.mark.parametrize("kind", FILES)
 def test_each_kind_gives_its_text_type_and_language(kind):
-    page = opened(FILES[kind])
+    page = read_bytes(FILES[kind])
     assert [block.text for block in page.blocks] == [GERMAN]
     assert (page.content_type, page.language) == (FILE_TYPES[kind], "de")
 
@@ -49,7 +49,7 @@ def test_a_pdf_has_headings_paragraphs_and_an_anchor_for_each_page():
         [("Pump manual", 24), "Fill the pump with", "water first.", "", "Then start it."],
         ["It hums.", ("Care", 16), "Keep it dry."],
     )
-    assert opened(body).blocks == (
+    assert read_bytes(body).blocks == (
         Block("Pump manual", 1, "page=1"),
         Block("Fill the pump with water first."),
         Block("Then start it."),
@@ -65,7 +65,9 @@ def test_words_broken_at_the_end_of_a_line_are_whole_again():
 
 
 def test_loose_accents_and_the_dots_of_a_table_of_contents_are_tidied():
-    page = opened(pdf_file([("Care . . . . . . 7", 16), "Written by Niels M¨oller in the spring"]))
+    page = read_bytes(
+        pdf_file([("Care . . . . . . 7", 16), "Written by Niels M¨oller in the spring"])
+    )
     assert [(block.text, block.level) for block in page.blocks] == [
         ("Care 7", 0),
         ("Written by Niels Möller in the spring", 0),
@@ -79,36 +81,43 @@ def test_a_running_header_is_kept_once_and_page_numbers_not_at_all():
 
 def test_a_pdf_gives_its_metadata():
     info = {"Title": "Pumps", "Subject": "All about them", "Keywords": "water; oil"}
-    page = opened(pdf_file(["Words"], CreationDate="D:20240305110000+01'00'", ModDate="x", **info))
+    page = read_bytes(
+        pdf_file(["Words"], CreationDate="D:20240305110000+01'00'", ModDate="x", **info)
+    )
     assert (page.title, page.description) == ("Pumps", "All about them")
     assert page.keywords == ("water", "oil")
     assert (page.published_at[:16], page.modified_at) == ("2024-03-05T10:00", "")
 
 
 def test_a_scan_says_why_it_has_no_text():
-    page = opened(pdf_file([]))
+    page = read_bytes(pdf_file([]))
     assert page.blocks == ()
     assert "OCR" in page.problems[0]
 
 
 @pytest.mark.parametrize(
-    "junk", ["", "Microsoft Word - x.doc", "PowerPoint Presentation", "Untitled-1", "final.indd"]
+    "placeholder",
+    ["", "Microsoft Word - x.doc", "PowerPoint Presentation", "Untitled-1", "final.indd"],
 )
-def test_a_junk_title_gives_way_to_the_first_heading(junk):
-    body = pdf_file(["Acme Ltd", ("Pump manual", 20), "Fill the pump with water."], Title=junk)
-    assert opened(body).title == "Pump manual"
+def test_a_placeholder_title_gives_way_to_the_first_heading(placeholder):
+    body = pdf_file(
+        ["Acme Ltd", ("Pump manual", 20), "Fill the pump with water."], Title=placeholder
+    )
+    assert read_bytes(body).title == "Pump manual"
 
 
 def test_a_file_with_no_heading_is_named_by_its_first_line_or_else_its_name():
-    assert opened(b"Release notes\n\nAll is new.").title == "Release notes"
-    assert opened(b"word " * 50, "/Annual_report%202024.txt").title == "Annual report 2024"
-    assert opened(b"word " * 50, "/download?id=7").title.endswith("word…")
-    assert opened(xlsx_file({"A": [["Part", "Price"]]}), "/price-list.xlsx").title == "price list"
+    assert read_bytes(b"Release notes\n\nAll is new.").title == "Release notes"
+    assert read_bytes(b"word " * 50, "/Annual_report%202024.txt").title == "Annual report 2024"
+    assert read_bytes(b"word " * 50, "/download?id=7").title.endswith("word…")
+    assert (
+        read_bytes(xlsx_file({"A": [["Part", "Price"]]}), "/price-list.xlsx").title == "price list"
+    )
 
 
 def test_a_word_file_gives_headings_tables_footers_and_dates():
     parts = ("Pumps", 0), ("Care", 2), "Keep\tit dry.", [["Part", "Price"]]
-    page = opened(docx_file(*parts, footer="Acme", modified=datetime(2024, 3, 5)))
+    page = read_bytes(docx_file(*parts, footer="Acme", modified=datetime(2024, 3, 5)))
     assert page.blocks == (
         Block("Pumps", 1),
         Block("Care", 2),
@@ -140,7 +149,7 @@ def test_a_word_file_gives_its_footnotes():
 
 def test_slides_give_titles_tables_and_notes_unless_hidden():
     first = {"title": "Pumps", "text": "One\nTwo", "cell": "Cell", "notes": "Say this"}
-    page = opened(pptx_file(first, {"title": "Secret", "hidden": True}, {"title": "End"}))
+    page = read_bytes(pptx_file(first, {"title": "Secret", "hidden": True}, {"title": "End"}))
     middle = map(Block, ["One", "Two", "Cell", "Say this"])
     assert (page.title, page.blocks) == ("Pumps", (Block("Pumps", 1), *middle, Block("End", 1)))
 
@@ -154,7 +163,7 @@ def test_sheets_give_a_line_for_each_row_unless_hidden():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_plain_text_gives_headings_and_unwrapped_paragraphs(encoding):
     text = "Café\r\n====\r\nOne\r\ntwo\r\n\r\n## C#\r\n- a\r\n- b\r\n```\r\n# remark\r\n```"
-    assert opened(text.encode(encoding), content_type="text/plain").blocks == (
+    assert read_bytes(text.encode(encoding), content_type="text/plain").blocks == (
         Block("Café", 1),
         Block("One two"),
         Block("C#", 2),
@@ -168,14 +177,14 @@ def test_plain_text_gives_headings_and_unwrapped_paragraphs(encoding):
 def test_a_file_that_is_cut_short_is_unreadable(kind):
     for size in (0, 90):
         with pytest.raises(Unreadable, match="damaged"):
-            opened(FILES[kind][:size], content_type=FILE_TYPES[kind])
+            read_bytes(FILES[kind][:size], content_type=FILE_TYPES[kind])
 
 
 def test_a_password_is_named_as_the_cause():
     lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'2' * 64}>>>/ID[<00><00>]"
     for body, path in (pdf_file(["Words"], trailer=lock), "/a.pdf"), (OLE + bytes(99), "/a.xlsx"):
         with pytest.raises(Unreadable, match="password"):
-            opened(body, path)
+            read_bytes(body, path)
 
 
 @pytest.mark.parametrize(
@@ -183,16 +192,16 @@ def test_a_password_is_named_as_the_cause():
 )
 def test_a_file_that_unpacks_past_the_limit_is_refused(kind):
     with pytest.raises(Unreadable, match="max_file_size"):
-        opened(FILES[kind], max_file_size=50)
+        read_bytes(FILES[kind], max_file_size=50)
 
 
 def test_other_content_is_refused_by_name():
     with pytest.raises(Unreadable, match="text/css"):
-        opened(b"p {}", content_type="text/css")
+        read_bytes(b"p {}", content_type="text/css")
 
 
 def test_a_pdf_without_headings_has_a_section_for_each_later_page():
-    found = composed(opened(pdf_file(["Fill it."], ["Start it."], ["Stop it."])))
+    found = composed(read_bytes(pdf_file(["Fill it."], ["Start it."], ["Stop it."])))
     assert [(s.title, s.anchor, found.body[s.start :][:4]) for s in found.sections] == [
         ("Page 2", "page=2", "Star"),
         ("Page 3", "page=3", "Stop"),

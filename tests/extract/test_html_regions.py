@@ -6,7 +6,7 @@ from sitesearch.model.page import Link
 from sitesearch.model.site import FieldRule, Site
 from tests.extract.reading import composed, indexed, read
 
-CUTS = [
+EXCLUSIONS = [
     '<div data-swiftype-index="false">{}</div>',
     '<DIV DATA-SWIFTYPE-INDEX="False">{}</DIV>',
     "<div data-elastic-exclude>{}</div>",
@@ -21,8 +21,8 @@ CUTS = [
 ]
 
 
-@pytest.mark.parametrize("cut", CUTS)
-def test_excluded_text_reaches_no_field_though_its_links_are_followed(cut):
+@pytest.mark.parametrize("exclusion", EXCLUSIONS)
+def test_excluded_text_reaches_no_field_though_its_links_are_followed(exclusion):
     secrets = (
         '<h1>secret</h1><dl><dt>secret</dt></dl><b data-swiftype-name="a">secret</b>'
         '<i data-x="secret">secret</i><a href="/a">secret</a><a href="/b"><img alt="secret"></a>'
@@ -33,7 +33,9 @@ def test_excluded_text_reaches_no_field_though_its_links_are_followed(cut):
         "c": FieldRule(xpath="//i/@data-x"),
         "d": FieldRule(xpath="string(/)"),
     }
-    page = read(f"<p>a</p>{cut.format(secrets)}b", title="", exclude=(".excluded",), fields=fields)
+    page = read(
+        f"<p>a</p>{exclusion.format(secrets)}b", title="", exclude=(".excluded",), fields=fields
+    )
     assert "secret" not in repr(page)
     assert composed(page).body == "a\nb"
     assert page.links == (Link("https://example.com/a"), Link("https://example.com/b"))
@@ -53,7 +55,7 @@ def test_regions_alone_are_indexed_and_the_nearest_mark_decides(mark):
 
 
 @pytest.mark.parametrize("mark", ["data-elastic-include", 'data-addsearch="include"'])
-def test_a_mark_that_readmits_text_leaves_the_rest_of_the_page_alone(mark):
+def test_markup_that_includes_text_leaves_the_rest_of_the_page_alone(mark):
     html = (
         f"<nav>out</nav><main>one<div data-elastic-exclude>out <b {mark}>two</b></div></main>"
         f"<footer><p {mark}>three</p><p>out</p></footer>"

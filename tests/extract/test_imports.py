@@ -21,7 +21,7 @@ HEADER = "url,title,body,published_at,price,language\n"
 ROWS = "/a,Café,Warm drinks,2024-03-25,1234.5,en\n/b,Tea,Green,2024-02-01,3,en\n"
 CLEAN = HEADER + ROWS
 OBJECTS = [row | {"price": float(row["price"])} for row in csv.DictReader(io.StringIO(CLEAN))]
-SPELLINGS = {
+VARIANTS = {
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "cr": CLEAN.replace("\n", "\r"),
     "loose accents": CLEAN.replace("é", "e\u0301"),
@@ -64,9 +64,9 @@ def test_a_row_becomes_a_page():
     assert (page.published_at, page.fields) == ("2024-03-25T00:00:00Z", {"price": 1234.5})
 
 
-@pytest.mark.parametrize("name", SPELLINGS)
+@pytest.mark.parametrize("name", VARIANTS)
 def test_a_file_as_people_save_it_gives_the_same_pages(name):
-    assert pages(SPELLINGS[name]) == pages(CLEAN)
+    assert pages(VARIANTS[name]) == pages(CLEAN)
 
 
 @pytest.mark.parametrize(

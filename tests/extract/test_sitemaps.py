@@ -15,7 +15,7 @@ from tests.support.pages import page, rss, sitemap, sitemap_index
 SITE = "https://example.com"
 URLS = [f"{SITE}/a", f"{SITE}/caf%C3%A9"]
 CLEAN = sitemap(f"{SITE}/a", f"{SITE}/café")
-SPELLINGS = {
+VARIANTS = {
     "clean": CLEAN.encode(),
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip twice": gzip.compress(gzip.compress(CLEAN.encode())),
@@ -37,9 +37,9 @@ def entries(body, limit=10**8):
     return read_sitemap(body if isinstance(body, bytes) else body.encode(), f"{SITE}/map", limit)
 
 
-@pytest.mark.parametrize("name", SPELLINGS)
-def test_every_spelling_gives_the_same_entries(name):
-    assert list(entries(SPELLINGS[name])) == [SeedEntry(url) for url in URLS]
+@pytest.mark.parametrize("name", VARIANTS)
+def test_every_variant_of_a_sitemap_gives_the_same_entries(name):
+    assert list(entries(VARIANTS[name])) == [SeedEntry(url) for url in URLS]
 
 
 def test_an_index_lists_sitemaps():

@@ -9,7 +9,7 @@ from tests.support.files import docx_file, pdf_file, pptx_file, xlsx_file, zip_f
 from tests.support.pages import page, rss, sitemap
 
 SITE = "https://example.com"
-VAGUE = "application/octet-stream"
+GENERIC = "application/octet-stream"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(500)
 MAP = sitemap(f"{SITE}/a").encode()
 ARCHIVE = zip_file({"project/README.txt": "hello " * 50})
@@ -35,9 +35,9 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_content_decides_when_the_type_is_vague_missing_or_wrong(name):
+def test_content_decides_when_the_type_is_generic_missing_or_wrong(name):
     kind, body = SAMPLES[name]
-    for content_type in ("", VAGUE, "text/plain", "TEXT/HTML; charset=x", "application/zip"):
+    for content_type in ("", GENERIC, "text/plain", "TEXT/HTML; charset=x", "application/zip"):
         assert kind_of(body, f"{SITE}/download?id=7", content_type) is kind
         if kind is not ContentKind.UNSUPPORTED:
             assert not any(is_unwanted(content_type, body[:n]) for n in (0, 3, 20, 45, 1024))
@@ -52,16 +52,16 @@ def test_content_decides_when_the_type_is_vague_missing_or_wrong(name):
         (b"<div><p>A fragment</p></div>", "/part", "", ContentKind.HTML),
         (b"Use the <p> tag", "/notes.txt", "text/plain", ContentKind.TEXT),
         (b"https://example.com/\nis our home", "/a.txt", "text/plain", ContentKind.TEXT),
-        (b"# Notes", "/notes.md", VAGUE, ContentKind.TEXT),
+        (b"# Notes", "/notes.md", GENERIC, ContentKind.TEXT),
         (b"Terms", "/LICENSE", "", ContentKind.TEXT),
         (b"import os", "/tool.py", "text/plain", ContentKind.UNSUPPORTED),
         (b"body {}", "/style", "text/css", ContentKind.UNSUPPORTED),
         (b"<catalog><book/></catalog>", "/books", "text/xml", ContentKind.UNSUPPORTED),
         (b"<svg><title>Logo</title></svg>", "/logo", "image/svg+xml", ContentKind.UNSUPPORTED),
-        (gzip.compress(b"a log", mtime=0), "/log.gz", VAGUE, ContentKind.UNSUPPORTED),
+        (gzip.compress(b"a log", mtime=0), "/log.gz", GENERIC, ContentKind.UNSUPPORTED),
         (b"Notice: undefined index\n%PDF-1.4", "/a.pdf", "text/html", ContentKind.PDF),
         (b"", "/a.pdf", "application/pdf", ContentKind.PDF),
-        (OLE + bytes(99), "/locked.docx", VAGUE, ContentKind.DOCX),
+        (OLE + bytes(99), "/locked.docx", GENERIC, ContentKind.DOCX),
         (OLE + bytes(99), "/old.doc", "application/msword", ContentKind.UNSUPPORTED),
     ],
 )
@@ -75,8 +75,8 @@ def test_the_type_and_the_name_settle_what_content_leaves_open(body, path, conte
         ("video/mp4", b""),
         ("image/svg+xml", b"<svg xmlns='x'>"),
         ("text/html", PNG),
-        (VAGUE, ARCHIVE),
-        (VAGUE, bytes(range(256))),
+        (GENERIC, ARCHIVE),
+        (GENERIC, bytes(range(256))),
         ("application/gzip", gzip.compress(b"project/" + bytes(2000), mtime=0)),
     ],
 )

@@ -1,4 +1,4 @@
-"""PDF: its lines of text with their size and place, and its metadata."""
+"""Read a PDF's metadata, and its lines of text with their size and position, using pdfium."""
 
 import ctypes
 import math
@@ -10,7 +10,7 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from sitesearch.extract.files.layout import Line, layout_blocks
+from sitesearch.extract.files.pdf_layout import Line, layout_blocks
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
 
@@ -20,7 +20,7 @@ _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?(?:([+-]\d\
 
 
 def read_pdf(body: bytes, limit: int) -> tuple[list[Block], dict[str, str]]:
-    """The text, and the metadata under the names that Office files give it."""
+    """Return a PDF's blocks, and its metadata under the names that Office files use."""
     try:
         document = pypdfium2.PdfDocument(body)
     except pypdfium2.PdfiumError as error:
@@ -48,7 +48,7 @@ def _lines(document: Any, number: int) -> Iterator[Line]:
     try:
         page = document[number]
         text = page.get_textpage()
-    except pypdfium2.PdfiumError:  # a damaged page costs only itself
+    except pypdfium2.PdfiumError:  # skip a damaged page, and read the others
         return
     with closing(page):
         content = text.get_text_range(errors="replace")
@@ -59,12 +59,12 @@ def _lines(document: Any, number: int) -> Iterator[Line]:
             extra += len(line[0].encode("utf-16-le")) // 2 - len(line[0])
             first_size, top = _measure(text, start)
             last_size, bottom = _measure(text, line.end() - 1 + extra)
-            # The smaller of the two, so that a drop cap does not make its line a heading.
+            # Take the smaller size, so that a drop cap does not make its line a heading.
             yield Line(line[0], min(first_size, last_size), top, bottom)
 
 
 def _measure(text: Any, position: int) -> tuple[float, float]:
-    """The size of a character as it is printed, and the height of its baseline."""
+    """Return the printed size of a character, and the height of its baseline."""
     index = pdfium.FPDFText_GetCharIndexFromTextIndex(text, position)
     matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     pdfium.FPDFText_GetMatrix(text, index, matrix)

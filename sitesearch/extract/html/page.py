@@ -1,33 +1,42 @@
-"""The steps from a response's bytes to a Page, in the order that keeps excluded text out."""
+"""The steps that turn the bytes of an HTML response into a Page.
 
-from sitesearch.extract.html import signals
-from sitesearch.extract.html.content import read_content
-from sitesearch.extract.html.fields import read_fields
-from sitesearch.extract.html.links import read_links
-from sitesearch.extract.html.metadata import Metadata
+Their order matters: excluded regions are erased before any step reads text for the index.
+"""
+
+from sitesearch.extract.html.boilerplate.main_content import read_main_content
+from sitesearch.extract.html.fields.reader import read_fields
+from sitesearch.extract.html.links import directives
+from sitesearch.extract.html.links.outlinks import read_links
+from sitesearch.extract.html.metadata.standard import Metadata
+from sitesearch.extract.html.parsing.dom import DomTree
 from sitesearch.extract.html.regions import Regions
-from sitesearch.extract.html.tree import Tree
 from sitesearch.extract.language import SAMPLE_LENGTH, language_of
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
 
-_LANGUAGE_BLOCKS = 8  # the longest blocks are prose or code, where the first ones are labels
+# The language is detected from this many of the longest blocks. Those are prose or code, whereas
+# the first blocks of a page are often labels.
+_LANGUAGE_BLOCKS = 8
 
 
 def read_html(
     body: bytes, url: str, content_type: str, site: Site, *, with_links: bool = True
 ) -> Page:
-    """`content_type` is the raw header. The site's selectors must have been checked."""
-    tree = Tree(body, url, content_type)
-    base = signals.read_base(tree, url)
-    robots = signals.read_robots(tree, site.robots_agent)
-    canonical = signals.read_canonical(tree, base) if with_links else ""
-    refresh = signals.read_refresh(tree, url, base) if with_links else ""
-    feeds = signals.read_feeds(tree, base) if with_links else ()
+    """Extract a page's main content, metadata, fields, links and crawler directives.
+
+    `content_type` is the raw header. The site must have passed `check_selectors`. With `with_links`
+    off, the links, canonical link, meta refresh and feeds are not read.
+    """
+    tree = DomTree(body, url, content_type)
+    base = directives.read_base(tree, url)
+    robots = directives.read_robots(tree, site.robots_agent)
+    canonical = directives.read_canonical(tree, base) if with_links else ""
+    refresh = directives.read_refresh(tree, url, base) if with_links else ""
+    feeds = directives.read_feeds(tree, base) if with_links else ()
 
     regions = Regions(tree, site)
     links = read_links(tree, url, base, regions) if with_links else ()
-    tree.erase_attributes(regions.cut)  # a field could take its value from one
+    tree.erase_attributes(regions.excluded)  # else a field could read its value from one
 
     problems: list[str] = []
     given, fields = read_fields(tree, site, problems)
@@ -35,7 +44,7 @@ def read_html(
     if "body" in given:
         blocks, shell = [Block(text, chosen=True) for text in given["body"]], False
     else:
-        blocks, shell = read_content(tree, regions)
+        blocks, shell = read_main_content(tree, regions)
     return Page(
         url=url,
         title=metadata.text("title"),
@@ -43,7 +52,7 @@ def read_html(
         description=metadata.text("description"),
         keywords=metadata.keywords(),
         blocks=tuple(blocks),
-        language=metadata.language() or language_of("", _prose(blocks)),
+        language=metadata.language() or language_of("", _language_sample(blocks)),
         image=metadata.image(base),
         published_at=metadata.date("published_at"),
         modified_at=metadata.date("modified_at"),
@@ -58,6 +67,7 @@ def read_html(
     )
 
 
-def _prose(blocks: list[Block]) -> str:
+def _language_sample(blocks: list[Block]) -> str:
+    """Return the text from which the language is detected when the page declares none."""
     longest = sorted([block.text for block in blocks], key=len)[-_LANGUAGE_BLOCKS:]
     return " ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest)

@@ -1,6 +1,6 @@
-"""Documents that an owner exports from their CMS, as JSON Lines, CSV or a feed."""
+"""Read the documents that an owner exports from their CMS as JSON Lines, CSV or a feed."""
 
-from sitesearch.extract.imports.notation import DateOrder
+from sitesearch.extract.imports.formats import DateOrder
 from sitesearch.extract.imports.rows import Row, read_rows
 
 __all__ = ["DateOrder", "Row", "read_rows"]

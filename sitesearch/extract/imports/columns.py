@@ -1,4 +1,4 @@
-"""What each column of an import file means."""
+"""Map the columns of an import file to a document's standard fields and custom fields."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-# A document's own name comes first. Where a file has several of one group, the earliest counts
-# and the others are custom fields.
-_NAMES = {
+# Each standard name, with the column names that stand for it. If a file has several of one group,
+# the one listed first counts and the others are custom fields.
+_ALIASES = {
     "url": "url permalink page_url link href uri loc address path",
     "title": "title page_title post_title headline name",
     "description": "description meta_description summary excerpt post_excerpt",
@@ -30,22 +30,22 @@ _NAMES = {
     "terms": "terms",
     "fields": "fields",
 }
-# An export holds these too, but they are worked out afresh.
+# `sitesearch export` writes these columns too, but an import computes them again.
 _DERIVED = ("site", "dir1", "dir2", "link_texts", "crawled_at")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _TAG = re.compile(r"<[^<>]*>")
-_SHAPES = {"headings": list, "sections": list, "terms": list, "fields": dict}
+_JSON_TYPES = {"headings": list, "sections": list, "terms": list, "fields": dict}
 _YES = ("true", "yes", "y", "x", "1", "1.0", "delete", "deleted", "wahr", "vrai", "verdadero", "ja")
 _NO = ("", "false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein")
-_MEANINGS = {
-    name.replace("_", ""): (meaning, rank)
-    for meaning, names in _NAMES.items()
+_STANDARD_NAMES = {
+    name.replace("_", ""): (standard_name, rank)
+    for standard_name, names in _ALIASES.items()
     for rank, name in enumerate(names.split())
 }
 
 
 class Record(Struct, frozen=True):
-    """One row as the file has it, or why it could not be read."""
+    """One row as the file has it, or the reason why it could not be read."""
 
     line: int
     cells: dict[str, object] = {}
@@ -54,49 +54,57 @@ class Record(Struct, frozen=True):
 
 @lru_cache(maxsize=1024)
 def column_name(heading: str) -> str:
-    """One spelling for "Published At", "published-at" and " PUBLISHED_AT "."""
+    """Normalise a column's name, so that "Published At" and "published-at" are the same."""
     return "_".join(re.findall(r"[^\W_]+", heading.lower()))
 
 
-def meanings(names: Iterable[str]) -> dict[str, str]:
-    """For each part of a document that one of `names` gives, that name."""
-    known = [(found, name) for name in names if (found := _MEANINGS.get(name.replace("_", "")))]
-    return {meaning: name for (meaning, _), name in sorted(known, reverse=True)}
+def standard_columns(names: Iterable[str]) -> dict[str, str]:
+    """Map each standard name, such as "url", to the one of `names` that supplies it."""
+    known = [
+        (found, name) for name in names if (found := _STANDARD_NAMES.get(name.replace("_", "")))
+    ]
+    return {standard_name: name for (standard_name, _), name in sorted(known, reverse=True)}
 
 
 class Cells:
-    """The cells of one row, by their meaning."""
+    """The cells of one row, looked up by standard name whatever the file calls its columns."""
 
     def __init__(self, cells: dict[str, Any]) -> None:
         self._cells = cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
-        # Many exports have a yes or a no under this name, and not a date.
+        # Many exports have a yes or a no under "published", and not a date.
         state = str(cells.get("published")).lower()
         self.is_draft = state in _NO and state != ""
         named = (name for name in cells if name != "published" or state not in _YES)
         self._columns = {
-            meaning: name
-            for meaning, name in meanings(named).items()
-            if _fits(meaning, cells[name])
+            standard_name: name
+            for standard_name, name in standard_columns(named).items()
+            if _fits(standard_name, cells[name])
         }
         self.is_export = "sections" in self._columns or "crawled_at" in cells
 
-    def column(self, meaning: str) -> str:
-        return self._columns.get(meaning, "")
+    def column(self, standard_name: str) -> str:
+        """Return the file's own name for a standard column, or "" if the row has none."""
+        return self._columns.get(standard_name, "")
 
-    def get(self, meaning: str) -> Any:
-        return self._cells.get(self.column(meaning))
+    def get(self, standard_name: str) -> Any:
+        return self._cells.get(self.column(standard_name))
 
-    def text(self, meaning: str) -> str:
-        cell = self.get(meaning)
+    def text(self, standard_name: str) -> str:
+        """Return a cell as text. Raises ValueError if it holds a list or an object."""
+        cell = self.get(standard_name)
         if isinstance(cell, dict | list):
-            raise ValueError(f"{self.column(meaning)} is a list or an object; give it as text")
+            raise ValueError(
+                f"{self.column(standard_name)} is a list or an object; give it as text"
+            )
         return "" if cell is None else _CONTROLS.sub("", str(cell)).strip()
 
     def custom(self) -> Iterator[tuple[str, Any]]:
+        """Yield the name and value of each cell that becomes a custom field."""
         known = {*self._columns.values(), *_DERIVED}
         return ((name, cell) for name, cell in self._cells.items() if name not in known)
 
     def is_deletion(self) -> bool:
+        """Tell whether the row asks for its document to be deleted."""
         marker = self.text("delete").lower()
         if marker not in _YES + _NO:
             raise ValueError(f"{self.column('delete')} is {marker[:60]!r}; write true or false")
@@ -104,7 +112,7 @@ class Cells:
 
 
 def _unwrapped(name: str, cell: Any) -> Any:
-    """WordPress's API wraps each text in an object, and shops wrap the address of an image."""
+    """Unwrap the objects in which WordPress's API puts texts, and shops put image addresses."""
     if isinstance(cell, dict) and name != "fields":
         if isinstance(text := cell.get("rendered"), str):
             return text if name == "content" else unescape(_TAG.sub("", text))
@@ -113,8 +121,11 @@ def _unwrapped(name: str, cell: Any) -> Any:
     return cell
 
 
-def _fits(meaning: str, cell: object) -> bool:
-    """A CMS has its own uses for some of our names, such as a content_type of "Article"."""
-    if meaning == "content_type":
+def _fits(standard_name: str, cell: object) -> bool:
+    """Tell whether a cell has the form that its standard column needs.
+
+    A CMS has its own uses for some standard names, such as a content_type of "Article".
+    """
+    if standard_name == "content_type":
         return bool(re.fullmatch(r"(text|application)/[\w.+-]{1,100}", str(cell)))
-    return isinstance(cell, _SHAPES.get(meaning, object))
+    return isinstance(cell, _JSON_TYPES.get(standard_name, object))

@@ -1,4 +1,4 @@
-"""From the cells of one row to its Page. A bad cell raises ValueError, with cause and remedy."""
+"""Build the Page for one row of an import file."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from sitesearch.extract.imports.columns import Cells
-from sitesearch.extract.imports.notation import Notation
+from sitesearch.extract.imports.formats import ValueFormats
 from sitesearch.extract.language import language_of, primary_subtag
-from sitesearch.extract.values import fold, typed_fields
+from sitesearch.extract.values import normalise_space, typed_fields
 from sitesearch.model.address import join
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
@@ -21,7 +21,8 @@ _MARKUP = re.compile(
 _WHOLE_PAGE = re.compile(r"(?i)\s*<(!doctype|html)")
 
 
-def page_of(url: str, cells: Cells, notation: Notation, is_table: bool) -> Page:
+def page_of(url: str, cells: Cells, formats: ValueFormats, is_csv: bool) -> Page:
+    """Build a Page from a row's cells. A bad cell raises ValueError, with the cause and remedy."""
     body, column = cells.text("body"), cells.column("body")
     # An export's body is text even where it is about HTML.
     is_text = cells.is_export or "text" in column
@@ -31,20 +32,18 @@ def page_of(url: str, cells: Cells, notation: Notation, is_table: bool) -> Page:
     else:
         page = Page(url=url, blocks=tuple(_blocks(body, cells)))
 
-    title = fold(cells.text("title")) or page.title
-    description = fold(cells.text("description")) or page.description
+    title = normalise_space(cells.text("title")) or page.title
+    description = normalise_space(cells.text("description")) or page.description
     if not (title or description or page.blocks):
         raise ValueError('it has no title or body; give one, or set "delete" to true')
     language = primary_subtag(cells.text("language")) or page.language
     if not language and not cells.is_export:
         language = language_of("", " ".join(block.text for block in page.blocks[:50]))
     published, modified = (
-        notation.date(cells.column(name), cells.text(name))
+        formats.date(cells.column(name), cells.text(name))
         for name in ("published_at", "modified_at")
     )
-    custom = {
-        name: notation.typed(name, cell) if is_table else cell for name, cell in cells.custom()
-    }
+    custom = {name: formats.typed(name, cell) if is_csv else cell for name, cell in cells.custom()}
     problems = list(page.problems)
     fields = typed_fields(_typed(custom | (cells.get("fields") or {}), problems), problems)
     image = cells.text("image")
@@ -65,7 +64,7 @@ def page_of(url: str, cells: Cells, notation: Notation, is_table: bool) -> Page:
 
 
 def page_from_html(html: str, url: str) -> Page:
-    """Its content alone: what the markup tells a crawler has no bearing on an import."""
+    """Read imported HTML for its content alone. Its links and robots tags do not apply."""
     from sitesearch.extract.html import read_html
 
     page = read_html(
@@ -75,14 +74,14 @@ def page_from_html(html: str, url: str) -> Page:
 
 
 def _blocks(body: str, cells: Cells) -> Iterator[Block]:
-    """A block for each line, with the headings, anchors and terms that an export lists."""
+    """Yield a block for each line of text, with the headings, anchors and terms of an export."""
     listed = [section for section in cells.get("sections") or () if isinstance(section, dict)]
     sections = {str(section.get("start")): section for section in listed}
     headings = set(_phrases(cells.get("headings")))
     terms = _phrases(cells.get("terms"))
     start = 0
     for line in body.splitlines():
-        if text := fold(line):
+        if text := normalise_space(line):
             section = sections.get(str(start), {})
             title = str(section.get("title") or "")
             is_heading = title and text.startswith(title) if sections else text in headings
@@ -93,11 +92,13 @@ def _blocks(body: str, cells: Cells) -> Iterator[Block]:
 
 def _phrases(cell: object) -> tuple[str, ...]:
     parts = cell if isinstance(cell, list) else re.split("[,;|\n]", str(cell or ""))
-    return tuple(filter(None, (fold(str(p)) for p in parts if isinstance(p, str | int | float))))
+    return tuple(
+        filter(None, (normalise_space(str(p)) for p in parts if isinstance(p, str | int | float)))
+    )
 
 
 def _typed(custom: dict[str, Any], problems: list[str]) -> Iterator[tuple[str, str, str]]:
-    """Each value as a page would state it, so that the same rules and limits hold for both."""
+    """Yield custom fields as (name, text, type), so that the limits for crawled pages apply."""
     for name, cell in custom.items():
         values = cell if isinstance(cell, list) else [cell]
         number = "float" if any(isinstance(value, float) for value in values) else "integer"

@@ -1,4 +1,4 @@
-"""An import file as rows, each a page to store, an address to delete, or a problem."""
+"""Read an import file as rows. Each is a page to store, an address to delete, or a problem."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from w3lib.encoding import html_to_unicode
 
-from sitesearch.extract.feeds import read_items
+from sitesearch.extract.feeds import read_entries
 from sitesearch.extract.imports.columns import Cells, Record
-from sitesearch.extract.imports.notation import DateOrder, Notation
-from sitesearch.extract.imports.objects import object_records
+from sitesearch.extract.imports.csv_records import csv_records
+from sitesearch.extract.imports.formats import DateOrder, ValueFormats
+from sitesearch.extract.imports.json_records import json_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
-from sitesearch.extract.imports.tables import table_records
 from sitesearch.extract.sniff import OLE
 from sitesearch.model.address import resolve, split
 from sitesearch.model.errors import Unreadable
@@ -19,13 +19,17 @@ from sitesearch.model.page import Page
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$')
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
-_FEED_ITEM = re.compile(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(<(?:item|entry)[\s/>])")
+_FEED_ENTRY = re.compile(
+    r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(<(?:item|entry)[\s/>])"
+)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}]')
-_RELATIVE = "give the full address, starting with https://, or name the site with --site URL"
+_RELATIVE_URL_REMEDY = (
+    "give the full address, starting with https://, or name the site with --site URL"
+)
 
 
 class Row(Struct, frozen=True):
-    """Exactly one of `page`, `delete` and `problem` is set."""
+    """The result of reading one row. Exactly one of `page`, `delete` and `problem` is set."""
 
     line: int  # where the row starts in the file, from 1
     page: Page | None = None
@@ -36,7 +40,11 @@ class Row(Struct, frozen=True):
 def read_rows(
     body: bytes, name: str, *, base_url: str = "", date_order: DateOrder | None = None
 ) -> Iterator[Row]:
-    """The rows in order. Unreadable, for a file that makes no sense at all, precedes any row."""
+    """Detect the format of the file called `name`, and yield its rows in order.
+
+    Relative addresses start from `base_url`. If the file as a whole cannot be read, Unreadable is
+    raised before any row is yielded.
+    """
     encoding, text = html_to_unicode(None, body)
     if "\0" in text[:10] or body.startswith((b"%PDF", OLE)):
         raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
@@ -45,39 +53,39 @@ def read_rows(
     if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
         yield from _feed_rows(text, base_url)
         return
-    is_table = not (_JSON.match(text) or name.lower().endswith(("json", ".jsonl")))
-    records = list(table_records(text) if is_table else object_records(text))
-    if not is_table and records and all(record.problem for record in records):
+    is_csv = not (_JSON.match(text) or name.lower().endswith(("json", ".jsonl")))
+    records = list(csv_records(text) if is_csv else json_records(text))
+    if not is_csv and records and all(record.problem for record in records):
         raise Unreadable(f"line {records[0].line}: {records[0].problem}")
 
-    notation = Notation(records, date_order)
+    formats = ValueFormats(records, date_order)
     is_garbled = "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body
     for record in records:
         try:
             if is_garbled and any("\ufffd" in str(cell) for cell in record.cells.values()):
                 raise ValueError(f"some of its bytes are not {encoding}; save the file as UTF-8")
-            yield _row(record, base_url, notation, is_table)
+            yield _row(record, base_url, formats, is_csv)
         except ValueError as error:
             yield Row(record.line, problem=str(error))
 
 
-def _row(record: Record, base_url: str, notation: Notation, is_table: bool) -> Row:
+def _row(record: Record, base_url: str, formats: ValueFormats, is_csv: bool) -> Row:
     if record.problem:
         return Row(record.line, problem=record.problem)
     cells = Cells(record.cells)
-    url = _address(cells.text("url"), base_url)
+    url = _absolute_url(cells.text("url"), base_url)
     try:
         if cells.is_deletion():
             return Row(record.line, delete=url)
         if cells.is_draft:
             raise ValueError('it is not published; leave the row out, or set "delete" to true')
-        return Row(record.line, page_of(url, cells, notation, is_table))
+        return Row(record.line, page_of(url, cells, formats, is_csv))
     except ValueError as error:
         # A JSON array may be one long line, so the line alone does not find the row.
         return Row(record.line, problem=f"{url[:200]}: {error}")
 
 
-def _address(given: str, base_url: str) -> str:
+def _absolute_url(given: str, base_url: str) -> str:
     if not given:
         raise ValueError('it has no address; give one under "url"')
     origin = split(base_url)[0]
@@ -86,23 +94,25 @@ def _address(given: str, base_url: str) -> str:
     has_host = host and given.partition("/")[0].removeprefix("www.") == host.removeprefix("www.")
     if url := resolve(base_url, f"{scheme}//{given}" if has_host else given):
         return url
-    raise ValueError(f"{given[:200]!r} is not a full web address; {_RELATIVE}")
+    raise ValueError(f"{given[:200]!r} is not a full web address; {_RELATIVE_URL_REMEDY}")
 
 
 def _feed_rows(text: str, base_url: str) -> Iterator[Row]:
-    lines = _item_lines(text)
-    for item in read_items(text, base_url):
+    lines = _entry_lines(text)
+    for entry in read_entries(text, base_url):
         line = next(lines, 1)
-        if not item.is_public:
+        if not entry.is_public:
             continue
-        if item.url:
-            yield Row(line, page_from_html(item.as_html(), item.url))
+        if entry.url:
+            yield Row(line, page_from_html(entry.as_html(), entry.url))
         else:
-            yield Row(line, problem=f"the entry {item.title[:60]!r} has no link; {_RELATIVE}")
+            yield Row(
+                line, problem=f"the entry {entry.title[:60]!r} has no link; {_RELATIVE_URL_REMEDY}"
+            )
 
 
-def _item_lines(text: str) -> Iterator[int]:
-    """The line of each entry, which the feed parsers do not tell."""
+def _entry_lines(text: str) -> Iterator[int]:
+    """Yield the line number of each feed entry, which the feed parsers do not report."""
     line, counted = 1, 0
     for start in _xml_starts(text) if text.lstrip().startswith("<") else _json_starts(text):
         line += text.count("\n", counted, start)
@@ -111,7 +121,7 @@ def _item_lines(text: str) -> Iterator[int]:
 
 
 def _xml_starts(text: str) -> Iterator[int]:
-    return (found.start() for found in _FEED_ITEM.finditer(text) if found[1])
+    return (found.start() for found in _FEED_ENTRY.finditer(text) if found[1])
 
 
 def _json_starts(text: str) -> Iterator[int]:

@@ -1,0 +1,126 @@
+"""PDF layout analysis: rebuild headings and paragraphs from the printed lines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from sitesearch.model.page import Block
+
+_HEADING_SCALE = 1.15  # a heading's font is over this many times the commonest size
+_LINE_SPACING = 1.6  # a gap of over this many times the font size starts a new paragraph
+_MAX_HEADING_LENGTH = 200
+_LINE_END_HYPHEN = "\ufffe"  # how pdfium writes a hyphen at the end of a line
+_BROKEN_WORD = re.compile(rf"\b(\w++){_LINE_END_HYPHEN}(\w+)")
+_NUMBER = re.compile(r"\b\d{1,4}\b")
+_LEADER = re.compile(r"(?:\. ?){5,}")  # the dots in a table of contents
+# TeX prints an accent as a character of its own, before its letter.
+_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "˚": "\u030a"}
+_LOOSE_ACCENT = re.compile("(?i)[¨´ˆ˜˚][aeiou]|˜n")
+_BULLETS = tuple("•◦▪‣●■\uf0b7\uf0a7")
+
+
+class Line(Struct, frozen=True, gc=False):
+    """One printed line of a PDF, with its font size and its height on the page."""
+
+    text: str
+    size: float
+    top: float  # the baselines of its first and last character, which differ after a hyphen
+    bottom: float
+
+
+def layout_blocks(pages: list[list[Line]]) -> list[Block]:
+    """Join each page's lines into paragraphs, and treat those in a large font as headings.
+
+    Each heading, and the first block of each page after the first, gets the anchor `page=N`.
+    """
+    pages = list(_without_running_headers(pages))
+    sizes: Counter[float] = Counter()
+    for lines in pages:
+        for line in lines:
+            sizes[line.size] += len(line.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    large = sorted((size for size in sizes if size > usual * _HEADING_SCALE), reverse=True)
+    levels = {size: min(rank, 6) for rank, size in enumerate(large, 1)}
+    words = set(re.findall(r"[\w\ufffe-]+", " ".join(x.text for p in pages for x in p).lower()))
+
+    blocks = []
+    for number, lines in enumerate(pages, 1):
+        for position, paragraph in enumerate(_paragraphs(lines)):
+            text = " ".join(line.text for line in paragraph).replace("\xad ", "")
+            if _LINE_END_HYPHEN in text:
+                text = _BROKEN_WORD.sub(lambda m: _rejoined(m[1], m[2], words), text)
+            text = _LOOSE_ACCENT.sub(lambda m: m[0][1] + _ACCENTS[m[0][0]], text)
+            text, is_contents = _LEADER.subn(" ", text)
+            is_heading = len(text) <= _MAX_HEADING_LENGTH and re.search(r"[^\W\d]{2}", text)
+            level = levels.get(paragraph[0].size, 0) if is_heading and not is_contents else 0
+            anchor = f"page={number}" if level or (number > 1 and not position) else ""
+            blocks.append(Block(text.replace(_LINE_END_HYPHEN, "-"), level, anchor))
+    return blocks
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+    paragraph: list[Line] = []
+    for line in lines:
+        if paragraph and not _continues(paragraph[-1], line):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield paragraph
+
+
+def _continues(above: Line, line: Line) -> bool:
+    """Tell whether `line` belongs to the same paragraph as the line above it."""
+    if line.text.startswith(_BULLETS) or abs(above.size - line.size) > 0.12 * line.size:
+        return False
+    is_close = 0 <= above.bottom - line.top <= _LINE_SPACING * line.size
+    return is_close or (line.text[0].islower() and above.text[-1] not in ".!?:")
+
+
+def _rejoined(left: str, right: str, words: set[str]) -> str:
+    """Rejoin a word that a line break split, with a hyphen if the file's `words` suggest one."""
+    joined, compound = left + right, f"{left}-{right}"
+    if joined.lower() in words:
+        return joined
+    are_words = all(len(half) > 3 and half.lower() in words for half in (left, right))
+    is_one_case = joined.isalpha() and (right.islower() or joined.isupper())
+    return compound if compound.lower() in words or are_words or not is_one_case else joined
+
+
+def _without_running_headers(pages: list[list[Line]]) -> Iterator[list[Line]]:
+    """Keep only the first copy of each running header and footer, and drop bare page numbers."""
+    edges = [
+        {at: _running_forms(lines[at].text, number) for at in _edge_lines(lines)}
+        for number, lines in enumerate(pages)
+    ]
+    counts = Counter(form for page in edges for form in set().union(*page.values()))
+    running = {form for form, count in counts.items() if count >= max(3, len(pages) / 3)}
+    seen: set[str] = set()
+    for lines, forms in zip(pages, edges, strict=True):
+        repeats = {at: found for at in forms if (found := forms[at] & running)}
+        dropped = {at for at in repeats if repeats[at] & seen or lines[at].text.isdigit()}
+        seen.update(*repeats.values())
+        yield [line for at, line in enumerate(lines) if at not in dropped]
+
+
+def _edge_lines(lines: list[Line]) -> set[int]:
+    """Return the indexes of the lines that could be a page's header or footer."""
+    if not lines:
+        return set()
+    heights = [line.top for line in lines]
+    return {0, len(lines) - 1, heights.index(max(heights)), heights.index(min(heights))}
+
+
+def _running_forms(text: str, page: int) -> set[str]:
+    """Return the forms under which a line is compared with the lines of other pages.
+
+    One is the line itself. In each of the others, a number that may be the page number is replaced
+    by its distance from `page`, which is the same on every page.
+    """
+    return {text} | {
+        f"{text[: number.start()]}\0{int(number[0]) - page}\0{text[number.end() :]}"
+        for number in _NUMBER.finditer(text[:_MAX_HEADING_LENGTH])
+        if abs(int(number[0]) - page) < 40
+    }

@@ -1,0 +1,1 @@
+"""Boilerplate removal: choosing the blocks of one page that are its main content."""

@@ -1,0 +1,135 @@
+"""Boilerplate rules for the text before and after an article, such as teasers and link lists."""
+
+from sitesearch.extract.html.boilerplate.roles import CONTENT_ROLES, Role
+from sitesearch.extract.html.boilerplate.selection import (
+    ARTICLE_LENGTH,
+    FEW_PARAGRAPHS_LENGTH,
+    HIGH_LINK_DENSITY,
+    LARGE_SHARE,
+    SMALL_SHARE,
+    BlockElement,
+    BlockSelection,
+    PrefixSums,
+)
+from sitesearch.extract.html.parsing.dom import Node
+
+ARTICLE_PROSE_SHARE = 0.75  # the article holds at least this share of the page's prose
+
+
+def drop_after_article(selection: BlockSelection, heading: int) -> None:
+    """Drop the teasers and promotions that follow a page's only article.
+
+    Tabs, tables, code and elements that continue the article are kept.
+    """
+    if heading < 0 or not (articles := selection.with_role(Role.ARTICLE)):
+        return
+    prose = selection.kept_sums(selection.prose)
+    main_articles = [
+        element
+        for element in articles
+        if prose.of(element) >= max(ARTICLE_LENGTH, LARGE_SHARE * prose.total)
+        and prose.before[element.start] - prose.before[heading] < FEW_PARAGRAPHS_LENGTH
+    ]
+    if not main_articles:
+        return
+    article = main_articles[-1]
+    later = [element for element in articles if element.start >= article.end and prose.of(element)]
+    styles = {_tag_and_class(element.node) for element in main_articles}
+    if heading < article.end and not any(
+        _tag_and_class(element.node) in styles for element in later
+    ):
+        structured = selection.nesting_counts(
+            [*selection.with_role(Role.STRUCTURED), *_continuations(selection, article)]
+        )
+        for at in range(article.end, len(structured)):
+            selection.kept[at] &= structured[at] > 0
+
+
+def _continuations(selection: BlockSelection, article: BlockElement) -> list[BlockElement]:
+    """Find the elements in <main> that continue the article, as a recipe or answers do.
+
+    Unlike teasers, they have no links.
+    """
+    end = max((main.end for main in selection.with_role(Role.MAIN)), default=0)
+    prose = selection.kept_sums(selection.prose)
+    return [
+        element
+        for element in selection.elements
+        if article.end <= element.start < end
+        and not selection.has_links(element)
+        and element.end - element.start > 1
+        and prose.of(element)
+    ]
+
+
+def drop_link_lists_around_article(selection: BlockSelection, heading: int) -> None:
+    """Drop the elements with a high link density that stand before or after the article."""
+    prose = selection.kept_sums(selection.prose)
+    length, linked = (
+        selection.kept_sums(selection.lengths).before,
+        selection.kept_sums(selection.link_lengths).before,
+    )
+    start, end = _article_range(selection, prose)
+    start = heading if 0 <= heading < start else start
+    # If one side of the article has more text than this, it is a listing that the prose introduces.
+    widest = HIGH_LINK_DENSITY * length[-1]
+    start = start if length[start] < widest else 0
+    end = end if length[-1] - length[end] < widest else len(selection.blocks)
+    if not length[start] and length[end] == length[-1]:
+        return
+    structured = selection.nesting_counts(selection.with_role(Role.STRUCTURED))
+    link_lists = [
+        element
+        for element in selection.elements
+        if (element.end <= start or (element.start >= end and not structured[element.start]))
+        and linked[element.end] - linked[element.start]
+        > HIGH_LINK_DENSITY * (length[element.end] - length[element.start])
+        and not element.covers(heading)
+    ]
+    selection.drop_elements(link_lists)
+    if (
+        heading > 0
+        and selection.blocks[heading].level == 1
+        and length[heading] < SMALL_SHARE * length[-1]
+    ):
+        for at in range(heading):
+            selection.kept[at] &= selection.prose[at] > 0
+
+
+def _article_range(selection: BlockSelection, prose: PrefixSums) -> tuple[int, int]:
+    """Return the range of blocks that the article covers.
+
+    The article is the smallest element that holds most of the prose, together with other sections
+    that have the same tag and first class.
+    """
+    before, needed = prose.before, ARTICLE_PROSE_SHARE * prose.total
+    large = [
+        element
+        for element in selection.elements
+        if before[element.end] - before[element.start] >= needed
+    ]
+    large = [
+        element
+        for element in large
+        if element.end - element.start > 1 and element.role not in CONTENT_ROLES
+    ]
+    if not large:
+        return 0, len(selection.blocks)
+    article = large[-1]
+    styles = {
+        _tag_and_class(element.node)
+        for element in large[-2:]
+        if selection.blocks[element.start].level
+    }
+    sections = [article] + [
+        element
+        for element in (selection.elements if styles - {("div",)} else ())
+        if selection.blocks[element.start].level
+        and not element.covers(article.start)
+        and _tag_and_class(element.node) in styles - {("div",)}
+    ]
+    return min(element.start for element in sections), max(element.end for element in sections)
+
+
+def _tag_and_class(node: Node) -> tuple[str | None, ...]:
+    return node.tag, *(node.attrs.get("class") or "").split()[:1]

@@ -1,0 +1,94 @@
+"""Find a page's main content: the regions its owner includes, or the text minus boilerplate."""
+
+from itertools import compress
+
+from msgspec.structs import replace
+
+from sitesearch.extract.html.boilerplate.rules import remove_boilerplate
+from sitesearch.extract.html.boilerplate.selection import (
+    ARTICLE_LENGTH,
+    BlockElement,
+    BlockSelection,
+)
+from sitesearch.extract.html.parsing.dom import DomTree, Node
+from sitesearch.extract.html.parsing.text_blocks import TextBlocks
+from sitesearch.extract.html.regions import Regions
+from sitesearch.extract.html.shell import is_placeholder, is_shell
+from sitesearch.model.page import Block
+
+
+def read_main_content(tree: DomTree, regions: Regions) -> tuple[list[Block], bool]:
+    """Return the main content's blocks, and whether the page is a shell that scripts would fill."""
+    if regions.included_only:
+        blocks = [replace(block, chosen=True) for block in TextBlocks(regions.included).blocks]
+        return blocks, is_shell(tree, blocks, regions.no_link_text)
+    text_blocks = _read_text_blocks(tree, regions)
+    selection = BlockSelection(text_blocks)
+    remove_boilerplate(selection)
+    if regions.included:
+        _keep_included(selection, text_blocks, regions.included)
+    blocks = list(compress(selection.blocks, selection.kept))
+    if is_shell(tree, blocks, regions.no_link_text):
+        return blocks, True
+    return blocks if any(not block.level for block in blocks) else _fallback_blocks(
+        tree, blocks
+    ), False
+
+
+def _read_text_blocks(tree: DomTree, regions: Regions) -> TextBlocks:
+    """Read only <main> if it clearly holds the content, and otherwise the whole body.
+
+    Reading only <main> saves the time that the menus around it would take.
+    """
+    mains = tree.find_all("main")
+    if mains and not regions.included and _has_the_heading(mains[0], tree):
+        text_blocks = TextBlocks(mains[:1], skip_navigation=True)
+        length = sum(len(block.text) for block in text_blocks.blocks) - sum(
+            text_blocks.link_lengths
+        )
+        if length > ARTICLE_LENGTH and (len(mains) == 1 or _contains_all_mains(text_blocks, mains)):
+            return text_blocks
+    return TextBlocks([tree.body], skip_navigation=not regions.included)
+
+
+def _has_the_heading(main: Node, tree: DomTree) -> bool:
+    return main.css_matches("h1") or not tree.body.css_matches("h1")
+
+
+def _contains_all_mains(text_blocks: TextBlocks, mains: list[Node]) -> bool:
+    return {node.mem_id for node in mains} <= {
+        node.mem_id for node, _, _ in text_blocks.element_ranges
+    }
+
+
+def _keep_included(
+    selection: BlockSelection, text_blocks: TextBlocks, included: list[Node]
+) -> None:
+    """Keep the blocks of the regions that the owner includes, even if a rule dropped them."""
+    elements = {
+        node.mem_id: BlockElement(start, end, None, node)
+        for node, start, end in text_blocks.element_ranges
+    }
+    wanted = []
+    for region in included:
+        # Including an inline element includes the whole block that it is in.
+        node = region if region.text().strip() else None
+        while node is not None and node.mem_id not in elements:
+            node = node.parent
+        if node is not None:
+            wanted.append(elements[node.mem_id])
+    for at, depth in enumerate(selection.nesting_counts(wanted)):
+        if depth:
+            selection.kept[at] = True
+            selection.blocks[at] = replace(selection.blocks[at], chosen=True)
+
+
+def _fallback_blocks(tree: DomTree, headings: list[Block]) -> list[Block]:
+    """Return the content of a page on which boilerplate removal left only headings, or nothing.
+
+    On such a page, a site map for example, the text that looked like boilerplate is the content.
+    """
+    blocks = TextBlocks(tree.find_all("main")[:1]).blocks
+    if all(block.level for block in blocks):
+        blocks = headings or TextBlocks([tree.body]).blocks
+    return [block for block in blocks if block.level or not is_placeholder(block.text)]

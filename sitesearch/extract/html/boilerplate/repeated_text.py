@@ -1,0 +1,60 @@
+"""Boilerplate rules for text that occurs more than once in a page. The first copy stays."""
+
+import re
+from collections import Counter
+from itertools import compress
+
+from sitesearch.extract.html.boilerplate.roles import CONTENT_ROLES, TEXT_TAGS, Role
+from sitesearch.extract.html.boilerplate.selection import BlockSelection
+from sitesearch.extract.html.parsing.dom import Node
+
+MIN_COPY_LENGTH = 100
+
+_DIGIT = re.compile(r"\d")  # text with a digit, such as a price or a date, is not a label
+
+
+def drop_repeated_text(selection: BlockSelection) -> None:
+    """Drop later copies of whole elements, and of labels that occur three times or more."""
+    counts = Counter(compress([block.text for block in selection.blocks], selection.kept))
+    repeated = {text: count for text, count in counts.items() if count > 1}
+    if sum(len(text) * (count - 1) for text, count in repeated.items()) >= MIN_COPY_LENGTH:
+        _drop_copied_elements(selection)
+    if labels := {text for text, n in repeated.items() if n > 2 and not _DIGIT.search(text)}:
+        _drop_repeated_labels(selection, labels)
+
+
+def _drop_repeated_labels(selection: BlockSelection, labels: set[str]) -> None:
+    """Keep only the first occurrence of a label such as "Reply" or "Add to cart"."""
+    # In a table, a list or a note, a repeat is intended.
+    in_text = selection.nesting_counts(selection.with_role(*CONTENT_ROLES))
+    seen = set()
+    for at, block in enumerate(selection.blocks):
+        if block.text in labels and selection.kept[at] and not in_text[at]:
+            selection.kept[at] = block.text not in seen
+            seen.add(block.text)
+
+
+def _drop_copied_elements(selection: BlockSelection) -> None:
+    """Drop the second copy of an element, such as one made for phones or for a carousel."""
+    length = selection.kept_sums(selection.lengths).before
+    digest = selection.kept_sums([hash(block.text) >> 16 for block in selection.blocks]).before
+    first_ends: dict[int, int] = {}
+    copies = [
+        element
+        for element in reversed(selection.elements)
+        if (end := element.end) - (start := element.start) > 1
+        and length[end] - length[start] >= MIN_COPY_LENGTH
+        and first_ends.setdefault(digest[end] - digest[start], end) <= start
+    ]
+    if copies:
+        intended = selection.nesting_counts(
+            p for p in selection.with_role(Role.STRUCTURED) if _may_repeat(p.node)
+        )
+        selection.drop_elements(
+            p for p in copies if not intended[p.start] and p.node.tag not in TEXT_TAGS
+        )
+
+
+def _may_repeat(node: Node) -> bool:
+    """Tell whether repeats inside this element are intended, as in a table, code or a note."""
+    return node.tag in TEXT_TAGS or "admonition" in (node.attrs.get("class") or "")

@@ -1,0 +1,137 @@
+"""The state that the boilerplate rules share, and the thresholds that they measure it by."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate, compress
+from operator import mul
+
+from msgspec import Struct
+
+from sitesearch.extract.html.boilerplate.roles import Role, role_of, topic_words
+from sitesearch.extract.html.parsing.dom import Node
+from sitesearch.extract.html.parsing.text_blocks import TextBlocks
+
+# Lengths of prose, in characters outside links. A block shorter than the first is not prose.
+MIN_PROSE_LENGTH = 60
+PARAGRAPH_LENGTH = 100
+FEW_PARAGRAPHS_LENGTH = 600
+ARTICLE_LENGTH = 1500
+LONG_ARTICLE_LENGTH = 2500
+
+# Shares of the text that earlier rules have left, in which links weigh less than other text.
+LINK_DISCOUNT = 3
+SMALL_SHARE = 0.12
+MINOR_SHARE = 0.25
+LARGE_SHARE = 0.4
+
+HIGH_LINK_DENSITY = 0.3  # an element with a larger share of link text is a list of links
+
+_MAX_SEARCHED_BLOCKS = 200
+
+
+class BlockElement(Struct, frozen=True, gc=False):
+    """A block-level element, with its role and the range of text blocks that it contains."""
+
+    start: int
+    end: int
+    role: Role | None
+    node: Node
+
+    def covers(self, block: int) -> bool:
+        """Tell whether the block with this index is inside the element."""
+        return self.start <= block < self.end
+
+    def matches_css(self, selector: str) -> bool:
+        """Tell whether `selector` matches the element or a descendant.
+
+        An element with many blocks is not searched, since nesting would multiply the cost.
+        """
+        return self.end - self.start <= _MAX_SEARCHED_BLOCKS and self.node.css_matches(selector)
+
+
+class PrefixSums:
+    """Running totals of one number per block, which give any element's sum in constant time."""
+
+    def __init__(self, amounts: Iterable[int]) -> None:
+        self.before = [0, *accumulate(amounts)]
+        self.total = self.before[-1]
+
+    def of(self, element: BlockElement) -> int:
+        """Return the sum over the blocks of `element`."""
+        return self.before[element.end] - self.before[element.start]
+
+
+class BlockSelection:
+    """A page's text blocks, the elements that contain them, and which blocks are still kept.
+
+    Each boilerplate rule clears flags in `kept`. Four lists measure each block in characters:
+    `lengths` counts all its text, `link_lengths` its link text, `prose` its other text if that is
+    long enough to be prose, and `weights` all its text with links discounted.
+    """
+
+    def __init__(self, text_blocks: TextBlocks) -> None:
+        self.blocks = blocks = text_blocks.blocks
+        self.kept = bytearray([1]) * len(blocks)
+        self.lengths = [len(block.text) for block in blocks]
+        self.link_lengths = text_blocks.link_lengths
+        plain = [
+            length - linked for length, linked in zip(self.lengths, self.link_lengths, strict=True)
+        ]
+        self.prose = [length if length >= MIN_PROSE_LENGTH else 0 for length in plain]
+        self.weights = [
+            a + b // LINK_DISCOUNT for a, b in zip(plain, self.link_lengths, strict=True)
+        ]
+        topic = topic_words(next((block.text for block in blocks if block.level == 1), ""))
+        # Each element comes before its descendants.
+        self.elements: list[BlockElement] = []
+        self._by_role: dict[Role, list[BlockElement]] = defaultdict(list)
+        # The key is the id() of a list of amounts. The value is that list, a copy of `kept` from
+        # when it was added up, and its sums.
+        self._cached_sums: dict[int, tuple[list[int], bytearray, PrefixSums]] = {}
+        last_start = last_end = 0
+        for node, start, end in reversed(text_blocks.element_ranges):
+            if role := role_of(node, blocks[start].level > 0, topic):
+                self.elements.append(element := BlockElement(start, end, role, node))
+                self._by_role[role].append(element)
+            elif start != last_start or end != last_end:  # else it is a wrapper that adds nothing
+                self.elements.append(BlockElement(start, end, None, node))
+            last_start, last_end = start, end
+
+    @cached_property
+    def _link_sums(self) -> PrefixSums:
+        return PrefixSums(self.link_lengths)
+
+    def has_links(self, element: BlockElement) -> bool:
+        """Tell whether `element` contains link text, counting dropped blocks too."""
+        return self._link_sums.of(element) > 0
+
+    def with_role(self, *roles: Role) -> list[BlockElement]:
+        return [element for role in roles for element in self._by_role[role]]
+
+    def kept_sums(self, amounts: list[int]) -> PrefixSums:
+        """Return running totals of `amounts`, in which dropped blocks count as zero."""
+        known = self._cached_sums.get(id(amounts))
+        if known is None or known[1] != self.kept:
+            known = amounts, self.kept[:], PrefixSums(map(mul, amounts, self.kept))
+            self._cached_sums[id(amounts)] = known
+        return known[2]
+
+    def kept_total(self, amounts: Iterable[int]) -> int:
+        """Add up `amounts`, one for each block, over the blocks that are still kept."""
+        return sum(compress(amounts, self.kept))
+
+    def nesting_counts(self, elements: Iterable[BlockElement]) -> list[int]:
+        """Return, for each block, how many of `elements` contain it."""
+        steps = [0] * (len(self.blocks) + 1)
+        for element in elements:
+            steps[element.start] += 1
+            steps[element.end] -= 1
+        return list(accumulate(steps[:-1]))
+
+    def drop(self, start: int, end: int) -> None:
+        self.kept[start:end] = bytes(end - start)
+
+    def drop_elements(self, elements: Iterable[BlockElement]) -> None:
+        for element in elements:
+            self.drop(element.start, element.end)

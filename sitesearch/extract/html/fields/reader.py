@@ -1,0 +1,31 @@
+"""Gather a page's fields from its markup and from the site's selectors, and give them types."""
+
+from itertools import islice
+
+from sitesearch.extract.html.fields.markup import fields_from_markup
+from sitesearch.extract.html.fields.selectors import fields_from_selectors
+from sitesearch.extract.html.parsing.dom import DomTree
+from sitesearch.extract.html.vendor_markup import STANDARD_FIELDS
+from sitesearch.extract.values import MAX_FIELDS, MAX_VALUES, typed_fields
+from sitesearch.model.document import FieldValue
+from sitesearch.model.site import Site
+
+
+def read_fields(
+    tree: DomTree, site: Site, problems: list[str]
+) -> tuple[dict[str, list[str]], dict[str, FieldValue]]:
+    """Read a page's fields. For the same name, markup in the page wins over a selector.
+
+    Return the texts of the fields that set standard fields such as "title", and the typed custom
+    fields. Values that are dropped are reported in `problems`.
+    """
+    found = [each for each in islice(fields_from_markup(tree), MAX_FIELDS * MAX_VALUES) if each[1]]
+    marked = {name for name, _, _ in found}
+    rules = {name: rule for name, rule in site.fields.items() if name not in marked}
+    found += fields_from_selectors(tree, rules)
+    standard: dict[str, list[str]] = {}
+    for name, text, _ in found:
+        if text and (key := STANDARD_FIELDS.get(name.lower())):
+            standard.setdefault(key, []).append(text)
+    custom = (each for each in found if each[0].lower() not in STANDARD_FIELDS)
+    return standard, typed_fields(custom, problems)

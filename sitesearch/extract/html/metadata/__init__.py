@@ -1,0 +1,1 @@
+"""A page's standard metadata, such as its title, language and dates."""

@@ -1,0 +1,149 @@
+"""Decode and parse a page into a DOM tree, using selectolax's Lexbor parser."""
+
+import re
+from codecs import BOM_UTF8
+from collections import defaultdict
+from functools import cached_property
+from html import escape
+from itertools import accumulate
+from unicodedata import normalize
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_encoding, html_to_unicode
+
+from sitesearch.model.errors import Unreadable
+
+Node = LexborNode
+
+MAX_DEPTH = 25_000
+
+_COLLECTED = "base,link,meta,title,script,template,time,main,[role=main]"
+_COLLECTED_TAGS = frozenset(_COLLECTED.split(","))
+_VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
+_EMPTY_XML_ELEMENT = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*+)(?<=/)>")
+_CDATA = re.compile(r"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
+_NESTING = re.compile(
+    rb"<(/?)(?:div|[uod]l|section|article|aside|nav|main|header|footer|pre|blockquote|center"
+    rb"|[biu]|em|strong)[\s>]"
+)
+_CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f\xad\u2060\ufeff]")
+
+
+class DomTree:
+    """A parsed page. The elements that most steps need are collected once, in a single pass.
+
+    The constructor raises Unreadable if the elements nest too deeply to parse in good time.
+    """
+
+    def __init__(self, body: bytes, url: str, content_type: str) -> None:
+        source = _as_utf8_html(body, url, content_type)
+        self._lowercase_source = source.lower()
+        _check_depth(self._lowercase_source)
+        self.size = len(source)
+        self._pattern_results: dict[bytes, bool] = {}
+        self._parser = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+        assert self._parser.root  # the parser makes <html> of any input
+        self.root: Node = self._parser.root
+        self.body: Node = self._parser.body or self.root
+        self._collect_elements()
+        if self._open_shadow_roots():
+            self._collect_elements()
+
+    def find_all(self, tag: str) -> list[Node]:
+        """Return the elements with a tag that `_COLLECTED` lists. "main" includes role=main."""
+        return self._by_tag[tag]
+
+    def search_tag(self, tag: str) -> list[Node]:
+        """Search the tree for a tag that is not collected, because only some steps need it."""
+        return self._parser.tags(tag)
+
+    @cached_property
+    def metas(self) -> list[tuple[str, str]]:
+        """A pair of lower-case name and content for each name that a <meta> element has."""
+        return [
+            (name.strip().lower(), content.strip())
+            for attributes in (node.attributes for node in self.find_all("meta"))
+            if (content := attributes.get("content"))
+            for key in ("name", "property", "itemprop", "http-equiv")
+            if (name := attributes.get(key))
+        ]
+
+    @cached_property
+    def links_by_rel(self) -> dict[str, list[Node]]:
+        """The <link> elements, grouped by each word of their `rel` attribute."""
+        found = defaultdict(list)
+        for node in self.find_all("link"):
+            for relation in (node.attrs.get("rel") or "").lower().split():
+                found[relation].append(node)
+        return found
+
+    def erase_attributes(self, nodes: list[Node]) -> None:
+        """Delete every attribute of these elements except `id` and `class`."""
+        for node in nodes:
+            for name in node.attributes.keys() - {"id", "class"}:
+                del node.attrs[name]
+        if nodes:
+            self.__dict__.pop("metas", None)
+
+    def source_matches(self, pattern: bytes) -> bool:
+        """Tell whether a regular expression matches the page's source, in lower case.
+
+        This is far quicker than a CSS selector, so callers use it to skip selectors that cannot
+        match.
+        """
+        if pattern not in self._pattern_results:
+            self._pattern_results[pattern] = re.search(pattern, self._lowercase_source) is not None
+        return self._pattern_results[pattern]
+
+    def _collect_elements(self) -> None:
+        self._by_tag: dict[str | None, list[Node]] = defaultdict(list)
+        for node in self.root.css(_COLLECTED):
+            tag = node.tag
+            self._by_tag[tag if tag in _COLLECTED_TAGS else "main"].append(node)
+
+    def _open_shadow_roots(self) -> bool:
+        """Move declarative shadow DOM out of its <template>, since a browser shows it.
+
+        Return whether the page had any.
+        """
+        hosts = [node for node in self.find_all("template") if "shadowrootmode" in node.attrs]
+        for template in hosts:
+            for child in list(template.template_fragments()[0].iter(include_text=True)):
+                template.insert_before(child, move=True)
+        return bool(hosts)
+
+
+def attribute(node: Node, name: str) -> str:
+    """Return an attribute's value without surrounding spaces, or "" if it is missing."""
+    return (node.attrs.get(name) or "").strip()
+
+
+def clean_text(text: str) -> str:
+    """Return `text` on one line, without control characters, and with its accents composed."""
+    if text.isprintable() and "  " not in text:
+        text = text.strip()
+    elif not (text := " ".join(text.split())).isprintable():
+        text = " ".join(_CONTROL_CHARACTERS.sub("", text).split())
+    return text if text.isascii() else normalize("NFC", text)
+
+
+def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:
+    is_xml = "xml" in content_type.lower() or body[:8].removeprefix(BOM_UTF8).startswith(b"<?xml")
+    if not is_xml and html_encoding(content_type, body, url=url) == "utf-8":
+        return body.removeprefix(BOM_UTF8)
+    text = html_to_unicode(content_type, body, url=url)[1]
+    return (_xhtml_as_html(text) if is_xml else text).encode()
+
+
+def _check_depth(source: bytes) -> None:
+    """Refuse extreme nesting, because the parser's time grows with the square of the depth."""
+    if len(source) > 10 * MAX_DEPTH and source.count(b"<") > MAX_DEPTH:
+        steps = (-1 if is_end else 1 for is_end in _NESTING.findall(source))
+        if max(accumulate(steps), default=0) > MAX_DEPTH:
+            raise Unreadable(f"its elements nest over {MAX_DEPTH:,} deep; add the missing end tags")
+
+
+def _xhtml_as_html(source: str) -> str:
+    """Rewrite what an HTML parser misreads: <script/> as a start tag, and CDATA as a comment."""
+    source = _EMPTY_XML_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", source)
+    return _CDATA.sub(lambda part: part[0] if part[1] is None else escape(part[1]), source)

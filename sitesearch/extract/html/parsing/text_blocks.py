@@ -1,0 +1,246 @@
+"""Split the text of a DOM tree into blocks: paragraphs, headings, list items and cells."""
+
+import re
+from collections.abc import Iterable
+
+from selectolax.lexbor import LexborHTMLParser
+
+from sitesearch.extract.html.parsing.defined_terms import defined_terms
+from sitesearch.extract.html.parsing.dom import Node, clean_text
+from sitesearch.extract.html.parsing.heading_anchors import (
+    PERMALINK_SIGNS,
+    heading_anchor,
+    is_heading_decoration,
+)
+from sitesearch.model.page import Block
+
+MAX_HEADING_LENGTH = 300
+# The shortcuts for <nav> and <pre> search all descendants, so nesting multiplies their cost.
+_MAX_SHORTCUT_DEPTH = 100
+
+# The categories of nodes. An element in _BLOCK or a later category begins and ends a block.
+_TEXT, _INVISIBLE, _INLINE, _PHRASE, _LINK, _SPACE, _BREAK, _BLOCK, _NAVIGATION, _PRE, _HEADING = (
+    range(11)
+)
+_TAGS = {
+    _INVISIBLE: "head title script style template svg iframe noframes noembed video audio canvas "
+    "select datalist textarea rt rp annotation-xml wbr meta link source col colgroup",
+    _INLINE: "span abbr acronym bdi bdo big cite data del font ins mark nobr q ruby rb s small "
+    "strike sub sup time u samp label picture slot math",
+    _PHRASE: "code tt kbd var dfn em i strong b",
+    _LINK: "a",
+    _SPACE: "img input",
+    _BREAK: "br hr",
+    _NAVIGATION: "nav footer",
+    _PRE: "pre",
+    _HEADING: "h1 h2 h3 h4 h5 h6",
+}
+# This marker goes between adjacent inline elements, and before a superscript. It later becomes a
+# space if it seems to separate two words. Parsed text never contains this character.
+_BOUNDARY = "\0"
+_BOUNDARY_BETWEEN_WORDS = re.compile(
+    r"\0(?:(?<=[^\W_A-Z]\0)(?=[A-Z])|(?<=[^\W_]\0)(?=[\d$€£])"
+    r"|(?<=[a-zA-Z][a-z]{3}\0)(?=[a-z]{3}))"
+)
+
+
+def _categories_by_tag_id() -> dict[int, int]:
+    parser = LexborHTMLParser("<p>text<!---->")
+    text, comment = parser.css("p")[0].iter(include_text=True)
+    categories = {text.tag_id: _TEXT, comment.tag_id: _INVISIBLE}
+    for category, tags in _TAGS.items():
+        categories |= {parser.create_node(tag).tag_id: category for tag in tags.split()}
+    # A tag that the parser does not know has a memory address as its id, which cannot be reused.
+    return {tag_id: category for tag_id, category in categories.items() if tag_id < 1000}
+
+
+_CATEGORIES = _categories_by_tag_id()
+_SUP, *_DEFINITION_TAGS = (
+    LexborHTMLParser("").create_node(tag).tag_id for tag in ("sup", "dt", "pre")
+)
+
+ElementRange = tuple[Node, int, int]  # an element, its first block, and the block after its last
+
+
+class TextBlocks:
+    """The visible text of some elements, split into blocks in one walk over the tree.
+
+    The walk also records what boilerplate removal needs: how much of each block is link text, and
+    which blocks each element contains. With `skip_navigation`, it does not enter <nav> and <footer>
+    elements that hold nothing but navigation.
+    """
+
+    def __init__(self, roots: Iterable[Node], *, skip_navigation: bool = False) -> None:
+        self._skip_navigation = skip_navigation
+        self.blocks: list[Block] = []
+        self.link_lengths: list[int] = []  # for each block, how many of its characters are in links
+        self.element_ranges: list[ElementRange] = []  # elements with text, descendants first
+        self._pieces: list[str] = []
+        self._link_length = 0
+        self._phrases: list[Node] = []  # inline elements that may hold a defined term
+        self._open: list[tuple[Node, int, int]] = []  # element, category, blocks before it
+        self._level = 0
+        self._anchor = ""
+        for root in roots:
+            self._walk(root)
+            self._end_block()
+
+    def _walk(self, root: Node) -> None:
+        # This is the crawl's hottest loop, so it is one function with no recursion and few calls.
+        pieces, blocks, stack, category_of = self._pieces, self.blocks, self._open, _CATEGORIES.get
+        node: Node | None = root
+        link_depth = 0
+        after_inline = False
+        while True:
+            if node is None:
+                node, category, start = stack.pop()
+                if category >= _BLOCK:
+                    if pieces:
+                        self._end_block(node)
+                    if len(blocks) > start:
+                        self.element_ranges.append((node, start, len(blocks)))
+                    if category == _HEADING:
+                        self._level, self._anchor = 0, ""
+                else:
+                    after_inline = True
+                    link_depth -= category == _LINK
+            elif (category := category_of(node.tag_id, _BLOCK)) == _TEXT:
+                if pieces or not node.is_empty_text_node:
+                    text = node.text_content or ""
+                    pieces.append(text)
+                    after_inline = False
+                    if link_depth:
+                        self._link_length += len(text.strip())
+            elif category == _BLOCK:
+                if pieces:
+                    self._end_block(stack[-1][0] if stack else None)
+                if (child := node.first_child) is not None:
+                    only_text = child.text_content
+                    is_special = (
+                        link_depth
+                        or self._level
+                        or self._phrases
+                        or node.tag_id in _DEFINITION_TAGS
+                    )
+                    if only_text is None or is_special:
+                        stack.append((node, category, len(blocks)))
+                        node = child
+                        continue
+                    if (after := child.next) is not None:
+                        if not only_text.isspace():
+                            pieces.append(only_text)
+                            after_inline = False
+                        stack.append((node, category, len(blocks)))
+                        node = after
+                        continue
+                    if text := clean_text(only_text):  # the commonest block: text and nothing else
+                        self.element_ranges.append((node, len(blocks), len(blocks) + 1))
+                        blocks.append(Block(text))
+                        self.link_lengths.append(0)
+            elif category != _INVISIBLE:
+                child = node.first_child
+                if category >= _BREAK:
+                    if category == _BREAK and self._level:
+                        pieces.append(" ")
+                    elif pieces:
+                        self._end_block(stack[-1][0] if stack else None)
+                    if category == _HEADING:
+                        self._begin_heading(node)
+                    elif len(stack) > _MAX_SHORTCUT_DEPTH:
+                        pass
+                    elif (
+                        category == _NAVIGATION
+                        and self._skip_navigation
+                        and _is_only_navigation(node)
+                    ):
+                        child = None
+                    elif category == _PRE and child and not node.css_matches("br,div,p,li,td"):
+                        pieces.append(node.text())
+                        stack.append((node, category, len(blocks)))
+                        node = None
+                        continue
+                elif category == _SPACE:
+                    if pieces:
+                        pieces.append(" ")
+                elif child is None:
+                    if category == _LINK:
+                        self._phrases.append(node)
+                elif self._level and is_heading_decoration(node):
+                    child = None
+                else:
+                    only_text = child.text_content if child.next is None else None
+                    if pieces and (node.tag_id == _SUP or (after_inline and category != _PHRASE)):
+                        pieces.append(
+                            " " if category == _LINK and _follows_link(node) else _BOUNDARY
+                        )
+                    if category == _PHRASE and not link_depth:
+                        self._phrases.append(node)
+                    if only_text is None:
+                        if category == _LINK and "href" not in node.attrs:
+                            category = _INLINE
+                        link_depth += category == _LINK
+                    else:  # the commonest case, which needs no entry on the stack
+                        child, after_inline = None, True
+                        if category != _LINK or only_text.strip() not in PERMALINK_SIGNS:
+                            pieces.append(only_text)
+                            if link_depth or category == _LINK:
+                                self._link_length += len(only_text)
+                if child is not None:
+                    stack.append((node, category, len(blocks)))
+                    node = child
+                    continue
+                if category == _HEADING:
+                    self._level, self._anchor = 0, ""
+            if not stack:
+                return
+            node = node.next
+
+    def _begin_heading(self, heading: Node) -> None:
+        self._level = int((heading.tag or "h1")[1])
+        self._anchor = heading_anchor(heading, self._open, self.blocks)
+
+    def _end_block(self, element: Node | None = None) -> None:
+        """Turn the text gathered so far into a block. `element` is the one that contains it."""
+        text = "".join(self._pieces)
+        if _BOUNDARY in text:
+            text = _BOUNDARY_BETWEEN_WORDS.sub(" ", text).replace(_BOUNDARY, "")
+        if text := clean_text(text):
+            length, linked = len(text), self._link_length
+            if self._level and length <= MAX_HEADING_LENGTH:
+                block = Block(text, self._level, self._anchor)
+            elif (
+                element is not None
+                and 2 * linked <= length
+                and (self._phrases or element.tag_id in _DEFINITION_TAGS)
+            ):
+                block = Block(text, 0, "", defined_terms(element, text, self._phrases))
+            else:
+                block = Block(text)
+            self.blocks.append(block)
+            self.link_lengths.append(linked if linked < length else length)
+        self._pieces.clear()
+        self._phrases.clear()
+        self._link_length = 0
+
+
+def visible_text(node: Node) -> str:
+    """Return the text that a visitor sees in `node`, on one line."""
+    return " ".join(block.text for block in TextBlocks([node]).blocks)
+
+
+def _is_only_navigation(element: Node) -> bool:
+    """Tell whether a <nav> or <footer> can be skipped without losing content.
+
+    One whose end tag is missing contains the page's content, and has nothing after it.
+    """
+    if element.parent is not None and element.parent.tag in ("blockquote", "figure"):
+        return False
+    after = element.next
+    is_closed = element.tag == "footer" or (after is not None and not after.is_empty_text_node)
+    is_closed = is_closed or (after is not None and after.next is not None)
+    return not element.css_matches("h1,main,[role=tab]" if is_closed else "h1,main,[role=tab],p")
+
+
+def _follows_link(link: Node) -> bool:
+    earlier = link.prev
+    return earlier is not None and earlier.tag == "a" and earlier.first_child is not None

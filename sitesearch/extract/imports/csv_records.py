@@ -1,0 +1,86 @@
+"""Read CSV and TSV files, as spreadsheets and people really save them."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from sitesearch.extract.imports.columns import Record, column_name, standard_columns
+from sitesearch.model.errors import Unreadable
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 50  # lines that hold anything
+
+
+def csv_records(text: str) -> Iterator[Record]:
+    """Yield a Record for each data row. Raises Unreadable if there is no usable header."""
+    csv.field_size_limit(2**31 - 1)  # a cell may hold a whole page
+    lines = io.StringIO(text, newline="").readlines()
+    start, delimiter = _header(lines)
+    rows = _rows(lines, start, delimiter)
+    names = [column_name(cell) for cell in next(rows)[1] or ()]
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise Unreadable(f'line {start + 1} names the column "{name}" twice; rename one')
+    for line, cells in rows:
+        if cells is None:
+            yield Record(line, problem='a quote is never closed; write a quote in a cell as ""')
+        elif any(cell.strip() for cell in cells[len(names) :]):
+            problem = (
+                f"it has {len(cells)} cells and the header has {len(names)}; "
+                f"put quotes around a cell that holds {delimiter!r}"
+            )
+            yield Record(line, problem=problem)
+        elif _holds_data(cells, names):
+            padded = [cell.strip() for cell in cells] + [""] * len(names)
+            yield Record(line, {n: cell for n, cell in zip(names, padded, strict=False) if n})
+
+
+def _header(lines: list[str]) -> tuple[int, str]:
+    """Find the header's line and delimiter. A title, notes or Excel's `sep=;` may precede it."""
+    filled = (at for at, line in enumerate(lines) if line.strip(_DELIMITERS + ' "\r\n'))
+    candidates = []
+    for at in islice(filled, _HEADER_WITHIN):
+        for delimiter in _DELIMITERS:
+            cells = _cells(lines[at], delimiter)
+            if "url" in (known := standard_columns(map(column_name, cells))):
+                candidates.append((len(known) > 1, -at, len(known), len(cells), delimiter))
+    if not candidates:
+        raise Unreadable(
+            'no header row has a "url" column; name the columns in the first row, such as '
+            "url,title,body, with commas, semicolons or tabs between them"
+        )
+    _, position, _, _, delimiter = max(candidates)
+    return -position, delimiter
+
+
+def _rows(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Yield each row's first line number and its cells.
+
+    The cells are None for a row whose stray quote would swallow the rows after it.
+    """
+    while at < len(lines):
+        rest = (lines[n] for n in range(at, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            yield at + 1, next(reader)
+            at += reader.line_num
+        except csv.Error:
+            is_whole = lines[at].count('"') % 2 == 0
+            yield at + 1, _cells(lines[at], delimiter) if is_whole else None
+            at += 1
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+
+
+def _holds_data(cells: list[str], names: list[str]) -> bool:
+    """Tell whether a row is data, and not empty, a comment or the header of a joined export."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    if not filled or (len(filled) == 1 and filled[0].startswith("#")):
+        return False
+    return len(cells) != len(names) or any(
+        column_name(cell[:200]) != name for cell, name in zip(cells, names, strict=True)
+    )

@@ -1,0 +1,161 @@
+"""Infer an import file's date and number formats, to read values like 01/02/2024 and 1.234."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sitesearch.extract.imports.columns import Record
+from sitesearch.extract.values import parse_date
+
+DateOrder = Literal["dmy", "mdy"]
+
+_BLANK = re.compile(r"(?i)|-|–|#?n/a|#[a-z/0]+[!?]|null|nan|none|\\n|0000-00-00( 00:00:00)?")
+_NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)((?:[ ,T].*)?)")
+_SHORT_YEAR = re.compile(r"(\d\d?[ -][A-Za-z]{3,9}[ -])(\d\d)((?: .*)?)")
+_SERIAL_DATE = re.compile(r"[2-6]\d{4}([.,]\d+)?")  # days since 1900, as a spreadsheet counts
+_CURRENCY = re.compile(r"^[$€£¥₹] ?|\s?[$€£¥₹]$")
+_ACCOUNTING_NEGATIVE = re.compile(r"^(?:\((.+)\)|(.+)-)$")
+_SCIENTIFIC = re.compile(r"-?\d([.,]\d+)?[eE][+-]\d\d?")
+# The same digits as they are written with a decimal point, and with a decimal comma.
+_NUMBERS = {
+    mark: re.compile(
+        rf"-?(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{group}\s'’]\d{{3}}){{1,4}})([{mark}]\d{{1,17}})?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+class ValueFormats:
+    """The type, date order and decimal mark of each column, inferred from all of its values.
+
+    An ambiguous value follows the other values of its column, or else the rest of the file.
+    """
+
+    def __init__(self, records: Iterable[Record], date_order: DateOrder | None) -> None:
+        self._date_order = date_order
+        self._orders: dict[str, set[str]] = defaultdict(set)
+        self._decimal_marks: dict[str, set[str]] = defaultdict(set)
+        self._types: dict[str, str] = {}
+        for record in records:
+            for name, cell in record.cells.items():
+                if isinstance(cell, str) and not _BLANK.fullmatch(cell := cell.strip()):
+                    self._observe(name, cell)
+        for name, column_type in self._types.items():
+            if column_type == "text":
+                self._decimal_marks.pop(name, None)
+
+    def typed(self, name: str, cell: str) -> object:
+        """Return a CSV cell as a number or a date if its whole column is one, or else as text."""
+        column_type = self._types.get(name, "text")
+        if column_type == "text":
+            return cell
+        if _BLANK.fullmatch(cell):
+            return None
+        return self.date(name, cell) if column_type == "date" else self._number(name, cell)
+
+    def date(self, name: str, cell: str) -> str:
+        """Return a cell as ISO 8601, or "" if blank. Raises ValueError if bad or ambiguous."""
+        if _BLANK.fullmatch(cell):
+            return ""
+        text = cell
+        if numeric := _NUMERIC_DATE.fullmatch(cell):
+            day, separator, month, year, clock = numeric.groups()
+            order = _evident_order(numeric) or self._date_order or _inferred(self._orders, name)
+            # Only countries that put the day first write dates with dots.
+            if not order and int(day) != int(month) and separator != ".":
+                raise ValueError(
+                    f"{name} {cell!r} could have the day or the month first; "
+                    "say which with --date-order dmy|mdy"
+                )
+            if order == "mdy":
+                day, month = month, day
+            text = f"{_full_year(year)}/{month}/{day} {clock.lstrip(', T')}"
+        elif short := _SHORT_YEAR.fullmatch(cell):
+            text = short[1] + _full_year(short[2]) + short[3]
+        elif _SERIAL_DATE.fullmatch(cell):
+            seconds = round(float(cell.replace(",", ".")) * 86400)
+            text = (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
+        try:
+            return parse_date(text)
+        except ValueError as error:
+            raise ValueError(f"{name} {cell[:60]!r} {error}") from None
+
+    def _number(self, name: str, cell: str) -> int | float:
+        candidates = _possible_numbers(cell)
+        if len(set(candidates.values())) == 1:
+            return next(iter(candidates.values()))
+        if mark := _inferred(self._decimal_marks, name):
+            return candidates[mark]
+        small, large = sorted(candidates.values())
+        raise ValueError(
+            f"{name} {cell!r} could be {small} or {large}; write it as {small:.4f} or {large}"
+        )
+
+    def _observe(self, name: str, cell: str) -> None:
+        """Record what one cell shows about the type and format of its column."""
+        numeric = _NUMERIC_DATE.fullmatch(cell)
+        if numeric and (order := _evident_order(numeric)):
+            self._orders[name].add(order)
+        if self._types.get(name) == "text":
+            return
+        if candidates := _possible_numbers(cell):
+            column_type = "number"
+            if len(candidates) == 1:
+                self._decimal_marks[name].update(candidates)
+        else:
+            column_type = "date" if _is_date(cell) else "text"
+        self._types[name] = (
+            column_type if self._types.get(name, column_type) == column_type else "text"
+        )
+
+
+def _inferred(evidence: dict[str, set[str]], name: str) -> str | None:
+    """Return the format that a column shows, or else the file. None if it is unknown or mixed."""
+    found = evidence.get(name) or set().union(*evidence.values())
+    return next(iter(found)) if len(found) == 1 else None
+
+
+def _evident_order(date: re.Match[str]) -> str | None:
+    """Return the order of day and month if a number above 12 shows it."""
+    return "dmy" if int(date[1]) > 12 else "mdy" if int(date[3]) > 12 else None
+
+
+def _full_year(year: str) -> str:
+    return year if len(year) == 4 else ("20" if int(year) < 70 else "19") + year
+
+
+def _possible_numbers(cell: str) -> dict[str, int | float]:
+    """Map each decimal mark with which `cell` can be read to the number that it then gives.
+
+    A cell such as "007" is a code, and gives no number.
+    """
+    if len(cell) > 40:
+        return {}
+    text = _CURRENCY.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
+    text = _ACCOUNTING_NEGATIVE.sub(r"-\1\2", text)
+    if _SCIENTIFIC.fullmatch(text):
+        return dict.fromkeys(_NUMBERS, float(text.replace(",", ".")))
+    candidates: dict[str, int | float] = {}
+    for mark, pattern in _NUMBERS.items():
+        if pattern.fullmatch(text):
+            digits = re.sub(rf"[^\d{mark}-]", "", text).replace(",", ".")
+            candidates[mark] = float(digits) if mark in text else int(digits)
+    return candidates
+
+
+def _is_date(cell: str) -> bool:
+    # Versions and part numbers look like dates too, so only a whole day with its year counts.
+    if numeric := _NUMERIC_DATE.fullmatch(cell):
+        low, high = sorted((int(numeric[1]), int(numeric[3])))
+        return 0 < low <= 12 and high <= 31 and (len(numeric[4]) == 4 or numeric[2] == "/")
+    if _SHORT_YEAR.fullmatch(cell):
+        cell = _SHORT_YEAR.sub(r"\g<1>20\2\3", cell)
+    if not re.search(r"\b(19|20)\d\d\b", cell) or len(re.findall(r"\w+", cell[:100])) < 3:
+        return False
+    try:
+        return bool(parse_date(cell))
+    except ValueError:
+        return False
