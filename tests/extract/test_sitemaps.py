@@ -46,7 +46,12 @@ def test_an_index_lists_sitemaps():
     assert list(entries(sitemap_index("/m.xml"))) == [SeedEntry(f"{SITE}/m.xml", is_sitemap=True)]
 
 
-@pytest.mark.parametrize("body", ["", " \n", "<urlset/>", sitemap(), gzip.compress(b"")])
+@pytest.mark.parametrize(
+    "body",
+    ["", " \n", "<urlset/>", sitemap(), gzip.compress(b"")],
+    # Gzip data holds the time, so an id made from it would differ between xdist workers.
+    ids=["no bytes", "white space", "empty element", "no entries", "gzip"],
+)
 def test_an_empty_sitemap_lists_nothing(body):
     assert list(entries(body)) == []
 
@@ -85,6 +90,7 @@ def test_what_is_no_sitemap_is_refused(body):
         (gzip.compress(CLEAN.encode(), 0)[:-33], 999, "gzip"),
         (f"{SITE}/a\n{SITE}/long".encode(), 44, "max_file_size"),
     ],
+    ids=["xml cut short", "gzip too large", "gzip cut short", "text too large"],
 )
 def test_a_fault_is_raised_after_the_whole_entries_before_it(body, limit, cause):
     found = entries(body, limit)

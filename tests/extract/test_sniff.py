@@ -79,6 +79,8 @@ def test_the_type_and_the_name_settle_what_content_leaves_open(body, path, conte
         (GENERIC, bytes(range(256))),
         ("application/gzip", gzip.compress(b"project/" + bytes(2000), mtime=0)),
     ],
+    # A zip archive holds the time, so an id made from it would differ between xdist workers.
+    ids=["video", "svg", "png served as html", "zip", "binary", "gzip"],
 )
 def test_media_and_archives_are_unwanted_from_their_first_bytes(content_type, head):
     assert is_unwanted(content_type, head[:1024])
