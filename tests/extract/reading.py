@@ -7,6 +7,20 @@ from sitesearch.model.site import Site
 from tests.support.pages import document, words
 
 URL = "https://example.com/docs/page"
+# Each way to exclude the HTML at {}. The last one needs the setting exclude=(".excluded",).
+EXCLUSIONS = [
+    '<div data-swiftype-index="false">{}</div>',
+    '<DIV DATA-SWIFTYPE-INDEX="False">{}</DIV>',
+    "<div data-elastic-exclude>{}</div>",
+    "<div data-pagefind-ignore>{}</div>",
+    "<div data-sj-noindex>{}</div>",
+    '<div data-addsearch="exclude">{}</div>',
+    '<div class="box robots-nocontent">{}</div>',
+    "<!--googleoff: index-->{}<!--googleon: index-->",
+    "<div><!-- GoogleOff: all -->{}</div><!--googleon:all-->",
+    "<!-- eri-no-index -->{}<!--/ eri-no-index-->",
+    '<div class="excluded">{}</div>',
+]
 
 
 def read(body, head="", *, title="Title", url=URL, **settings):

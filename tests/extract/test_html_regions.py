@@ -4,21 +4,7 @@ from sitesearch.extract.html import check_selectors
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.page import Link
 from sitesearch.model.site import FieldRule, Site
-from tests.extract.reading import composed, indexed, read
-
-EXCLUSIONS = [
-    '<div data-swiftype-index="false">{}</div>',
-    '<DIV DATA-SWIFTYPE-INDEX="False">{}</DIV>',
-    "<div data-elastic-exclude>{}</div>",
-    "<div data-pagefind-ignore>{}</div>",
-    "<div data-sj-noindex>{}</div>",
-    '<div data-addsearch="exclude">{}</div>',
-    '<div class="box robots-nocontent">{}</div>',
-    "<!--googleoff: index-->{}<!--googleon: index-->",
-    "<div><!-- GoogleOff: all -->{}</div><!--googleon:all-->",
-    "<!-- eri-no-index -->{}<!--/ eri-no-index-->",
-    '<div class="excluded">{}</div>',
-]
+from tests.extract.reading import EXCLUSIONS, composed, indexed, read
 
 
 @pytest.mark.parametrize("exclusion", EXCLUSIONS)
@@ -141,7 +127,7 @@ def test_the_field_markup_of_other_products():
     [
         ({"include": ("main", "div[")}, r"include has 'div\['"),
         ({"exclude": ("",)}, "exclude has ''"),
-        ({"fields": {"a": FieldRule(css="b::text")}}, "fields.a.css has 'b::text'"),
+        ({"fields": {"a": FieldRule(css="b >")}}, "fields.a.css has 'b >'"),
         ({"fields": {"a": FieldRule(xpath="//b[")}}, "fields.a.xpath has"),
         ({"fields": {"a": FieldRule()}}, "fields.a needs either css or xpath"),
         ({"fields": {"a.b": FieldRule(css="b")}}, "'a.b' cannot name a field"),

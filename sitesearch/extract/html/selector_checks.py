@@ -1,11 +1,11 @@
-"""A site's selectors, tried before any page is fetched."""
+"""Check a site's selectors and field names, so that a mistake shows before any page is fetched."""
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from sitesearch.extract.html.fields.selectors import parsel_document
+from sitesearch.extract.html.fields.selectors import has_pseudo_element, parsel_document
 from sitesearch.extract.values import FIELD_NAME, FIELD_NAME_RULE, MAX_FIELDS
 from sitesearch.model.errors import ConfigError
-from sitesearch.model.site import Site
+from sitesearch.model.site import FieldRule, Site
 
 
 def check_selectors(site: Site) -> None:
@@ -20,17 +20,19 @@ def check_selectors(site: Site) -> None:
             raise ConfigError(f"{name!r} cannot name a field. Use {FIELD_NAME_RULE}.")
         if bool(rule.css) == bool(rule.xpath):
             raise ConfigError(f"fields.{name} needs either css or xpath. Give one of the two.")
-        if rule.css:
+        if has_pseudo_element(rule.css):
+            _check_parsel_css(f"fields.{name}.css", rule)
+        elif rule.css:
             _check_css(f"fields.{name}.css", rule.css)
         else:
             _check_xpath(f"fields.{name}.xpath", rule.xpath)
 
 
 def _check_css(key: str, selector: str) -> None:
-    if "::" in selector:
+    if has_pseudo_element(selector):
         raise ConfigError(
-            f"{key} has {selector!r}, but a selector must match elements. Leave out the :: part: "
-            "a field takes the text of each match, or the attribute that its `attribute` names."
+            f"{key} has {selector!r}, but it must match elements. Leave out the :: part: "
+            "only the selector of a field takes ::text or ::attr(name)."
         )
     try:
         LexborHTMLParser("").css(selector)
@@ -39,6 +41,22 @@ def _check_css(key: str, selector: str) -> None:
             f"{key} has {selector!r}, which is not a CSS selector. "
             'Write one such as "main" or "div.sidebar".'
         ) from error
+
+
+def _check_parsel_css(key: str, rule: FieldRule) -> None:
+    try:
+        parsel_document("<p>").css(rule.css)
+    # The first two are the base classes of the errors of cssselect, which parsel lets through.
+    except (SyntaxError, RuntimeError, ValueError) as error:
+        raise ConfigError(
+            f"{key} has {rule.css!r}, which parsel cannot use ({error}). Write a CSS selector "
+            'that ends in ::text or ::attr(name), such as "h1::text" or "a::attr(href)".'
+        ) from error
+    if rule.attribute:
+        raise ConfigError(
+            f"{key} has {rule.css!r}, and the field also has attribute = {rule.attribute!r}. "
+            "Each says which value to take, so leave out either attribute or the :: part."
+        )
 
 
 def _check_xpath(key: str, xpath: str) -> None:

@@ -85,6 +85,15 @@ class DomTree:
         if nodes:
             self.__dict__.pop("metas", None)
 
+    def html_with_empty_templates(self) -> str:
+        """Return the tree as HTML, leaving out the content of its <template> elements."""
+        copy = self._parser.clone()
+        for template in copy.tags("template"):
+            for fragment in template.template_fragments():
+                for child in list(fragment.iter(include_text=True)):
+                    child.decompose()
+        return copy.html or ""
+
     def source_matches(self, pattern: bytes) -> bool:
         """Tell whether a regular expression matches the page's source, in lower case.
 
