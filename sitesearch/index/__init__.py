@@ -7,9 +7,9 @@ from sitesearch.index.interface import Index
 def open_index(environment: Environment, collection: str) -> Index:
     """The collection on the engine that the environment chooses. Nothing is read or made yet."""
     if environment.uses_elasticsearch:
-        from sitesearch.index.elasticsearch.engine import ServerIndex
+        from sitesearch.index.elasticsearch.engine import ElasticsearchIndex
 
-        return ServerIndex(environment, collection)
-    from sitesearch.index.tantivy.engine import EmbeddedIndex
+        return ElasticsearchIndex(environment, collection)
+    from sitesearch.index.tantivy.engine import TantivyIndex
 
-    return EmbeddedIndex(environment, collection)
+    return TantivyIndex(environment, collection)

@@ -33,23 +33,23 @@ class Prefix(Struct, frozen=True):
     text: str
 
 
-class Fixed(Struct, frozen=True):
+class ConstantScore(Struct, frozen=True):
     clause: Clause
     score: float
 
 
-class Scaled(Struct, frozen=True):
+class Boost(Struct, frozen=True):
     clause: Clause
     factor: float
 
 
-class Best(Struct, frozen=True):
+class DisMax(Struct, frozen=True):
     """Any of the clauses, with the highest of their scores."""
 
     clauses: tuple[Clause, ...]
 
 
-class Sum(Struct, frozen=True):
+class Bool(Struct, frozen=True):
     """With no `must`, one of `should` has to match."""
 
     must: tuple[Clause, ...] = ()
@@ -57,16 +57,16 @@ class Sum(Struct, frozen=True):
     must_not: tuple[Clause, ...] = ()
 
 
-class Everything(Struct, frozen=True):
+class MatchAll(Struct, frozen=True):
     """Every page, with the score 1."""
 
 
-Clause = Term | Phrase | Prefix | Fixed | Scaled | Best | Sum | Everything | Filter | Range
+Clause = Term | Phrase | Prefix | ConstantScore | Boost | DisMax | Bool | MatchAll | Filter | Range
 
 
-def best(clauses: Sequence[Clause]) -> Clause:
+def dis_max(clauses: Sequence[Clause]) -> Clause:
     """With no clauses, it matches nothing."""
-    return clauses[0] if len(clauses) == 1 else Best(tuple(clauses))
+    return clauses[0] if len(clauses) == 1 else DisMax(tuple(clauses))
 
 
 class Selection(Struct, frozen=True, kw_only=True):

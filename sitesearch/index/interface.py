@@ -23,10 +23,10 @@ class Results(Struct, frozen=True):
     facets: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
 
-class Statistics(Struct, frozen=True):
-    pages: int
-    stemmers: Mapping[str, int]  # about how many pages each stemmer serves
-    counts: Sequence[int]  # how many pages hold each of the terms that were asked for
+class IndexStatistics(Struct, frozen=True):
+    page_count: int
+    pages_by_stemmer: Mapping[str, int]  # about how many pages each stemmer serves
+    doc_freqs: Sequence[int]  # how many pages hold each of the terms that were asked for
 
 
 class Index(Protocol):
@@ -62,9 +62,9 @@ class Index(Protocol):
 
     def select(self, selection: Selection) -> Results: ...
 
-    def statistics(self, terms: Sequence[Term]) -> Statistics: ...
+    def statistics(self, terms: Sequence[Term]) -> IndexStatistics: ...
 
-    def similar(self, word: str, distance: int) -> set[str]:
+    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
         """Indexed words that up to `distance` slips turn into `word`; of many, only some."""
 
     def close(self) -> None: ...

@@ -16,7 +16,7 @@ from sitesearch.model.query import (
     Sort,
 )
 
-_NAME = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
+_FIELD_NAME = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _COMPARISON = re.compile(r"([<>]=?)\s*(.+)")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?")
@@ -51,8 +51,8 @@ def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
             raise BadRequest(
                 f"The filter {text[:80]!r} has no colon. Write it as dir1:blog or price:10..20."
             )
-        field, negated = _field(name), text.startswith("-")
-        if field not in KEYWORD_FIELDS and (found := _range(field, value, negated)):
+        field, negated = _checked_field(name), text.startswith("-")
+        if field not in KEYWORD_FIELDS and (found := _range_in(field, value, negated)):
             ranges.append(found)
         else:
             quoted = len(value) > 1 and value[0] == value[-1] == '"'
@@ -63,7 +63,7 @@ def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
 def parse_facets(texts: Iterable[str]) -> tuple[str, ...]:
     """Field names, given one at a time or with commas between them."""
     names = (name.strip() for text in texts for name in text.split(","))
-    return tuple(dict.fromkeys(_field(name) for name in names if name))
+    return tuple(dict.fromkeys(_checked_field(name) for name in names if name))
 
 
 def parse_sort(text: str) -> Sort | None:
@@ -73,7 +73,9 @@ def parse_sort(text: str) -> Sort | None:
         return None
     if direction.lower() not in ("", "asc", "desc"):
         raise BadRequest(f"The sort {text[:80]!r} has an unknown direction. Use asc or desc.")
-    return Sort(_field(name.removeprefix("-")), name[0] == "-" or direction.lower() == "desc")
+    return Sort(
+        _checked_field(name.removeprefix("-")), name[0] == "-" or direction.lower() == "desc"
+    )
 
 
 def parse_range(field: str, low: str = "", high: str = "", negated: bool = False) -> Range:
@@ -86,7 +88,7 @@ def parse_range(field: str, low: str = "", high: str = "", negated: bool = False
     )
 
 
-def _range(field: str, value: str, negated: bool) -> Range | None:
+def _range_in(field: str, value: str, negated: bool) -> Range | None:
     if comparison := _COMPARISON.fullmatch(value):
         sign, bound = comparison.groups()
         edge = _bound(field, bound, end_of_day=sign in (">", "<="))
@@ -125,7 +127,7 @@ def _bound(field: str, text: str, end_of_day: bool = False) -> float:
     return number + _LAST_MILLISECOND if end_of_day and _is_day(text) else number
 
 
-def _field(name: str) -> str:
-    if not _NAME.fullmatch(name):
+def _checked_field(name: str) -> str:
+    if not _FIELD_NAME.fullmatch(name):
         raise BadRequest(f"{name[:80]!r} cannot name a field. Use a name such as dir1 or price.")
     return name

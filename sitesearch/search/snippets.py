@@ -7,38 +7,40 @@ from html import escape
 from itertools import chain, islice
 from os.path import commonprefix
 
-from sitesearch.index import words
+from sitesearch.index import tokenizer
 from sitesearch.model.document import Document, Section
 
-LENGTH = 220
-_LEAD = 60  # how much may stand before the first marked word
-_PLACES = 8  # how many occurrences of a word are weighed
-_SCANNED = 1000  # and how many are looked at if none of those is the word
+SNIPPET_LENGTH = 220
+_CONTEXT_BEFORE = 60  # how much may stand before the first marked word
+_MAX_OFFSETS = 8  # how many occurrences of a word are weighed
+_MAX_FALLBACK_OFFSETS = 1000  # and how many are looked at if none of those is the word
 # Factors for a place: with the whole query, in a heading, and the most that `_prominence` gives
-_WHOLE, _HEADING, _LABEL = 1.5, 1.35, 1.3
-_BARE_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
+_PHRASE_BOOST, _HEADING_BOOST, _MAX_PROMINENCE = 1.5, 1.35, 1.3
+_UNPUNCTUATED_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
-_LATIN_1 = bytes(ord(words.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256))
+_FOLD_LATIN_1 = bytes(
+    ord(tokenizer.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256)
+)
 
 
 class Highlighter:
     """Made for one query and one language."""
 
-    def __init__(self, rarities: Mapping[str, float], prefix: str, language: str) -> None:
+    def __init__(self, idfs: Mapping[str, float], prefix: str, language: str) -> None:
         """`rarities` holds the folded words in the query's order."""
-        self._stem = words.stemmer(stemmer := words.stemmer_name(language))
-        self._ends_vary = stemmer != "english"
-        self._stems = set(map(self._stem, rarities))
+        self._stem = tokenizer.stemmer(stemmer := tokenizer.stemmer_name(language))
+        self._endings_vary = stemmer != "english"
+        self._stems = set(map(self._stem, idfs))
         self._prefix = prefix
-        self._phrase = " ".join(rarities)
+        self._phrase = " ".join(idfs)
         # What every form of a word begins with. Looking for that is far cheaper than stemming.
-        self._roots = {self._root(word): rarity for word, rarity in rarities.items()}
-        self._marked = words.Memo(self._mark_chunk).__getitem__
+        self._roots = {self._root(word): idf for word, idf in idfs.items()}
+        self._marked = tokenizer.Memo(self._mark_chunk).__getitem__
 
     def mark(self, text: str) -> str:
         """`text` as HTML."""
         text = " ".join(text.split())
-        folded = words.fold(text)
+        folded = tokenizer.fold(text)
         if len(folded) != len(text):
             return " ".join(map(self._marked, text.split()))
         starts = set()
@@ -53,50 +55,52 @@ class Highlighter:
             done = start + len(chunk)
         return html + escape(text[done:])
 
-    def passage(self, document: Document) -> tuple[str, Section | None]:
+    def snippet_for(self, document: Document) -> tuple[str, Section | None]:
         """The snippet as HTML, and the section that it comes from."""
         body = document.body
-        opening = _opening(document)
+        text_start = _text_start(document)
         # Someone who asks for a page by its title wants the whole page.
-        is_named = self._covers(document.title)
-        at = self._best_place(document, opening, is_named)
-        section = None if at is None or is_named else _section_at(document, at)
-        if section is None and self._covers(document.description):
+        title_matches = self._has_all_words(document.title)
+        at = self._best_offset(document, text_start, title_matches)
+        section = None if at is None or title_matches else _section_at(document, at)
+        if section is None and self._has_all_words(document.description):
             return self._excerpt(document.description, 0), None
         if at is None:
-            return self._excerpt(document.description or body[opening:] or body, 0), None
-        floor = max(at - _LEAD, section.start if section else opening)
+            return self._excerpt(document.description or body[text_start:] or body, 0), None
+        floor = max(at - _CONTEXT_BEFORE, section.start if section else text_start)
         ends = [end.end() for end in _SENTENCE_END.finditer(body, max(floor - 1, 0), at)]
         if ends or floor == 0:
             return self._excerpt(body, ends[-1] if ends else 0), section
         return "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor), section
 
-    def _best_place(self, document: Document, opening: int, first: bool) -> int | None:
+    def _best_offset(self, document: Document, text_start: int, take_first: bool) -> int | None:
         """Where in the body, from `opening` on, the best match is, or else the `first` good one."""
         body = document.body
         folded = _roughly_folded(body)
         if not body.isascii() and not all(root in folded for root in self._roots):
-            folded = words.fold(body)
-        present = {root: rarity for root, rarity in self._roots.items() if root in folded}
+            folded = tokenizer.fold(body)
+        present = {root: idf for root, idf in self._roots.items() if root in folded}
         rarest = sorted(present, key=present.__getitem__, reverse=True)[:2]
-        headings = [] if first else self._headings(document, folded, rarest, opening)
+        headings = [] if take_first else self._heading_offsets(document, folded, rarest, text_start)
         best, best_score = None, 0.0
-        highest = sum(present.values()) * (_WHOLE if self._phrase in folded else 1)
-        for at in chain(headings, self._places(folded, rarest, opening)):
-            if best_score >= highest * (1 if first else _HEADING if at in headings else _LABEL):
+        highest = sum(present.values()) * (_PHRASE_BOOST if self._phrase in folded else 1)
+        for at in chain(headings, self._candidate_offsets(folded, rarest, text_start)):
+            if best_score >= highest * (
+                1 if take_first else _HEADING_BOOST if at in headings else _MAX_PROMINENCE
+            ):
                 break
-            window = folded[max(at - _LEAD, 0) : at + LENGTH - _LEAD]
-            score = sum([rarity for other, rarity in present.items() if other in window])
-            score *= _WHOLE if self._phrase in window else 1
-            if not first and score * _HEADING > best_score:
-                score *= _HEADING if at in headings else self._prominence(folded, at)
+            window = folded[max(at - _CONTEXT_BEFORE, 0) : at + SNIPPET_LENGTH - _CONTEXT_BEFORE]
+            score = sum([idf for other, idf in present.items() if other in window])
+            score *= _PHRASE_BOOST if self._phrase in window else 1
+            if not take_first and score * _HEADING_BOOST > best_score:
+                score *= _HEADING_BOOST if at in headings else self._prominence(folded, at)
             if score > best_score and self._is_match(folded, at):
                 best, best_score = at, score
         if best is None:
-            best = self._any_place(body, folded, rarest, opening)
+            best = self._fallback_offset(body, folded, rarest, text_start)
         if best is None or len(folded) == len(body):
             return best
-        return _unfolded(body, folded, best)
+        return _original_offset(body, folded, best)
 
     def _prominence(self, folded: str, at: int) -> float:
         """A label or a defined term is a short line, or starts its line."""
@@ -105,52 +109,60 @@ class Highlighter:
         short = 0 <= end - start <= len(self._phrase) + 25
         return 1 + 0.2 * short + 0.1 * (at - start < 12)
 
-    def _headings(
-        self, document: Document, folded: str, roots: Sequence[str], opening: int
+    def _heading_offsets(
+        self, document: Document, folded: str, roots: Sequence[str], text_start: int
     ) -> list[int]:
         """Where the rarest word stands in a section's heading."""
         if not roots or len(folded) != len(document.body):
             return []
-        places = (folded.find(roots[0], s.start, s.start + len(s.title)) for s in document.sections)
-        return [at for at in places if at >= opening][:_PLACES]
+        offsets = (
+            folded.find(roots[0], s.start, s.start + len(s.title)) for s in document.sections
+        )
+        return [at for at in offsets if at >= text_start][:_MAX_OFFSETS]
 
-    def _places(self, folded: str, roots: Sequence[str], opening: int) -> Iterator[int]:
+    def _candidate_offsets(
+        self, folded: str, roots: Sequence[str], text_start: int
+    ) -> Iterator[int]:
         """The first few of the whole query, of each root, and of each root that starts a line."""
         for needle in dict.fromkeys([self._phrase, *roots, *(f"\n{root}" for root in roots)]):
-            at = opening - 1 - (opening > 0 and needle.startswith("\n"))
-            for _ in range(_PLACES if roots else 0):
+            at = text_start - 1 - (text_start > 0 and needle.startswith("\n"))
+            for _ in range(_MAX_OFFSETS if roots else 0):
                 if (at := folded.find(needle, at + 1)) < 0:
                     break
                 yield at + needle.startswith("\n")
 
-    def _any_place(self, body: str, folded: str, roots: Sequence[str], opening: int) -> int | None:
+    def _fallback_offset(
+        self, body: str, folded: str, roots: Sequence[str], text_start: int
+    ) -> int | None:
         """For a root that mostly lies inside other words, as "c" does, or in an identifier."""
         for root in roots:
-            for found in islice(re.compile(re.escape(root)).finditer(folded, opening), _SCANNED):
+            for found in islice(
+                re.compile(re.escape(root)).finditer(folded, text_start), _MAX_FALLBACK_OFFSETS
+            ):
                 at = found.start()
-                is_hump = body[at - 1 : at].islower() and body[at : at + 1].isupper()
-                if self._is_match(folded, at) or (is_hump and len(folded) == len(body)):
+                is_camel_case = body[at - 1 : at].islower() and body[at : at + 1].isupper()
+                if self._is_match(folded, at) or (is_camel_case and len(folded) == len(body)):
                     return at
         return None
 
     def _is_match(self, folded: str, at: int) -> bool:
-        if folded[at - 1 : at].isalpha() and not words.is_unspaced(folded[at]):
-            return words.is_unspaced(folded[at - 1])
-        word = words.WORD.match(folded, at, at + words.MAX_WORD)
+        if folded[at - 1 : at].isalpha() and not tokenizer.is_unspaced(folded[at]):
+            return tokenizer.is_unspaced(folded[at - 1])
+        word = tokenizer.WORD.match(folded, at, at + tokenizer.MAX_WORD_LENGTH)
         return word is not None and "<" in self._marked(word[0])
 
-    def _covers(self, text: str) -> bool:
-        folded = words.fold(text)
+    def _has_all_words(self, text: str) -> bool:
+        folded = tokenizer.fold(text)
         if not text or not all(root in folded for root in self._roots):
             return False
         return not self._roots or "<" in self.mark(text)
 
     def _excerpt(self, text: str, start: int) -> str:
-        end, more = start + LENGTH, ""
+        end, more = start + SNIPPET_LENGTH, ""
         if end < len(text):
             space = max(text.rfind(" ", end - 30, end), text.rfind("\n", end - 30, end))
             end, more = space if space > 0 else end, " …"
-        return self.mark(_BARE_LINE_END.sub(" · ", text[start:end].strip())) + more
+        return self.mark(_UNPUNCTUATED_LINE_END.sub(" · ", text[start:end].strip())) + more
 
     def _mark_chunk(self, chunk: str) -> str:
         if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
@@ -166,17 +178,17 @@ class Highlighter:
         return html + escape(chunk[done:])
 
     def _spans(self, chunk: str) -> Iterator[tuple[int, int]]:
-        for word in words.WORD.finditer(chunk):
-            if words.is_unspaced(word[0]):
+        for word in tokenizer.WORD.finditer(chunk):
+            if tokenizer.is_unspaced(word[0]):
                 for at in range(*word.span()):
                     for end in (at + 1, at + 2):
-                        if words.fold(chunk[at:end]) in self._roots:
+                        if tokenizer.fold(chunk[at:end]) in self._roots:
                             yield at, end
-            elif self._matches(words.fold(word[0])[: words.MAX_WORD]):
+            elif self._matches(tokenizer.fold(word[0])[: tokenizer.MAX_WORD_LENGTH]):
                 yield word.span()
-            elif any(map(self._matches, words.parts(word[0]))):
-                for part in words.PART.finditer(chunk, *word.span()):
-                    if self._matches(words.fold(part[0])):
+            elif any(map(self._matches, tokenizer.identifier_parts(word[0]))):
+                for part in tokenizer.PART.finditer(chunk, *word.span()):
+                    if self._matches(tokenizer.fold(part[0])):
                         yield part.span()
 
     def _matches(self, word: str) -> bool:
@@ -187,16 +199,16 @@ class Highlighter:
         root = commonprefix([word, stem])  # noqa: RUF071
         # The stem "polici" has the forms "policy" and "policies".
         # Other languages change a last letter more freely: "cheval" and "chevaux".
-        varies = (root.endswith("i") and root != word) or self._ends_vary
+        varies = (root.endswith("i") and root != word) or self._endings_vary
         return root[:-1] if varies and len(root) > 3 else root or word
 
 
 def _roughly_folded(text: str) -> str:
     """Ten times as quick as `fold`, and as good for most words of Western languages."""
-    return text.encode("latin-1", "replace").translate(_LATIN_1).decode("latin-1")
+    return text.encode("latin-1", "replace").translate(_FOLD_LATIN_1).decode("latin-1")
 
 
-def _opening(document: Document) -> int:
+def _text_start(document: Document) -> int:
     """Where the body begins, after a first line that only repeats the title."""
     first, line_end, _ = document.body[: len(document.title) + 1].partition("\n")
     return len(first) + 1 if line_end and first in document.title else 0
@@ -211,11 +223,11 @@ def _section_at(document: Document, at: int) -> Section | None:
     return linked
 
 
-def _unfolded(body: str, folded: str, at: int) -> int:
+def _original_offset(body: str, folded: str, at: int) -> int:
     """Where a place in the folded text lies in the body. Folding keeps the lines."""
     rest = body.split("\n", folded.count("\n", 0, at))[-1]
     offset = at - folded.rfind("\n", 0, at) - 1
-    place = offset
+    estimate = offset
     for _ in range(3):
-        place = max(place + offset - len(words.fold(rest[:place])), 0)
-    return min(len(body) - len(rest) + place, len(body) - 1)
+        estimate = max(estimate + offset - len(tokenizer.fold(rest[:estimate])), 0)
+    return min(len(body) - len(rest) + estimate, len(body) - 1)

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from sitesearch.index import words
-from sitesearch.index.analysis import MAX_PATH, Field
+from sitesearch.index import tokenizer
+from sitesearch.index.analysis import MAX_PATH_LENGTH, Field
 from sitesearch.index.clauses import Clause, Prefix, Term
 from sitesearch.model.address import normalise, split
 from sitesearch.model.document import page_id
@@ -18,7 +18,7 @@ _MAX_ALTERNATIVES = 10
 
 
 class Synonym(Struct, frozen=True):
-    places: range  # which of the query's words it stands for
+    positions: range  # which of the query's words it stands for
     alternatives: tuple[Words, ...]
 
 
@@ -27,25 +27,30 @@ def find_synonyms(
 ) -> list[Synonym]:
     """The longest runs of words that have synonyms, in whatever inflection."""
     tables = [
-        (tuple(map(words.stemmer(name), query)), _table(groups, name))
+        (tuple(map(tokenizer.stemmer(name), query)), _synonym_table(groups, name))
         for name in sorted(stemmers)
         if groups
     ]
-    found, start, room = [], 0, _MAX_ALTERNATIVES
-    while tables and room and start < len(query):
+    found, start, remaining = [], 0, _MAX_ALTERNATIVES
+    while tables and remaining and start < len(query):
         for end in range(len(query), start, -1):
             others = [other for stems, table in tables for other in table.get(stems[start:end], ())]
             if others:
-                found.append(Synonym(range(start, end), tuple(dict.fromkeys(others))[:room]))
-                room -= len(found[-1].alternatives)
+                found.append(Synonym(range(start, end), tuple(dict.fromkeys(others))[:remaining]))
+                remaining -= len(found[-1].alternatives)
                 break
         start = end
     return found
 
 
 def pinned_ids(query: str, pins: Mapping[str, Sequence[str]]) -> list[str]:
-    typed = _key(query)
-    urls = [url for pinned, urls in pins.items() if typed and _key(pinned) == typed for url in urls]
+    typed = _query_key(query)
+    urls = [
+        url
+        for pinned, urls in pins.items()
+        if typed and _query_key(pinned) == typed
+        for url in urls
+    ]
     return list(dict.fromkeys(page_id(normalise(url) or url) for url in urls))[:MAX_PINNED]
 
 
@@ -61,20 +66,20 @@ def path_boosts(boosts: Mapping[str, float]) -> tuple[tuple[Clause, float], ...]
 def boosted_path(prefix: str) -> str:
     """The prefix as indexed paths spell it."""
     url = normalise(prefix) or normalise(f"http://host/{prefix.lstrip('/')}") or ""
-    return split(url)[1][:MAX_PATH]
+    return split(url)[1][:MAX_PATH_LENGTH]
 
 
 @lru_cache(maxsize=10_000)
-def _key(query: str) -> Words:
-    return tuple(words.split(query))
+def _query_key(query: str) -> Words:
+    return tuple(tokenizer.tokenize(query))
 
 
 @lru_cache(maxsize=64)
-def _table(groups: tuple[Words, ...], stemmer: str) -> dict[Words, list[Words]]:
+def _synonym_table(groups: tuple[Words, ...], stemmer: str) -> dict[Words, list[Words]]:
     table: dict[Words, list[Words]] = {}
     for group in groups:
-        members = [member for member in map(_key, group) if member]
+        members = [member for member in map(_query_key, group) if member]
         for member in members:
-            stems = tuple(map(words.stemmer(stemmer), member))
+            stems = tuple(map(tokenizer.stemmer(stemmer), member))
             table.setdefault(stems, []).extend(other for other in members if other != member)
     return table

@@ -14,14 +14,14 @@ from sitesearch.model.document import Section, page_id
 from sitesearch.model.errors import EngineUnavailable
 from tests.support.engines import (
     ENGINES,
-    Library,
+    Corpus,
     doc,
     drop_server_indices,
     engine_environment,
     server_indices,
 )
 
-FULL = doc(
+WITH_ALL_FIELDS = doc(
     "/a/b/c",
     "Tïtle",
     "Heading\nBody 東京 😀",
@@ -65,19 +65,19 @@ def generations(environment):
 
 
 def test_a_missing_index_is_empty_and_reading_does_not_make_it(index, environment):
-    library = Library(index)
+    corpus = Corpus(index)
     assert stored(index) == [] and index.count() == 0
-    assert library.search("walrus tusks", facets=["dir1"], sort="price").facets == {"dir1": {}}
-    assert library.suggest("wal").hits == library.cloud() == []
+    assert corpus.search("walrus tusks", facets=["dir1"], sort="price").facets == {"dir1": {}}
+    assert corpus.suggest("wal").hits == corpus.cloud() == []
     assert generations(environment) == []
 
 
 def test_documents_are_stored_replaced_and_deleted(index):
     assert index.prepare() == index.prepare()
-    assert index.write([FULL, doc("/old", "Old"), doc("/same", "First")], []) == []
+    assert index.write([WITH_ALL_FIELDS, doc("/old", "Old"), doc("/same", "First")], []) == []
     gone = [page_id(doc("/old").url), page_id("https://example.com/never")]
     assert index.write([doc("/same", "Second")], gone) == []
-    assert stored(index) == [FULL, doc("/same", "Second")]
+    assert stored(index) == [WITH_ALL_FIELDS, doc("/same", "Second")]
     assert index.count() == 2
 
 
@@ -86,8 +86,8 @@ def test_a_word_of_a_deleted_page_is_neither_found_nor_suggested(index):
     index.write([doc("/a", body="walrus confidential"), doc("/b", body="walnus")], [])
     index.write([], [page_id(doc("/a").url)])
     index.refresh()
-    assert Library(index).search("confidental").corrected is None
-    assert Library(index).search("walrus").corrected == "walnus"
+    assert Corpus(index).search("confidental").corrected is None
+    assert Corpus(index).search("walrus").corrected == "walnus"
 
 
 def test_nothing_that_a_page_holds_gets_it_rejected(index):
@@ -104,7 +104,7 @@ def test_nothing_that_a_page_holds_gets_it_rejected(index):
     assert stored(index) == odd
 
 
-def test_a_document_that_cannot_be_encoded_costs_only_itself(index):
+def test_a_document_that_cannot_be_encoded_does_not_fail_its_batch(index):
     index.prepare()
     (refusal,) = index.write([doc("/bad", "\ud800"), doc("/good")], [])
     assert (refusal.id, refusal.temporary) == (page_id(doc("/bad").url), False)
@@ -124,27 +124,27 @@ def test_collections_whose_names_overlap_stay_apart(index, environment):
 
 
 def test_a_long_lived_searcher_sees_writes_swaps_and_new_languages(index, environment):
-    library = Library(index)
-    assert library.paths("bil") == []
+    corpus = Corpus(index)
+    assert corpus.paths("bil") == []
     with closing(open_index(environment, "default")) as writer:
         first = writer.prepare()
         writer.write([doc("/sv", body="bilarna", language="sv")], [])
         writer.refresh()
-        assert library.paths("bil") == ["/sv"]
+        assert corpus.paths("bil") == ["/sv"]
         second, _ = writer.replace([doc("/en", body="walruses")])
         assert first != second == writer.prepare()
-    assert (library.paths("bil"), library.paths("walrus")) == ([], ["/en"])
+    assert (corpus.paths("bil"), corpus.paths("walrus")) == ([], ["/en"])
 
 
 def test_searches_go_on_during_swaps(index, environment):
     pages = [doc(f"/{n}", body="walrus") for n in range(20)]
     index.replace(pages)
-    totals, done, library = [], threading.Event(), Library(index)
+    totals, done, corpus = [], threading.Event(), Corpus(index)
 
     def search():
         while not done.is_set():
             try:
-                totals.append(library.search("walrus").total)
+                totals.append(corpus.search("walrus").total)
             except Exception as error:
                 totals.append(error)
 
@@ -174,22 +174,24 @@ def test_a_failed_swap_leaves_the_old_index(index, environment):
     assert len(generations(environment)) == 1
 
 
-class Fatal(list):
+class KillingDocuments(list):
     def __iter__(self):
         yield doc("/new")
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-def be_killed(environment, during):
+def write_until_killed(environment, during):
     index = open_index(environment, "default")
-    index.replace(Fatal()) if during == "replace" else index.write(Fatal(), [])
+    index.replace(KillingDocuments()) if during == "replace" else index.write(
+        KillingDocuments(), []
+    )
 
 
 def test_a_kill_leaves_no_lock_and_the_next_swap_cleans_up(index, environment):
     index.replace([doc("/old")])
     for during in ("write", "replace"):
         spawn = multiprocessing.get_context("spawn")
-        process = spawn.Process(target=be_killed, args=(environment, during))
+        process = spawn.Process(target=write_until_killed, args=(environment, during))
         process.start()
         process.join()
         assert process.exitcode == -signal.SIGKILL

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.engines import ENGINES, doc, library_of
+from tests.support.engines import ENGINES, doc, indexed_corpus
 
 FOOTER = "Subscribe to our newsletter for weekly updates"
 
@@ -21,13 +21,13 @@ PAGES = [
 
 
 @pytest.fixture(scope="module", params=ENGINES)
-def library(request, tmp_path_factory):
-    with library_of(request, tmp_path_factory, PAGES) as filled:
+def corpus(request, tmp_path_factory):
+    with indexed_corpus(request, tmp_path_factory, PAGES) as filled:
         yield filled
 
 
-def test_a_querys_cloud_has_readable_words_and_phrases_of_its_pages_alone(library):
-    terms = library.cloud("telescope", limit=30)
+def test_a_querys_cloud_has_readable_words_and_phrases_of_its_pages_alone(corpus):
+    terms = corpus.cloud("telescope", limit=30)
     texts = {term.text.lower() for term in terms}
     assert {"solar eclipse", "tripods", "lunar maps"} <= texts
     assert not texts & {"telescope", "telescopes", "lentils", "the", "acme"}
@@ -36,29 +36,29 @@ def test_a_querys_cloud_has_readable_words_and_phrases_of_its_pages_alone(librar
     assert weights == sorted(weights, reverse=True) and weights[0] == 1 and weights[-1] > 0
 
 
-def test_meta_keywords_count_for_more_than_text(library):
-    weights = {term.text: term.weight for term in library.cloud("telescope", limit=30)}
+def test_meta_keywords_count_for_more_than_text(corpus):
+    weights = {term.text: term.weight for term in corpus.cloud("telescope", limit=30)}
     assert weights["lunar maps"] > weights["tripods"] > weights["filters"]
 
 
-def test_a_word_that_only_repeats_a_phrase_comes_last(library):
-    weights = {term.text: term.weight for term in library.cloud("telescope", limit=30)}
+def test_a_word_that_only_repeats_a_phrase_comes_last(corpus):
+    weights = {term.text: term.weight for term in corpus.cloud("telescope", limit=30)}
     assert weights["eclipse"] < weights["solar eclipse"] / 2
 
 
-def test_clicking_a_term_narrows_the_search(library):
-    for term in library.cloud("telescope"):
-        answer = library.search(f"telescope {term.text}")
+def test_clicking_a_term_narrows_the_search(corpus):
+    for term in corpus.cloud("telescope"):
+        answer = corpus.search(f"telescope {term.text}")
         assert 0 < answer.total <= 8 and not answer.partial and not answer.corrected
 
 
-def test_the_cloud_follows_filters_and_each_pages_language(library):
-    texts = {term.text for term in library.cloud(filters=["dir1:de"], limit=30)}
+def test_the_cloud_follows_filters_and_each_pages_language(corpus):
+    texts = {term.text for term in corpus.cloud(filters=["dir1:de"], limit=30)}
     assert {"Häuser", "Gärten"} <= texts and not texts & {"und", "die", "oder", "lentils"}
 
 
-def test_a_large_collection_is_sampled_the_same_way_each_time(library):
-    assert library.cloud(limit=3) == library.cloud(limit=3) != []
+def test_a_large_collection_is_sampled_the_same_way_each_time(corpus):
+    assert corpus.cloud(limit=3) == corpus.cloud(limit=3) != []
 
 
 GARDEN = [
@@ -71,7 +71,7 @@ GARDEN = [
 
 @pytest.fixture(scope="module", params=ENGINES)
 def garden(request, tmp_path_factory):
-    with library_of(request, tmp_path_factory, GARDEN) as filled:
+    with indexed_corpus(request, tmp_path_factory, GARDEN) as filled:
         yield filled
 
 

@@ -59,7 +59,7 @@ def test_tuning_applies_at_once(filled):
     assert shown == {"synonyms": [["sofa", "couch"]], "pins": {}, "boosts": {"/a": 50}}
 
 
-def test_an_edit_replaces_its_like_and_can_be_undone():
+def test_a_change_replaces_an_equivalent_entry_and_can_be_undone():
     tuning = editing.add_synonyms(editing.add_synonyms(Tuning(), ["a", "b"]), ["B", "A"])
     tuning = editing.pin(editing.pin(tuning, "Q", [f"{SITE}/1"]), "q", [f"{SITE}/2#x"])
     tuning = editing.boost(editing.boost(tuning, "/é/", 2), f"{SITE}/%C3%A9/", 3)
@@ -69,7 +69,7 @@ def test_an_edit_replaces_its_like_and_can_be_undone():
 
 
 @pytest.mark.parametrize(
-    ("edit", "arguments", "said"),
+    ("change", "arguments", "said"),
     [
         (editing.add_synonyms, [["sofa", "SOFA"]], "two or more"),
         (editing.add_synonyms, [["sofa", "?"]], "letters or digits"),
@@ -82,6 +82,6 @@ def test_an_edit_replaces_its_like_and_can_be_undone():
         (editing.unboost, ["/a"], "no boost"),
     ],
 )
-def test_a_bad_edit_names_its_remedy(edit, arguments, said):
+def test_a_bad_change_names_its_remedy(change, arguments, said):
     with pytest.raises(ConfigError, match=said):
-        edit(Tuning(), *arguments)
+        change(Tuning(), *arguments)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitesearch.model.collection import Tuning
-from tests.support.engines import ENGINES, doc, library_of, paths
+from tests.support.engines import ENGINES, doc, indexed_corpus, paths
 
 PAGES = [
     doc("/en", "Notes", "Haus\u00adboot résumé fast-hash2 policies get_user_name parseHttpHeader"),
@@ -33,12 +33,12 @@ PAGES = [
 
 
 @pytest.fixture(scope="module", params=ENGINES)
-def library(request, tmp_path_factory):
-    with library_of(request, tmp_path_factory, PAGES) as filled:
+def corpus(request, tmp_path_factory):
+    with indexed_corpus(request, tmp_path_factory, PAGES) as filled:
         yield filled
 
 
-def test_words_match_as_people_type_them(library):
+def test_words_match_as_people_type_them(corpus):
     expected = {
         "hausboot": "/en", "RESUME": "/en", "hash2": "/en", "policy": "/en", "user name": "/en",
         "GET_USER_NAME": "/en", "parsehttpheader": "/en", "http header": "/en", "c++": "/cpp",
@@ -47,34 +47,34 @@ def test_words_match_as_people_type_them(library):
         "книга": "/ru", "図書館": "/ja", "搜索": "/zh", "猫": "/zh", "도서관": "/ko",
         "zeiss": "/field", "binoculars": "/field",
     }  # fmt: skip
-    answers = {q: library.search(q) for q in expected}
+    answers = {q: corpus.search(q) for q in expected}
     assert {q: paths(answer) for q, answer in answers.items()} == {
         q: [p] for q, p in expected.items()
     }
     assert not any(answer.corrected or answer.partial for answer in answers.values())
 
 
-def test_phrases_and_exclusions(library):
-    assert library.paths('"tripod eyepiece"') == library.paths("“tripod eyepiece”") == ["/lens"]
-    assert library.paths("telescope -comet -eyepiece") == ["/mount"]
-    assert set(library.paths('telescope -"tripod eyepiece"')) == {"/mount", "/walk"}
-    assert library.search("-telescope").total == len(PAGES) - 3
-    assert library.paths('"eyepiece tripod"') == library.paths('"alpha omega"') == []
-    assert library.paths("fast-hash2") == ["/en"]
-    assert set(library.paths('"eyepiece tripod')) == {"/lens", "/walk"}
+def test_phrases_and_exclusions(corpus):
+    assert corpus.paths('"tripod eyepiece"') == corpus.paths("“tripod eyepiece”") == ["/lens"]
+    assert corpus.paths("telescope -comet -eyepiece") == ["/mount"]
+    assert set(corpus.paths('telescope -"tripod eyepiece"')) == {"/mount", "/walk"}
+    assert corpus.search("-telescope").total == len(PAGES) - 3
+    assert corpus.paths('"eyepiece tripod"') == corpus.paths('"alpha omega"') == []
+    assert corpus.paths("fast-hash2") == ["/en"]
+    assert set(corpus.paths('"eyepiece tripod')) == {"/lens", "/walk"}
 
 
-def test_the_filler_of_a_question_is_not_needed(library):
-    answer = library.search("how do I mount the telescope")
+def test_the_stop_words_of_a_question_are_not_required(corpus):
+    answer = corpus.search("how do I mount the telescope")
     assert (paths(answer), answer.partial, answer.corrected) == (["/mount"], False, None)
     assert answer.hits[0].snippet == "the <mark>telescope</mark> tripod"
 
 
-def test_without_a_page_that_has_all_words_the_best_partial_matches_come(library):
-    answer = library.search("comet tripod xylophone")
+def test_without_a_page_that_has_all_words_the_best_partial_matches_come(corpus):
+    answer = corpus.search("comet tripod xylophone")
     assert answer.partial and paths(answer)[0] == "/walk" and answer.total == 3
-    assert library.paths("the xylophone") == []
-    assert library.paths('"tripod eyepiece" xylophone') == ["/lens"]
+    assert corpus.paths("the xylophone") == []
+    assert corpus.paths('"tripod eyepiece" xylophone') == ["/lens"]
 
 
 @pytest.mark.parametrize(
@@ -96,36 +96,36 @@ def test_without_a_page_that_has_all_words_the_best_partial_matches_come(library
         ("xylophone", None),
     ],
 )
-def test_typos_are_corrected_from_the_sites_own_words(library, typed, meant):
-    answer = library.search(typed)
+def test_typos_are_corrected_from_the_sites_own_words(corpus, typed, meant):
+    answer = corpus.search(typed)
     assert answer.corrected == meant
-    assert paths(answer) == library.paths(meant or typed)
+    assert paths(answer) == corpus.paths(meant or typed)
 
 
-def test_suggestions_take_the_last_word_as_a_prefix(library):
-    assert paths(library.suggest("telescope le")) == ["/lens"]
-    assert set(paths(library.suggest("n"))) == {"/en", "/walk"}
-    assert paths(library.suggest("get_us")) == paths(library.suggest("RÉSU")) == ["/en"]
-    assert paths(library.suggest("図")) == paths(library.suggest("図書館")) == ["/ja"]
-    assert paths(library.suggest("gr")) == ["/stone"]
-    assert paths(library.suggest("cmoet tri")) == ["/walk"]
-    assert library.suggest("tripdo").corrected == "tripod"
-    assert library.suggest("eye ").total == library.suggest("").total == 0
+def test_suggestions_take_the_last_word_as_a_prefix(corpus):
+    assert paths(corpus.suggest("telescope le")) == ["/lens"]
+    assert set(paths(corpus.suggest("n"))) == {"/en", "/walk"}
+    assert paths(corpus.suggest("get_us")) == paths(corpus.suggest("RÉSU")) == ["/en"]
+    assert paths(corpus.suggest("図")) == paths(corpus.suggest("図書館")) == ["/ja"]
+    assert paths(corpus.suggest("gr")) == ["/stone"]
+    assert paths(corpus.suggest("cmoet tri")) == ["/walk"]
+    assert corpus.suggest("tripdo").corrected == "tripod"
+    assert corpus.suggest("eye ").total == corpus.suggest("").total == 0
     assert (
-        library.suggest("night w").hits[0].highlighted_title
+        corpus.suggest("night w").hits[0].highlighted_title
         == "<mark>Night</mark> <mark>walk</mark>"
     )
 
 
-def test_an_empty_query_finds_every_page_and_punctuation_none(library):
-    assert library.search("").total == library.search("*").total == len(PAGES)
-    assert library.search("(((").total == library.search("😀").total == 0
+def test_an_empty_query_finds_every_page_and_punctuation_none(corpus):
+    assert corpus.search("").total == corpus.search("*").total == len(PAGES)
+    assert corpus.search("(((").total == corpus.search("😀").total == 0
 
 
-def test_the_longest_query_stays_within_the_engines_limits(library):
+def test_the_longest_query_stays_within_the_engines_limits(corpus):
     words = sorted({word for page in PAGES for word in page.body.split() if word.isalpha()})
     tuning = Tuning(synonyms=(tuple(words),), boosts={f"/{n}": 2 for n in range(50)})
-    for ask in (library.search, library.suggest):
+    for ask in (corpus.search, corpus.suggest):
         assert ask(" ".join(words), tuning).total > 0
 
 
@@ -134,6 +134,6 @@ PIECES = st.sampled_from([*'"-+*:()[]\\/~^_#|\0\x01\ud800½ﷺ図İ ', "AND", "t
 
 @settings(max_examples=60)
 @given(st.lists(PIECES | st.text(max_size=4), max_size=8).map("".join))
-def test_no_query_is_an_error(library, q):
-    for answer in (library.search(q), library.suggest(q)):
+def test_no_query_is_an_error(corpus, q):
+    for answer in (corpus.search(q), corpus.suggest(q)):
         assert len(answer.hits) == min(answer.total, 10)

@@ -3,86 +3,88 @@
 import pytest
 
 from sitesearch.model.collection import Tuning
-from tests.support.engines import ENGINES, SITE, doc, library_of, paths
+from tests.support.engines import ENGINES, SITE, doc, indexed_corpus, paths
 
-FILLER = "river stone garden window market bridge winter candle forest letter " * 4
+PADDING = "river stone garden window market bridge winter candle forest letter " * 4
 PAGES = [
-    doc("/billing", "Billing", f"How to pay. {FILLER}"),
-    doc("/notes", "Billing export notes", f"Billing export notes\nColumns. {FILLER}"),
+    doc("/billing", "Billing", f"How to pay. {PADDING}"),
+    doc("/notes", "Billing export notes", f"Billing export notes\nColumns. {PADDING}"),
     doc("/faq", "Questions", "billing and " * 30),
-    doc("/kayak", "Kayak rental", f"Kayak rental\n{FILLER}"),
-    doc("/tagged", "Boats", FILLER, keywords=("kayak", "canoe")),
-    doc("/described", "Lakes", FILLER, description="Where to take your kayak"),
+    doc("/kayak", "Kayak rental", f"Kayak rental\n{PADDING}"),
+    doc("/tagged", "Boats", PADDING, keywords=("kayak", "canoe")),
+    doc("/described", "Lakes", PADDING, description="Where to take your kayak"),
     doc("/mention", "Holidays", "We hired a kayak, and the kayak sank."),
-    doc("/apart", "Towns", f"a new bridge in old york {FILLER}"),
-    doc("/together", "Cities", f"an old bridge in new york {FILLER}"),
-    doc("/nyc", "Subway", f"the nyc subway {FILLER}"),
+    doc("/apart", "Towns", f"a new bridge in old york {PADDING}"),
+    doc("/together", "Cities", f"an old bridge in new york {PADDING}"),
+    doc("/nyc", "Subway", f"the nyc subway {PADDING}"),
     doc(
-        "/defines", "Functions", f"{FILLER}\nfrobnicate(text)\nTurns the text inside out, and more."
+        "/defines",
+        "Functions",
+        f"{PADDING}\nfrobnicate(text)\nTurns the text inside out, and more.",
     ),
     doc("/uses", "Tips", "Call frobnicate twice."),
-    doc("/cited", "Accounts", f"password {FILLER}", link_texts=("Reset password",)),
-    doc("/uncited", "Blog", f"how we reset password number one {FILLER}"),
-    doc("/shop/sofa", "Sofa", FILLER),
-    doc("/shop/sale/sofa", "Sofa", f"{FILLER} cheap"),
-    doc("/blog/couch", "Couches", FILLER),
-    doc("/table", "Table", FILLER),
-    doc("/keys", "Shortcuts", f"Press tab\n{FILLER}"),
+    doc("/cited", "Accounts", f"password {PADDING}", link_texts=("Reset password",)),
+    doc("/uncited", "Blog", f"how we reset password number one {PADDING}"),
+    doc("/shop/sofa", "Sofa", PADDING),
+    doc("/shop/sale/sofa", "Sofa", f"{PADDING} cheap"),
+    doc("/blog/couch", "Couches", PADDING),
+    doc("/table", "Table", PADDING),
+    doc("/keys", "Shortcuts", f"Press tab\n{PADDING}"),
 ]
 
 
 @pytest.fixture(scope="module", params=ENGINES)
-def library(request, tmp_path_factory):
-    with library_of(request, tmp_path_factory, PAGES) as filled:
+def corpus(request, tmp_path_factory):
+    with indexed_corpus(request, tmp_path_factory, PAGES) as filled:
         yield filled
 
 
-def test_an_exact_title_beats_a_longer_one_and_repetition(library):
-    assert library.paths("billing") == ["/billing", "/notes", "/faq"]
+def test_an_exact_title_beats_a_longer_one_and_repetition(corpus):
+    assert corpus.paths("billing") == ["/billing", "/notes", "/faq"]
 
 
-def test_titles_keywords_and_descriptions_beat_body_text(library):
-    found = library.paths("kayak")
+def test_titles_keywords_and_descriptions_beat_body_text(corpus):
+    found = corpus.paths("kayak")
     assert found[2:] == ["/described", "/mention"] and set(found[:2]) == {"/kayak", "/tagged"}
 
 
-def test_a_phrase_a_definition_and_a_links_text_each_win(library):
-    assert library.paths("new york") == ["/together", "/apart"]
-    assert library.paths("frobnicate") == ["/defines", "/uses"]
-    assert library.paths("reset password") == ["/cited", "/uncited"]
+def test_a_phrase_a_definition_and_a_links_text_each_win(corpus):
+    assert corpus.paths("new york") == ["/together", "/apart"]
+    assert corpus.paths("frobnicate") == ["/defines", "/uses"]
+    assert corpus.paths("reset password") == ["/cited", "/uncited"]
 
 
-def test_a_rare_word_does_not_outrank_the_title_that_it_begins(library):
-    assert paths(library.suggest("tab")) == ["/table", "/keys"]
+def test_a_rare_word_does_not_outrank_the_title_that_it_begins(corpus):
+    assert paths(corpus.suggest("tab")) == ["/table", "/keys"]
 
 
-def test_synonyms_work_both_ways_in_any_inflection(library):
+def test_synonyms_work_both_ways_in_any_inflection(corpus):
     tuning = Tuning(synonyms=(("sofa", "couch", "sofo"), ("NYC", "new york")))
-    assert library.paths("sofas", tuning)[2] == library.paths("couch", tuning)[0] == "/blog/couch"
-    assert library.search("sofo", tuning).corrected is None
-    assert library.search("sofo", tuning).total == 3
-    assert set(library.paths("nyc", tuning)) == {"/nyc", "/together"}
-    assert paths(library.suggest("new york sub", tuning)) == ["/nyc"]
-    assert library.paths("new york subway", tuning) == ["/nyc"]
-    assert library.search("sofa", tuning).hits[2].highlighted_title == "<mark>Couches</mark>"
+    assert corpus.paths("sofas", tuning)[2] == corpus.paths("couch", tuning)[0] == "/blog/couch"
+    assert corpus.search("sofo", tuning).corrected is None
+    assert corpus.search("sofo", tuning).total == 3
+    assert set(corpus.paths("nyc", tuning)) == {"/nyc", "/together"}
+    assert paths(corpus.suggest("new york sub", tuning)) == ["/nyc"]
+    assert corpus.paths("new york subway", tuning) == ["/nyc"]
+    assert corpus.search("sofa", tuning).hits[2].highlighted_title == "<mark>Couches</mark>"
 
 
-def test_pins_come_first_in_order_once_and_within_the_filters(library):
+def test_pins_come_first_in_order_once_and_within_the_filters(corpus):
     pinned = (f"{SITE}/cited#top", f"{SITE}/gone", f"{SITE}/faq")
     tuning = Tuning(pins={"Billing": pinned, "billng": pinned[:1]}, boosts={"/billing": 100})
-    answer = library.search(" BILLING", tuning)
+    answer = corpus.search(" BILLING", tuning)
     assert paths(answer) == ["/cited", "/faq", "/billing", "/notes"] and answer.total == 4
     assert [hit.pinned for hit in answer.hits] == [True, True, False, False]
-    assert library.paths("billing", tuning, limit=3, page=2) == ["/notes"]
-    assert library.paths("billing", tuning, filters=["title:Questions"]) == ["/faq"]
-    assert library.paths("biling", tuning) == paths(answer)
-    assert library.paths("billng", tuning) == ["/cited"]
-    assert library.paths("billing export", tuning) == ["/notes"]
+    assert corpus.paths("billing", tuning, limit=3, page=2) == ["/notes"]
+    assert corpus.paths("billing", tuning, filters=["title:Questions"]) == ["/faq"]
+    assert corpus.paths("biling", tuning) == paths(answer)
+    assert corpus.paths("billng", tuning) == ["/cited"]
+    assert corpus.paths("billing export", tuning) == ["/notes"]
 
 
-def test_the_longest_boosted_prefix_multiplies_the_score(library):
+def test_the_longest_boosted_prefix_multiplies_the_score(corpus):
     def scores(boosts):
-        return {h.url: h.score for h in library.search("sofa", Tuning(boosts=boosts)).hits}
+        return {h.url: h.score for h in corpus.search("sofa", Tuning(boosts=boosts)).hits}
 
     plain, boosted = scores({}), scores({"/sh": 0.5, "/shop/sale/": 3})
     assert list(boosted) == [f"{SITE}/shop/sale/sofa", f"{SITE}/shop/sofa"]
@@ -91,7 +93,7 @@ def test_the_longest_boosted_prefix_multiplies_the_score(library):
 
 def test_both_engines_give_the_same_scores(request, tmp_path_factory):
     def scores(engine):
-        with library_of(request, tmp_path_factory, PAGES, engine) as library:
+        with indexed_corpus(request, tmp_path_factory, PAGES, engine) as corpus:
             queries = (
                 "billing",
                 "kayak",
@@ -102,7 +104,7 @@ def test_both_engines_give_the_same_scores(request, tmp_path_factory):
             )
             return {
                 (ask.__name__, q, hit.url): hit.score
-                for ask in (library.search, library.suggest)
+                for ask in (corpus.search, corpus.suggest)
                 for q in queries
                 for hit in ask(q).hits
             }

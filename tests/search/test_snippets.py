@@ -5,16 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.index import words
+from sitesearch.index import tokenizer
 from sitesearch.model.document import Section
-from sitesearch.search.snippets import LENGTH, Highlighter
+from sitesearch.search.snippets import SNIPPET_LENGTH, Highlighter
 from tests.support.engines import doc
 
-FILLER = "River stone garden window market bridge winter candle forest letter. " * 8
+PADDING = "River stone garden window market bridge winter candle forest letter. " * 8
 
 
-def passage(q, document):
-    return Highlighter(dict.fromkeys(words.split(q), 1.0), "", document.language).passage(document)
+def snippet_for(q, document):
+    return Highlighter(
+        dict.fromkeys(tokenizer.tokenize(q), 1.0), "", document.language
+    ).snippet_for(document)
 
 
 def manual(*parts, opening="Manual\n"):
@@ -38,7 +40,7 @@ def manual(*parts, opening="Manual\n"):
     ],
 )
 def test_matches_are_marked_and_all_else_is_escaped(q, body, snippet):
-    assert passage(q, doc("/", body=body))[0] == snippet
+    assert snippet_for(q, doc("/", body=body))[0] == snippet
 
 
 @pytest.mark.parametrize(
@@ -46,44 +48,45 @@ def test_matches_are_marked_and_all_else_is_escaped(q, body, snippet):
     [("c", "Write C.", "<mark>C</mark>"), ("user", "Call getUser.", "get<mark>User</mark>")],
 )
 def test_a_short_word_or_a_part_of_an_identifier_is_found_far_down(q, text, marked):
-    assert marked in passage(q, doc("/", body=FILLER * 3 + text))[0]
+    assert marked in snippet_for(q, doc("/", body=PADDING * 3 + text))[0]
 
 
 def test_the_passage_with_most_of_the_words_decides_the_section():
-    page = manual(("One", "1", f"walrus {FILLER}"), ("Two", "2", f"{FILLER} A walrus has tusks."))
-    snippet, section = passage("walrus tusk", page)
+    page = manual(("One", "1", f"walrus {PADDING}"), ("Two", "2", f"{PADDING} A walrus has tusks."))
+    snippet, section = snippet_for("walrus tusk", page)
     assert snippet == "A <mark>walrus</mark> has <mark>tusks</mark>." and section.anchor == "2"
 
 
 def test_a_heading_beats_its_entry_in_the_table_of_contents():
-    page = manual(("Upgrade", "up", FILLER), opening=f"Manual\nUpgrade\n{FILLER}\n")
-    assert passage("upgrading", page)[1].anchor == "up"
+    page = manual(("Upgrade", "up", PADDING), opening=f"Manual\nUpgrade\n{PADDING}\n")
+    assert snippet_for("upgrading", page)[1].anchor == "up"
 
 
 def test_a_heading_without_an_anchor_links_to_the_one_before_but_not_to_the_top():
-    page = manual(("Zero", "", "seal"), ("One", "1", FILLER), ("Two", "", "walrus"))
-    assert passage("walrus", page)[1].anchor == "1"
-    assert passage("seal", page)[1] is None
+    page = manual(("Zero", "", "seal"), ("One", "1", PADDING), ("Two", "", "walrus"))
+    assert snippet_for("walrus", page)[1].anchor == "1"
+    assert snippet_for("seal", page)[1] is None
 
 
 @pytest.mark.parametrize("before", ["Straße ﬁn " * 300, "Haus\u00adboot e\u0301 " * 300])
-def test_the_place_is_found_where_folding_changes_the_length(before):
+def test_the_offset_is_found_where_folding_changes_the_length(before):
     page = manual(("One", "1", before), ("Two", "2", f"{before} żółć {before}"))
-    snippet, section = passage("zolc", page)
+    snippet, section = snippet_for("zolc", page)
     assert "<mark>żółć</mark>" in snippet and section.anchor == "2"
 
 
 def test_without_a_match_in_the_text_the_description_or_the_opening_is_shown():
     page = doc("/", "Walrus", "Walrus\nIt has tusks.")
-    assert passage("walrus", page)[0] == passage("seal", page)[0] == "It has tusks."
+    assert snippet_for("walrus", page)[0] == snippet_for("seal", page)[0] == "It has tusks."
     assert (
-        passage("seal", doc("/", body="Text.", description="A seal."))[0] == "A <mark>seal</mark>."
+        snippet_for("seal", doc("/", body="Text.", description="A seal."))[0]
+        == "A <mark>seal</mark>."
     )
 
 
 def test_a_page_that_is_asked_for_by_its_title_is_linked_to_as_a_whole():
-    page = manual(("One", "1", f"{FILLER} Read this manual."), ("Manual pages", "2", FILLER))
-    snippet, section = passage("manual", page)
+    page = manual(("One", "1", f"{PADDING} Read this manual."), ("Manual pages", "2", PADDING))
+    snippet, section = snippet_for("manual", page)
     assert snippet.startswith("Read this <mark>manual</mark>.") and section is None
 
 
@@ -92,8 +95,8 @@ TEXT = st.text(st.sampled_from("ab <>&\"'\n._É\u00adß図書™"), max_size=400
 
 @given(TEXT, TEXT)
 def test_a_snippet_is_short_and_its_only_markup_is_mark(q, body):
-    snippet, _ = passage(q[:10], doc("/", body=body))
+    snippet, _ = snippet_for(q[:10], doc("/", body=body))
     text = re.sub("<mark>([^<>]+)</mark>", r"\1", snippet)
     assert not set(text) & set("<>\"'")
     shown = "".join(html.unescape(text).replace("·", "").replace("…", "").split())
-    assert shown in "".join(body.split()) and len(shown) <= LENGTH
+    assert shown in "".join(body.split()) and len(shown) <= SNIPPET_LENGTH

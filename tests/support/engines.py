@@ -44,7 +44,7 @@ def engine_environment(request, folder, engine):
             drop_server_indices(environment)
 
 
-class Library:
+class Corpus:
     """Some documents in an index."""
 
     def __init__(self, index):
@@ -68,11 +68,11 @@ def paths(answer):
 
 
 @contextmanager
-def library_of(request, tmp_path_factory, documents, engine=None):
+def indexed_corpus(request, tmp_path_factory, documents, engine=None):
     folder = tmp_path_factory.mktemp("index")
     with (
         engine_environment(request, folder, engine or request.param) as environment,
         closing(open_index(environment, "default")) as index,
     ):
         assert index.replace(documents)[1] == []
-        yield Library(index)
+        yield Corpus(index)

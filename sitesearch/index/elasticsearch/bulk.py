@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import elasticsearch
 
-from sitesearch.index.elasticsearch.client import failure, is_temporary, reason
+from sitesearch.index.elasticsearch.client import error_cause, error_for_status, is_temporary
 from sitesearch.index.elasticsearch.mapping import to_source
 from sitesearch.index.interface import Refusal
 from sitesearch.model.document import Document, page_id
@@ -26,12 +26,12 @@ def send(
 ) -> list[Refusal]:
     """The next request is made ready while the server works on the one before."""
     refusals: list[Refusal] = []
-    with ThreadPoolExecutor(1) as poster:
-        posted = None
+    with ThreadPoolExecutor(1) as executor:
+        in_flight = None
         for request in _requests(_changes(documents, deletions, refusals)):
-            refusals += posted.result() if posted else []
-            posted = poster.submit(_post, client, target, request, is_alias)
-        return refusals + posted.result() if posted else refusals
+            refusals += in_flight.result() if in_flight else []
+            in_flight = executor.submit(_post, client, target, request, is_alias)
+        return refusals + in_flight.result() if in_flight else refusals
 
 
 def _requests(changes: Iterable[Change]) -> Iterator[list[Change]]:
@@ -80,7 +80,7 @@ def _post(
         first, second = changes[:half], changes[half:]
         return _post(client, target, first, is_alias) + _post(client, target, second, is_alias)
     if len(reply.body.get("items", ())) != len(changes):
-        raise failure(client, reply.meta.status, "")
+        raise error_for_status(client, reply.meta.status, "")
     refusals = []
     for item in reply["items"]:
         (outcome,) = item.values()
@@ -89,7 +89,9 @@ def _post(
         # These are no fault of the document, which must stay pending.
         if outcome["status"] == 404:
             raise EngineUnavailable(f"The index {target} is gone. Run: sitesearch rebuild")
-        if outcome["status"] in (401, 403) or "index_closed" in reason(outcome):
-            raise failure(client, outcome["status"], reason(outcome))
-        refusals.append(Refusal(outcome["_id"], reason(outcome), is_temporary(outcome["status"])))
+        if outcome["status"] in (401, 403) or "index_closed" in error_cause(outcome):
+            raise error_for_status(client, outcome["status"], error_cause(outcome))
+        refusals.append(
+            Refusal(outcome["_id"], error_cause(outcome), is_temporary(outcome["status"]))
+        )
     return refusals

@@ -14,13 +14,13 @@ from sitesearch.config.environment import Environment
 from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
 
 _TIMEOUT = 60
-_LOGIN = "Check ELASTICSEARCH_API_KEY, or the user and password in ELASTICSEARCH_URL."
+_LOGIN_REMEDY = "Check ELASTICSEARCH_API_KEY, or the user and password in ELASTICSEARCH_URL."
 
 # We report every failure ourselves, and the transport would add a traceback for each.
 logging.getLogger("elastic_transport").setLevel(logging.ERROR)
 
 
-class _PlainNode(Urllib3HttpNode):
+class _PlainJsonNode(Urllib3HttpNode):
     """Elasticsearch 8 and OpenSearch refuse the version 9 media types. All three take JSON."""
 
     def perform_request(  # type: ignore[override]
@@ -42,7 +42,7 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
     if environment.elasticsearch_url and environment.elasticsearch_cloud_id:
         raise ConfigError("ELASTICSEARCH_URL and ELASTICSEARCH_CLOUD_ID are both set. Unset one.")
     if environment.elasticsearch_url:
-        options["hosts"], login = server_address(environment.elasticsearch_url)
+        options["hosts"], login = split_login(environment.elasticsearch_url)
         if login and not environment.elasticsearch_api_key:
             options["basic_auth"] = login
     else:
@@ -53,10 +53,10 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
         # Kibana shows a key both encoded and as "id:secret".
         options["api_key"] = tuple(key.split(":", 1)) if ":" in key else key
     if environment.elasticsearch_ca_certs and not options.get("hosts", "").startswith("http:"):
-        options["ssl_context"] = trusting(environment.elasticsearch_ca_certs)
+        options["ssl_context"] = ssl_context_for(environment.elasticsearch_ca_certs)
     try:
         return elasticsearch.Elasticsearch(
-            node_class=_PlainNode,
+            node_class=_PlainJsonNode,
             request_timeout=_TIMEOUT,
             max_retries=1,  # for a kept connection that the server has closed
             retry_on_status=(),
@@ -67,30 +67,30 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
         raise ConfigError(f"{name} is not valid. Copy it again from your deployment.") from None
 
 
-def address_of(client: elasticsearch.Elasticsearch) -> str:
+def server_url(client: elasticsearch.Elasticsearch) -> str:
     """Where the server is, with no credential."""
     return next(iter(client.transport.node_pool.all())).base_url
 
 
 @contextmanager
-def explained(client: elasticsearch.Elasticsearch) -> Iterator[None]:
+def translate_errors(client: elasticsearch.Elasticsearch) -> Iterator[None]:
     """Turn the client's errors into EngineUnavailable and EngineRefused."""
     try:
         yield
     except elasticsearch.ApiError as error:
-        raise failure(client, error.meta.status, reason(error.body)) from None
+        raise error_for_status(client, error.meta.status, error_cause(error.body)) from None
     except elasticsearch.SSLError as error:
         raise EngineRefused(
-            f"No secure connection could be made to the search server at {address_of(client)}: "
+            f"No secure connection could be made to the search server at {server_url(client)}: "
             f"{error.errors[0] if error.errors else error}. Check that it speaks https, and name "
             "its certificate authority's file in ELASTICSEARCH_CA_CERTS."
         ) from None
     except elasticsearch.SerializationError:
-        raise failure(client, 200, "") from None
+        raise error_for_status(client, 200, "") from None
     except elasticsearch.TransportError as error:
         timeout = isinstance(error, elasticsearch.ConnectionTimeout)
         raise EngineUnavailable(
-            f"The search server at {address_of(client)} "
+            f"The search server at {server_url(client)} "
             f"{'did not answer in time' if timeout else 'cannot be reached'}. "
             "Check that it is up and that ELASTICSEARCH_URL is right, http or https included."
         ) from None
@@ -100,17 +100,17 @@ def is_temporary(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 
-def failure(client: elasticsearch.Elasticsearch, status: int, cause: str) -> Exception:
-    server = f"The search server at {address_of(client)}"
+def error_for_status(client: elasticsearch.Elasticsearch, status: int, cause: str) -> Exception:
+    server = f"The search server at {server_url(client)}"
     answer = f"HTTP {status}, {cause}" if cause else f"HTTP {status}"
     if is_temporary(status):
         return EngineUnavailable(f"{server} cannot serve now ({answer}). Try again later.")
     if status == 401:
-        return EngineRefused(f"{server} refused the login (HTTP 401). {_LOGIN}")
+        return EngineRefused(f"{server} refused the login (HTTP 401). {_LOGIN_REMEDY}")
     if status == 403:
         return EngineRefused(
             f"{server} denied access ({answer}). The login needs the privileges read, write and "
-            f"manage on our indices, and they must not be blocked. {_LOGIN}"
+            f"manage on our indices, and they must not be blocked. {_LOGIN_REMEDY}"
         )
     if cause:
         return EngineRefused(f"{server} refused a request ({answer}). See its log for more.")
@@ -120,7 +120,7 @@ def failure(client: elasticsearch.Elasticsearch, status: int, cause: str) -> Exc
     )
 
 
-def reason(body: Any) -> str:
+def error_cause(body: Any) -> str:
     """What an error reply, or an item of a bulk reply, gives as its cause."""
     error = body.get("error") if isinstance(body, dict) else None
     if not isinstance(error, dict):
@@ -129,7 +129,7 @@ def reason(body: Any) -> str:
     return f"{root.get('type')}: {root.get('reason')}"[:300]
 
 
-def server_address(
+def split_login(
     url: str, variable: str = "ELASTICSEARCH_URL", usual_port: int = 9200
 ) -> tuple[str, tuple[str, str] | None]:
     """The address without its login, and the login."""
@@ -150,7 +150,7 @@ def server_address(
     return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}", login
 
 
-def trusting(file: str) -> ssl.SSLContext:
+def ssl_context_for(file: str) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=file)
     except OSError as error:

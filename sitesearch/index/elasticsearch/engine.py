@@ -14,60 +14,67 @@ from sitesearch.index.analysis import FORMAT, Field
 from sitesearch.index.batches import batches
 from sitesearch.index.clauses import Selection, Term
 from sitesearch.index.elasticsearch import bulk, mapping
-from sitesearch.index.elasticsearch.client import address_of, connect, explained, failure
+from sitesearch.index.elasticsearch.client import (
+    connect,
+    error_for_status,
+    server_url,
+    translate_errors,
+)
 from sitesearch.index.elasticsearch.queries import Json, facet_counts, search_body, translate
-from sitesearch.index.interface import Refusal, Results, Statistics
-from sitesearch.index.words import stemmer_name
+from sitesearch.index.interface import IndexStatistics, Refusal, Results
+from sitesearch.index.tokenizer import stemmer_name
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineRefused
 
 _SEARCH_TIMEOUT = 10
 _BATCH_CHARACTERS = 4_000_000
-_PAUSES = (0.5, 1, 2, 4, 8, 16)
+_BACKOFF_SECONDS = (0.5, 1, 2, 4, 8, 16)
 _TERMS_COUNTED_EXACTLY = 24
-_EXPORT_PAGE = 200
+_SCROLL_SIZE = 200
 _JSON = "application/json"
 
 
-class ServerIndex:
+class ElasticsearchIndex:
     def __init__(self, environment: Environment, collection: str) -> None:
         self._client = connect(environment)
-        self._reader = self._client.options(request_timeout=_SEARCH_TIMEOUT)
+        self._search_client = self._client.options(request_timeout=_SEARCH_TIMEOUT)
         self._alias = f"{environment.index_prefix}-{collection}"
         # No collection's name has a dot, so this never matches another collection's index.
-        self._generations = f"{self._alias}.v"
+        self._generation_prefix = f"{self._alias}.v"
 
     @property
     def location(self) -> str:
-        return f"{address_of(self._client)}/{self._alias}"
+        return f"{server_url(self._client)}/{self._alias}"
 
     def prepare(self) -> str:
-        with explained(self._client):
-            current = [name for name, is_current in self._listing().items() if is_current]
-        if len(current) == 1 and current[0].startswith(f"{self._generations}{FORMAT}-"):
+        with translate_errors(self._client):
+            current = [name for name, is_current in self._list_generations().items() if is_current]
+        if len(current) == 1 and current[0].startswith(f"{self._generation_prefix}{FORMAT}-"):
             return current[0]
         return self.replace(())[0]
 
     def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
-        with explained(self._client):
+        with translate_errors(self._client):
             return bulk.send(self._client, self._alias, documents, deletions, is_alias=True)
 
     def refresh(self) -> None:
-        with explained(self._client):
+        with translate_errors(self._client):
             self._client.indices.refresh(index=self._alias, ignore_unavailable=True)
 
     def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
-        name = f"{self._generations}{FORMAT}-{secrets.token_hex(6)}"
+        name = f"{self._generation_prefix}{FORMAT}-{secrets.token_hex(6)}"
         indices = self._client.indices
-        with explained(self._client):
+        with translate_errors(self._client):
             self._remove_other_generations()
             try:
                 indices.create(index=name, settings=mapping.SETTINGS, mappings=mapping.MAPPING)
                 refusals = []
                 for batch in batches(documents, _BATCH_CHARACTERS):
-                    refusals += self._fill(name, batch)
+                    refusals += self._write_with_retries(name, batch)
                 indices.refresh(index=name)
-                old = [index for index, is_current in self._listing().items() if is_current]
+                old = [
+                    index for index, is_current in self._list_generations().items() if is_current
+                ]
                 indices.update_aliases(
                     actions=[
                         *({"remove": {"index": index, "alias": self._alias}} for index in old),
@@ -80,8 +87,8 @@ class ServerIndex:
         return name, refusals
 
     def documents(self) -> Iterator[Document]:
-        with explained(self._client):
-            reply = self._search({"size": _EXPORT_PAGE, "sort": "_doc"}, scroll="5m")
+        with translate_errors(self._client):
+            reply = self._search({"size": _SCROLL_SIZE, "sort": "_doc"}, scroll="5m")
             while reply and reply["hits"]["hits"]:
                 yield from (mapping.from_source(hit["_source"]) for hit in reply["hits"]["hits"])
                 reply = self._client.scroll(scroll_id=reply["_scroll_id"], scroll="5m").body
@@ -89,7 +96,7 @@ class ServerIndex:
                 self._client.options(ignore_status=404).clear_scroll(scroll_id=reply["_scroll_id"])
 
     def count(self) -> int:
-        return self.statistics(()).pages
+        return self.statistics(()).page_count
 
     def select(self, selection: Selection) -> Results:
         if not (reply := self._search(search_body(selection))):
@@ -103,27 +110,27 @@ class ServerIndex:
             },
         )
 
-    def statistics(self, terms: Sequence[Term]) -> Statistics:
+    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
         exact = 0 < len(terms) <= _TERMS_COUNTED_EXACTLY
         aggs: Json = {"languages": {"terms": {"field": "language", "missing": "", "size": 300}}}
         if exact:
             aggs["terms"] = {"filters": {"filters": [translate(term) for term in terms]}}
         if not (reply := self._search({"size": 0, "track_total_hits": True, "aggs": aggs})):
-            return Statistics(0, {}, [0] * len(terms))
+            return IndexStatistics(0, {}, [0] * len(terms))
         found, pages = reply["aggregations"], reply["hits"]["total"]["value"]
         if exact:
             counts = [bucket["doc_count"] for bucket in found["terms"]["buckets"]]
         else:
-            counts = [min(count, pages) for count in self._frequencies(terms)]
+            counts = [min(count, pages) for count in self._approximate_doc_freqs(terms)]
         stemmers: Counter[str] = Counter()
         for language, count in facet_counts(found["languages"]).items():
             stemmers[stemmer_name(language)] += count
-        return Statistics(pages, stemmers, counts)
+        return IndexStatistics(pages, stemmers, counts)
 
-    def similar(self, word: str, distance: int) -> set[str]:
+    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
         term = {
-            "field": f"{mapping.SEARCH}.{Field.WORDS}",
-            "max_edits": distance,
+            "field": f"{mapping.SEARCH_OBJECT}.{Field.WORDS}",
+            "max_edits": max_edits,
             "prefix_length": 0,
             "min_word_length": 2,
             "size": 12,
@@ -137,66 +144,69 @@ class ServerIndex:
     def close(self) -> None:
         self._client.close()
 
-    def _frequencies(self, terms: Sequence[Term]) -> list[int]:
+    def _approximate_doc_freqs(self, terms: Sequence[Term]) -> list[int]:
         """From the term dictionary: quick for any number of terms, but deleted pages count."""
         if not terms:
             return []
         page = {
             f: " ".join(t.text for t in terms if t.field == f) for f in {t.field for t in terms}
         }
-        reply = self._read("_termvectors", {"doc": {mapping.SEARCH: page}}, term_statistics="true")
+        reply = self._read(
+            "_termvectors", {"doc": {mapping.SEARCH_OBJECT: page}}, term_statistics="true"
+        )
         vectors = reply["term_vectors"] if reply else {}
         known = {
-            field: vectors.get(f"{mapping.SEARCH}.{field}", {}).get("terms", {}) for field in page
+            field: vectors.get(f"{mapping.SEARCH_OBJECT}.{field}", {}).get("terms", {})
+            for field in page
         }
         return [known[term.field].get(term.text, {}).get("doc_freq", 0) for term in terms]
 
     def _search(self, body: Json, **parameters: str) -> Json | None:
         reply = self._read("_search", body, allow_partial_search_results="false", **parameters)
         if reply is not None and "hits" not in reply:
-            raise failure(self._client, 200, "")
+            raise error_for_status(self._client, 200, "")
         return reply
 
     def _read(self, endpoint: str, body: Json, **parameters: str) -> Json | None:
         """The reply, or None while the collection has no index."""
         path, headers = f"/{self._alias}/{endpoint}", {"accept": _JSON, "content-type": _JSON}
-        ask = partial(
-            self._reader.perform_request, "POST", path, params=parameters, headers=headers
+        request = partial(
+            self._search_client.perform_request, "POST", path, params=parameters, headers=headers
         )
-        with explained(self._client):
+        with translate_errors(self._client):
             try:
-                return dict(ask(body=body).body)
+                return dict(request(body=body).body)
             except elasticsearch.ApiError as error:
                 if error.meta.status not in (404, 503):
                     raise
             # A swap deletes the old generation under a search that has just begun on it.
             try:
-                return dict(ask(body=body).body)
+                return dict(request(body=body).body)
             except elasticsearch.NotFoundError as missing:
                 if missing.message == "index_not_found_exception":
                     return None
                 raise
 
-    def _fill(self, name: str, documents: Sequence[Document]) -> list[Refusal]:
+    def _write_with_retries(self, name: str, documents: Sequence[Document]) -> list[Refusal]:
         """An overloaded server must not leave holes in an index that replaces a whole one."""
-        final = []
-        for pause in _PAUSES:
+        permanent = []
+        for pause in _BACKOFF_SECONDS:
             refusals = bulk.send(self._client, name, documents, is_alias=False)
-            final += [refusal for refusal in refusals if not refusal.temporary]
-            again = {refusal.id: refusal.message for refusal in refusals if refusal.temporary}
-            if not again:
-                return final
-            documents = [document for document in documents if page_id(document.url) in again]
+            permanent += [refusal for refusal in refusals if not refusal.temporary]
+            to_retry = {refusal.id: refusal.message for refusal in refusals if refusal.temporary}
+            if not to_retry:
+                return permanent
+            documents = [document for document in documents if page_id(document.url) in to_retry]
             time.sleep(pause)
-        raise failure(self._client, 429, again.popitem()[1])
+        raise error_for_status(self._client, 429, to_retry.popitem()[1])
 
-    def _listing(self) -> dict[str, bool]:
+    def _list_generations(self) -> dict[str, bool]:
         """Our indices, and whether the alias points to each."""
         found = self._client.indices.get_alias(
-            index=[self._alias, f"{self._generations}*"], ignore_unavailable=True
+            index=[self._alias, f"{self._generation_prefix}*"], ignore_unavailable=True
         ).body
         if not all(isinstance(entry, dict) and "aliases" in entry for entry in found.values()):
-            raise failure(self._client, 200, "")
+            raise error_for_status(self._client, 200, "")
         if self._alias in found:
             raise EngineRefused(
                 f"{self.location} is an index that sitesearch did not make. "
@@ -205,6 +215,6 @@ class ServerIndex:
         return {name: self._alias in entry["aliases"] for name, entry in found.items()}
 
     def _remove_other_generations(self) -> None:
-        for name, is_current in self._listing().items():
+        for name, is_current in self._list_generations().items():
             if not is_current:
                 self._client.indices.delete(index=name, ignore_unavailable=True)

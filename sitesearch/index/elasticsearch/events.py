@@ -14,19 +14,25 @@ import elasticsearch
 import msgspec
 
 from sitesearch.config.environment import Environment
-from sitesearch.index.elasticsearch.client import connect, explained, failure, is_temporary, reason
+from sitesearch.index.elasticsearch.client import (
+    connect,
+    error_cause,
+    error_for_status,
+    is_temporary,
+    translate_errors,
+)
 from sitesearch.index.elasticsearch.mapping import SETTINGS
 from sitesearch.model.ecs import ecs_fields
 from sitesearch.model.event import Event
 from sitesearch.model.run import RunCounts
 from sitesearch.model.verdict import Reason
 
-_KEYWORDS = (
+_KEYWORD_FIELDS = (
     "ecs.version event.action event.category event.dataset event.kind event.module event.outcome "
     "event.reason event.type host.name url.domain url.full url.path sitesearch.collection "
     "sitesearch.previous_reason sitesearch.run.job sitesearch.run.spider sitesearch.site"
 )
-_NUMBERS = [
+_NUMBER_FIELDS = [
     "event.duration",
     "http.response.status_code",
     "sitesearch.run.id",
@@ -37,8 +43,8 @@ MAPPING = {
     "dynamic": False,
     "properties": {
         **{name: {"type": "date"} for name in ("@timestamp", "event.start", "event.end")},
-        **{name: {"type": "keyword", "ignore_above": 4096} for name in _KEYWORDS.split()},
-        **{name: {"type": "long"} for name in _NUMBERS},
+        **{name: {"type": "keyword", "ignore_above": 4096} for name in _KEYWORD_FIELDS.split()},
+        **{name: {"type": "long"} for name in _NUMBER_FIELDS},
         "message": {"type": "text"},
         "sitesearch.indexed": {"type": "boolean"},
     },
@@ -56,20 +62,20 @@ class EventIndex:
     def __init__(self, environment: Environment, today: date, timeout: float) -> None:
         self._client = connect(environment).options(request_timeout=timeout, max_retries=0)
         self._pattern = events_pattern(environment)
-        self._oldest = self._name(today - timedelta(environment.event_days))
+        self._oldest = self._index_name(today - timedelta(environment.event_days))
 
     def write(self, events: Iterable[Event]) -> None:
         """An event's id is its digest, so one that is sent twice is stored once."""
         lines, names = [], set()
         for event in events:
-            name = self._name(datetime.fromtimestamp(event.at, UTC).date())
+            name = self._index_name(datetime.fromtimestamp(event.at, UTC).date())
             if name >= self._oldest:
                 source = msgspec.json.encode(_nested(ecs_fields(event)))
                 target = {"_index": name, "_id": hashlib.sha256(source).hexdigest()[:32]}
                 lines += [msgspec.json.encode({"index": target}), source]
                 names.add(name)
-        with explained(self._client):
-            for name in names - self._expire():
+        with translate_errors(self._client):
+            for name in names - self._delete_expired():
                 self._create(name)
             if lines:
                 self._send(b"\n".join(lines) + b"\n")
@@ -77,10 +83,10 @@ class EventIndex:
     def close(self) -> None:
         self._client.close()
 
-    def _name(self, day: date) -> str:
+    def _index_name(self, day: date) -> str:
         return self._pattern.replace("*", f"{day - timedelta(day.weekday()):%Y.%m.%d}")
 
-    def _expire(self) -> set[str]:
+    def _delete_expired(self) -> set[str]:
         """Delete the weeks that are too old, and return the others."""
         found = self._client.indices.get_alias(index=self._pattern).body
         weeks = {name for name in found if re.search(r"\.events-\d{4}\.\d\d\.\d\d$", name)}
@@ -99,19 +105,19 @@ class EventIndex:
     def _send(self, body: bytes) -> None:
         reply = self._client.bulk(operations=body)  # type: ignore[arg-type]
         if "items" not in reply:
-            raise failure(self._client, reply.meta.status, "")
+            raise error_for_status(self._client, reply.meta.status, "")
         # An event that is itself at fault is dropped, or it would hold up all the others.
         for outcome in (item["index"] for item in reply["items"]):
             if is_temporary(outcome["status"]) or outcome["status"] in (401, 403, 404):
-                raise failure(self._client, outcome["status"], reason(outcome))
+                raise error_for_status(self._client, outcome["status"], error_cause(outcome))
 
 
 def _nested(fields: dict[str, Any]) -> dict[str, Any]:
     source: dict[str, Any] = {}
     for name, value in fields.items():
         *parents, leaf = name.split(".")
-        place = source
+        node = source
         for parent in parents:
-            place = place.setdefault(parent, {})
-        place[leaf] = value
+            node = node.setdefault(parent, {})
+        node[leaf] = value
     return source

@@ -9,19 +9,19 @@ from urllib.parse import quote
 import urllib3
 
 from sitesearch.config.environment import Environment
-from sitesearch.index.elasticsearch.client import server_address, trusting
+from sitesearch.index.elasticsearch.client import split_login, ssl_context_for
 from sitesearch.index.elasticsearch.events import events_pattern
-from sitesearch.index.elasticsearch.mapping import SEARCH
+from sitesearch.index.elasticsearch.mapping import SEARCH_OBJECT
 from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
 
 DataView = dict[str, Any]
 
-_VIEW = "/api/data_views/data_view"
+_DATA_VIEW_API = "/api/data_views/data_view"
 _REMEDIES = {
     401: "Set KIBANA_API_KEY, or put a user and password in KIBANA_URL.",
     403: "The login needs all privileges on Kibana's Data View Management.",
 }
-_WRONG_PLACE = (
+_WRONG_URL_REMEDY = (
     "Check that KIBANA_URL names Kibana 8 or later itself, with https, a base path or /s/SPACE "
     "where it has one."
 )
@@ -36,7 +36,7 @@ def data_views(environment: Environment, collections: Iterable[str]) -> list[Dat
             "id": f"{prefix}-{collection}",
             "name": f"{prefix} pages: {collection}",
             "title": f"{prefix}-{collection}",
-            "sourceFilters": [{"value": f"{SEARCH}.*"}],
+            "sourceFilters": [{"value": f"{SEARCH_OBJECT}.*"}],
         }
         for collection in collections
     ]
@@ -53,7 +53,7 @@ class Kibana:
     def __init__(self, environment: Environment) -> None:
         if not environment.kibana_url:
             raise ConfigError("Set KIBANA_URL to Kibana's address, such as http://localhost:5601.")
-        url, login = server_address(environment.kibana_url, "KIBANA_URL", 5601)
+        url, login = split_login(environment.kibana_url, "KIBANA_URL", 5601)
         self.url = url.partition("/app/")[0]  # as it is copied from a browser
         self._headers = {"kbn-xsrf": "true"}
         if key := environment.kibana_api_key:
@@ -64,16 +64,16 @@ class Kibana:
             self._headers["Authorization"] = f"Basic {_encoded(':'.join(login))}"
         context = None
         if environment.elasticsearch_ca_certs:
-            context = trusting(environment.elasticsearch_ca_certs)
+            context = ssl_context_for(environment.elasticsearch_ca_certs)
             context.load_default_certs()
         # With no retries it follows no redirect either, so the login goes nowhere else.
         self._pool = urllib3.PoolManager(retries=False, timeout=30, ssl_context=context)
 
     def ensure(self, view: DataView) -> bool:
         """Create the view, unless it exists: people customise theirs. True if it was created."""
-        reply = self._request("GET", f"{_VIEW}/{quote(view['id'])}")
+        reply = self._request("GET", f"{_DATA_VIEW_API}/{quote(view['id'])}")
         if missing := reply.status == 404:
-            reply = self._request("POST", _VIEW, {"data_view": view})
+            reply = self._request("POST", _DATA_VIEW_API, {"data_view": view})
         try:
             answer = dict(json.loads(reply.data))
         except (ValueError, TypeError):
@@ -83,7 +83,7 @@ class Kibana:
         cause = f"HTTP {reply.status} {str(answer.get('message', ''))[:300]}".strip()
         if reply.status >= 500:
             raise EngineUnavailable(f"Kibana at {self.url} is not ready ({cause}). Try again.")
-        remedy = _REMEDIES.get(reply.status, _WRONG_PLACE)
+        remedy = _REMEDIES.get(reply.status, _WRONG_URL_REMEDY)
         if "Duplicate" in cause:
             remedy = "Rename the data view that has this name."
         raise EngineRefused(f"{self.url} did not make {view['name']!r} ({cause}). {remedy}")

@@ -5,29 +5,29 @@ from typing import Any
 
 import msgspec
 
-from sitesearch.index.analysis import ORDERED, Field, analyse, prior
-from sitesearch.index.attributes import CUSTOM, MAX_LABEL, Attribute, custom_attributes
+from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse, prior
+from sitesearch.index.attributes import CUSTOM_PREFIX, MAX_VALUE_LENGTH, DocValue, custom_values
 from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 
 # The object that holds what ranking uses. It is indexed, but left out of `_source`.
-SEARCH = "search"
-PRIOR = f"{SEARCH}.prior"
-TITLE_ORDER = f"{SEARCH}.title_order"
+SEARCH_OBJECT = "search"
+PRIOR = f"{SEARCH_OBJECT}.prior"
+TITLE_ORDER = f"{SEARCH_OBJECT}.title_order"
 
 _DOCUMENT_FIELDS = [field.name for field in dataclasses.fields(Document)]
 _TEXT = {"type": "text"}
-_KEYWORD = {"type": "keyword", "ignore_above": MAX_LABEL}
+_KEYWORD = {"type": "keyword", "ignore_above": MAX_VALUE_LENGTH}
 _DATE = {"type": "date", "ignore_malformed": True}
-_ORDER = {"type": "keyword", "index": False}
+_SORT_KEY = {"type": "keyword", "index": False}
 _STORED_ONLY = {"type": "object", "enabled": False}
-_STEMS = {"type": "text", "analyzer": "whitespace"}
-_SET = _STEMS | {"index_options": "docs", "norms": False}
+_POSITIONAL = {"type": "text", "analyzer": "whitespace"}
+_TERM_SET = _POSITIONAL | {"index_options": "docs", "norms": False}
 
 SETTINGS = {"auto_expand_replicas": "0-1"}
 MAPPING = {
     "dynamic": False,
-    "_source": {"excludes": [SEARCH]},
+    "_source": {"excludes": [SEARCH_OBJECT]},
     "properties": {
         **dict.fromkeys(
             (
@@ -54,14 +54,17 @@ MAPPING = {
                 "value": _KEYWORD,
                 "number": {"type": "double"},
                 "date": _DATE,
-                "order": _ORDER,
+                "order": _SORT_KEY,
             },
         },
-        SEARCH: {
+        SEARCH_OBJECT: {
             "properties": {
-                **{field.value: _STEMS if field in ORDERED else _SET for field in Field},
+                **{
+                    field.value: _POSITIONAL if field in POSITIONAL_FIELDS else _TERM_SET
+                    for field in Field
+                },
                 "prior": {"type": "float", "index": False},
-                "title_order": _ORDER,
+                "title_order": _SORT_KEY,
             }
         },
     },
@@ -69,18 +72,18 @@ MAPPING = {
 
 
 def to_source(document: Document) -> bytes:
-    custom = list(custom_attributes(document))
+    custom = list(custom_values(document))
     search: dict[Any, object] = {
         **analyse(document),
         "prior": prior(document),
-        "title_order": Attribute("title", document.title).order if document.title else None,
+        "title_order": DocValue("title", document.title).sort_key if document.title else None,
     }
-    more = {
-        "custom": [_custom(attribute) for attribute in custom],
-        "tags": [f"{a.field.removeprefix(CUSTOM)}:{a.label}" for a in custom],
-        SEARCH: search,
+    derived = {
+        "custom": [_custom(value) for value in custom],
+        "tags": [f"{value.field.removeprefix(CUSTOM_PREFIX)}:{value.text}" for value in custom],
+        SEARCH_OBJECT: search,
     }
-    source = {name: getattr(document, name) for name in _DOCUMENT_FIELDS} | more
+    source = {name: getattr(document, name) for name in _DOCUMENT_FIELDS} | derived
     # An empty value is left out, so that it has no facet and sorts last.
     return msgspec.json.encode({k: v for k, v in source.items() if v or k in ("url", "site")})
 
@@ -89,11 +92,11 @@ def from_source(source: dict[str, Any]) -> Document:
     return msgspec.convert({"content_type": ""} | source, Document)
 
 
-def _custom(attribute: Attribute) -> dict[str, Any]:
+def _custom(value: DocValue) -> dict[str, Any]:
     return {
-        "name": attribute.field.removeprefix(CUSTOM),
-        "value": attribute.label,
-        "order": attribute.order,
-        **({} if attribute.number is None else {"number": attribute.number}),
-        **({"date": attribute.label} if attribute.is_date else {}),
+        "name": value.field.removeprefix(CUSTOM_PREFIX),
+        "value": value.text,
+        "order": value.sort_key,
+        **({} if value.number is None else {"number": value.number}),
+        **({"date": value.text} if value.is_date else {}),
     }

@@ -4,20 +4,20 @@ import math
 from fractions import Fraction
 from typing import Any, assert_never
 
-from sitesearch.index.attributes import CUSTOM
+from sitesearch.index.attributes import CUSTOM_PREFIX
 from sitesearch.index.clauses import (
-    Best,
+    Bool,
+    Boost,
     Clause,
-    Everything,
-    Fixed,
+    ConstantScore,
+    DisMax,
+    MatchAll,
     Phrase,
     Prefix,
-    Scaled,
     Selection,
-    Sum,
     Term,
 )
-from sitesearch.index.elasticsearch.mapping import PRIOR, SEARCH, TITLE_ORDER
+from sitesearch.index.elasticsearch.mapping import PRIOR, SEARCH_OBJECT, TITLE_ORDER
 from sitesearch.model.query import DATE_FIELDS, FACET_VALUES, Filter, Range, Sort
 
 Json = dict[str, Any]
@@ -48,28 +48,28 @@ def facet_counts(aggregation: Json) -> dict[str, int]:
 def translate(clause: Clause) -> Json:
     match clause:
         case Term(field, text, weight):
-            return {"term": {f"{SEARCH}.{field}": {"value": text, "boost": weight}}}
-        case Fixed(inner, score):
+            return {"term": {f"{SEARCH_OBJECT}.{field}": {"value": text, "boost": weight}}}
+        case ConstantScore(inner, score):
             return {"constant_score": {"filter": translate(inner), "boost": score}}
-        case Scaled(inner, factor):
+        case Boost(inner, factor):
             return {"bool": {"must": translate(inner), "boost": factor}}
-        case Best(clauses):
+        case DisMax(clauses):
             queries = [translate(each) for each in clauses]
             return {"dis_max": {"queries": queries}} if queries else {"match_none": {}}
-        case Sum(must, should, must_not):
+        case Bool(must, should, must_not):
             groups = {"must": must, "should": should, "must_not": must_not}
             return {"bool": {k: [translate(c) for c in group] for k, group in groups.items()}}
         case Phrase(field, texts, weight):
             phrase = {"query": " ".join(texts), "boost": weight}
-            return {"match_phrase": {f"{SEARCH}.{field}": phrase}}
+            return {"match_phrase": {f"{SEARCH_OBJECT}.{field}": phrase}}
         case Prefix(field, text):
-            return {"prefix": {f"{SEARCH}.{field}": text}}
-        case Everything():
+            return {"prefix": {f"{SEARCH_OBJECT}.{field}": text}}
+        case MatchAll():
             return {"match_all": {}}
-        case Filter(name, values) if name.startswith(CUSTOM):
+        case Filter(name, values) if name.startswith(CUSTOM_PREFIX):
             return _nested(name, {"terms": {"custom.value": values}})
         case Filter(name, values):
-            return {"terms": {_keyword(name): values}}
+            return {"terms": {_keyword_field(name): values}}
         case Range():
             return _range(clause)
         case _:
@@ -77,7 +77,7 @@ def translate(clause: Clause) -> Json:
 
 
 def _range(bounds: Range) -> Json:
-    if bounds.field.startswith(CUSTOM):
+    if bounds.field.startswith(CUSTOM_PREFIX):
         given = {"gte": bounds.low, "lte": bounds.high}
         limits = {sign: bound for sign, bound in given.items() if bound is not None}
         return _nested(bounds.field, {"range": {"custom.number": limits}})
@@ -95,29 +95,32 @@ def _milliseconds(seconds: float) -> Fraction:
 
 
 def _facet(field: str) -> Json:
-    if not field.startswith(CUSTOM):
-        return {"terms": {"field": _keyword(field), "size": FACET_VALUES}}
+    if not field.startswith(CUSTOM_PREFIX):
+        return {"terms": {"field": _keyword_field(field), "size": FACET_VALUES}}
     values = {"terms": {"field": "custom.value", "size": FACET_VALUES}}
-    named = {"filter": _named(field), "aggs": {"it": values}}
+    named = {"filter": _name_filter(field), "aggs": {"it": values}}
     return {"nested": {"path": "custom"}, "aggs": {"it": named}}
 
 
 def _sort(sort: Sort) -> Json:
     order = {"order": "desc" if sort.descending else "asc"}
-    if sort.field.startswith(CUSTOM):
+    if sort.field.startswith(CUSTOM_PREFIX):
         return {
-            "custom.order": order | {"nested": {"path": "custom", "filter": _named(sort.field)}}
+            "custom.order": order
+            | {"nested": {"path": "custom", "filter": _name_filter(sort.field)}}
         }
     return {TITLE_ORDER if sort.field == "title" else sort.field: order}
 
 
 def _nested(field: str, query: Json) -> Json:
-    return {"nested": {"path": "custom", "query": {"bool": {"filter": [_named(field), query]}}}}
+    return {
+        "nested": {"path": "custom", "query": {"bool": {"filter": [_name_filter(field), query]}}}
+    }
 
 
-def _named(field: str) -> Json:
-    return {"term": {"custom.name": field.removeprefix(CUSTOM)}}
+def _name_filter(field: str) -> Json:
+    return {"term": {"custom.name": field.removeprefix(CUSTOM_PREFIX)}}
 
 
-def _keyword(field: str) -> str:
+def _keyword_field(field: str) -> str:
     return "title.keyword" if field == "title" else field

@@ -19,23 +19,23 @@ from sitesearch.config.environment import Environment
 from sitesearch.index.analysis import FORMAT, Field
 from sitesearch.index.batches import batches
 from sitesearch.index.clauses import Selection, Term
-from sitesearch.index.interface import Refusal, Results, Statistics
-from sitesearch.index.tantivy.schema import SCHEMA, to_row
+from sitesearch.index.interface import IndexStatistics, Refusal, Results
+from sitesearch.index.tantivy.schema import SCHEMA, to_tantivy
 from sitesearch.index.tantivy.snapshot import Snapshot
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineUnavailable
 
-_HEAP = 50_000_000
+_WRITER_HEAP_BYTES = 50_000_000
 # Tantivy queues rows without a bound on their size, and a commit empties the queue.
 _COMMIT_CHARACTERS = 16_000_000
 
 
-class EmbeddedIndex:
+class TantivyIndex:
     def __init__(self, environment: Environment, collection: str) -> None:
         self._environment = environment
         self._folder = environment.data_dir / "index" / collection
         self._pointer = self._folder / "current"
-        self._opening = threading.Lock()
+        self._open_lock = threading.Lock()
         self._opened: tuple[tuple[str, bytes], Snapshot] | None = None
 
     @property
@@ -43,14 +43,14 @@ class EmbeddedIndex:
         return str(self._folder)
 
     def prepare(self) -> str:
-        with self._explained():
+        with self._translate_errors():
             generation = self._generation()
             if _is_usable(self._folder / generation):
                 return generation
         return self.replace(())[0]
 
     def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
-        with self._explained():
+        with self._translate_errors():
             return _write(self._folder / self._generation(), documents, deletions)
 
     def refresh(self) -> None:
@@ -59,7 +59,7 @@ class EmbeddedIndex:
     def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
         self._environment.folder("index")
         path = self._folder / f"v{FORMAT}-{secrets.token_hex(8)}"
-        with self._explained():
+        with self._translate_errors():
             self._remove_other_generations()
             path.mkdir(parents=True)
             try:
@@ -74,24 +74,24 @@ class EmbeddedIndex:
         return path.name, refusals
 
     def documents(self) -> Iterator[Document]:
-        with self._explained():
+        with self._translate_errors():
             yield from self._snapshot().documents()
 
     def count(self) -> int:
-        with self._explained():
-            return self._snapshot().pages
+        with self._translate_errors():
+            return self._snapshot().page_count
 
     def select(self, selection: Selection) -> Results:
-        with self._explained():
+        with self._translate_errors():
             return self._snapshot().select(selection)
 
-    def statistics(self, terms: Sequence[Term]) -> Statistics:
-        with self._explained():
+    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
+        with self._translate_errors():
             return self._snapshot().statistics(terms)
 
-    def similar(self, word: str, distance: int) -> set[str]:
-        with self._explained():
-            return self._snapshot().similar(word, distance)
+    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
+        with self._translate_errors():
+            return self._snapshot().fuzzy_words(word, max_edits)
 
     def close(self) -> None:
         self._opened = None
@@ -113,7 +113,7 @@ class EmbeddedIndex:
 
     def _open(self, generation: str) -> Snapshot:
         commit = _read(f"{self._folder}/{generation}/meta.json") if generation else b""
-        with self._opening:
+        with self._open_lock:
             opened = self._opened
             if opened is None or opened[0] != (generation, commit):
                 if generation and not generation.startswith(f"v{FORMAT}-"):
@@ -133,7 +133,7 @@ class EmbeddedIndex:
                 shutil.rmtree(path, ignore_errors=True)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except (OSError, ValueError) as error:  # Tantivy raises ValueError for every failure
@@ -160,7 +160,7 @@ def _is_usable(path: Path) -> bool:
 def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) -> list[Refusal]:
     index = tantivy.Index.open(str(path))
     index.config_reader("manual")
-    writer = index.writer(_HEAP, num_threads=1)
+    writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
     refusals = []
     try:
         for identifier in deletions:
@@ -170,12 +170,12 @@ def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) 
                 writer.commit()
             for document in batch:
                 try:
-                    row = to_row(document)
+                    tantivy_doc = to_tantivy(document)
                 except ValueError as error:
                     refusals.append(Refusal(page_id(document.url), str(error), temporary=False))
                     continue
                 writer.delete_documents_by_term(Field.ID, page_id(document.url))
-                writer.add_document(row)
+                writer.add_document(tantivy_doc)
         writer.commit()
     finally:
         writer.wait_merging_threads()  # which also lets go of the lock

@@ -6,19 +6,19 @@ from typing import assert_never
 
 from tantivy import FieldType, Occur, Query
 
-from sitesearch.index.attributes import number_key
+from sitesearch.index.attributes import sortable_number
 from sitesearch.index.clauses import (
-    Best,
+    Bool,
+    Boost,
     Clause,
-    Everything,
-    Fixed,
+    ConstantScore,
+    DisMax,
+    MatchAll,
     Phrase,
     Prefix,
-    Scaled,
-    Sum,
     Term,
 )
-from sitesearch.index.tantivy.schema import COLUMNS, NUMBERS, SCHEMA, as_label, column
+from sitesearch.index.tantivy.schema import COLUMNS, NUMBERS, SCHEMA, column, column_text
 from sitesearch.model.query import DATE_FIELDS, Filter, Range
 
 _DIGITS = "0123456789abcdef"
@@ -28,45 +28,45 @@ def translate(clause: Clause) -> Query:
     match clause:
         case Term(field, text, weight):
             return Query.boost_query(Query.term_query(SCHEMA, field, text, "freq"), weight)
-        case Fixed(Term(field, text), score):
+        case ConstantScore(Term(field, text), score):
             return Query.const_score_query(Query.term_query(SCHEMA, field, text, "basic"), score)
-        case Fixed(inner, score):
+        case ConstantScore(inner, score):
             return Query.const_score_query(translate(inner), score)
-        case Scaled(inner, factor):
+        case Boost(inner, factor):
             return Query.boost_query(translate(inner), factor)
-        case Best(clauses):
+        case DisMax(clauses):
             return Query.disjunction_max_query([translate(each) for each in clauses])
-        case Sum():
+        case Bool():
             return Query.boolean_query([(occur, translate(c)) for occur, c in _flattened(clause)])
         case Phrase(field, texts, weight):
             return Query.boost_query(Query.phrase_query(SCHEMA, field, list(texts)), weight)
         case Prefix(field, text):
             # The same as a regular expression, which takes 80 times as long to compile.
             return Query.fuzzy_term_query(SCHEMA, field, text, distance=0, prefix=True)
-        case Everything():
+        case MatchAll():
             return Query.all_query()
         case Filter(name, values):
-            labels = [as_label(value) for value in values]
-            return Query.term_set_query(SCHEMA, f"{COLUMNS}.{column(name)}", labels)
+            terms = [column_text(value) for value in values]
+            return Query.term_set_query(SCHEMA, f"{COLUMNS}.{column(name)}", terms)
         case Range():
             return _range(clause)
         case _:
             assert_never(clause)
 
 
-def boosted(query: Query, boosts: Sequence[tuple[Clause, float]]) -> Query:
+def with_boosts(query: Query, boosts: Sequence[tuple[Clause, float]]) -> Query:
     """Tantivy cannot multiply by a condition, so each group of pages is searched on its own."""
     groups = []
     earlier: list[tuple[Occur, Query]] = []
-    for clause, factor in [*boosts, (Everything(), 1)]:
-        pages = translate(Fixed(clause, 0))
+    for clause, factor in [*boosts, (MatchAll(), 1)]:
+        pages = translate(ConstantScore(clause, 0))
         group = Query.boolean_query([(Occur.Must, query), (Occur.Must, pages), *earlier])
         groups.append((Occur.Should, Query.boost_query(group, factor)))
         earlier.append((Occur.MustNot, pages))
     return Query.boolean_query(groups)
 
 
-def in_order(query: Query, path: str, keys: Sequence[str]) -> Query:
+def scored_by_key_order(query: Query, path: str, keys: Sequence[str]) -> Query:
     """The same pages, scored so that those with an earlier key come first."""
     ranks = [
         Query.const_score_query(Query.term_query(SCHEMA, path, key, "basic"), len(keys) - rank)
@@ -78,10 +78,10 @@ def in_order(query: Query, path: str, keys: Sequence[str]) -> Query:
     )
 
 
-def _flattened(clause: Sum) -> Iterator[tuple[Occur, Clause]]:
+def _flattened(clause: Bool) -> Iterator[tuple[Occur, Clause]]:
     """The same sum. Tantivy has a quick way to intersect terms, but not sums that hold them."""
     for each in clause.must:
-        if isinstance(each, Sum) and each.must:
+        if isinstance(each, Bool) and each.must:
             yield from _flattened(each)
         else:
             yield Occur.Must, each
@@ -96,17 +96,17 @@ def _range(bounds: Range) -> Query:
         return Query.empty_query()
     if bounds.field in DATE_FIELDS:
         return Query.range_query(SCHEMA, bounds.field, FieldType.Float, float(low), float(high))
-    pattern = "|".join(_prefixes(number_key(low), number_key(high)))
+    pattern = "|".join(_prefixes(sortable_number(low), sortable_number(high)))
     return Query.regex_query(SCHEMA, NUMBERS, f"{column(bounds.field)}:({pattern})[0-9a-f]*")
 
 
 def _prefixes(low: str, high: str) -> Iterator[str]:
     """Patterns for how the keys from `low` to `high` begin."""
     yield from (low, high)
-    fork = next((at for at in range(len(low)) if low[at] != high[at]), len(low))
-    for at in range(fork, len(low)):
+    first_difference = next((at for at in range(len(low)) if low[at] != high[at]), len(low))
+    for at in range(first_difference, len(low)):
         first, last = _DIGITS.index(low[at]) + 1, _DIGITS.index(high[at])
-        if at == fork:
+        if at == first_difference:
             choices = [(low, _DIGITS[first:last])]
         else:
             choices = [(low, _DIGITS[first:]), (high, _DIGITS[:last])]

@@ -5,8 +5,8 @@ from functools import lru_cache
 import msgspec
 import tantivy
 
-from sitesearch.index.analysis import ORDERED, Field, analyse, prior
-from sitesearch.index.attributes import custom_attributes, number_key, standard_attributes
+from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse, prior
+from sitesearch.index.attributes import custom_values, sortable_number, standard_values
 from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 
@@ -20,10 +20,10 @@ NUMBERS = "numbers"
 _decode = msgspec.json.Decoder(Document).decode
 
 
-def _build() -> tantivy.Schema:
+def _build_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     for field in Field:
-        option = "position" if field in ORDERED else "basic"
+        option = "position" if field in POSITIONAL_FIELDS else "basic"
         builder.add_text_field(field, tokenizer_name="whitespace", index_option=option)
     builder.add_text_field(NUMBERS, tokenizer_name="raw", index_option="basic")
     builder.add_json_field(COLUMNS, fast=True, tokenizer_name="raw", index_option="basic")
@@ -34,41 +34,41 @@ def _build() -> tantivy.Schema:
     return builder.build()
 
 
-SCHEMA = _build()
+SCHEMA = _build_schema()
 
 
 @lru_cache(maxsize=1000)
-def column(field: str, *, order: bool = False) -> str:
+def column(field: str, *, for_sorting: bool = False) -> str:
     """A key that is safe whatever a page calls its field."""
-    return ("o" if order else "l") + field.encode().hex()
+    return ("o" if for_sorting else "l") + field.encode().hex()
 
 
-def as_label(text: str) -> str:
+def column_text(text: str) -> str:
     """Tantivy would take a bare value that looks like a date for one."""
     return "=" + text
 
 
-def to_row(document: Document) -> tantivy.Document:
-    row = tantivy.Document()
-    row.add_bytes(SOURCE, msgspec.json.encode(document))
+def to_tantivy(document: Document) -> tantivy.Document:
+    tantivy_doc = tantivy.Document()
+    tantivy_doc.add_bytes(SOURCE, msgspec.json.encode(document))
     for field, terms in analyse(document).items():
-        row.add_text(field, terms)
+        tantivy_doc.add_text(field, terms)
     columns: dict[str, list[str]] = {}
-    for attribute in (*standard_attributes(document), *custom_attributes(document)):
-        key = column(attribute.field)
-        columns.setdefault(key, []).append(as_label(attribute.label))
-        columns.setdefault(column(attribute.field, order=True), []).append(attribute.order)
-        if attribute.number is None:
+    for value in (*standard_values(document), *custom_values(document)):
+        key = column(value.field)
+        columns.setdefault(key, []).append(column_text(value.text))
+        columns.setdefault(column(value.field, for_sorting=True), []).append(value.sort_key)
+        if value.number is None:
             continue
-        if attribute.field in DATE_FIELDS:
-            row.add_float(attribute.field, attribute.number)
+        if value.field in DATE_FIELDS:
+            tantivy_doc.add_float(value.field, value.number)
         else:
-            row.add_text(NUMBERS, f"{key}:{number_key(attribute.number)}")
-    row.add_json(COLUMNS, columns)
-    row.add_unsigned(LENGTH, len(document.body))
-    row.add_float(PRIOR, 2 ** prior(document) - 2)  # Tantivy multiplies by log2(2 + value)
-    return row
+            tantivy_doc.add_text(NUMBERS, f"{key}:{sortable_number(value.number)}")
+    tantivy_doc.add_json(COLUMNS, columns)
+    tantivy_doc.add_unsigned(LENGTH, len(document.body))
+    tantivy_doc.add_float(PRIOR, 2 ** prior(document) - 2)  # Tantivy multiplies by log2(2 + value)
+    return tantivy_doc
 
 
-def from_row(row: tantivy.Document) -> Document:
-    return _decode(row[SOURCE][0])
+def from_tantivy(tantivy_doc: tantivy.Document) -> Document:
+    return _decode(tantivy_doc[SOURCE][0])

@@ -9,23 +9,23 @@ from tantivy import Occur, Query
 
 from sitesearch.index.analysis import Field, analyse
 from sitesearch.index.clauses import Selection, Term
-from sitesearch.index.interface import Results, Statistics
+from sitesearch.index.interface import IndexStatistics, Results
 from sitesearch.index.tantivy import queries, schema
 from sitesearch.model.document import Document
 from sitesearch.model.query import FACET_VALUES, Sort
 
-_RARE = 1000
-_PAGES_FOR_SIMILAR = 12
+_RECOUNT_BELOW = 1000
+_MAX_FUZZY_PAGES = 12
 
 
 class Snapshot:
     def __init__(self, searcher: tantivy.Searcher, has_deletions: bool) -> None:
         self._searcher = searcher
         self._has_deletions = has_deletions
-        self.pages = searcher.num_docs
+        self.page_count = searcher.num_docs
 
     def documents(self) -> Iterator[Document]:
-        for _, address in self._searcher.search(Query.all_query(), max(self.pages, 1)).hits:
+        for _, address in self._searcher.search(Query.all_query(), max(self.page_count, 1)).hits:
             yield self._read(address)
 
     def select(self, selection: Selection) -> Results:
@@ -33,7 +33,7 @@ class Snapshot:
         if selection.sort:
             ranked = self._sorted(query, selection.sort, selection.offset + selection.limit)
         elif selection.boosts:
-            ranked = queries.boosted(query, selection.boosts)
+            ranked = queries.with_boosts(query, selection.boosts)
         found: Any = self._searcher.search(
             ranked,
             max(selection.limit, 1),
@@ -43,10 +43,12 @@ class Snapshot:
         hits = [(score, self._read(address)) for score, address in found.hits[: selection.limit]]
         return Results(found.count, hits, self._facets(query, selection.facets))
 
-    def statistics(self, terms: Sequence[Term]) -> Statistics:
-        return Statistics(self.pages, self._stemmers, [self._count(term) for term in terms])
+    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
+        return IndexStatistics(
+            self.page_count, self._pages_by_stemmer, [self._doc_freq(term) for term in terms]
+        )
 
-    def similar(self, word: str, distance: int) -> set[str]:
+    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
         """Tantivy finds the pages with a similar word, but does not say which word it is.
 
         So read the shortest such page, and ask again without the words that it had.
@@ -54,9 +56,9 @@ class Snapshot:
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        fuzzy = Query.fuzzy_term_query(schema.SCHEMA, Field.WORDS, word, distance)
+        fuzzy = Query.fuzzy_term_query(schema.SCHEMA, Field.WORDS, word, max_edits)
         found: set[str] = set()
-        for _ in range(_PAGES_FOR_SIMILAR):
+        for _ in range(_MAX_FUZZY_PAGES):
             known = Query.term_set_query(schema.SCHEMA, Field.WORDS, list(found))
             others = Query.boolean_query([(Occur.Must, fuzzy), (Occur.MustNot, known)])
             hits = self._searcher.search(
@@ -65,21 +67,21 @@ class Snapshot:
             if not hits:
                 break
             words = analyse(self._read(hits[0][1]))[Field.WORDS].split()
-            close = extract(word, words, scorer=OSA.distance, score_cutoff=distance, limit=None)
+            close = extract(word, words, scorer=OSA.distance, score_cutoff=max_edits, limit=None)
             found.update(match for match, _, _ in close)
         return found
 
     @cached_property
-    def _stemmers(self) -> dict[str, int]:
+    def _pages_by_stemmer(self) -> dict[str, int]:
         return dict(self._searcher.terms_with_prefix(Field.STEMMER, ""))
 
-    def _count(self, term: Term) -> int:
+    def _doc_freq(self, term: Term) -> int:
         count = self._searcher.doc_freq(term.field, term.text)
         # That includes deleted pages, and a word that only they had must not seem to exist.
-        if self._has_deletions and 0 < count < _RARE:
+        if self._has_deletions and 0 < count < _RECOUNT_BELOW:
             found: Any = self._searcher.search(queries.translate(term), 1)
             count = found.count
-        return min(count, self.pages)
+        return min(count, self.page_count)
 
     def _facets(self, query: Query, fields: Sequence[str]) -> dict[str, dict[str, int]]:
         facets = {}
@@ -90,14 +92,14 @@ class Snapshot:
         return facets
 
     def _sorted(self, query: Query, sort: Sort, depth: int) -> Query:
-        column = schema.column(sort.field, order=True)
+        column = schema.column(sort.field, for_sorting=True)
         order = {"_key": "desc" if sort.descending else "asc"}
         keys = [bucket["key"] for bucket in self._buckets(query, column, size=depth, order=order)]
-        return queries.in_order(query, f"{schema.COLUMNS}.{column}", keys)
+        return queries.scored_by_key_order(query, f"{schema.COLUMNS}.{column}", keys)
 
     def _buckets(self, query: Query, column: str, size: int, **more: Any) -> list[dict[str, Any]]:
         terms = {"field": f"{schema.COLUMNS}.{column}", "size": size, "segment_size": size, **more}
         return list(self._searcher.aggregate(query, {"it": {"terms": terms}})["it"]["buckets"])
 
     def _read(self, address: tantivy.DocAddress) -> Document:
-        return schema.from_row(self._searcher.doc(address))
+        return schema.from_tantivy(self._searcher.doc(address))

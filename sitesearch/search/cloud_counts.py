@@ -6,73 +6,75 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from importlib.resources import files
 
-from sitesearch.index import words
-from sitesearch.index.analysis import bare
+from sitesearch.index import tokenizer
+from sitesearch.index.analysis import clean_labels
 from sitesearch.model.document import Document
 from sitesearch.search.stopwords import is_stop_word
 
-HEADINGS = 12  # of each page
-_KEYWORD, _TITLE, _HEADING, _TEXT = 5.0, 4.0, 2.0, 1.0
+HEADINGS_PER_PAGE = 12  # of each page
+_KEYWORD_WEIGHT, _TITLE_WEIGHT, _HEADING_WEIGHT, _TEXT_WEIGHT = 5.0, 4.0, 2.0, 1.0
 # Words with only spaces between them; then what may be words in Japanese and Chinese.
 _WORD = r"[^\W\d][\w\u0300-\u036f\u0900-\u0963+#]*"
-_RUN = re.compile(f"{_WORD}(?:[ '’-]{_WORD})*")
+_WORD_SEQUENCE = re.compile(f"{_WORD}(?:[ '’-]{_WORD})*")
 _UNSPACED_WORD = re.compile("[\u30a1-\u30fa\u30fc]{3,12}|[\u4e00-\u9fff]{2,4}|[\uac00-\ud7a3]{2,6}")
 
 
-class Tally:
+class TermCounts:
     """A term's key is its stems. Each page counts once, by where the term stands in it."""
 
     def __init__(self) -> None:
-        self.sampled = 0
+        self.page_count = 0
         self.weights: dict[str, float] = defaultdict(float)
         self.pages: dict[str, list[int]] = defaultdict(list)
         self.keywords: set[str] = set()
-        self.labels: set[str] = set()  # the terms that some title, heading or keyword holds
+        self.in_labels: set[str] = set()  # the terms that some title, heading or keyword holds
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._prose: list[str] = []
         self._capitalises_nouns = False
 
-    def add(self, document: Document, lines: Collection[str], share: float) -> None:
+    def add(self, document: Document, lines: Collection[str], page_weight: float) -> None:
         """`lines` are those of the page's text and headings that count."""
-        key_of = _keys(stemmer := words.stemmer_name(document.language))
+        key_of = _key_function(stemmer := tokenizer.stemmer_name(document.language))
         self._capitalises_nouns |= stemmer == "german"
-        labels = bare([document.description, *document.headings[:HEADINGS]]).intersection(lines)
+        labels = clean_labels(
+            [document.description, *document.headings[:HEADINGS_PER_PAGE]]
+        ).intersection(lines)
         found: dict[str, float] = {}
         self._prose.append(prose := "\n".join(set(lines) - labels))
         for weight, part in (
-            (_TEXT, prose),
-            (_HEADING, "\n".join(labels)),
-            (_TITLE, "\n".join(bare([document.title]))),
+            (_TEXT_WEIGHT, prose),
+            (_HEADING_WEIGHT, "\n".join(labels)),
+            (_TITLE_WEIGHT, "\n".join(clean_labels([document.title]))),
         ):
-            for key, text in set(_terms(part, key_of)):
+            for key, text in set(_ngrams(part, key_of)):
                 found[key] = weight
                 self._spellings[key].append(text)
         for keyword in document.keywords[:20]:
             if len(keyword) <= 40 and (key := _keyword_key(keyword, key_of)):
-                found[key] = _KEYWORD
+                found[key] = _KEYWORD_WEIGHT
                 self.keywords.add(key)
-                self._spellings[key] += [keyword] * int(_KEYWORD)
+                self._spellings[key] += [keyword] * int(_KEYWORD_WEIGHT)
         for key, weight in found.items():
-            self.weights[key] += weight * share
-            self.pages[key].append(self.sampled)
-            if weight > _TEXT:
-                self.labels.add(key)
-        self.sampled += 1
+            self.weights[key] += weight * page_weight
+            self.pages[key].append(self.page_count)
+            if weight > _TEXT_WEIGHT:
+                self.in_labels.add(key)
+        self.page_count += 1
 
-    def spelling(self, key: str) -> str:
+    def commonest_spelling(self, key: str) -> str:
         counts = Counter(self._spellings[key])
         return min(counts, key=lambda text: (-counts[text], text))
 
-    def text(self, key: str) -> str:
+    def display_text(self, key: str) -> str:
         """The commonest spelling, without the capitals that only headings and sentences gave it."""
-        commonest = self.spelling(key)
-        spelled, keys = commonest.split(), key.split()
-        if len(spelled) != len(keys) or (len(keys) > 1 and commonest.isupper()):
+        commonest = self.commonest_spelling(key)
+        words, keys = commonest.split(), key.split()
+        if len(words) != len(keys) or (len(keys) > 1 and commonest.isupper()):
             return commonest
-        plain = [self._uncapitalised(*each) for each in zip(spelled, keys, strict=True)]
+        plain = [self._natural_case(*each) for each in zip(words, keys, strict=True)]
         return commonest if any(map(str.istitle, plain)) else " ".join(plain)
 
-    def _uncapitalised(self, word: str, key: str) -> str:
+    def _natural_case(self, word: str, key: str) -> str:
         spellings = self._spellings.get(key, ())
         if sum(map(str.islower, spellings)) > len(spellings) / (8 if word.istitle() else 4):
             return word.lower()
@@ -84,20 +86,20 @@ class Tally:
 
 def _keyword_key(keyword: str, key_of: Callable[[str], str]) -> str:
     """Its stop words stay: "day out" is not "day"."""
-    spelled = keyword.split()
-    if not any(key_of(word) or words.is_unspaced(word) for word in spelled):
+    words = keyword.split()
+    if not any(key_of(word) or tokenizer.is_unspaced(word) for word in words):
         return ""
-    return " ".join(key_of(word) or word.lower() for word in spelled)
+    return " ".join(key_of(word) or word.lower() for word in words)
 
 
-def _terms(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+def _ngrams(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
     """Each run of one to three words that is free of stop words, with its key."""
     if not text.isascii():
         yield from ((word, word) for word in _UNSPACED_WORD.findall(text))
         text = text.replace("\u00ad", "")
-    for run in _RUN.findall(text):
+    for sequence in _WORD_SEQUENCE.findall(text):
         last = pair = ("", "")
-        for word in run.replace("'", " ").replace("’", " ").split():
+        for word in sequence.replace("'", " ").replace("’", " ").split():
             if not (key := key_of(word)) or key == last[0]:
                 last = pair = ("", "")
                 continue
@@ -110,7 +112,7 @@ def _terms(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]
 
 
 @cache
-def _keys(stemmer: str) -> Callable[[str], str]:
+def _key_function(stemmer: str) -> Callable[[str], str]:
     """From a spelling to its stems, or to nothing for a word that says nothing."""
     vague = set(files(__package__).joinpath("vague_words.txt").read_text().split())
 
@@ -119,8 +121,8 @@ def _keys(stemmer: str) -> Callable[[str], str]:
         short = len(lower) < 3 and lower.isalpha() and not (spelling.isupper() and len(lower) == 2)
         if short or len(lower) > 30 or lower in vague or is_stop_word(lower, stemmer):
             return ""
-        if any(map(words.is_unspaced, parts := words.split(lower))):
+        if any(map(tokenizer.is_unspaced, parts := tokenizer.tokenize(lower))):
             return ""
-        return "-".join(map(words.stemmer(stemmer), parts))
+        return "-".join(map(tokenizer.stemmer(stemmer), parts))
 
-    return words.Memo(key_of, 50_000).__getitem__
+    return tokenizer.Memo(key_of, 50_000).__getitem__

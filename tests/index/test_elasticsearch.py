@@ -157,7 +157,7 @@ def test_a_failure_is_explained_without_the_password(index, gateway, status, bod
         assert "cret" not in str(caught.value)
 
 
-def test_a_server_that_is_away_is_unavailable(tmp_path):
+def test_an_unreachable_server_is_unavailable(tmp_path):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
@@ -167,7 +167,7 @@ def test_a_server_that_is_away_is_unavailable(tmp_path):
 
 def test_a_certificate_is_verified_against_the_given_authority(direct, tmp_path):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.Name.from_rfc4514_string("CN=test")
+    name = x509.NameKind.from_rfc4514_string("CN=test")
     host = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
     day = datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
@@ -209,8 +209,8 @@ def test_requests_are_bounded_and_split_where_the_server_takes_less(index, gatew
     assert index.count() == 29
 
 
-def test_an_overloaded_server_leaves_no_hole_in_a_new_index(index, gateway, monkeypatch):
-    monkeypatch.setattr(engine, "_PAUSES", (0, 0))
+def test_a_rebuild_on_an_overloaded_server_loses_no_document(index, gateway, monkeypatch):
+    monkeypatch.setattr(engine, "_BACKOFF_SECONDS", (0, 0))
     status, busy = bulk_reply(429)
     busy = status, busy.replace(b'"0"', f'"{page_id(doc("/a").url)}"'.encode())
     replies = [busy]

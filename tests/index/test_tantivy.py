@@ -12,7 +12,7 @@ def index(tmp_path):
     return open_index(Environment(data_dir=tmp_path), "default")
 
 
-def test_a_damaged_index_says_how_to_mend_it_and_is_made_anew(index, tmp_path):
+def test_a_damaged_index_names_the_remedy_and_is_recreated(index, tmp_path):
     identity, _ = index.replace([doc("/a")])
     (tmp_path / "index/default" / identity / "meta.json").write_text("{")
     with pytest.raises(EngineUnavailable, match="sitesearch rebuild"):
@@ -21,7 +21,7 @@ def test_a_damaged_index_says_how_to_mend_it_and_is_made_anew(index, tmp_path):
     assert index.count() == 0
 
 
-def test_an_index_of_another_format_is_never_searched_and_is_made_anew(index, monkeypatch):
+def test_an_index_of_another_format_is_never_searched_and_is_recreated(index, monkeypatch):
     identity, _ = index.replace([doc("/a")])
     monkeypatch.setattr(engine, "FORMAT", engine.FORMAT + 1)
     with pytest.raises(EngineUnavailable, match="another release"):
@@ -29,6 +29,6 @@ def test_an_index_of_another_format_is_never_searched_and_is_made_anew(index, mo
     assert index.prepare() != identity
 
 
-def test_only_its_owner_may_enter_the_index(index, tmp_path):
+def test_only_its_owner_can_access_the_index_folder(index, tmp_path):
     index.prepare()
     assert (tmp_path / "index").stat().st_mode & 0o077 == 0

@@ -7,7 +7,7 @@ from functools import cache
 
 import Stemmer
 
-MAX_WORD = 64
+MAX_WORD_LENGTH = 64
 DEFAULT_STEMMER = "english"
 
 # Scripts with no spaces between words, and Korean, whose particles cling to them.
@@ -48,7 +48,7 @@ _STEMMERS = {
     "tr": "turkish",
 }  # fmt: skip
 # Accents go before stemming, so that they never matter. These endings need theirs back.
-_ENDINGS = {
+_ACCENTED_ENDINGS = {
     "french": {"ee": "ée", "ees": "ées", "iere": "ière", "ieres": "ières"},
     "portuguese": {"cao": "ção", "coes": "ções", "oes": "ões", "ao": "ão", "avel": "ável"},
     "polish": {"ow": "ów"},
@@ -65,7 +65,7 @@ class Memo(dict[str, str]):
 
     def __missing__(self, key: str) -> str:
         value = self._function(key)
-        if len(key) <= MAX_WORD:
+        if len(key) <= MAX_WORD_LENGTH:
             if len(self) >= self._size:
                 self.clear()
             self[key] = value
@@ -83,18 +83,18 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_IS_UNSPACED.match(word))
 
 
-def split(text: str) -> list[str]:
+def tokenize(text: str) -> list[str]:
     """The folded words of `text`. An unspaced run gives each pair of neighbouring characters."""
     words: list[str] = []
     for word in WORD.findall(fold(text)):
         if is_unspaced(word) and len(word) > 2:
             words += map(str.__add__, word, word[1:])
         else:
-            words.append(word[:MAX_WORD])
+            words.append(word[:MAX_WORD_LENGTH])
     return words
 
 
-def parts(word: str) -> list[str]:
+def identifier_parts(word: str) -> list[str]:
     """The folded parts of an identifier such as `get_user` or `getUser`; none for a plain word."""
     if is_unspaced(word):
         return list(dict.fromkeys(fold(word))) if len(word) > 1 else []
@@ -104,7 +104,7 @@ def parts(word: str) -> list[str]:
     # Marks and invisible characters lie inside a word, and do not divide it.
     if not word.isascii() and not word.replace("_", "").isalnum():
         return []
-    return [fold(part)[:MAX_WORD] for part in found]
+    return [fold(part)[:MAX_WORD_LENGTH] for part in found]
 
 
 def stemmer_name(language: str) -> str:
@@ -116,7 +116,7 @@ def stemmer_name(language: str) -> str:
 def stemmer(name: str) -> Callable[[str], str]:
     """From a folded word to its stem. Identifiers stay whole."""
     snowball = Stemmer.Stemmer(name, 0).stemWord
-    endings = _ENDINGS.get(name, {})
+    endings = _ACCENTED_ENDINGS.get(name, {})
     ending = re.compile(f"({'|'.join(endings)})$")
 
     def stem(word: str) -> str:

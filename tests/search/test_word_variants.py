@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.engines import ENGINES, doc, library_of, paths
+from tests.support.engines import ENGINES, doc, indexed_corpus, paths
 
 PAGES = [
     doc("/apart", "Contact", "Send O'Brien an e-mail about Wi-Fi, T-shirts or Node.js: a part"),
@@ -18,53 +18,53 @@ PAGES = [
 
 
 @pytest.fixture(scope="module", params=ENGINES)
-def library(request, tmp_path_factory):
-    with library_of(request, tmp_path_factory, PAGES) as filled:
+def corpus(request, tmp_path_factory):
+    with indexed_corpus(request, tmp_path_factory, PAGES) as filled:
         yield filled
 
 
 @pytest.mark.parametrize("q", ["obrien", "email", "wifi", "tshirt", "nodejs"])
-def test_a_word_typed_whole_finds_its_parts(library, q):
-    (hit,) = library.search(q).hits
+def test_a_word_typed_whole_finds_its_parts(corpus, q):
+    (hit,) = corpus.search(q).hits
     assert hit.url.endswith("/apart") and hit.snippet.count("<mark>") >= 2
 
 
 @pytest.mark.parametrize("q", ["web site", "log in", "on-line", "check out"])
-def test_a_word_typed_in_parts_is_found_whole(library, q):
-    answer = library.search(q)
+def test_a_word_typed_in_parts_is_found_whole(corpus, q):
+    answer = corpus.search(q)
     assert (paths(answer), answer.corrected, answer.partial) == (["/joined"], None, False)
     assert "<mark>" in answer.hits[0].snippet
 
 
-def test_an_article_or_a_quoted_word_is_not_joined_to_the_next(library):
-    assert library.paths("a part") == ["/apart"]
-    assert library.paths('"web site"') == []
+def test_an_article_or_a_quoted_word_is_not_joined_to_the_next(corpus):
+    assert corpus.paths("a part") == ["/apart"]
+    assert corpus.paths('"web site"') == []
 
 
-def test_a_leading_dot_counts(library):
-    assert library.paths(".NET") == ["/dotnet", "/net"]
-    assert library.paths("net") == ["/net", "/dotnet"]
+def test_a_leading_dot_counts(corpus):
+    assert corpus.paths(".NET") == ["/dotnet", "/net"]
+    assert corpus.paths("net") == ["/net", "/dotnet"]
 
 
-def test_a_version_is_found_with_or_without_its_v(library):
-    assert library.paths("2.10.4")[0] == "/v"
-    assert library.paths("v1.2.3") == ["/plain"]
+def test_a_version_is_found_with_or_without_its_v(corpus):
+    assert corpus.paths("2.10.4")[0] == "/v"
+    assert corpus.paths("v1.2.3") == ["/plain"]
 
 
-def test_a_last_word_that_no_page_has_may_be_the_start_of_one(library):
-    answer = library.search("config")
+def test_a_last_word_that_no_page_has_may_be_the_start_of_one(corpus):
+    answer = corpus.search("config")
     assert answer.partial and answer.hits[0].snippet == "All about <mark>configuration</mark>"
-    assert library.paths('"config"') == library.paths("con") == []
+    assert corpus.paths('"config"') == corpus.paths("con") == []
 
 
-def test_a_form_whose_ending_differs_is_marked(library):
-    assert library.search("cheval").hits[0].snippet == "Les <mark>chevaux</mark>"
+def test_a_form_whose_ending_differs_is_marked(corpus):
+    assert corpus.search("cheval").hits[0].snippet == "Les <mark>chevaux</mark>"
 
 
 def test_a_large_site_still_ranks_by_its_stop_words_and_initials(request, tmp_path_factory):
     pages = [doc(f"/{n}", f"Item {n}", "who sings in the band") for n in range(2100)]
     pages += [doc("/who", "The Band", "who"), doc("/tour", "Band tour")]
-    with library_of(request, tmp_path_factory, pages, "embedded") as large:
+    with indexed_corpus(request, tmp_path_factory, pages, "embedded") as large:
         assert large.paths("the band")[0] == "/who"
         assert paths(large.suggest("band t"))[0] in ("/tour", "/who")
         assert paths(large.suggest("band to")) == ["/tour"]

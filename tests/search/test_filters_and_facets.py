@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sitesearch.model.query import BadRequest, Filter, Range, SearchRequest, Sort
 from sitesearch.search.parameters import parse_request
-from tests.support.engines import ENGINES, UNTUNED, doc, library_of, paths
+from tests.support.engines import ENGINES, UNTUNED, doc, indexed_corpus, paths
 
 PRICES = {"/a": 9.5, "/b": 100, "/c": -2, "/d": 10}
 PAGES = [
@@ -23,8 +23,8 @@ PAGES = [
 
 
 @pytest.fixture(scope="module", params=ENGINES)
-def library(request, tmp_path_factory):
-    with library_of(request, tmp_path_factory, PAGES) as filled:
+def corpus(request, tmp_path_factory):
+    with indexed_corpus(request, tmp_path_factory, PAGES) as filled:
         yield filled
 
 
@@ -63,9 +63,9 @@ def library(request, tmp_path_factory):
         (["published_at:soon"], ""),
     ],
 )
-def test_filters_narrow_the_results(library, filters, expected):
+def test_filters_narrow_the_results(corpus, filters, expected):
     for q in ("item", ""):
-        assert sorted(library.paths(q, filters=filters)) == [f"/{name}" for name in expected]
+        assert sorted(corpus.paths(q, filters=filters)) == [f"/{name}" for name in expected]
 
 
 BOUNDS = st.none() | st.sampled_from(list(PRICES.values())) | st.floats(-200, 200)
@@ -73,26 +73,26 @@ BOUNDS = st.none() | st.sampled_from(list(PRICES.values())) | st.floats(-200, 20
 
 @settings(max_examples=40)
 @given(BOUNDS, BOUNDS)
-def test_a_range_holds_just_the_numbers_between_its_bounds(library, low, high):
+def test_a_range_holds_just_the_numbers_between_its_bounds(corpus, low, high):
     request = SearchRequest(filters=(Range("price", low, high),))
     inside = {
         path
         for path, price in PRICES.items()
         if (low is None or low <= price) and (high is None or price <= high)
     }
-    assert set(paths(library.searcher.search(request, UNTUNED))) == inside
+    assert set(paths(corpus.searcher.search(request, UNTUNED))) == inside
 
 
-def test_facets_count_all_matching_pages(library):
-    facets = library.search("item", limit=1, facets=["dir1,colour", "keywords", "none"]).facets
+def test_facets_count_all_matching_pages(corpus):
+    facets = corpus.search("item", limit=1, facets=["dir1,colour", "keywords", "none"]).facets
     assert {name: list(counts.items()) for name, counts in facets.items()} == {
         "dir1": [("shop", 2), ("2024-01-31", 1), ("blog", 1)],
         "colour": [("red", 2), ("Blue", 1), ("green", 1)],
         "keywords": [("x", 2), ("y", 1)],
         "none": [],
     }
-    assert library.search("other", facets=["fields.price"]).facets == {"fields.price": {"10": 1}}
-    assert library.search(filters=["dir1:blog"], facets=["dir1"]).facets == {"dir1": {"blog": 1}}
+    assert corpus.search("other", facets=["fields.price"]).facets == {"fields.price": {"10": 1}}
+    assert corpus.search(filters=["dir1:blog"], facets=["dir1"]).facets == {"dir1": {"blog": 1}}
 
 
 @pytest.mark.parametrize(
@@ -108,15 +108,15 @@ def test_facets_count_all_matching_pages(library):
         ("due", "ca"),
     ],
 )
-def test_sorting_puts_pages_without_the_field_last(library, sort, first):
-    found = [path for n in (1, 2, 3) for path in library.paths("item", sort=sort, limit=2, page=n)]
+def test_sorting_puts_pages_without_the_field_last(corpus, sort, first):
+    found = [path for n in (1, 2, 3) for path in corpus.paths("item", sort=sort, limit=2, page=n)]
     assert found[: len(first)] == [f"/{name}" for name in first]
     assert len(set(found)) == 5
 
 
-def test_paging_shows_each_page_once(library):
-    pages = [library.search("item", limit=2, page=n) for n in (1, 2, 3, 5000)]
-    assert [path for page in pages for path in paths(page)] == library.paths("item")
+def test_paging_shows_each_page_once(corpus):
+    pages = [corpus.search("item", limit=2, page=n) for n in (1, 2, 3, 5000)]
+    assert [path for page in pages for path in paths(page)] == corpus.paths("item")
     assert {page.total for page in pages} == {5}
 
 
@@ -152,10 +152,10 @@ PARAMETER = st.text(st.sampled_from('ab1.:-<>="e\\*\0\ud800é '), max_size=8)
 
 @settings(max_examples=60)
 @given(PARAMETER, PARAMETER, PARAMETER)
-def test_any_parameter_is_either_refused_or_answered(library, name, value, other):
+def test_any_parameter_is_either_refused_or_answered(corpus, name, value, other):
     for options in ({"filters": [f"{name}:{value}"]}, {"facets": [other]}, {"sort": other}):
         try:
-            answer = library.search(**options)
+            answer = corpus.search(**options)
         except BadRequest:
             continue
         assert len(answer.hits) == answer.total

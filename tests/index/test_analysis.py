@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.index import lexicon, words
+from sitesearch.index import stem_cache, tokenizer
 from sitesearch.index.analysis import Field, analyse
-from sitesearch.index.attributes import number_key
+from sitesearch.index.attributes import sortable_number
 from tests.support.engines import doc
 
 TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(" _+#aB1é\u00ad\n東"), max_size=40)
@@ -22,8 +22,8 @@ TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(" _+#aB1é\u00ad\n
         ("हिन्दी भाषा", "हिन्दी भाषा"),
     ],
 )
-def test_text_is_folded_and_split(text, expected):
-    assert words.split(text) == expected.split()
+def test_text_is_folded_and_tokenized(text, expected):
+    assert tokenizer.tokenize(text) == expected.split()
 
 
 @pytest.mark.parametrize(
@@ -39,29 +39,31 @@ def test_text_is_folded_and_split(text, expected):
     ],
 )
 def test_identifiers_have_parts(word, expected):
-    assert words.parts(word) == expected.split()
+    assert tokenizer.identifier_parts(word) == expected.split()
 
 
 @given(TEXT)
 def test_every_word_of_a_text_is_indexed_as_a_query_would_spell_it(text):
     fields = analyse(doc("/", body=text))
-    assert set(words.split(text)) <= set(fields[Field.WORDS].split())
-    assert set(map(words.stemmer("english"), words.split(text))) <= set(fields[Field.TEXT].split())
+    assert set(tokenizer.tokenize(text)) <= set(fields[Field.WORDS].split())
+    assert set(map(tokenizer.stemmer("english"), tokenizer.tokenize(text))) <= set(
+        fields[Field.TEXT].split()
+    )
 
 
 @given(TEXT)
 def test_folding_keeps_the_lines(text):
-    assert words.fold(text).count("\n") == text.count("\n")
+    assert tokenizer.fold(text).count("\n") == text.count("\n")
 
 
 @given(st.floats(allow_nan=False), st.floats(allow_nan=False))
-def test_keys_sort_as_their_numbers(a, b):
-    assert (number_key(a) < number_key(b)) == (a < b)
+def test_sortable_numbers_keep_the_numeric_order(a, b):
+    assert (sortable_number(a) < sortable_number(b)) == (a < b)
 
 
-def test_the_lexicon_stays_bounded_and_loses_nothing(monkeypatch):
-    monkeypatch.setattr(lexicon, "_MEMORY", 10_000)
+def test_the_stem_cache_stays_bounded_and_loses_no_word(monkeypatch):
+    monkeypatch.setattr(stem_cache, "_MAX_CACHE_BYTES", 10_000)
     for page in range(20):
         names = [f"name_{page}_{n}" for n in range(100)]
         assert set(names) < set(analyse(doc("/", body=" ".join(names)))[Field.WORDS].split())
-    assert len(lexicon.lexicon_for("english")) < 200
+    assert len(stem_cache.stem_cache_for("english")) < 200
