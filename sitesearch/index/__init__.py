@@ -1,11 +1,18 @@
-"""One small interface, with Elasticsearch and Tantivy behind it."""
+"""The search index: one interface, implemented on Tantivy and on Elasticsearch.
+
+Text analysis (`tokenizer`, `analysis`) and the query tree (`clauses`) are shared, so that both
+engines match and score alike.
+"""
 
 from sitesearch.config.environment import Environment
 from sitesearch.index.interface import Index
 
 
 def open_index(environment: Environment, collection: str) -> Index:
-    """The collection on the engine that the environment chooses. Nothing is read or made yet."""
+    """Return the collection's index on the engine that the environment chooses.
+
+    This call neither reads nor creates the index.
+    """
     if environment.uses_elasticsearch:
         from sitesearch.index.elasticsearch.engine import ElasticsearchIndex
 

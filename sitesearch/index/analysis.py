@@ -1,4 +1,7 @@
-"""A document as the fields that ranking uses, each a string of terms between spaces."""
+"""Analyse a document into the fields that matching and ranking use.
+
+Each field is a string of terms separated by spaces, so an engine only has to split on whitespace.
+"""
 
 import math
 import re
@@ -12,31 +15,37 @@ from sitesearch.index.stem_cache import POSITION_GAP, StemCache, stem_cache_for,
 from sitesearch.model.address import split
 from sitesearch.model.document import Document, page_id
 
-# Raise this with any change to what is indexed: an index of another format is made anew.
+# Raise this with any change to what is indexed. An index of another format is rebuilt.
 FORMAT = 1
 
 
 class Field(StrEnum):
-    # Stems, in order
-    TEXT = "text"  # all that can make a page match
+    """The analysed fields. Their values are the field names stored in the index."""
+
+    # Fields of stems with their positions, which phrase queries can search.
+    TEXT = "text"  # all the text that can make a page match
     TITLE = "title"
     HEADINGS = "headings"
     LINKS = "links"
     ADDRESS = "address"
-    # Sets
+    # Fields that only record which terms a page has. KEYWORDS must be the first of them.
     KEYWORDS = "keywords"
     SUMMARY = "summary"
-    WORDS = "words"  # unstemmed: the vocabulary for typos and prefixes
+    WORDS = "words"  # every unstemmed word, for typo correction and prefix search
     TITLE_WORDS = "title_words"
-    LABEL_WORDS = "label_words"  # of headings, terms and keywords
-    NAMES = "names"  # whole titles, headings and so on: see `name`
-    PATHS = "paths"  # the path and each folder above it
+    LABEL_WORDS = "label_words"  # the unstemmed words of headings, defined terms and keywords
+    NAMES = "names"  # whole titles, headings and the like, one term each: see `name_term`
+    PATHS = "paths"  # the URL's path and each folder above it, for path boosts
     STEMMER = "stemmer"
     ID = "id"
 
 
 class NameKind(StrEnum):
-    """Ways in which a page is called something, or defines it."""
+    """The kinds of name in `Field.NAMES`. Each value is the prefix of that kind's terms.
+
+    A name is a short text by which a page is called, or which the page defines. It is indexed as
+    one term, so that ranking can reward a query that equals the whole of it.
+    """
 
     TITLE = "t"
     TITLE_PART = "p"
@@ -44,19 +53,19 @@ class NameKind(StrEnum):
     DEFINED_TERM = "d"
     LINK = "l"
     KEYWORD = "k"
-    SIGNATURE = "s"  # a name that opens a line, before a parenthesis and an explanation
+    SIGNATURE = "s"  # an identifier that starts a line, before a parenthesis and an explanation
     FIRST_WORD = "o"  # the first word of a line
-    # These are not stemmed.
+    # Names of the following kinds are not stemmed.
     LEADING_DOT = "D"  # a word that begins with a dot: .NET, .htaccess
     UNSTEMMED_LINK = "L"
-    UNSTEMMED_LINE = "S"  # a line of up to three words: a table cell, a label
+    UNSTEMMED_LINE = "S"  # a line of up to three words, such as a table cell
 
 
 POSITIONAL_FIELDS = frozenset(list(Field)[: list(Field).index(Field.KEYWORDS)])
 MAX_PATH_LENGTH = 250  # Elasticsearch cuts a term at 255 characters
 
-_MAX_BODY_FOR_NAMES = 1_000_000  # characters of the body whose lines can be names
-# These see one label on each line.
+_MAX_BODY_FOR_NAMES = 1_000_000  # only lines in this many characters can be names
+# These patterns run on text that has one label or body line on each line.
 _NUMBERING = re.compile(r"\n(?:(?:[^\W\d]+\s)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]|\d+(?:\.\d+)+)\s")
 _ARGUMENTS = re.compile(r"\((?<=[^\n]\().*|\[(?<=[^\n]\[).*")
 _LAST_IDENTIFIER = re.compile(r"[ .](\w++) ?\n")
@@ -69,6 +78,7 @@ _EXTENSION = re.compile(r"(/index)?\.\w{2,5}$")
 
 
 def analyse(document: Document) -> dict[Field, str]:
+    """Return the terms of each field of the document, separated by spaces."""
     stemmer = tokenizer.stemmer_name(document.language)
     cache = stem_cache_for(stemmer)
     path = split(document.url)[1]
@@ -98,16 +108,20 @@ def analyse(document: Document) -> dict[Field, str]:
 
 
 def name_term(kind: NameKind, stems: Sequence[str]) -> str:
-    """The term that stands for a whole title, heading or the like."""
+    """Return the single term under which a whole title, heading or other name is indexed."""
     return f"{kind}:{'-'.join(stems)}"
 
 
 def prior(document: Document) -> float:
-    """A factor for every score of the page, from 1 up: a much-cited page has many names."""
+    """Return the document prior: a factor, from 1 up, for every score of the page.
+
+    It grows with the number of different link texts, since a much-cited page has many.
+    """
     return math.pow(1 + min(len(document.link_texts), 50), 0.14)
 
 
 def _names(document: Document, cache: StemCache) -> Iterator[str]:
+    """Yield the terms of `Field.NAMES`, several to a string."""
     title = _NUMBERING.sub("", f"\n{document.title}")
     links, terms = clean_labels(document.link_texts), clean_labels(document.terms)
     lines = f"\n{document.body[:_MAX_BODY_FOR_NAMES]}\n"
@@ -131,7 +145,7 @@ def _names(document: Document, cache: StemCache) -> Iterator[str]:
 
 
 def _name_terms(kind: NameKind, terms: str) -> str:
-    """What `name` gives for each of the values between gaps."""
+    """Return the `name_term` of each value in `terms`, where position gaps separate the values."""
     joined = "-".join([POSITION_GAP, *terms.split()])
     return (
         joined.replace(f"-{POSITION_GAP}", POSITION_GAP)
@@ -141,7 +155,10 @@ def _name_terms(kind: NameKind, terms: str) -> str:
 
 
 def clean_labels(labels: Sequence[str]) -> set[str]:
-    """Labels without their section numbers, or the arguments and remarks that follow them."""
+    """Strip section numbers, and trailing arguments or remarks in brackets, from labels.
+
+    A label is a short text such as a heading, a link text or a defined term.
+    """
     lines = _ARGUMENTS.sub("", _NUMBERING.sub("\n", "\n".join(["", *labels])))
     return set(lines.split("\n")[1:])
 

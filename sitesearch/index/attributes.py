@@ -1,4 +1,7 @@
-"""A page's values for filters, facets and sorting, spelled the same for every engine."""
+"""A page's values for filters, facets and sorting, which Lucene calls doc values.
+
+They are converted to text and numbers here, so that every engine compares them alike.
+"""
 
 import math
 import re
@@ -14,20 +17,25 @@ from sitesearch.model.document import Document, FieldValue
 from sitesearch.model.query import DATE_FIELDS, KEYWORD_FIELDS
 
 CUSTOM_PREFIX = "fields."
-MAX_VALUES_PER_PAGE = 1000  # of one page's own fields together
+MAX_VALUES_PER_PAGE = 1000  # for all the custom fields together, and for the keywords
 MAX_VALUE_LENGTH = 2048
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 
 
 class DocValue(Struct, frozen=True, gc=False):
+    """One value of one field of a page. A field that holds a list gives several."""
+
     field: str
-    text: str  # what a filter equals and a facet shows
-    number: float | None = None  # what a range and a sort compare
+    text: str  # what a filter must equal, and what a facet shows
+    number: float | None = None  # what ranges and sorting compare; epoch seconds for a date
     is_date: bool = False
 
     @property
     def sort_key(self) -> str:
-        """A key to sort by: numbers first, then text whatever its case and accents."""
+        """A key that sorts numbers first, then text.
+
+        Titles and custom fields sort without regard to case and accents.
+        """
         if self.number is not None:
             return "0" + sortable_number(self.number)
         is_prose = self.field == "title" or self.field.startswith(CUSTOM_PREFIX)
@@ -35,11 +43,13 @@ class DocValue(Struct, frozen=True, gc=False):
 
 
 def qualified_field(field: str) -> str:
+    """Return a standard field's name as it is, and a custom field's as `fields.NAME`."""
     standard = field in KEYWORD_FIELDS or field in DATE_FIELDS
     return field if standard or field.startswith(CUSTOM_PREFIX) else CUSTOM_PREFIX + label(field)
 
 
 def standard_values(document: Document) -> Iterator[DocValue]:
+    """Yield the values of the fields that every document has, such as `dir1` and the dates."""
     for field in KEYWORD_FIELDS:
         value = getattr(document, field)
         for text in (
@@ -53,6 +63,7 @@ def standard_values(document: Document) -> Iterator[DocValue]:
 
 
 def custom_values(document: Document) -> Iterator[DocValue]:
+    """Return the distinct values of the custom fields, leaving out locations and empty text."""
     doc_values = (
         _doc_value(CUSTOM_PREFIX + label(name), value)
         for name, values in document.fields.items()
@@ -63,7 +74,7 @@ def custom_values(document: Document) -> Iterator[DocValue]:
 
 
 def label(value: FieldValue) -> str:
-    """One spelling for a value: 5 and 5.0 are both "5"."""
+    """Return the text under which a field value is indexed. Both 5 and 5.0 give "5"."""
     if isinstance(value, bool):
         return str(value).lower()
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
@@ -71,13 +82,13 @@ def label(value: FieldValue) -> str:
 
 
 def filter_texts(text: str) -> list[str]:
-    """The labels that a filter's value stands for: "9.50" also means the number 9.5."""
+    """Return the indexed texts that a filter's value matches: "9.50" also matches "9.5"."""
     number = as_number(text) if "." in text else None
     return [label(text)] if number is None else [label(text), label(number)]
 
 
 def as_number(text: str) -> float | None:
-    """The number that `text` spells, or the epoch seconds of its ISO 8601 date."""
+    """Parse a finite number, or an ISO 8601 date as epoch seconds. Other text gives None."""
     try:
         if _DATE.fullmatch(text):
             moment = datetime.fromisoformat(text)
@@ -89,7 +100,7 @@ def as_number(text: str) -> float | None:
 
 
 def sortable_number(number: float) -> str:
-    """16 hexadecimal digits that sort as the numbers do."""
+    """Encode a number as 16 hexadecimal digits whose text order is the numeric order."""
     bits = int.from_bytes(struct.pack(">d", number + 0.0))
     return f"{bits ^ (2**64 - 1 if bits >> 63 else 2**63):016x}"
 

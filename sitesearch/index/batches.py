@@ -1,14 +1,14 @@
-"""Documents in batches of bounded size."""
+"""Group documents into batches of bounded size, to limit memory use while indexing."""
 
 from collections.abc import Iterable, Iterator
 
 from sitesearch.model.document import Document
 
-_OVERHEAD = 2000  # characters that stand for all but the body
+_OVERHEAD = 2000  # an estimate, in characters, of everything in a document but its body
 
 
 def batches(documents: Iterable[Document], max_characters: int) -> Iterator[list[Document]]:
-    """A document that is larger than the bound has a batch to itself."""
+    """Yield batches of up to `max_characters`. A larger document gets a batch to itself."""
     batch: list[Document] = []
     size = 0
     for document in documents:

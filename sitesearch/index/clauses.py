@@ -1,4 +1,7 @@
-"""A query as a small tree, which each engine translates into its own."""
+"""The engine-neutral query tree, which each engine translates into its own queries.
+
+The clauses are named after the Lucene queries that they correspond to.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from sitesearch.model.query import Filter, Range, Sort
 
 
 class Term(Struct, frozen=True):
-    """Scored by BM25."""
+    """Matches pages that have the term in the field. The score is BM25 times `weight`."""
 
     field: Field
     text: str
@@ -19,7 +22,7 @@ class Term(Struct, frozen=True):
 
 
 class Phrase(Struct, frozen=True):
-    """Two terms or more, side by side in an ordered field. Scored by BM25."""
+    """Matches two or more adjacent terms in a positional field, scored by BM25 times `weight`."""
 
     field: Field
     texts: tuple[str, ...]
@@ -27,30 +30,40 @@ class Phrase(Struct, frozen=True):
 
 
 class Prefix(Struct, frozen=True):
-    """Any term that begins so. It has no score of its own: use it in `Fixed` or as a filter."""
+    """Matches pages that have a term starting with `text`.
+
+    It has no score of its own, so wrap it in `ConstantScore` or use it as a filter.
+    """
 
     field: Field
     text: str
 
 
 class ConstantScore(Struct, frozen=True):
+    """Matches what `clause` matches, and gives every match the same score."""
+
     clause: Clause
     score: float
 
 
 class Boost(Struct, frozen=True):
+    """Matches what `clause` matches, and multiplies its score by `factor`."""
+
     clause: Clause
     factor: float
 
 
 class DisMax(Struct, frozen=True):
-    """Any of the clauses, with the highest of their scores."""
+    """Matches any of the clauses, and takes the highest of their scores."""
 
     clauses: tuple[Clause, ...]
 
 
 class Bool(Struct, frozen=True):
-    """With no `must`, one of `should` has to match."""
+    """A boolean query, whose score is the sum of its matching `must` and `should` clauses.
+
+    If there is no `must` clause, at least one `should` clause has to match.
+    """
 
     must: tuple[Clause, ...] = ()
     should: tuple[Clause, ...] = ()
@@ -58,23 +71,28 @@ class Bool(Struct, frozen=True):
 
 
 class MatchAll(Struct, frozen=True):
-    """Every page, with the score 1."""
+    """Matches every page, with the score 1."""
 
 
 Clause = Term | Phrase | Prefix | ConstantScore | Boost | DisMax | Bool | MatchAll | Filter | Range
 
 
 def dis_max(clauses: Sequence[Clause]) -> Clause:
-    """With no clauses, it matches nothing."""
+    """Return a `DisMax` of the clauses, or the only clause. With none, it matches nothing."""
     return clauses[0] if len(clauses) == 1 else DisMax(tuple(clauses))
 
 
 class Selection(Struct, frozen=True, kw_only=True):
-    """Fields of filters, facets and the sort have their full names. Nothing is `negated`."""
+    """One request to an engine: a query with its paging, boosts, facets and sort order.
+
+    Filters, facets and the sort must name fields as `qualified_field` does. Engines ignore the
+    `negated` flag of a filter or range, so put such a clause in `Bool.must_not` instead.
+    """
 
     clause: Clause
     offset: int = 0
     limit: int = 10
-    boosts: tuple[tuple[Clause, float], ...] = ()  # the first that matches multiplies the score
+    # Pairs of a clause and a factor. The first clause that matches a page multiplies its score.
+    boosts: tuple[tuple[Clause, float], ...] = ()
     facets: tuple[str, ...] = ()
     sort: Sort | None = None

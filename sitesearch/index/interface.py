@@ -1,4 +1,4 @@
-"""What the rest of the product asks of a search engine."""
+"""The interface that each search engine implements for the rest of the product."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
@@ -10,61 +10,75 @@ from sitesearch.model.document import Document
 
 
 class Refusal(Struct, frozen=True):
-    """One change of a batch that the engine did not take."""
+    """A write or deletion of one document that failed, while the rest of its batch went on."""
 
     id: str
     message: str
-    temporary: bool  # the engine was overloaded, and the change itself is fine
+    temporary: bool  # True if the engine was overloaded, so the same change may succeed later
 
 
 class Results(Struct, frozen=True):
+    """An engine's answer to a `Selection`: the match count, scored hits and facet counts."""
+
     total: int = 0
     hits: Sequence[tuple[float, Document]] = ()
     facets: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
 
 class IndexStatistics(Struct, frozen=True):
+    """The counts from which queries work out IDF and the languages of the collection."""
+
     page_count: int
-    pages_by_stemmer: Mapping[str, int]  # about how many pages each stemmer serves
-    doc_freqs: Sequence[int]  # how many pages hold each of the terms that were asked for
+    pages_by_stemmer: Mapping[str, int]  # about how many pages were indexed with each stemmer
+    doc_freqs: Sequence[int]  # how many pages have each requested term, in the order requested
 
 
 class Index(Protocol):
-    """One collection on one engine. Any method may raise EngineUnavailable or EngineRefused.
+    """The index of one collection on one engine.
 
-    Threads may share it. Reads see other processes' writes, and take a missing index as empty.
+    Any method may raise EngineUnavailable or EngineRefused. Threads may share an instance. Reads
+    see the writes of other processes, and treat a missing index as an empty one.
     """
 
     @property
     def location(self) -> str:
-        """Where the index is, for people to read. It holds no credential."""
+        """The index's folder or URL, for use in messages. It holds no credentials."""
 
     def prepare(self) -> str:
-        """Make the index if it is missing or in a format that we cannot use; return its identity.
+        """Create the index if it is missing or has an unusable format, and return its identity.
 
-        The identity is new whenever the index is, so the catalog can tell that it must refill it.
+        Every new index has a new identity, which tells the caller that all the catalog's documents
+        must be indexed again.
         """
 
     def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
-        """Durably store the documents and delete the ids. Callers hold the collection's lock."""
+        """Durably store the documents and delete the ids. Return the changes that failed.
+
+        The caller must hold the collection's index lock.
+        """
 
     def refresh(self) -> None:
-        """Return once searches see all that was written."""
+        """Wait until searches see everything that has been written."""
 
     def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
-        """Build a new index and swap it in while searches go on; return its identity."""
+        """Build a new index from the documents, and swap it in while searches go on.
+
+        Return the new index's identity and the documents' failures.
+        """
 
     def documents(self) -> Iterator[Document]:
-        """Every document, read back from the engine. A missing index has none."""
+        """Yield every document, read back from the engine. A missing index has none."""
 
     def count(self) -> int:
-        """How many documents searches see."""
+        """Return the number of documents that searches see."""
 
-    def select(self, selection: Selection) -> Results: ...
+    def select(self, selection: Selection) -> Results:
+        """Run a query, and return the requested page of hits and the facet counts."""
 
-    def statistics(self, terms: Sequence[Term]) -> IndexStatistics: ...
+    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
+        """Return the document frequency of each term, and the collection's page counts."""
 
     def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
-        """Indexed words that up to `distance` slips turn into `word`; of many, only some."""
+        """Return indexed words within `max_edits` edits of `word`; if there are many, only some."""
 
     def close(self) -> None: ...

@@ -1,4 +1,8 @@
-"""Text to words and stems. Both engines index what this makes, so they cannot disagree."""
+"""Fold, tokenize and stem text.
+
+Documents and queries go through these functions for both engines, so the engines cannot disagree
+about what a word is.
+"""
 
 import re
 import unicodedata
@@ -10,32 +14,34 @@ import Stemmer
 MAX_WORD_LENGTH = 64
 DEFAULT_STEMMER = "english"
 
-# Scripts with no spaces between words, and Korean, whose particles cling to them.
+# Scripts that put no spaces between words, and Korean, which attaches particles to its words.
 UNSPACED = (
     "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1100-\u11ff\u1780-\u17d3\u3005-\u3007"
     "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3131-\u318e\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 )
-# Accents and vowel points; then soft hyphens, joiners and direction marks.
+# Characters that folding removes: accents and vowel points, then soft hyphens, joiners and
+# direction marks.
 _IGNORED = (
     "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u065f\u0670"
     "\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff"
 )
 _LETTER = f"[^\\W{UNSPACED}]"
-_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not letters to `re`
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # `re` does not count their vowel signs as letters
 WORD = re.compile(
     f"[{UNSPACED}]+"
     "|[A-Za-z]#(?![A-Za-z_])"
     f"|(?:{_LETTER}|[{_INDIC}])(?:{_LETTER}+|[{_INDIC}{_IGNORED}]+)*+(?:(?<=[A-Za-z])\\+\\+)?"
 )
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+# One part of an identifier, as divided by underscores, digits and changes of case.
 PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _MAX_PARTS = 8
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 _MARKS = re.compile(f"(?!(?<=и)\u0306)[{_IGNORED}]")  # й is a letter of its own
 _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
-    | dict.fromkeys("™℠", " ")  # or they would become letters of the word before them
+    | dict.fromkeys("™℠", " ")  # these would decompose into letters of the word before them
 )
 
 _STEMMERS = {
@@ -47,7 +53,8 @@ _STEMMERS = {
     "ro": "romanian", "ru": "russian", "sr": "serbian", "sv": "swedish", "ta": "tamil",
     "tr": "turkish",
 }  # fmt: skip
-# Accents go before stemming, so that they never matter. These endings need theirs back.
+# Accents are removed before stemming, so that they never affect matching. The stemmers recognise
+# these endings only with their accents, so those are put back first.
 _ACCENTED_ENDINGS = {
     "french": {"ee": "ée", "ees": "ées", "iere": "ière", "ieres": "ières"},
     "portuguese": {"cao": "ção", "coes": "ções", "oes": "ões", "ao": "ão", "avel": "ável"},
@@ -57,7 +64,10 @@ _ACCENTED_ENDINGS = {
 
 
 class Memo(dict[str, str]):
-    """A function's results. Through `map`, a hit runs no Python code, unlike a cached call."""
+    """A bounded cache of a function's results.
+
+    When `__getitem__` is called through `map`, a hit runs no Python code, unlike a cached call.
+    """
 
     def __init__(self, function: Callable[[str], str], size: int = 100_000) -> None:
         self._function = function
@@ -73,18 +83,19 @@ class Memo(dict[str, str]):
 
 
 def fold(text: str) -> str:
-    """`text` without case, accents or invisible characters. Its lines stay as they are."""
+    """Return `text` without case, accents or invisible characters. Line breaks are kept."""
     if text.isascii():
         return text.lower()
     return _NOT_ASCII.sub(lambda run: _folded[run[0]], text.lower())
 
 
 def is_unspaced(word: str) -> bool:
+    """Tell whether the word starts in a script that is indexed as character bigrams."""
     return not word.isascii() and bool(_IS_UNSPACED.match(word))
 
 
 def tokenize(text: str) -> list[str]:
-    """The folded words of `text`. An unspaced run gives each pair of neighbouring characters."""
+    """Return the folded words of `text`. A run of an unspaced script gives character bigrams."""
     words: list[str] = []
     for word in WORD.findall(fold(text)):
         if is_unspaced(word) and len(word) > 2:
@@ -95,7 +106,10 @@ def tokenize(text: str) -> list[str]:
 
 
 def identifier_parts(word: str) -> list[str]:
-    """The folded parts of an identifier such as `get_user` or `getUser`; none for a plain word."""
+    """Return the folded parts of an identifier such as `get_user` or `getUser`.
+
+    A plain word has no parts. The parts of a run of an unspaced script are its characters.
+    """
     if is_unspaced(word):
         return list(dict.fromkeys(fold(word))) if len(word) > 1 else []
     found = PART.findall(word)
@@ -108,13 +122,16 @@ def identifier_parts(word: str) -> list[str]:
 
 
 def stemmer_name(language: str) -> str:
-    """Text in a language that has no stemmer often holds English words."""
+    """Return the name of the Snowball stemmer for a language tag.
+
+    A language with no stemmer gets the English one, since its text often holds English words.
+    """
     return _STEMMERS.get(re.split("[-_]", language.lower())[0], DEFAULT_STEMMER)
 
 
 @cache
 def stemmer(name: str) -> Callable[[str], str]:
-    """From a folded word to its stem. Identifiers stay whole."""
+    """Return a function from a folded word to its stem. It leaves identifiers unchanged."""
     snowball = Stemmer.Stemmer(name, 0).stemWord
     endings = _ACCENTED_ENDINGS.get(name, {})
     ending = re.compile(f"({'|'.join(endings)})$")

@@ -1,1 +1,4 @@
-"""What both engines share: queries, sections, snippets and the cloud."""
+"""Search on either engine: query parsing, spelling, ranking, snippets and the word cloud.
+
+`searcher.Searcher` is the entry point.
+"""

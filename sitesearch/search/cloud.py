@@ -1,4 +1,8 @@
-"""The words and phrases that best characterise some pages."""
+"""Build the word cloud: the words and phrases that best characterise a set of pages.
+
+`cloud_counts` counts the candidate terms, and this module scores them against the whole collection.
+A term's key is its stems, separated by spaces.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -12,10 +16,11 @@ from sitesearch.model.query import CloudTerm
 from sitesearch.search.cloud_counts import HEADINGS_PER_PAGE, TermCounts
 from sitesearch.search.vocabulary import Vocabulary
 
-TOP_PAGES = 100  # pages of a query
-SAMPLE_PAGES = 300  # pages of a collection
-_TOTAL_CHARACTERS = 75_000  # characters of all the bodies together
+TOP_PAGES = 100  # how many results the cloud of a query is built from
+SAMPLE_PAGES = 300  # about how many pages the cloud of a collection is built from
+_TOTAL_CHARACTERS = 75_000  # how much text is read from all the bodies together
 _MAX_CHARACTERS_PER_PAGE = 6000
+# How far into a body the query is looked for.
 _SCANNED_CHARACTERS = 30_000
 _MAX_SHARED_LINES = 20
 _MAX_CANDIDATES = 200
@@ -26,7 +31,10 @@ _REDUNDANT_FACTOR = 0.15
 
 
 def sample_clause(pages: int) -> Clause:
-    """A fair sample of that many pages: the ones whose ids, which are hashes, come first."""
+    """Return a clause that matches about SAMPLE_PAGES out of that many pages.
+
+    It takes the pages with the lowest ids. Ids are hashes, so the sample is unbiased.
+    """
     if pages <= SAMPLE_PAGES:
         return MatchAll()
     digits = math.ceil(math.log(pages / SAMPLE_PAGES, 16)) + 1
@@ -37,6 +45,11 @@ def sample_clause(pages: int) -> Clause:
 def top_terms(
     documents: Sequence[Document], query_words: Sequence[str], vocabulary: Vocabulary, limit: int
 ) -> list[CloudTerm]:
+    """Return the `limit` best terms for the documents, with weights from 1 down.
+
+    `query_words` is empty for the cloud of a whole collection. Otherwise `documents` must be in
+    rank order, since higher results count for more.
+    """
     counts = _count_terms(documents, query_words, vocabulary)
     query_stems = {stem for word in query_words for stem in vocabulary.stems(word)}
     tokenized = {
@@ -64,6 +77,7 @@ def top_terms(
 def _count_terms(
     documents: Sequence[Document], query_words: Sequence[str], vocabulary: Vocabulary
 ) -> TermCounts:
+    """Count the terms in an excerpt of each document, leaving out lines that many repeat."""
     length = min(_TOTAL_CHARACTERS // max(len(documents), 1), _MAX_CHARACTERS_PER_PAGE)
     excerpts = [_excerpt_lines(document, query_words, length) for document in documents]
     line_counts = Counter(line for lines in excerpts for line in lines)
@@ -76,7 +90,8 @@ def _count_terms(
     )
     counts = TermCounts()
     for rank, (document, lines) in enumerate(zip(documents, excerpts, strict=True)):
-        # A line that just these pages share says something of them, but only once.
+        # A repeated line that the rest of the site lacks does describe these pages, so it is
+        # counted, but only once.
         counts.add(
             document,
             lines - shared | lines & distinctive,
@@ -87,7 +102,7 @@ def _count_terms(
 
 
 def _excerpt_lines(document: Document, query_words: Sequence[str], length: int) -> set[str]:
-    """The description, the headings, and the text where the query is first met."""
+    """Return the description, the headings, and the body's lines from the query's first match."""
     body = document.body
     at = (
         body[:_SCANNED_CHARACTERS].lower().find(max(query_words, key=len))
@@ -104,7 +119,7 @@ def _excerpt_lines(document: Document, query_words: Sequence[str], length: int) 
 
 
 def _distinctive_lines(lines: Iterable[str], vocabulary: Vocabulary) -> set[str]:
-    """The lines with a word that a fair part of the collection lacks."""
+    """Return the lines with a word that over a quarter of the collection's pages lack."""
     tokenized = {line: tokenizer.tokenize(line)[:20] for line in lines}
     vocabulary.look_up(word for each in tokenized.values() for word in each)
     most = 0.75 * vocabulary.page_count
@@ -114,7 +129,10 @@ def _distinctive_lines(lines: Iterable[str], vocabulary: Vocabulary) -> set[str]
 
 
 def _candidates(counts: TermCounts, query_stems: set[str]) -> list[str]:
-    """What several pages share, or all that there is where they share too little."""
+    """Return the keys worth scoring: meta keywords, and terms that several pages share.
+
+    If those are too few, all single words are added. Terms made only of query words are left out.
+    """
     keys = counts.keywords | {key for key, pages in counts.pages.items() if len(pages) > 1}
     if len(keys) < _MIN_CANDIDATES:
         keys |= {key for key in counts.pages if " " not in key}
@@ -123,15 +141,24 @@ def _candidates(counts: TermCounts, query_stems: set[str]) -> list[str]:
 
 
 def _specificity(pages: int, all_pages: int, for_query: bool) -> float:
-    """A query's results are told from the other pages. A collection is what its pages share."""
+    """Return an IDF-like factor for a term that `pages` of the collection's pages have.
+
+    A query's cloud should show what sets its results apart from other pages, so it favours rare
+    terms strongly. A collection's cloud should show what its pages share, so it does so less.
+    """
     if for_query:
         return min(math.log(all_pages / pages) + 0.25, 3)
-    # On a small site the common words are its subject. On a large one, many are just language.
+    # On a small site the common words are its subject. On a large one, many of them are just common
+    # words of the language.
     return math.pow(min(math.log1p(all_pages / pages), 2.5), min(math.log10(all_pages) / 3, 1))
 
 
 def _support(counts: TermCounts, key: str) -> float:
-    """One page's term may be chance, and so may two pages' phrase, unless the owner chose it."""
+    """Return a factor for how well the pages attest the term.
+
+    A term on one page may be there by chance, and so may a phrase on two, unless the owner chose it
+    as a meta keyword.
+    """
     pages, is_phrase = len(counts.pages[key]), " " in key
     if is_phrase and pages > 2:
         return _PHRASE_FACTOR
@@ -143,7 +170,10 @@ def _support(counts: TermCounts, key: str) -> float:
 
 
 def _is_template(counts: TermCounts, key: str, share: float, all_pages: int) -> bool:
-    """`share` is the part of the collection that has the term's rarest word."""
+    """Tell whether a term is on nearly every page, and so belongs to the site's template.
+
+    `share` is the fraction of the collection's pages that have the term's rarest word.
+    """
     in_sample = len(counts.pages[key]) / counts.page_count if " " in key else 1
     return all_pages >= 10 and share > 0.8 and in_sample > 0.8
 
@@ -151,9 +181,10 @@ def _is_template(counts: TermCounts, key: str, share: float, all_pages: int) -> 
 def _redundant_terms(
     scores: Mapping[str, float], counts: TermCounts, query_stems: set[str]
 ) -> set[str]:
-    """The terms that add little: parts that are seldom seen outside their phrases.
+    """Return the terms that add little because they overlap another term.
 
-    Where a phrase may be chance, or adds only the query's words to its part, it is the phrase.
+    Usually that is a part of a phrase, if it is seldom seen outside its phrases. The phrase is the
+    redundant one instead if it may be chance, or adds only query words to its part.
     """
     redundant = set()
     inside: dict[str, set[int]] = defaultdict(set)

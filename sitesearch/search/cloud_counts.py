@@ -1,4 +1,4 @@
-"""The words and short phrases of some pages, counted by their stems."""
+"""Count the candidate terms of the word cloud: words and short phrases, grouped by stem."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,29 +11,37 @@ from sitesearch.index.analysis import clean_labels
 from sitesearch.model.document import Document
 from sitesearch.search.stopwords import is_stop_word
 
-HEADINGS_PER_PAGE = 12  # of each page
+HEADINGS_PER_PAGE = 12
 _KEYWORD_WEIGHT, _TITLE_WEIGHT, _HEADING_WEIGHT, _TEXT_WEIGHT = 5.0, 4.0, 2.0, 1.0
-# Words with only spaces between them; then what may be words in Japanese and Chinese.
+# Sequences of words that no punctuation interrupts, apart from hyphens and apostrophes.
 _WORD = r"[^\W\d][\w\u0300-\u036f\u0900-\u0963+#]*"
 _WORD_SEQUENCE = re.compile(f"{_WORD}(?:[ '’-]{_WORD})*")
+# Runs of Japanese, Chinese or Korean characters that are likely to be words.
 _UNSPACED_WORD = re.compile("[\u30a1-\u30fa\u30fc]{3,12}|[\u4e00-\u9fff]{2,4}|[\uac00-\ud7a3]{2,6}")
 
 
 class TermCounts:
-    """A term's key is its stems. Each page counts once, by where the term stands in it."""
+    """The weights, pages and spellings of the terms in a set of pages.
+
+    A term's key is its stems. Each page counts a term once, with the weight of the most prominent
+    place that has it: meta keywords, title, headings and description, or text.
+    """
 
     def __init__(self) -> None:
         self.page_count = 0
         self.weights: dict[str, float] = defaultdict(float)
         self.pages: dict[str, list[int]] = defaultdict(list)
         self.keywords: set[str] = set()
-        self.in_labels: set[str] = set()  # the terms that some title, heading or keyword holds
+        self.in_labels: set[str] = set()  # the terms in some title, heading, description or keyword
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._prose: list[str] = []
         self._capitalises_nouns = False
 
     def add(self, document: Document, lines: Collection[str], page_weight: float) -> None:
-        """`lines` are those of the page's text and headings that count."""
+        """Count one page's terms, with their weights multiplied by `page_weight`.
+
+        Of the page's description, headings and body, only what is in `lines` is counted.
+        """
         key_of = _key_function(stemmer := tokenizer.stemmer_name(document.language))
         self._capitalises_nouns |= stemmer == "german"
         labels = clean_labels(
@@ -66,7 +74,10 @@ class TermCounts:
         return min(counts, key=lambda text: (-counts[text], text))
 
     def display_text(self, key: str) -> str:
-        """The commonest spelling, without the capitals that only headings and sentences gave it."""
+        """Return the term's commonest spelling, for the cloud to show.
+
+        Capitals that come only from headings or from the start of a sentence are removed.
+        """
         commonest = self.commonest_spelling(key)
         words, keys = commonest.split(), key.split()
         if len(words) != len(keys) or (len(keys) > 1 and commonest.isupper()):
@@ -75,6 +86,7 @@ class TermCounts:
         return commonest if any(map(str.istitle, plain)) else " ".join(plain)
 
     def _natural_case(self, word: str, key: str) -> str:
+        """Return the word in lower case, unless the pages use it as a name or an acronym."""
         spellings = self._spellings.get(key, ())
         if sum(map(str.islower, spellings)) > len(spellings) / (8 if word.istitle() else 4):
             return word.lower()
@@ -85,7 +97,7 @@ class TermCounts:
 
 
 def _keyword_key(keyword: str, key_of: Callable[[str], str]) -> str:
-    """Its stop words stay: "day out" is not "day"."""
+    """Return the key of a meta keyword. Stop words stay in it, since "day out" is not "day"."""
     words = keyword.split()
     if not any(key_of(word) or tokenizer.is_unspaced(word) for word in words):
         return ""
@@ -93,7 +105,7 @@ def _keyword_key(keyword: str, key_of: Callable[[str], str]) -> str:
 
 
 def _ngrams(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
-    """Each run of one to three words that is free of stop words, with its key."""
+    """Yield the key and spelling of each run of one to three words that has no stop word."""
     if not text.isascii():
         yield from ((word, word) for word in _UNSPACED_WORD.findall(text))
         text = text.replace("\u00ad", "")
@@ -113,7 +125,10 @@ def _ngrams(text: str, key_of: Callable[[str], str]) -> Iterator[tuple[str, str]
 
 @cache
 def _key_function(stemmer: str) -> Callable[[str], str]:
-    """From a spelling to its stems, or to nothing for a word that says nothing."""
+    """Return a cached function from a word to its key.
+
+    The key is "" for a word that does not belong in a cloud, such as a stop word or a vague word.
+    """
     vague = set(files(__package__).joinpath("vague_words.txt").read_text().split())
 
     def key_of(spelling: str) -> str:

@@ -1,4 +1,7 @@
-"""Checked changes to a collection's synonyms, pins and boosts."""
+"""Validate and apply the owner's changes to a collection's synonyms, pins and boosts.
+
+Each public function returns a new `Tuning`, or raises a ConfigError that names the remedy.
+"""
 
 from collections.abc import Sequence
 
@@ -15,6 +18,7 @@ LOWEST_BOOST, HIGHEST_BOOST = 0.01, 100
 
 
 def add_synonyms(tuning: Tuning, members: Sequence[str]) -> Tuning:
+    """Add a group of synonyms, in place of any group that has the same members."""
     group = tuple({_checked_words(member): " ".join(member.split()) for member in members}.values())
     if len(group) < 2:
         raise ConfigError("Give two or more different words or phrases, such as: sofa couch")
@@ -24,7 +28,7 @@ def add_synonyms(tuning: Tuning, members: Sequence[str]) -> Tuning:
 
 
 def remove_synonyms(tuning: Tuning, member: str) -> Tuning:
-    """Without every group that has this word or phrase."""
+    """Remove every group of synonyms that has this word or phrase."""
     kept = tuple(
         group
         for group in tuning.synonyms
@@ -36,7 +40,7 @@ def remove_synonyms(tuning: Tuning, member: str) -> Tuning:
 
 
 def pin(tuning: Tuning, query: str, urls: Sequence[str]) -> Tuning:
-    """With these pages first for the query, in place of any others."""
+    """Put these pages first for the query, in place of any that were pinned for it before."""
     if not 0 < len(urls) <= MAX_PINNED:
         raise ConfigError(f"Pin from 1 to {MAX_PINNED} pages for one query.")
     pinned = tuple(dict.fromkeys(map(_checked_url, urls)))
@@ -50,6 +54,7 @@ def unpin(tuning: Tuning, query: str) -> Tuning:
 
 
 def boost(tuning: Tuning, prefix: str, factor: float) -> Tuning:
+    """Multiply the scores of the pages whose path starts with `prefix` by `factor`."""
     if not LOWEST_BOOST <= factor <= HIGHEST_BOOST:
         raise ConfigError(
             f"The factor is {factor:g}. Use {LOWEST_BOOST} to {HIGHEST_BOOST}: "
@@ -71,6 +76,7 @@ def unboost(tuning: Tuning, prefix: str) -> Tuning:
 
 
 def _other_pins(tuning: Tuning, query: str) -> dict[str, tuple[str, ...]]:
+    """Return the pins of every query but this one, comparing queries by their folded words."""
     key = _checked_words(query)
     return {
         other: urls

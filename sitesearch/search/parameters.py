@@ -1,4 +1,4 @@
-"""The `filter`, `facet` and `sort` parameters, as the command line and the API take them."""
+"""Parse the `filter`, `facet` and `sort` parameters of the command line and the API."""
 
 import calendar
 import math
@@ -33,15 +33,17 @@ def parse_request(
     sort: str = "",
     with_body: bool = False,
 ) -> SearchRequest:
+    """Build a search request from parameters as they were typed, or raise BadRequest."""
     return SearchRequest(
         q, limit, page, parse_filters(filters), parse_facets(facets), parse_sort(sort), with_body
     )
 
 
 def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
-    """Read `dir1:blog`, `-dir1:blog`, `price:10..20` and `published_at:>=2024-01-31`.
+    """Parse filters such as `dir1:blog`, `-dir1:blog`, `price:10..20` and `price:>=10`.
 
-    Several values for one field are alternatives.
+    Ranges may also be of dates, as in `published_at:>=2024-01-31`. Several values for one field
+    become one filter that matches any of them.
     """
     values: dict[tuple[str, bool], list[str]] = {}
     ranges = []
@@ -61,13 +63,13 @@ def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
 
 
 def parse_facets(texts: Iterable[str]) -> tuple[str, ...]:
-    """Field names, given one at a time or with commas between them."""
+    """Parse field names, given one at a time or separated by commas."""
     names = (name.strip() for text in texts for name in text.split(","))
     return tuple(dict.fromkeys(_checked_field(name) for name in names if name))
 
 
 def parse_sort(text: str) -> Sort | None:
-    """Read `price`, `price:asc`, `price:desc` or `-price`. Nothing, or `relevance`, is no sort."""
+    """Parse `price`, `price:asc`, `price:desc` or `-price`. Return None to sort by relevance."""
     name, _, direction = map(str.strip, text.partition(":"))
     if name in ("", "relevance", "_score"):
         return None
@@ -79,7 +81,7 @@ def parse_sort(text: str) -> Sort | None:
 
 
 def parse_range(field: str, low: str = "", high: str = "", negated: bool = False) -> Range:
-    """The range between two numbers or ISO 8601 dates. An empty bound is open."""
+    """Parse the range between two numbers or ISO 8601 dates. An empty bound sets no limit."""
     return Range(
         field,
         _bound(field, low) if low else None,
@@ -89,6 +91,7 @@ def parse_range(field: str, low: str = "", high: str = "", negated: bool = False
 
 
 def _range_in(field: str, value: str, negated: bool) -> Range | None:
+    """Return the range that a filter's value expresses, or None if it is an ordinary value."""
     if comparison := _COMPARISON.fullmatch(value):
         sign, bound = comparison.groups()
         edge = _bound(field, bound, end_of_day=sign in (">", "<="))
@@ -98,7 +101,7 @@ def _range_in(field: str, value: str, negated: bool) -> Range | None:
             )
         return Range(field, None, edge if "=" in sign else math.nextafter(edge, -math.inf), negated)
     low, dots, high = map(str.strip, value.partition(".."))
-    # Dots also stand in ordinary values, such as "Wait...".
+    # Dots also occur in ordinary values, such as "Wait...".
     if dots and (field in DATE_FIELDS or as_number(low) is not None or as_number(high) is not None):
         return parse_range(field, low, high, negated)
     is_period = _is_day(_day(field, value, last=False))
@@ -106,7 +109,7 @@ def _range_in(field: str, value: str, negated: bool) -> Range | None:
 
 
 def _day(field: str, text: str, last: bool) -> str:
-    """The first or last day of a year or a month, in a date field. Other text stays as it is."""
+    """Expand a year or a month in a date field to its first or last day. Keep any other text."""
     if field not in DATE_FIELDS or not (period := _YEAR_OR_MONTH.fullmatch(text)):
         return text
     year, month = int(period[1]), int(period[2] or (12 if last else 1))

@@ -1,4 +1,4 @@
-"""What a visitor typed: words, "quoted phrases" and -exclusions. All else is plain text."""
+"""Parse a query into words, "quoted phrases" and -exclusions. There is no other syntax."""
 
 import re
 
@@ -16,20 +16,26 @@ _LEADING_DOT = re.compile(r"(?<![\w.])\.(\w+)")
 
 
 class QueryWord(Struct, frozen=True):
-    text: str  # folded
-    typed: str  # the word, or the unspaced run, as it stands in the query
+    """One word of a query, and where it was typed."""
+
+    text: str  # the folded word
+    typed: str  # the word as typed; for a bigram of an unspaced script, the whole run
+    # The offset of `typed` in the query.
     start: int
     before: str  # the character that precedes it, if any
 
 
 class ParsedQuery(Struct, frozen=True):
-    words: tuple[QueryWord, ...]  # those to find, quoted or not, in order
-    phrases: tuple[range, ...]  # which of them are quoted
+    """The words of a query, and what its syntax says about them."""
+
+    words: tuple[QueryWord, ...]  # the words to find, quoted or not, in order
+    phrases: tuple[range, ...]  # the positions in `words` of each quoted phrase
     excluded: tuple[tuple[str, ...], ...]
-    with_leading_dot: frozenset[str]  # the words that were typed with a dot at their start
+    with_leading_dot: frozenset[str]  # words typed like ".NET"
 
 
 def parse(query: str) -> ParsedQuery:
+    """Parse a query. Any text is valid, and words after the first MAX_WORDS are ignored."""
     wanted: list[QueryWord] = []
     phrases, excluded = [], []
     remaining = MAX_WORDS

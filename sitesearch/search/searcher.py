@@ -1,4 +1,4 @@
-"""From a request to an answer, on either engine."""
+"""Answer search, suggestion and word cloud requests, on either engine."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
@@ -31,28 +31,33 @@ from sitesearch.search.snippets import Highlighter
 from sitesearch.search.tuning import find_synonyms, path_boosts, pinned_ids
 from sitesearch.search.vocabulary import Vocabulary
 
-# Each pin's score is this many times the next one's, which no boost or prior can make up.
+# Each pinned page scores this many times the next one, a gap that no boost or prior can close.
 _PIN_SCORE_RATIO = 2.0
 _LOWEST_PIN_SCORE = 1e9
 
 
 class Searcher:
-    """Threads may share one for as long as they like: it always sees the current index."""
+    """Answers requests from one collection's index.
+
+    Threads may share an instance for any length of time, since it always reads the current index.
+    """
 
     def __init__(self, index: Index) -> None:
         self.index = index
         self._stemmers = frozenset([DEFAULT_STEMMER])
 
     def search(self, request: SearchRequest, tuning: Tuning) -> SearchAnswer:
+        """Answer a complete query, correcting typos and falling back to partial matches."""
         search = self._new_search(request, tuning)
         return search.answer(search.full_query_results())
 
     def suggest(self, request: SearchRequest, tuning: Tuning) -> SearchAnswer:
-        """Search while the last word is still being typed."""
+        """Answer a query whose last word is still being typed."""
         search = self._new_search(request, tuning)
         return search.answer(search.prefix_results())
 
     def cloud(self, request: SearchRequest, tuning: Tuning) -> CloudAnswer:
+        """Return the word cloud of the query's top results, or of a sample if it is empty."""
         sample = SearchRequest(request.q, cloud.TOP_PAGES, filters=request.filters)
         search = self._new_search(sample, tuning)
         results = search.full_query_results() if request.q.strip() else search.sample_results()
@@ -69,7 +74,7 @@ class Searcher:
 
 
 class _SearchExecution:
-    """One request on its way, as the query is corrected and loosened."""
+    """The state of one request, while its query is corrected, run and loosened."""
 
     def __init__(self, request: SearchRequest, tuning: Tuning, vocabulary: Vocabulary) -> None:
         self._request, self._tuning, self.vocabulary = request, tuning, vocabulary
@@ -79,6 +84,7 @@ class _SearchExecution:
         self._set_query(self._typed)
 
     def full_query_results(self) -> Results:
+        """Try all the words, then the last word as a prefix, then some of the words."""
         if not (self.parsed.words or self.parsed.excluded or self._typed.strip() in ("", "*")):
             return Results()
         self._correct_spelling()
@@ -93,6 +99,7 @@ class _SearchExecution:
         return results
 
     def prefix_results(self) -> Results:
+        """Try the last word as a prefix. If that finds nothing, treat the query as complete."""
         if not self.parsed.words:
             return Results()
         last = self.parsed.words[-1]
@@ -110,11 +117,12 @@ class _SearchExecution:
         return self.full_query_results()
 
     def sample_results(self) -> Results:
-        """A fair sample of the pages: those whose ids, which are hashes, begin alike."""
+        """Return an unbiased sample of the pages that pass the filters."""
         results = self._select(self._builder.match_all_words(), limit=0)
         return self._select(cloud.sample_clause(results.total), limit=2 * cloud.SAMPLE_PAGES)
 
     def answer(self, results: Results) -> SearchAnswer:
+        """Turn the engine's results into the API's answer, with snippets and highlighting."""
         quoted = {position for positions in self.parsed.phrases for position in positions}
         highlighted = [
             word.text
@@ -138,7 +146,10 @@ class _SearchExecution:
         )
 
     def _last_word_may_be_prefix(self) -> bool:
-        """No page has "config", but the visitor will want those with "configuration"."""
+        """Tell whether the last word is unknown, and may be the start of a longer one.
+
+        If no page has "config", the visitor probably wants the pages with "configuration".
+        """
         words = self.parsed.words
         if not words or any(positions.stop == len(words) for positions in self.parsed.phrases):
             return False
@@ -146,6 +157,7 @@ class _SearchExecution:
         return len(last) > MIN_PREFIX_LENGTH and last.isalpha() and not self.vocabulary.exists(last)
 
     def _set_query(self, query: str) -> None:
+        """Parse a query, and find its term statistics, synonyms, word variants and pins."""
         self._query, self.parsed = query, parse(query)
         words = [word.text for word in self.parsed.words]
         variants = word_variants.candidates(query, self.parsed)
@@ -161,7 +173,11 @@ class _SearchExecution:
         self._builder = QueryBuilder(self.parsed, self._synonyms, self.vocabulary)
 
     def _correct_spelling(self, skip_last: bool = False) -> None:
-        """The owner's own words, in a pin or a synonym, are no typos. Nor is what is quoted."""
+        """Replace the query by its spelling correction, if it has one.
+
+        Quoted words are never corrected. Nor are the words of a pin or a synonym, since the owner
+        chose those.
+        """
         if self._pins:
             return
         ranges = [*self.parsed.phrases, *(synonym.positions for synonym in self._synonyms)]
@@ -172,6 +188,7 @@ class _SearchExecution:
             self._set_query(corrected)
 
     def _select(self, clause: Clause, limit: int | None = None) -> Results:
+        """Run a clause with the request's pins, filters, exclusions, boosts, paging and sort."""
         request, sort = self._request, self._request.sort
         if self._pins:
             clause = DisMax((clause, *_pin_clauses(self._pins)))
@@ -232,6 +249,7 @@ def _pin_clauses(identifiers: Sequence[str]) -> Iterator[Clause]:
 
 
 def _filter_clause(given: Filter | Range) -> Clause:
+    """Return the clause for a filter. The caller applies any negation."""
     field = qualified_field(given.field)
     if isinstance(given, Range):
         return structs.replace(given, field=field, negated=False)

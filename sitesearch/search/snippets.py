@@ -1,4 +1,4 @@
-"""The passage of a page that best shows why it matched, with the words marked."""
+"""Choose the passage of a page that best shows why it matched, and highlight the query in it."""
 
 import re
 from bisect import bisect_right
@@ -11,10 +11,11 @@ from sitesearch.index import tokenizer
 from sitesearch.model.document import Document, Section
 
 SNIPPET_LENGTH = 220
-_CONTEXT_BEFORE = 60  # how much may stand before the first marked word
-_MAX_OFFSETS = 8  # how many occurrences of a word are weighed
-_MAX_FALLBACK_OFFSETS = 1000  # and how many are looked at if none of those is the word
-# Factors for a place: with the whole query, in a heading, and the most that `_prominence` gives
+_CONTEXT_BEFORE = 60  # the most characters shown before the match
+_MAX_OFFSETS = 8  # how many occurrences of a word are scored as the snippet's position
+_MAX_FALLBACK_OFFSETS = 1000  # how many are tried if none of those is a real match
+# Factors for the score of an offset: near the whole query as a phrase, in a heading, and the
+# highest that `_prominence` returns.
 _PHRASE_BOOST, _HEADING_BOOST, _MAX_PROMINENCE = 1.5, 1.35, 1.3
 _UNPUNCTUATED_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
@@ -24,21 +25,25 @@ _FOLD_LATIN_1 = bytes(
 
 
 class Highlighter:
-    """Made for one query and one language."""
+    """Makes snippets and highlights text, for one query and the pages of one language."""
 
     def __init__(self, idfs: Mapping[str, float], prefix: str, language: str) -> None:
-        """`rarities` holds the folded words in the query's order."""
+        """`idfs` maps each folded query word, in the query's order, to its IDF.
+
+        Words that start with `prefix` are highlighted too, unless it is empty.
+        """
         self._stem = tokenizer.stemmer(stemmer := tokenizer.stemmer_name(language))
         self._endings_vary = stemmer != "english"
         self._stems = set(map(self._stem, idfs))
         self._prefix = prefix
         self._phrase = " ".join(idfs)
-        # What every form of a word begins with. Looking for that is far cheaper than stemming.
+        # A word's root is the prefix that all its inflections share. Searching a page for the roots
+        # is far cheaper than stemming the page.
         self._roots = {self._root(word): idf for word, idf in idfs.items()}
         self._marked = tokenizer.Memo(self._mark_chunk).__getitem__
 
     def mark(self, text: str) -> str:
-        """`text` as HTML."""
+        """Return `text` as escaped HTML, with the matching words in `<mark>` elements."""
         text = " ".join(text.split())
         folded = tokenizer.fold(text)
         if len(folded) != len(text):
@@ -56,10 +61,10 @@ class Highlighter:
         return html + escape(text[done:])
 
     def snippet_for(self, document: Document) -> tuple[str, Section | None]:
-        """The snippet as HTML, and the section that it comes from."""
+        """Return the page's snippet as HTML, and the section to link to, if any."""
         body = document.body
         text_start = _text_start(document)
-        # Someone who asks for a page by its title wants the whole page.
+        # Someone who searches for a page's title wants the whole page, not one of its sections.
         title_matches = self._has_all_words(document.title)
         at = self._best_offset(document, text_start, title_matches)
         section = None if at is None or title_matches else _section_at(document, at)
@@ -74,7 +79,10 @@ class Highlighter:
         return "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor), section
 
     def _best_offset(self, document: Document, text_start: int, take_first: bool) -> int | None:
-        """Where in the body, from `opening` on, the best match is, or else the `first` good one."""
+        """Return the offset of the best match in the body from `text_start` on, if there is one.
+
+        With `take_first`, prominence is ignored and the first good match wins.
+        """
         body = document.body
         folded = _roughly_folded(body)
         if not body.isascii() and not all(root in folded for root in self._roots):
@@ -103,7 +111,10 @@ class Highlighter:
         return _original_offset(body, folded, best)
 
     def _prominence(self, folded: str, at: int) -> float:
-        """A label or a defined term is a short line, or starts its line."""
+        """Return a factor that favours a match in a short line, or at the start of a line.
+
+        Such a match is likely to be a label or a defined term.
+        """
         start = folded.rfind("\n", 0, at) + 1
         end = folded.find("\n", at)
         short = 0 <= end - start <= len(self._phrase) + 25
@@ -112,7 +123,7 @@ class Highlighter:
     def _heading_offsets(
         self, document: Document, folded: str, roots: Sequence[str], text_start: int
     ) -> list[int]:
-        """Where the rarest word stands in a section's heading."""
+        """Return the offsets at which the rarest word occurs in section headings."""
         if not roots or len(folded) != len(document.body):
             return []
         offsets = (
@@ -123,7 +134,9 @@ class Highlighter:
     def _candidate_offsets(
         self, folded: str, roots: Sequence[str], text_start: int
     ) -> Iterator[int]:
-        """The first few of the whole query, of each root, and of each root that starts a line."""
+        """Yield the first few offsets of the whole query, of each root, and of each at a line
+        start.
+        """
         for needle in dict.fromkeys([self._phrase, *roots, *(f"\n{root}" for root in roots)]):
             at = text_start - 1 - (text_start > 0 and needle.startswith("\n"))
             for _ in range(_MAX_OFFSETS if roots else 0):
@@ -134,7 +147,11 @@ class Highlighter:
     def _fallback_offset(
         self, body: str, folded: str, roots: Sequence[str], text_start: int
     ) -> int | None:
-        """For a root that mostly lies inside other words, as "c" does, or in an identifier."""
+        """Scan further for a match, when none of the candidate offsets was one.
+
+        That happens for a root that mostly occurs inside other words, as "c" does, and for a part
+        of a camel-case identifier.
+        """
         for root in roots:
             for found in islice(
                 re.compile(re.escape(root)).finditer(folded, text_start), _MAX_FALLBACK_OFFSETS
@@ -146,12 +163,14 @@ class Highlighter:
         return None
 
     def _is_match(self, folded: str, at: int) -> bool:
+        """Tell whether a word that would be highlighted starts at this offset."""
         if folded[at - 1 : at].isalpha() and not tokenizer.is_unspaced(folded[at]):
             return tokenizer.is_unspaced(folded[at - 1])
         word = tokenizer.WORD.match(folded, at, at + tokenizer.MAX_WORD_LENGTH)
         return word is not None and "<" in self._marked(word[0])
 
     def _has_all_words(self, text: str) -> bool:
+        """Tell whether `text` has the root of every query word, and at least one real match."""
         folded = tokenizer.fold(text)
         if not text or not all(root in folded for root in self._roots):
             return False
@@ -165,6 +184,7 @@ class Highlighter:
         return self.mark(_UNPUNCTUATED_LINE_END.sub(" · ", text[start:end].strip())) + more
 
     def _mark_chunk(self, chunk: str) -> str:
+        """Highlight one run of text that has no spaces, merging matches that touch or overlap."""
         if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
             return f"<mark>{chunk}</mark>" if self._matches(chunk.lower()) else chunk
         html, done = "", 0
@@ -195,6 +215,7 @@ class Highlighter:
         return self._stem(word) in self._stems or word.startswith(self._prefix or " ")
 
     def _root(self, word: str) -> str:
+        """Return the prefix that the word's inflections are expected to share."""
         stem = self._stem(word)
         root = commonprefix([word, stem])  # noqa: RUF071
         # The stem "polici" has the forms "policy" and "policies".
@@ -204,18 +225,18 @@ class Highlighter:
 
 
 def _roughly_folded(text: str) -> str:
-    """Ten times as quick as `fold`, and as good for most words of Western languages."""
+    """Fold ten times as fast as `fold`, and as well for most words of Western languages."""
     return text.encode("latin-1", "replace").translate(_FOLD_LATIN_1).decode("latin-1")
 
 
 def _text_start(document: Document) -> int:
-    """Where the body begins, after a first line that only repeats the title."""
+    """Return the offset in the body after a first line that only repeats the title, or 0."""
     first, line_end, _ = document.body[: len(document.title) + 1].partition("\n")
     return len(first) + 1 if line_end and first in document.title else 0
 
 
 def _section_at(document: Document, at: int) -> Section | None:
-    """The last heading before `at` that can be linked to, unless it is the page's own."""
+    """Return the last section before `at` that has an anchor, unless it is the page's title."""
     passed = bisect_right(document.sections, at, key=lambda section: section.start)
     linked = next((s for s in reversed(document.sections[:passed]) if s.anchor), None)
     if linked and linked is document.sections[0] and linked.title in document.title:
@@ -224,7 +245,10 @@ def _section_at(document: Document, at: int) -> Section | None:
 
 
 def _original_offset(body: str, folded: str, at: int) -> int:
-    """Where a place in the folded text lies in the body. Folding keeps the lines."""
+    """Map an offset in the folded text back to the body.
+
+    Folding keeps the line breaks, so only the offset within the line has to be estimated.
+    """
     rest = body.split("\n", folded.count("\n", 0, at))[-1]
     offset = at - folded.rfind("\n", 0, at) - 1
     estimate = offset

@@ -1,4 +1,8 @@
-"""Typos, corrected from the site's own words. A word that any page has is never touched."""
+"""Correct typos in a query, using the site's own words as the dictionary.
+
+A word that any page has is never changed. An edit is one letter added, dropped or changed, or two
+adjacent letters swapped.
+"""
 
 import math
 from collections.abc import Container, Sequence
@@ -18,7 +22,7 @@ _MAX_CANDIDATES = 6
 def correct(
     query: str, parsed: ParsedQuery, vocabulary: Vocabulary, skipped: Container[int]
 ) -> str:
-    """`query` with its unknown words replaced. `spared` holds the places of words to leave."""
+    """Return `query` with its unknown words corrected, except at the positions in `skipped`."""
     known = [word.text for word in parsed.words if vocabulary.exists(word.text)]
     unknown = [
         word
@@ -37,10 +41,12 @@ def correct(
 
 
 def _replacement(word: QueryWord, context: Sequence[str], vocabulary: Vocabulary) -> str:
+    """Return the best correction of an unknown word, or "" if there is none."""
     text = word.text
     letters = sum(map(str.isalpha, text))
     closest = _closest(text, 1, context, vocabulary) if letters >= _MIN_LETTERS else ""
-    # "email" is "e-mail" rather than a slip for "mail". A last "s" is only a plural or a slip.
+    # A correction that only drops the first or last letter comes after splitting: "email" is
+    # "e-mail" rather than a typo for "mail". But a last "s" is only a plural or a typo.
     if closest and (closest not in (text[1:], text[:-1]) or text == f"{closest}s"):
         return closest
     return (
@@ -52,7 +58,12 @@ def _replacement(word: QueryWord, context: Sequence[str], vocabulary: Vocabulary
 
 
 def _closest(typo: str, max_edits: int, context: Sequence[str], vocabulary: Vocabulary) -> str:
-    # Another number is another product, version or error code, and no slip of spelling.
+    """Return the likeliest indexed word within `max_edits` edits of the typo, or "".
+
+    Candidates are scored by their document frequency, the kind of edit, and how often they occur on
+    a page with the query's known words, which are in `context`.
+    """
+    # Digits are never corrected: another number means another product, version or error code.
     similar = vocabulary.index.fuzzy_words(typo, max_edits)
     candidates = sorted(word for word in similar if _digits(word) == _digits(typo))
     if max_edits > 1:  # or "replication" would become "application"
@@ -73,23 +84,27 @@ def _closest(typo: str, max_edits: int, context: Sequence[str], vocabulary: Voca
 
 
 def _edit_likelihood(typo: str, word: str) -> float:
-    """People drop or swap letters more often than they change them, and seldom the first."""
+    """Score how likely it is that someone who meant `word` typed `typo`.
+
+    People drop or swap letters more often than they change them, and seldom mistype the first.
+    """
     letters = iter(word)
     dropped = all(letter in letters for letter in typo)
     return 2 * (dropped or sorted(typo) == sorted(word)) + 2 * (typo[0] == word[0])
 
 
 def _split_identifier(word: QueryWord, vocabulary: Vocabulary) -> str:
-    """An identifier that no page has whole, such as `user_name`."""
+    """Split an unknown identifier such as `user_name`, if a page has its parts as a phrase."""
     parts = tokenizer.identifier_parts(word.typed)
     return " ".join(parts) if parts and _is_phrase(parts, vocabulary) else ""
 
 
 def _split_joined_words(text: str, vocabulary: Vocabulary) -> str:
-    """Two words that lost the space, hyphen, dot or apostrophe between them."""
+    """Split two words that were typed without their space, hyphen, dot or apostrophe."""
     cuts = range(1, len(text)) if text.isalpha() and len(text) >= _MIN_LETTERS else ()
     halves = sorted(((text[:cut], text[cut:]) for cut in cuts), key=lambda h: -min(map(len, h)))
-    # "apart" and "atone" are words of their own, which this site happens to lack.
+    # Do not split off a short stop word: "apart" and "atone" are words of their own, which this
+    # site happens to lack.
     halves = [
         h for h in halves if len(h[0]) > 2 or not is_stop_word(h[0], tokenizer.DEFAULT_STEMMER)
     ]

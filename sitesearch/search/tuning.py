@@ -1,4 +1,4 @@
-"""The owner's synonyms, pins and boosts, as they bear on one query."""
+"""Find the synonyms, pins and boosts of a collection that apply to one query."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -18,14 +18,16 @@ _MAX_ALTERNATIVES = 10
 
 
 class Synonym(Struct, frozen=True):
-    positions: range  # which of the query's words it stands for
+    """A run of the query's words, and the other words or phrases that may match in its place."""
+
+    positions: range  # the positions of the run in the query's words
     alternatives: tuple[Words, ...]
 
 
 def find_synonyms(
     query: Sequence[str], groups: tuple[Words, ...], stemmers: frozenset[str]
 ) -> list[Synonym]:
-    """The longest runs of words that have synonyms, in whatever inflection."""
+    """Find the longest runs of query words that have synonyms, in any inflection."""
     tables = [
         (tuple(map(tokenizer.stemmer(name), query)), _synonym_table(groups, name))
         for name in sorted(stemmers)
@@ -44,6 +46,7 @@ def find_synonyms(
 
 
 def pinned_ids(query: str, pins: Mapping[str, Sequence[str]]) -> list[str]:
+    """Return the ids of the pages that are pinned for the query, in their pinned order."""
     typed = _query_key(query)
     urls = [
         url
@@ -55,7 +58,10 @@ def pinned_ids(query: str, pins: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def path_boosts(boosts: Mapping[str, float]) -> tuple[tuple[Clause, float], ...]:
-    """The longest prefix comes first, and so decides."""
+    """Return a clause and a factor for each boosted path.
+
+    The longest prefix comes first, because only the first boost that matches a page applies.
+    """
     paths = {boosted_path(prefix): factor for prefix, factor in boosts.items()}
     return tuple(
         ((Term if path.endswith("/") else Prefix)(Field.PATHS, path), paths[path])
@@ -64,7 +70,7 @@ def path_boosts(boosts: Mapping[str, float]) -> tuple[tuple[Clause, float], ...]
 
 
 def boosted_path(prefix: str) -> str:
-    """The prefix as indexed paths spell it."""
+    """Normalise a path prefix or a URL to the form in which paths are indexed."""
     url = normalise(prefix) or normalise(f"http://host/{prefix.lstrip('/')}") or ""
     return split(url)[1][:MAX_PATH_LENGTH]
 
@@ -76,6 +82,7 @@ def _query_key(query: str) -> Words:
 
 @lru_cache(maxsize=64)
 def _synonym_table(groups: tuple[Words, ...], stemmer: str) -> dict[Words, list[Words]]:
+    """Map the stems of each member of a synonym group to the group's other members."""
     table: dict[Words, list[Words]] = {}
     for group in groups:
         members = [member for member in map(_query_key, group) if member]

@@ -1,4 +1,8 @@
-"""What the index knows of words: their stems in its languages, and how rare they are."""
+"""Term statistics for a query's words: their stems in each language, frequencies and IDF.
+
+A collection can mix languages and a query's language is unknown, so each word is stemmed with every
+stemmer that the index uses.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,18 +16,24 @@ from sitesearch.search.stopwords import is_stop_word
 
 
 class Vocabulary:
-    """Made for one request. `learn` words before asking about them, many at a time."""
+    """Caches term statistics for one request, and builds the clauses that match a word.
+
+    Call `look_up` on words before passing them to any other method. Each call can cost a request to
+    the engine, so pass many words at a time.
+    """
 
     def __init__(self, index: Index, stemmers: frozenset[str]) -> None:
-        """`stemmers` is a guess, which spares a second question to the engine when it is right."""
+        """`stemmers` is a guess at the index's stemmers. A wrong guess costs one more request."""
         self.index = index
         self.stemmers = stemmers
         self.page_count = 0
         self._pages_by_stemmer: Mapping[str, int] = {}
         self._doc_freqs: dict[Term, int] = {}
-        self._stems_by_word: dict[str, dict[str, str]] = {}  # by word, its stem from each stemmer
+        # for each word, its stem from each stemmer
+        self._stems_by_word: dict[str, dict[str, str]] = {}
 
     def look_up(self, words: Iterable[str]) -> None:
+        """Get the document frequencies of these words and their stems from the index."""
         new = {word: self._stem(word) for word in words if word not in self._stems_by_word}
         if self.page_count and not new:
             return
@@ -44,22 +54,25 @@ class Vocabulary:
             self.look_up(known)
 
     def stems(self, word: str) -> list[str]:
-        """The word's stems that some page has, the commonest last."""
+        """Return the word's stems that some page has, the commonest last."""
         present = filter(self._stem_doc_freq, dict.fromkeys(self._stems_by_word[word].values()))
         return sorted(present, key=self._stem_doc_freq)
 
     def stemmed_phrases(self, words: Sequence[str]) -> list[tuple[str, ...]]:
-        """The words' stems, in each language in which pages have them all; the commonest last."""
+        """Return the words as stemmed in each language, the commonest last.
+
+        A language is left out if one of its stems is on no page.
+        """
         stemmed = zip(*(self._stems_by_word[word].values() for word in words), strict=True)
         counts = {stems: min(map(self._stem_doc_freq, stems)) for stems in stemmed}
         return sorted(filter(counts.get, counts), key=counts.__getitem__)
 
     def exact_doc_freq(self, word: str) -> int:
-        """How many pages have the word just so."""
+        """Return how many pages have the word in exactly this form, unstemmed."""
         return self._doc_freqs[Term(Field.WORDS, word)]
 
     def doc_freq(self, word: str) -> int:
-        """About how many pages have the word in any form."""
+        """Return about how many pages have the word in any inflection."""
         return max(
             [
                 self.exact_doc_freq(word),
@@ -68,14 +81,22 @@ class Vocabulary:
         )
 
     def exists(self, word: str) -> bool:
-        """Unlike `count`, it is not misled by one language's stem in another's pages."""
+        """Tell whether some page has the word in any inflection.
+
+        Unlike `doc_freq`, this is not misled when the word's stem in one language happens to occur
+        in the pages of another.
+        """
         return bool(
             self.exact_doc_freq(word)
             or (self.doc_freq(word) and self.count_matches(self.word_clause(word)))
         )
 
     def is_stop_word(self, word: QueryWord) -> bool:
-        """A minor language's stop word, such as "die", can be a telling word in the main one."""
+        """Tell whether the word is a stop word in one of the collection's main languages.
+
+        A minor language's stop word, such as the German "die", can be a content word in the main
+        language. So it counts only if it is also common in the collection.
+        """
         is_common = self.doc_freq(word.text) >= self.page_count / 20
         return any(
             is_stop_word(word.typed.lower(), name)
@@ -84,14 +105,18 @@ class Vocabulary:
         )
 
     def idf(self, word: str) -> float:
+        """Return the word's inverse document frequency, as BM25 defines it."""
         return self._bm25_idf(self.doc_freq(word))
 
     def idf_correction(self, word: str, stem: str) -> float:
-        """A factor for BM25, to which a common word would look rare in a minor language."""
+        """Return the factor that replaces the stem's IDF by the word's in a BM25 score.
+
+        Without it, a common word would score as a rare one in the pages of a minor language.
+        """
         return self.idf(word) / self._bm25_idf(self._stem_doc_freq(stem))
 
     def word_clause(self, word: str) -> Clause:
-        """Pages that have the word, as their own language inflects it."""
+        """Match the pages that have the word, in any inflection of the page's own language."""
         forms, choices = self._stems_by_word[word], list[Clause]()
         for stem in self.stems(word):
             term = Term(Field.TEXT, stem, self.idf_correction(word, stem))
@@ -102,11 +127,13 @@ class Vocabulary:
         return dis_max(choices)
 
     def phrase_clause(self, words: Sequence[str]) -> Clause:
+        """Match the pages that have the words side by side, in any inflection."""
         if len(words) == 1:
             return self.word_clause(words[0])
         return dis_max([Phrase(Field.TEXT, stems) for stems in self.stemmed_phrases(words)])
 
     def count_matches(self, clause: Clause) -> int:
+        """Run the clause on the index, and return how many pages match."""
         return self.index.select(Selection(clause=clause, limit=0)).total
 
     def _stem(self, word: str) -> dict[str, str]:

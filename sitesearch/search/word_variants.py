@@ -1,4 +1,7 @@
-"""Other ways to write a run of the query's words: "wi-fi" as "wifi", "2.1" as "v2.1"."""
+"""Expand a query with other ways to write its words: "wi-fi" as "wifi", "2.1" as "v2.1".
+
+A variant is returned as a `Synonym`, so ranking treats it like one of the owner's synonyms.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,12 +12,12 @@ from sitesearch.search.query_parser import ParsedQuery
 from sitesearch.search.tuning import Synonym
 from sitesearch.search.vocabulary import Vocabulary
 
-_MAX_WORDS_FOR_JOINING = 4  # words; with more, the others find the page
+_MAX_WORDS_FOR_JOINING = 4  # in a longer query, the other words are enough to find the page
 _VERSION = re.compile(r"(?<![\w.])[vV]?[0-9]+(?:\.[0-9]+)+")
 
 
 def candidates(query: str, parsed: ParsedQuery) -> list[Synonym]:
-    """Each has one alternative, which no page need have."""
+    """Return the possible variants, each with one alternative, without checking the index."""
     return [*_version_variants(query, parsed), *_joined_variants(parsed)]
 
 
@@ -24,7 +27,7 @@ def confirmed_variants(
     synonyms: Sequence[Synonym],
     vocabulary: Vocabulary,
 ) -> list[Synonym]:
-    """The guesses that the site bears out, where nothing is quoted or has a synonym."""
+    """Keep the variants whose words are indexed and that overlap no quote or synonym."""
     taken = {
         position
         for span in (*parsed.phrases, *(s.positions for s in synonyms))
@@ -46,6 +49,7 @@ def confirmed_variants(
 
 
 def _version_variants(query: str, parsed: ParsedQuery) -> Iterator[Synonym]:
+    """Yield each version number with its leading "v" added or removed."""
     for version in _VERSION.finditer(query):
         positions = [n for n, w in enumerate(parsed.words) if w.start in range(*version.span())]
         if len(positions) > 1:
@@ -55,6 +59,7 @@ def _version_variants(query: str, parsed: ParsedQuery) -> Iterator[Synonym]:
 
 
 def _joined_variants(parsed: ParsedQuery) -> Iterator[Synonym]:
+    """Yield each pair of adjacent words, written as one word."""
     texts = (
         [word.text for word in parsed.words] if len(parsed.words) <= _MAX_WORDS_FOR_JOINING else []
     )

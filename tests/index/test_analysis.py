@@ -1,3 +1,5 @@
+"""Folding, tokenizing and stemming text, and encoding numbers for sorting."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

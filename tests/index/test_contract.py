@@ -1,4 +1,4 @@
-"""What every engine promises."""
+"""The contract of the `Index` interface, tested on every engine."""
 
 import multiprocessing
 import os
@@ -175,6 +175,8 @@ def test_a_failed_swap_leaves_the_old_index(index, environment):
 
 
 class KillingDocuments(list):
+    """Documents that kill the process while it is indexing them."""
+
     def __iter__(self):
         yield doc("/new")
         os.kill(os.getpid(), signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""The server engine: logins, failures, and documents as someone in Kibana sees them."""
+"""The Elasticsearch engine: logins, failures, and documents as someone in Kibana sees them."""
 
 import base64
 import datetime
@@ -28,7 +28,7 @@ from tests.support.engines import doc, engine_environment
 
 
 class Gateway(ThreadingHTTPServer):
-    """Stands before the real server. `rule` may answer a request in its place."""
+    """A proxy in front of the real server. It records requests, and `rule` may answer them."""
 
     def __init__(self, upstream):
         self.requests, self.rule = [], lambda path, body: None
@@ -68,6 +68,7 @@ class Gateway(ThreadingHTTPServer):
 
 @pytest.fixture
 def direct(request, tmp_path):
+    """An environment that reaches the search server without the gateway."""
     with engine_environment(request, tmp_path, "server") as environment:
         yield environment
 
@@ -167,7 +168,7 @@ def test_an_unreachable_server_is_unavailable(tmp_path):
 
 def test_a_certificate_is_verified_against_the_given_authority(direct, tmp_path):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.NameKind.from_rfc4514_string("CN=test")
+    name = x509.Name.from_rfc4514_string("CN=test")
     host = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
     day = datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)

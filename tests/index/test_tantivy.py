@@ -1,3 +1,5 @@
+"""The Tantivy engine: damaged indices, other formats and file permissions."""
+
 import pytest
 
 from sitesearch.config.environment import Environment

@@ -1,3 +1,5 @@
+"""The terms and weights of the word cloud."""
+
 import pytest
 
 from tests.support.engines import ENGINES, doc, indexed_corpus

@@ -1,4 +1,4 @@
-"""`sitesearch search`, `export` and `tuning`, and the checks on tuning."""
+"""The commands `search`, `export` and `tuning`, and the validation of tuning changes."""
 
 import json
 
@@ -12,13 +12,13 @@ from sitesearch.model.errors import ConfigError
 from sitesearch.search import editing
 from tests.support.engines import SITE, doc
 
-ODD = "[red]\x1b[2J\x9b\u2028\u202e"
+CONTROL_TEXT = "[red]\x1b[2J\x9b\u2028\u202e"
 
 
 @pytest.fixture
 def filled(product):
     pages = [
-        doc("/a", f"Sofa {ODD}", f"Intro\nCare\nThe walrus & {ODD}", dir1="shop",
+        doc("/a", f"Sofa {CONTROL_TEXT}", f"Intro\nCare\nThe walrus & {CONTROL_TEXT}", dir1="shop",
             sections=(Section("Care", "care guide", 6),)),
         doc("/b", "Couch"),
     ]  # fmt: skip
@@ -35,10 +35,13 @@ def test_search_shows_ranked_results_as_plain_text(filled):
 
 def test_json_keeps_every_character_and_is_safe_on_a_terminal(filled):
     exported = filled.output("export")
-    assert {json.loads(line)["title"] for line in exported.splitlines()} == {f"Sofa {ODD}", "Couch"}
+    assert {json.loads(line)["title"] for line in exported.splitlines()} == {
+        f"Sofa {CONTROL_TEXT}",
+        "Couch",
+    }
     answered = filled.output("search", "--json", "sofa")
     (hit,) = json.loads(answered)["hits"]
-    assert hit["title"] == f"Sofa {ODD}" and "body" not in hit
+    assert hit["title"] == f"Sofa {CONTROL_TEXT}" and "body" not in hit
     assert not set(exported + answered) & set("\x1b\x9b\u202e")
 
 

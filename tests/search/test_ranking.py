@@ -1,4 +1,4 @@
-"""The order of results, and the owner's say in it."""
+"""The order of results, and how synonyms, pins and boosts change it."""
 
 import pytest
 

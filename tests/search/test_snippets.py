@@ -1,3 +1,5 @@
+"""The choice of a snippet and its section, and the highlighting in it."""
+
 import html
 import re
 

@@ -1,4 +1,4 @@
-"""An index on each engine in turn, and short ways to fill and search it."""
+"""Helpers that create an index on either engine, fill it and search it."""
 
 import urllib.request
 import uuid
@@ -17,10 +17,12 @@ UNTUNED = Tuning()
 
 
 def doc(path, title="", body="", **more):
+    """Return a document at this path of the example site."""
     return Document(url=SITE + path, site=SITE + "/", title=title, body=body, **more)
 
 
 def server_indices(environment):
+    """Return the names of the environment's indices on the search server."""
     listing = f"{environment.elasticsearch_url}/_cat/indices/{environment.index_prefix}*?h=index"
     with urllib.request.urlopen(listing) as reply:
         return reply.read().decode().split()
@@ -34,6 +36,7 @@ def drop_server_indices(environment):
 
 @contextmanager
 def engine_environment(request, folder, engine):
+    """Yield an environment for the engine with its own index prefix, and clean up afterwards."""
     server = request.getfixturevalue("search_server") if engine == "server" else ""
     prefix = f"test-{uuid.uuid4().hex[:8]}"
     environment = Environment(data_dir=folder, elasticsearch_url=server, index_prefix=prefix)
@@ -45,7 +48,7 @@ def engine_environment(request, folder, engine):
 
 
 class Corpus:
-    """Some documents in an index."""
+    """An index of test documents, with shortcuts for searching it."""
 
     def __init__(self, index):
         self.index, self.searcher = index, Searcher(index)
@@ -64,11 +67,13 @@ class Corpus:
 
 
 def paths(answer):
+    """Return the URL path of each hit, in rank order."""
     return [hit.url.removeprefix(SITE) for hit in answer.hits]
 
 
 @contextmanager
 def indexed_corpus(request, tmp_path_factory, documents, engine=None):
+    """Yield a `Corpus` of the documents, on `engine` or else on the fixture's parameter."""
     folder = tmp_path_factory.mktemp("index")
     with (
         engine_environment(request, folder, engine or request.param) as environment,

@@ -1,4 +1,4 @@
-"""Bulk requests of bounded size, with each item of the reply checked."""
+"""Send changes in bulk requests of bounded size, and check each item of the replies."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,7 @@ from sitesearch.model.errors import EngineUnavailable
 
 _REQUEST_BYTES = 4_000_000
 
-Change = tuple[str, bytes]  # an id, and its lines of the request
+Change = tuple[str, bytes]  # a document's id, and its lines in the bulk request
 
 
 def send(
@@ -24,7 +24,10 @@ def send(
     *,
     is_alias: bool,
 ) -> list[Refusal]:
-    """The next request is made ready while the server works on the one before."""
+    """Write the documents and deletions to `target`, and return the changes that failed.
+
+    The next request is built while the server works on the previous one.
+    """
     refusals: list[Refusal] = []
     with ThreadPoolExecutor(1) as executor:
         in_flight = None
@@ -50,6 +53,7 @@ def _requests(changes: Iterable[Change]) -> Iterator[list[Change]]:
 def _changes(
     documents: Iterable[Document], deletions: Sequence[str], refusals: list[Refusal]
 ) -> Iterator[Change]:
+    """Yield the encoded changes. A document that cannot be encoded is added to `refusals`."""
     for identifier in deletions:
         yield identifier, b'{"delete":{"_id":"%s"}}\n' % identifier.encode()
     for document in documents:
@@ -65,11 +69,12 @@ def _changes(
 def _post(
     client: elasticsearch.Elasticsearch, target: str, changes: Sequence[Change], is_alias: bool
 ) -> list[Refusal]:
+    """Send one bulk request, halving it for as long as the server finds it too large."""
     try:
         reply = client.bulk(
             index=target,
             operations=b"".join(lines for _, lines in changes),  # type: ignore[arg-type]
-            # Without it, a write after the index was deleted would make one with no mapping.
+            # Otherwise a write after the index was deleted would create one with no mapping.
             require_alias=is_alias or None,
         )
     except elasticsearch.ApiError as error:
@@ -86,7 +91,7 @@ def _post(
         (outcome,) = item.values()
         if "error" not in outcome:
             continue
-        # These are no fault of the document, which must stay pending.
+        # These errors are not the document's fault. Raising keeps its change pending.
         if outcome["status"] == 404:
             raise EngineUnavailable(f"The index {target} is gone. Run: sitesearch rebuild")
         if outcome["status"] in (401, 403) or "index_closed" in error_cause(outcome):

@@ -1,4 +1,4 @@
-"""The official client, set up from the environment, and its errors in the user's terms."""
+"""Set up the official Elasticsearch client, and turn its errors into messages for the user."""
 
 import logging
 import ssl
@@ -21,7 +21,10 @@ logging.getLogger("elastic_transport").setLevel(logging.ERROR)
 
 
 class _PlainJsonNode(Urllib3HttpNode):
-    """Elasticsearch 8 and OpenSearch refuse the version 9 media types. All three take JSON."""
+    """A transport node that lets the version 9 client talk to other servers.
+
+    Elasticsearch 8 and OpenSearch reject the version 9 media types. All three accept plain JSON.
+    """
 
     def perform_request(  # type: ignore[override]
         self, method: str, target: str, *, headers: HttpHeaders, **more: Any
@@ -37,7 +40,10 @@ class _PlainJsonNode(Urllib3HttpNode):
 
 
 def connect(environment: Environment) -> elasticsearch.Elasticsearch:
-    """A client that threads may share. It makes no request yet, and leaves waiting to callers."""
+    """Return a client that threads may share, without making a request.
+
+    The client does not back off and retry when the server is busy. That is left to callers.
+    """
     options: dict[str, Any] = {}
     if environment.elasticsearch_url and environment.elasticsearch_cloud_id:
         raise ConfigError("ELASTICSEARCH_URL and ELASTICSEARCH_CLOUD_ID are both set. Unset one.")
@@ -58,7 +64,7 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
         return elasticsearch.Elasticsearch(
             node_class=_PlainJsonNode,
             request_timeout=_TIMEOUT,
-            max_retries=1,  # for a kept connection that the server has closed
+            max_retries=1,  # for a keep-alive connection that the server has closed
             retry_on_status=(),
             **options,
         )
@@ -68,7 +74,7 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
 
 
 def server_url(client: elasticsearch.Elasticsearch) -> str:
-    """Where the server is, with no credential."""
+    """Return the URL of the client's server, without credentials."""
     return next(iter(client.transport.node_pool.all())).base_url
 
 
@@ -97,10 +103,12 @@ def translate_errors(client: elasticsearch.Elasticsearch) -> Iterator[None]:
 
 
 def is_temporary(status: int) -> bool:
+    """Tell whether a request that got this HTTP status may succeed if it is sent again."""
     return status in (408, 429) or status >= 500
 
 
 def error_for_status(client: elasticsearch.Elasticsearch, status: int, cause: str) -> Exception:
+    """Return the exception for a failed or unexpected reply, with a remedy in its message."""
     server = f"The search server at {server_url(client)}"
     answer = f"HTTP {status}, {cause}" if cause else f"HTTP {status}"
     if is_temporary(status):
@@ -121,7 +129,7 @@ def error_for_status(client: elasticsearch.Elasticsearch, status: int, cause: st
 
 
 def error_cause(body: Any) -> str:
-    """What an error reply, or an item of a bulk reply, gives as its cause."""
+    """Return the root cause that an error reply or a bulk item gives, or "" if it gives none."""
     error = body.get("error") if isinstance(body, dict) else None
     if not isinstance(error, dict):
         return ""
@@ -132,11 +140,14 @@ def error_cause(body: Any) -> str:
 def split_login(
     url: str, variable: str = "ELASTICSEARCH_URL", usual_port: int = 9200
 ) -> tuple[str, tuple[str, str] | None]:
-    """The address without its login, and the login."""
+    """Split a URL into the URL without its login, and the user and password if it has them.
+
+    `variable` and `usual_port` appear only in the error message for an invalid URL.
+    """
     try:
         parts = urlsplit(url)
         port = parts.port or {"http": 80, "https": 443}[parts.scheme]
-        # An unescaped character in a password would make a part of it pass for the host or path.
+        # An unescaped character in a password would make a part of it parse as the host or path.
         if not parts.hostname or "@" in parts.path + parts.query + parts.fragment:
             raise ValueError
     except (ValueError, KeyError):
@@ -151,6 +162,7 @@ def split_login(
 
 
 def ssl_context_for(file: str) -> ssl.SSLContext:
+    """Return a TLS context that trusts the certificate authorities in a PEM file."""
     try:
         context = ssl.create_default_context(cafile=file)
     except OSError as error:

@@ -1,4 +1,8 @@
-"""A collection on the server: an alias over the current generation of its index."""
+"""The `Index` interface on Elasticsearch or OpenSearch.
+
+Each rebuild makes a new index on the server, called a generation. A collection is an alias that
+points to its current generation.
+"""
 
 import secrets
 import time
@@ -35,6 +39,8 @@ _JSON = "application/json"
 
 
 class ElasticsearchIndex:
+    """A collection's index on the server. `Index` documents the public methods."""
+
     def __init__(self, environment: Environment, collection: str) -> None:
         self._client = connect(environment)
         self._search_client = self._client.options(request_timeout=_SEARCH_TIMEOUT)
@@ -83,7 +89,7 @@ class ElasticsearchIndex:
                 )
             finally:
                 with suppress(elasticsearch.ApiError, elasticsearch.TransportError):
-                    self._remove_other_generations()  # or else the next rebuild does
+                    self._remove_other_generations()  # if this fails, the next rebuild removes them
         return name, refusals
 
     def documents(self) -> Iterator[Document]:
@@ -145,7 +151,10 @@ class ElasticsearchIndex:
         self._client.close()
 
     def _approximate_doc_freqs(self, terms: Sequence[Term]) -> list[int]:
-        """From the term dictionary: quick for any number of terms, but deleted pages count."""
+        """Read document frequencies from the term dictionary.
+
+        This is quick for any number of terms, but the counts include deleted pages.
+        """
         if not terms:
             return []
         page = {
@@ -168,7 +177,7 @@ class ElasticsearchIndex:
         return reply
 
     def _read(self, endpoint: str, body: Json, **parameters: str) -> Json | None:
-        """The reply, or None while the collection has no index."""
+        """Send a read request to the alias. Return the reply, or None if there is no index."""
         path, headers = f"/{self._alias}/{endpoint}", {"accept": _JSON, "content-type": _JSON}
         request = partial(
             self._search_client.perform_request, "POST", path, params=parameters, headers=headers
@@ -179,7 +188,8 @@ class ElasticsearchIndex:
             except elasticsearch.ApiError as error:
                 if error.meta.status not in (404, 503):
                     raise
-            # A swap deletes the old generation under a search that has just begun on it.
+            # Try once more: a rebuild may have deleted the old generation just as this request
+            # began to read it.
             try:
                 return dict(request(body=body).body)
             except elasticsearch.NotFoundError as missing:
@@ -188,7 +198,11 @@ class ElasticsearchIndex:
                 raise
 
     def _write_with_retries(self, name: str, documents: Sequence[Document]) -> list[Refusal]:
-        """An overloaded server must not leave holes in an index that replaces a whole one."""
+        """Write documents to a new generation, and return the permanent failures.
+
+        Temporary failures are retried with backoff, and raise in the end. Otherwise an overloaded
+        server could cause a complete index to be replaced by one that lacks documents.
+        """
         permanent = []
         for pause in _BACKOFF_SECONDS:
             refusals = bulk.send(self._client, name, documents, is_alias=False)
@@ -201,7 +215,7 @@ class ElasticsearchIndex:
         raise error_for_status(self._client, 429, to_retry.popitem()[1])
 
     def _list_generations(self) -> dict[str, bool]:
-        """Our indices, and whether the alias points to each."""
+        """Return the name of each generation, and whether the alias points to it."""
         found = self._client.indices.get_alias(
             index=[self._alias, f"{self._generation_prefix}*"], ignore_unavailable=True
         ).body

@@ -1,7 +1,7 @@
-"""The events on the server: one index a week, deleted when all that it holds is too old.
+"""Store monitoring events on the server, in one index for each week.
 
-That needs no lifecycle policy, in which Elasticsearch and OpenSearch differ, and no cluster
-privilege.
+A week's index is deleted once all its events are too old. This needs no cluster privilege and no
+lifecycle policy, a feature in which Elasticsearch and OpenSearch differ.
 """
 
 import hashlib
@@ -52,12 +52,16 @@ MAPPING = {
 
 
 def events_pattern(environment: Environment) -> str:
-    """A collection's alias has a hyphen after the prefix, and no prefix has a dot."""
+    """Return the wildcard pattern of the event indices.
+
+    It cannot match a collection's indices: those have a hyphen after the prefix, and no prefix
+    contains a dot.
+    """
     return f"{environment.index_prefix}.events-*"
 
 
 class EventIndex:
-    """Its methods may raise EngineUnavailable or EngineRefused."""
+    """The writer of the weekly event indices. It may raise EngineUnavailable or EngineRefused."""
 
     def __init__(self, environment: Environment, today: date, timeout: float) -> None:
         self._client = connect(environment).options(request_timeout=timeout, max_retries=0)
@@ -65,7 +69,10 @@ class EventIndex:
         self._oldest = self._index_name(today - timedelta(environment.event_days))
 
     def write(self, events: Iterable[Event]) -> None:
-        """An event's id is its digest, so one that is sent twice is stored once."""
+        """Store the events that are recent enough to keep, and delete expired indices.
+
+        An event's id is the hash of its content, so an event that is sent twice is stored once.
+        """
         lines, names = [], set()
         for event in events:
             name = self._index_name(datetime.fromtimestamp(event.at, UTC).date())
@@ -87,7 +94,7 @@ class EventIndex:
         return self._pattern.replace("*", f"{day - timedelta(day.weekday()):%Y.%m.%d}")
 
     def _delete_expired(self) -> set[str]:
-        """Delete the weeks that are too old, and return the others."""
+        """Delete the weekly indices that are too old, and return the names of the others."""
         found = self._client.indices.get_alias(index=self._pattern).body
         weeks = {name for name in found if re.search(r"\.events-\d{4}\.\d\d\.\d\d$", name)}
         expired = {name for name in weeks if name < self._oldest}
@@ -106,13 +113,14 @@ class EventIndex:
         reply = self._client.bulk(operations=body)  # type: ignore[arg-type]
         if "items" not in reply:
             raise error_for_status(self._client, reply.meta.status, "")
-        # An event that is itself at fault is dropped, or it would hold up all the others.
+        # An event that the server rejects as invalid is dropped, or it would block all the others.
         for outcome in (item["index"] for item in reply["items"]):
             if is_temporary(outcome["status"]) or outcome["status"] in (401, 403, 404):
                 raise error_for_status(self._client, outcome["status"], error_cause(outcome))
 
 
 def _nested(fields: dict[str, Any]) -> dict[str, Any]:
+    """Turn dotted field names into nested objects."""
     source: dict[str, Any] = {}
     for name, value in fields.items():
         *parents, leaf = name.split(".")

@@ -1,4 +1,4 @@
-"""Data views, made through Kibana's data views API."""
+"""Create Kibana data views for the collections and the events, through Kibana's API."""
 
 import base64
 import json
@@ -28,9 +28,14 @@ _WRONG_URL_REMEDY = (
 
 
 def data_views(environment: Environment, collections: Iterable[str]) -> list[DataView]:
-    """A view names an alias: a wildcard would also match an index that is being rebuilt."""
+    """Return a data view for each collection, and one for the events.
+
+    A collection's view names its alias, because a wildcard would also match an index that is being
+    rebuilt.
+    """
     prefix = environment.index_prefix
-    # Pages have no time field, or Kibana's time picker would hide those that have not changed.
+    # The views of pages have no time field, or Kibana's time picker would hide the pages that have
+    # not changed lately.
     views: list[DataView] = [
         {
             "id": f"{prefix}-{collection}",
@@ -50,11 +55,13 @@ def data_views(environment: Environment, collections: Iterable[str]) -> list[Dat
 
 
 class Kibana:
+    """A client for the data views API of the Kibana that the environment names."""
+
     def __init__(self, environment: Environment) -> None:
         if not environment.kibana_url:
             raise ConfigError("Set KIBANA_URL to Kibana's address, such as http://localhost:5601.")
         url, login = split_login(environment.kibana_url, "KIBANA_URL", 5601)
-        self.url = url.partition("/app/")[0]  # as it is copied from a browser
+        self.url = url.partition("/app/")[0]  # the URL may have been copied from a browser
         self._headers = {"kbn-xsrf": "true"}
         if key := environment.kibana_api_key:
             if not (key.isascii() and key.isprintable()):
@@ -66,11 +73,14 @@ class Kibana:
         if environment.elasticsearch_ca_certs:
             context = ssl_context_for(environment.elasticsearch_ca_certs)
             context.load_default_certs()
-        # With no retries it follows no redirect either, so the login goes nowhere else.
+        # With retries off, urllib3 follows no redirects, so the login cannot reach another host.
         self._pool = urllib3.PoolManager(retries=False, timeout=30, ssl_context=context)
 
     def ensure(self, view: DataView) -> bool:
-        """Create the view, unless it exists: people customise theirs. True if it was created."""
+        """Create the data view if it is missing, and return whether it was created.
+
+        An existing view is left alone, because people customise theirs.
+        """
         reply = self._request("GET", f"{_DATA_VIEW_API}/{quote(view['id'])}")
         if missing := reply.status == 404:
             reply = self._request("POST", _DATA_VIEW_API, {"data_view": view})

@@ -1,4 +1,7 @@
-"""How a document is laid out on the server. docs/elasticsearch.md describes each field."""
+"""The Elasticsearch mapping, and the conversion of documents to and from it.
+
+docs/elasticsearch.md describes each field.
+"""
 
 import dataclasses
 from typing import Any
@@ -10,7 +13,7 @@ from sitesearch.index.attributes import CUSTOM_PREFIX, MAX_VALUE_LENGTH, DocValu
 from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 
-# The object that holds what ranking uses. It is indexed, but left out of `_source`.
+# The object that holds the analysed fields for ranking. It is indexed, but left out of `_source`.
 SEARCH_OBJECT = "search"
 PRIOR = f"{SEARCH_OBJECT}.prior"
 TITLE_ORDER = f"{SEARCH_OBJECT}.title_order"
@@ -72,6 +75,7 @@ MAPPING = {
 
 
 def to_source(document: Document) -> bytes:
+    """Encode a document, with its analysed fields and doc values, as the JSON to index."""
     custom = list(custom_values(document))
     search: dict[Any, object] = {
         **analyse(document),
@@ -89,6 +93,7 @@ def to_source(document: Document) -> bytes:
 
 
 def from_source(source: dict[str, Any]) -> Document:
+    """Decode a hit's `_source` into a document."""
     return msgspec.convert({"content_type": ""} | source, Document)
 
 

@@ -1,4 +1,4 @@
-"""Selections in the query language that Elasticsearch 8, 9 and OpenSearch share."""
+"""Translate selections into the query DSL that Elasticsearch 8, 9 and OpenSearch share."""
 
 import math
 from fractions import Fraction
@@ -26,6 +26,7 @@ _FARTHEST_DATE = 2.5e11  # seconds
 
 
 def search_body(selection: Selection) -> Json:
+    """Return the body of the `_search` request for a selection."""
     query = translate(selection.clause)
     body: Json = {"from": selection.offset, "size": selection.limit, "track_total_hits": True}
     if selection.facets:
@@ -40,6 +41,7 @@ def search_body(selection: Selection) -> Json:
 
 
 def facet_counts(aggregation: Json) -> dict[str, int]:
+    """Return the count of each value in a terms aggregation, however deeply it is nested."""
     while "buckets" not in aggregation:
         aggregation = aggregation["it"]
     return {bucket["key"]: bucket["doc_count"] for bucket in aggregation["buckets"]}
@@ -90,7 +92,7 @@ def _range(bounds: Range) -> Json:
 
 
 def _milliseconds(seconds: float) -> Fraction:
-    """Exactly, or an open bound would round to a closed one."""
+    """Convert seconds exactly, since rounding could make an exclusive bound inclusive."""
     return Fraction(max(-_FARTHEST_DATE, min(seconds, _FARTHEST_DATE))) * 1000
 
 
@@ -113,6 +115,7 @@ def _sort(sort: Sort) -> Json:
 
 
 def _nested(field: str, query: Json) -> Json:
+    """Match pages in which a value of the custom field matches `query`."""
     return {
         "nested": {"path": "custom", "query": {"bool": {"filter": [_name_filter(field), query]}}}
     }

@@ -1,1 +1,1 @@
-"""The index in process, on Tantivy."""
+"""The embedded index, which runs in process on Tantivy."""

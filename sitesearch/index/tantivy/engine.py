@@ -1,7 +1,8 @@
-"""The embedded index on disk.
+"""The `Index` interface on Tantivy, stored in the data folder.
 
-A collection's folder holds one Tantivy index for each generation, and a file that names the
-current one. Tantivy's own locks end with their process, so a kill leaves none behind.
+Each rebuild makes a new Tantivy index, called a generation. A collection's folder holds a
+sub-folder for each generation, and a file that names the current one. Tantivy's own locks end with
+their process, so a killed process leaves none behind.
 """
 
 import json
@@ -26,11 +27,13 @@ from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineUnavailable
 
 _WRITER_HEAP_BYTES = 50_000_000
-# Tantivy queues rows without a bound on their size, and a commit empties the queue.
+# Tantivy queues added documents with no bound on their size, and a commit empties the queue.
 _COMMIT_CHARACTERS = 16_000_000
 
 
 class TantivyIndex:
+    """A collection's index on Tantivy. `Index` documents the public methods."""
+
     def __init__(self, environment: Environment, collection: str) -> None:
         self._environment = environment
         self._folder = environment.data_dir / "index" / collection
@@ -54,7 +57,7 @@ class TantivyIndex:
             return _write(self._folder / self._generation(), documents, deletions)
 
     def refresh(self) -> None:
-        """Every read looks for a newer commit, so there is nothing to wait for."""
+        """Do nothing, since every read checks for a newer commit."""
 
     def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
         self._environment.folder("index")
@@ -97,6 +100,7 @@ class TantivyIndex:
         self._opened = None
 
     def _generation(self) -> str:
+        """Return the name of the current generation, or "" if there is no index."""
         try:
             return _read(str(self._pointer)).decode()
         except FileNotFoundError:
@@ -108,10 +112,11 @@ class TantivyIndex:
             try:
                 return self._open(generation)
             except (OSError, ValueError):
-                if generation == self._generation():  # else a swap took it from under us
+                if generation == self._generation():  # otherwise a rebuild removed it, so retry
                     raise
 
     def _open(self, generation: str) -> Snapshot:
+        """Return a snapshot of the generation's latest commit, reusing the open one if it can."""
         commit = _read(f"{self._folder}/{generation}/meta.json") if generation else b""
         with self._open_lock:
             opened = self._opened
@@ -134,6 +139,7 @@ class TantivyIndex:
 
     @contextmanager
     def _translate_errors(self) -> Iterator[None]:
+        """Turn Tantivy's and the file system's errors into EngineUnavailable."""
         try:
             yield
         except (OSError, ValueError) as error:  # Tantivy raises ValueError for every failure
@@ -145,7 +151,7 @@ class TantivyIndex:
 
 
 def _read(path: str) -> bytes:
-    """Every search reads two small files, and pathlib would triple the cost of that."""
+    """Read a file. Every search reads two small ones, and pathlib would triple that cost."""
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         return file.readall()
 
@@ -153,7 +159,7 @@ def _read(path: str) -> bytes:
 def _is_usable(path: Path) -> bool:
     try:
         return path.name.startswith(f"v{FORMAT}-") and tantivy.Index.is_compatible(str(path))
-    except ValueError:  # its files are damaged or gone
+    except ValueError:  # the index's files are damaged or missing
         return False
 
 
@@ -178,5 +184,5 @@ def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) 
                 writer.add_document(tantivy_doc)
         writer.commit()
     finally:
-        writer.wait_merging_threads()  # which also lets go of the lock
+        writer.wait_merging_threads()  # this also releases Tantivy's writer lock
     return refusals

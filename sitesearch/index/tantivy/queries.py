@@ -1,4 +1,4 @@
-"""Clauses as Tantivy queries."""
+"""Translate clauses into Tantivy queries."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,8 @@ def translate(clause: Clause) -> Query:
         case Phrase(field, texts, weight):
             return Query.boost_query(Query.phrase_query(SCHEMA, field, list(texts)), weight)
         case Prefix(field, text):
-            # The same as a regular expression, which takes 80 times as long to compile.
+            # A regular expression would match the same terms, but takes 80 times as long to
+            # compile.
             return Query.fuzzy_term_query(SCHEMA, field, text, distance=0, prefix=True)
         case MatchAll():
             return Query.all_query()
@@ -55,7 +56,11 @@ def translate(clause: Clause) -> Query:
 
 
 def with_boosts(query: Query, boosts: Sequence[tuple[Clause, float]]) -> Query:
-    """Tantivy cannot multiply by a condition, so each group of pages is searched on its own."""
+    """Multiply each page's score by the factor of the first boost whose clause matches it.
+
+    Tantivy cannot multiply a score conditionally, so the query is run once for each boost's pages,
+    and once for the remaining pages.
+    """
     groups = []
     earlier: list[tuple[Occur, Query]] = []
     for clause, factor in [*boosts, (MatchAll(), 1)]:
@@ -67,7 +72,10 @@ def with_boosts(query: Query, boosts: Sequence[tuple[Clause, float]]) -> Query:
 
 
 def scored_by_key_order(query: Query, path: str, keys: Sequence[str]) -> Query:
-    """The same pages, scored so that those with an earlier key come first."""
+    """Match what `query` matches, scored so that the pages sort in the order of `keys`.
+
+    `path` names the column that holds the keys. Pages with none of them come last.
+    """
     ranks = [
         Query.const_score_query(Query.term_query(SCHEMA, path, key, "basic"), len(keys) - rank)
         for rank, key in enumerate(keys)
@@ -79,7 +87,11 @@ def scored_by_key_order(query: Query, path: str, keys: Sequence[str]) -> Query:
 
 
 def _flattened(clause: Bool) -> Iterator[tuple[Occur, Clause]]:
-    """The same sum. Tantivy has a quick way to intersect terms, but not sums that hold them."""
+    """Yield the clauses of a boolean query, with nested required ones lifted to the top.
+
+    The matches and scores stay the same. Tantivy has a fast path for intersecting terms, but not
+    for intersecting boolean queries that contain them.
+    """
     for each in clause.must:
         if isinstance(each, Bool) and each.must:
             yield from _flattened(each)
@@ -90,6 +102,7 @@ def _flattened(clause: Bool) -> Iterator[tuple[Occur, Clause]]:
 
 
 def _range(bounds: Range) -> Query:
+    """Translate a range: natively for a standard date, otherwise as a regex on encoded numbers."""
     low = -math.inf if bounds.low is None else bounds.low
     high = math.inf if bounds.high is None else bounds.high
     if low > high:
@@ -101,7 +114,7 @@ def _range(bounds: Range) -> Query:
 
 
 def _prefixes(low: str, high: str) -> Iterator[str]:
-    """Patterns for how the keys from `low` to `high` begin."""
+    """Yield regex prefixes that together match the sortable numbers from `low` to `high`."""
     yield from (low, high)
     first_difference = next((at for at in range(len(low)) if low[at] != high[at]), len(low))
     for at in range(first_difference, len(low)):

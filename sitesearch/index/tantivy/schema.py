@@ -1,4 +1,4 @@
-"""How a document is laid out in Tantivy."""
+"""The Tantivy schema, and the conversion of documents to and from it."""
 
 from functools import lru_cache
 
@@ -13,7 +13,8 @@ from sitesearch.model.query import DATE_FIELDS
 SOURCE = "source"
 LENGTH = "length"
 PRIOR = "prior"
-# Tantivy can count and match the keys of a JSON field, but has no ranges on them.
+# Doc values go in the JSON field COLUMNS, where Tantivy can count and match them. It has no range
+# queries on a JSON field, so numbers are also indexed as sortable terms in NUMBERS.
 COLUMNS = "columns"
 NUMBERS = "numbers"
 
@@ -39,12 +40,12 @@ SCHEMA = _build_schema()
 
 @lru_cache(maxsize=1000)
 def column(field: str, *, for_sorting: bool = False) -> str:
-    """A key that is safe whatever a page calls its field."""
+    """Return a field's key in COLUMNS, in hexadecimal so that any field name is safe."""
     return ("o" if for_sorting else "l") + field.encode().hex()
 
 
 def column_text(text: str) -> str:
-    """Tantivy would take a bare value that looks like a date for one."""
+    """Prefix a value for COLUMNS, since Tantivy would parse date-like text as a date."""
     return "=" + text
 
 

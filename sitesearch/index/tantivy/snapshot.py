@@ -1,4 +1,4 @@
-"""Reading the embedded index as one commit left it."""
+"""Search a Tantivy index as of one commit."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,6 +19,8 @@ _MAX_FUZZY_PAGES = 12
 
 
 class Snapshot:
+    """A point-in-time reader. It implements the read methods of `Index`."""
+
     def __init__(self, searcher: tantivy.Searcher, has_deletions: bool) -> None:
         self._searcher = searcher
         self._has_deletions = has_deletions
@@ -49,9 +51,11 @@ class Snapshot:
         )
 
     def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
-        """Tantivy finds the pages with a similar word, but does not say which word it is.
+        """Return indexed words within `max_edits` edits of `word`.
 
-        So read the shortest such page, and ask again without the words that it had.
+        Tantivy's fuzzy query finds the pages that have such a word, but does not say which word
+        matched. So this method analyses the shortest matching page to find its words, and repeats
+        the query without the pages that have those words.
         """
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
@@ -77,7 +81,8 @@ class Snapshot:
 
     def _doc_freq(self, term: Term) -> int:
         count = self._searcher.doc_freq(term.field, term.text)
-        # That includes deleted pages, and a word that only they had must not seem to exist.
+        # Tantivy's count includes deleted pages. A rare term is counted again by a search, so that
+        # a word which only deleted pages had does not seem to exist.
         if self._has_deletions and 0 < count < _RECOUNT_BELOW:
             found: Any = self._searcher.search(queries.translate(term), 1)
             count = found.count
@@ -92,12 +97,14 @@ class Snapshot:
         return facets
 
     def _sorted(self, query: Query, sort: Sort, depth: int) -> Query:
+        """Return a query whose scores put the first `depth` hits in the sort's order."""
         column = schema.column(sort.field, for_sorting=True)
         order = {"_key": "desc" if sort.descending else "asc"}
         keys = [bucket["key"] for bucket in self._buckets(query, column, size=depth, order=order)]
         return queries.scored_by_key_order(query, f"{schema.COLUMNS}.{column}", keys)
 
     def _buckets(self, query: Query, column: str, size: int, **more: Any) -> list[dict[str, Any]]:
+        """Run a terms aggregation on a column, and return its buckets."""
         terms = {"field": f"{schema.COLUMNS}.{column}", "size": size, "segment_size": size, **more}
         return list(self._searcher.aggregate(query, {"it": {"terms": terms}})["it"]["buckets"])
 
