@@ -5,11 +5,10 @@ Nothing here judges a page. The verdicts come from a rehearsal of the crawl, and
 
 from collections.abc import Sequence
 
-import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.database import Catalog, Connection
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import seeds, sites
 from sitesearch.catalog.sites.sites import StoredSite
@@ -135,7 +134,7 @@ def diagnose(
 
 
 def _conclude(
-    connection: sa.Connection,
+    connection: Connection,
     site: StoredSite,
     url: str,
     verdict: Verdict,
@@ -170,7 +169,7 @@ def _conclude(
     )
 
 
-def _why_unmet(connection: sa.Connection, site: StoredSite) -> str:
+def _why_unmet(connection: Connection, site: StoredSite) -> str:
     last = next(iter(runs.history(connection, site.id, "site", limit=1)), None)
     if last is None:
         return "It would be indexed, but its site has not been crawled yet."
@@ -180,9 +179,7 @@ def _why_unmet(connection: sa.Connection, site: StoredSite) -> str:
     return f"{evidence} The last crawl did not finish." if last.resumable else evidence
 
 
-def _fold(
-    connection: sa.Connection, site: StoredSite, live: Sequence[FetchResult]
-) -> Deduplication:
+def _fold(connection: Connection, site: StoredSite, live: Sequence[FetchResult]) -> Deduplication:
     """The site as it would be if what was just seen were stored."""
     fresh = (decide(None, seen).page for seen in live if seen.verdict.action is not Action.KEEP)
     fields = DedupCandidate.__struct_fields__

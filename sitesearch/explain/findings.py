@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 
-import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitesearch.catalog.db.database import Connection
 from sitesearch.catalog.sites import seeds, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import staged_changes
@@ -60,7 +60,7 @@ class Finding(Struct, frozen=True):
 
 
 def findings(
-    connection: sa.Connection, site: StoredSite, items: Sequence[InventoryRow]
+    connection: Connection, site: StoredSite, items: Sequence[InventoryRow]
 ) -> list[Finding]:
     """The most pressing kinds first. `items` are all of the site's pages."""
     found = [
@@ -112,7 +112,7 @@ def _in_page(item: InventoryRow) -> Iterator[Finding]:
         yield Finding(FindingKind.DROPPED_VALUE, page.url, problem)
 
 
-def _in_sources(connection: sa.Connection, site: StoredSite) -> Iterator[Finding]:
+def _in_sources(connection: Connection, site: StoredSite) -> Iterator[Finding]:
     for source in seeds.files_of(connection, site.id):
         if source.problem:
             yield Finding(FindingKind.BAD_SOURCE, source.url, source.problem)
@@ -122,7 +122,7 @@ def _in_sources(connection: sa.Connection, site: StoredSite) -> Iterator[Finding
             yield Finding(FindingKind.BAD_SOURCE, source.url, detail)
 
 
-def _in_rules(connection: sa.Connection, site: StoredSite, urls: list[str]) -> Iterator[Finding]:
+def _in_rules(connection: Connection, site: StoredSite, urls: list[str]) -> Iterator[Finding]:
     scope, rules = site.scope, PathRules(site.settings)
     for mistake in lint.lint_robots(Robots(sites.robots(connection, site.id)), urls):
         yield Finding(FindingKind.ROBOTS_MISTAKE, f"{scope.origin}/robots.txt", mistake)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-import sqlalchemy as sa
 from msgspec import Struct
 
+from sitesearch.catalog.db.database import Connection
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls.pages import pages
+from sitesearch.catalog.urls import pages
+from sitesearch.catalog.urls.pages import UrlVerdict
 from sitesearch.model.verdict import Reason
 from sitesearch.policy import lint
 from sitesearch.policy.robots import Robots
@@ -27,15 +28,9 @@ class Preview(Struct, frozen=True):
     warnings: list[str]
 
 
-class _Row(Struct, frozen=True, gc=False):
-    url: str
-    reason: Reason
-    evidence: str
-
-
-def preview_rules(connection: sa.Connection, site: StoredSite) -> Preview:
+def preview_rules(connection: Connection, site: StoredSite) -> Preview:
     """`site` has the rules to try."""
-    rules, rows = PathRules(site.settings), _rows(connection, site)
+    rules, rows = PathRules(site.settings), pages.crawl_verdicts(connection, site.id)
     robots = Robots(sites.robots(connection, site.id), site.settings.robots_agent)
     urls = [row.url for row in rows]
     warnings = [
@@ -47,14 +42,14 @@ def preview_rules(connection: sa.Connection, site: StoredSite) -> Preview:
     return _compare(rows, rules, robots, Reason.PATH_RULE, warnings)
 
 
-def preview_robots(connection: sa.Connection, site: StoredSite, robots: Robots) -> Preview:
-    rows = _rows(connection, site)
+def preview_robots(connection: Connection, site: StoredSite, robots: Robots) -> Preview:
+    rows = pages.crawl_verdicts(connection, site.id)
     warnings = list(lint.lint_robots(robots, (row.url for row in rows)))
     return _compare(rows, PathRules(site.settings), robots, Reason.ROBOTS_TXT, warnings)
 
 
 def _compare(
-    rows: list[_Row], rules: PathRules, robots: Robots, tried: Reason, warnings: list[str]
+    rows: list[UrlVerdict], rules: PathRules, robots: Robots, tried: Reason, warnings: list[str]
 ) -> Preview:
     def added() -> Iterator[Change]:
         for row in rows:
@@ -68,10 +63,3 @@ def _compare(
                 yield Change(row.url, verdict.evidence)
 
     return Preview(list(added()), list(removed()), warnings)
-
-
-def _rows(connection: sa.Connection, site: StoredSite) -> list[_Row]:
-    """Without the imported pages, which crawls leave alone."""
-    query = sa.select(pages.c.url, pages.c.reason, pages.c.evidence).order_by(pages.c.url)
-    rows = connection.execute(query.where(pages.c.site_id == site.id, ~pages.c.imported))
-    return [_Row(*row) for row in rows]

@@ -14,7 +14,7 @@ from sitesearch.index import open_index
 from sitesearch.index.interface import Index, Refusal
 from sitesearch.indexing.events import send_events
 from sitesearch.model.document import Document
-from sitesearch.model.errors import EngineRefused, EngineUnavailable, SitesearchError
+from sitesearch.model.errors import EngineRefused, EngineUnavailable, ErrorCode, SitesearchError
 
 BATCH_DOCUMENTS = 1000  # a pinged page waits for the batch under way
 BATCH_CHARACTERS = 16_000_000
@@ -62,7 +62,7 @@ def flush_or_fail(catalog: Catalog, collection: str) -> None:
     with catalog.read() as connection:
         left = pending.count(connection, collection)
     if problem and left:
-        raise SitesearchError(left_pending(problem, left))
+        raise SitesearchError(left_pending(problem, left), ErrorCode.CHANGES_PENDING)
     send_events(catalog, seconds=2)
 
 

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from sitesearch.catalog.scheduling.jobs import JobKind, JobState
 from sitesearch.catalog.sites import registry, sites
@@ -164,7 +165,9 @@ def test_pages_that_max_pages_keeps_a_crawl_from_are_still_checked(install, each
     scheduler.settle()
     registry.save(catalog, registry.resolve(catalog, site.url, {"max_pages": 3}))
     with catalog.write() as connection:
-        connection.execute(pages.pages.update().values(checked_at=time.time() - 5.5 * DAY))
+        found = pages.find(connection, stored.id, (site.url + path for path in site.routes))
+        aged = (replace(each, checked_at=time.time() - 5.5 * DAY) for each in found.values())
+        pages.save(connection, stored.id, aged)
     site.hits.clear()
     request_crawl(catalog, stored.id)
     scheduler.settle()

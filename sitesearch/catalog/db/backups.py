@@ -20,8 +20,7 @@ from sitesearch.catalog.db.transfer import is_empty, snapshot, transfer
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites.collections import collections
 from sitesearch.config.environment import Environment
-from sitesearch.model.errors import CatalogError, ConfigError
-from sitesearch.model.run import RunStatus
+from sitesearch.model.errors import CatalogError, ConfigError, ErrorCode
 
 _ALIVE = 10.0  # seconds since a run's last heartbeat
 
@@ -118,12 +117,11 @@ def _require_sqlite(environment: Environment) -> None:
 
 
 def _require_rest(connection: sa.Connection) -> None:
-    table = runs.runs
-    alive = table.c.status == RunStatus.RUNNING.value, table.c.heartbeat_at > time.time() - _ALIVE
-    if busy := runs.select(connection, *alive, limit=1):
+    if busy := runs.alive(connection, time.time() - _ALIVE):
         raise ConfigError(
             f"A crawl is under way on {busy[0].node}. Stop the service and every crawl, "
-            "then run this again."
+            "then run this again.",
+            ErrorCode.ALREADY_CRAWLING,
         )
 
 

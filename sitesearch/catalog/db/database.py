@@ -18,6 +18,9 @@ from sitesearch.model.terminal import printable
 
 T = TypeVar("T")
 
+# For annotations outside the catalog, which only pass a connection on to the catalog's functions.
+Connection = sa.Connection
+
 SQLITE_FILE = "catalog.sqlite3"
 
 # Both ends drop a connection that is silent for 30 seconds. That is what ends the locks and

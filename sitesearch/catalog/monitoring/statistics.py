@@ -26,27 +26,19 @@ class Figures(Struct, frozen=True):
 
 
 def figures(connection: sa.Connection, now: float) -> Figures:
-    run = runs.runs.c
-
-    def newest(*conditions: sa.ColumnElement[bool]) -> dict[int, Run]:
-        ids = sa.select(sa.func.max(run.id)).where(*conditions).group_by(run.site_id)
-        found = runs.select(connection, run.id.in_(ids.correlate(None)))
-        return {each.site_id: each for each in found}
-
-    latest = newest(run.status.not_in([RunStatus.RUNNING.value, RunStatus.INTERRUPTED.value]))
-    full = run.spider == "site"
-    crawls = newest(full, run.status.in_([RunStatus.SUCCEEDED.value, RunStatus.FAILED.value]))
-    successes = newest(full, run.status == RunStatus.SUCCEEDED.value)
+    ended = (each for each in RunStatus if each not in (RunStatus.RUNNING, RunStatus.INTERRUPTED))
+    latest = runs.latest_with_status(connection, ended)
+    crawls = runs.latest_with_status(connection, [RunStatus.SUCCEEDED, RunStatus.FAILED], "site")
+    successes = runs.latest_with_status(connection, [RunStatus.SUCCEEDED], "site")
     ends = {id: success.finished_at or 0 for id, success in successes.items()}
     known = connection.execute(sa.select(sites.c.id, sites.c.root, sites.c.collection)).all()
-    alive = run.status == RunStatus.RUNNING.value, run.heartbeat_at > now - runs.SILENCE
     waiting = sa.select(pending.c.collection, sa.func.count()).group_by(pending.c.collection)
     return Figures(
         sites=[
             SiteFigures(root, collection, latest.get(id), crawls.get(id), ends.get(id, 0))
             for id, root, collection in known
         ],
-        running=len(runs.select(connection, *alive)),
+        running=len(runs.alive(connection, now - runs.SILENCE)),
         pending={site.collection: 0 for site in known}
         | {row[0]: row[1] for row in connection.execute(waiting)},
         events=events.count(connection),

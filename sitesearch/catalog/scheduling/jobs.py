@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import FreeText, Problems, metadata, upsert
-from sitesearch.catalog.sites.sites import site_column
+from sitesearch.catalog.sites.sites import of_site, site_column
 from sitesearch.model.run import Problem, RunStatus
 
 
@@ -76,22 +76,23 @@ jobs = sa.Table(
 )
 
 
-def select(
-    connection: sa.Connection, *conditions: sa.ColumnElement[bool], limit: int | None = None
-) -> list[Job]:
-    """In the order in which they are to be sent."""
-    order = jobs.c.requested.desc(), jobs.c.queued_at
-    rows = connection.execute(jobs.select().where(*conditions).order_by(*order).limit(limit))
-    return [msgspec.convert(row, Job, from_attributes=True) for row in rows]
-
-
 def in_state(connection: sa.Connection, states: Collection[JobState]) -> list[Job]:
-    return select(connection, jobs.c.state.in_([state.value for state in states]))
+    return _select(connection, jobs.c.state.in_([state.value for state in states]))
+
+
+def queued(connection: sa.Connection, kinds: Collection[JobKind], limit: int) -> list[Job]:
+    """List the queued jobs of these kinds, in the order in which they are to be sent."""
+    return _select(connection, *_is_queued(kinds), limit=limit)
+
+
+def listing(connection: sa.Connection, site_id: int | None = None) -> list[Job]:
+    """List the jobs of every site, or of the given one."""
+    return _select(connection, of_site(jobs.c.site_id, site_id))
 
 
 def get(connection: sa.Connection, site_id: int, kind: JobKind) -> Job:
     blank = Job(site_id=site_id, kind=kind)
-    return next(iter(select(connection, *_row(blank))), blank)
+    return next(iter(_select(connection, *_row(blank))), blank)
 
 
 def save(connection: sa.Connection, job: Job, **changes: Any) -> Job:
@@ -109,6 +110,29 @@ def advance(
     """For a job's own process. False when the job has been given up, or its site removed."""
     update = jobs.update().where(*_row(job), jobs.c.id == job.id, jobs.c.state == old.value)
     return bool(connection.execute(update.values(state=new.value, output=output)).rowcount)
+
+
+def set_problems_of_queued(
+    connection: sa.Connection, kinds: Collection[JobKind], problems: tuple[Problem, ...]
+) -> None:
+    """Record why the queued jobs of these kinds have to wait."""
+    # The dispatcher repeats this at every tick, so rows that already say so are not rewritten.
+    # They are compared as text, because PostgreSQL cannot compare JSON.
+    differs = sa.cast(jobs.c.problems, sa.Text) != sa.cast(sa.literal(problems, Problems), sa.Text)
+    connection.execute(jobs.update().where(*_is_queued(kinds), differs).values(problems=problems))
+
+
+def _is_queued(kinds: Collection[JobKind]) -> tuple[sa.ColumnElement[bool], ...]:
+    return jobs.c.state == JobState.QUEUED.value, jobs.c.kind.in_([kind.value for kind in kinds])
+
+
+def _select(
+    connection: sa.Connection, *conditions: sa.ColumnElement[bool], limit: int | None = None
+) -> list[Job]:
+    """In the order in which they are to be sent."""
+    order = jobs.c.requested.desc(), jobs.c.queued_at
+    rows = connection.execute(jobs.select().where(*conditions).order_by(*order).limit(limit))
+    return [msgspec.convert(row, Job, from_attributes=True) for row in rows]
 
 
 def _row(job: Job) -> tuple[sa.ColumnElement[bool], ...]:

@@ -1,6 +1,7 @@
 """The history of runs, and the progress of those under way."""
 
 import socket
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import Catalog, Problems, metadata
 from sitesearch.catalog.monitoring import events
-from sitesearch.catalog.sites.sites import sites
+from sitesearch.catalog.sites.sites import of_site, sites
 from sitesearch.model.run import Run, RunCounts, RunStatus
 
 KEPT = 200  # for each site and spider
@@ -45,7 +46,7 @@ def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, 
         since = now
         if full:
             _interrupt(connection, *same)
-            for last in select(connection, *same, limit=1):
+            for last in _select(connection, *same, limit=1):
                 if last.resumable and now - last.heartbeat_at < RESUME_WITHIN:
                     since = last.since
         insert = runs.insert().values(
@@ -63,7 +64,7 @@ def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, 
         newest = sa.select(runs.c.id).where(*same).order_by(runs.c.id.desc())
         oldest_kept = newest.offset(KEPT - 1).limit(1).scalar_subquery()
         connection.execute(runs.delete().where(*same, runs.c.id < oldest_kept))
-        return select(connection, runs.c.id == run_id)[0]
+        return _select(connection, runs.c.id == run_id)[0]
 
 
 def heartbeat(connection: sa.Connection, run_id: int, counts: RunCounts, now: float) -> bool:
@@ -101,10 +102,56 @@ def history(
     connection: sa.Connection, site_id: int, spider: str | None = None, limit: int = 20
 ) -> list[Run]:
     which = sa.true() if spider is None else runs.c.spider == spider
-    return select(connection, runs.c.site_id == site_id, which, limit=limit)
+    return _select(connection, runs.c.site_id == site_id, which, limit=limit)
 
 
-def select(
+def of_job(connection: sa.Connection, job_id: str) -> Run | None:
+    """Return the run that a job started, if it has started one."""
+    return next(iter(_select(connection, runs.c.job == job_id, limit=1)), None)
+
+
+def stop_was_requested(connection: sa.Connection, job_id: str) -> bool:
+    """Whether someone asked the run of this job to stop."""
+    return bool(connection.scalar(sa.select(runs.c.stop_requested).where(runs.c.job == job_id)))
+
+
+def alive(connection: sa.Connection, heartbeat_after: float) -> list[Run]:
+    """List the running runs whose last heartbeat is later than this time, the newest first."""
+    running = runs.c.status == RunStatus.RUNNING.value
+    return _select(connection, running, runs.c.heartbeat_at > heartbeat_after)
+
+
+def latest_of_spiders(
+    connection: sa.Connection, spiders: Iterable[str], site_id: int | None = None
+) -> list[Run]:
+    """List the latest run of each of these spiders, for every site or for the given one."""
+    run = runs.alias("latest").c
+    # One look-up in the index for each site and spider, however long the history is.
+    ids = (
+        sa.select(
+            sa.select(sa.func.max(run.id))
+            .where(run.site_id == sites.c.id, run.spider == spider)
+            .scalar_subquery()
+        )
+        .select_from(sites)
+        .where(of_site(sites.c.id, site_id))
+        for spider in spiders
+    )
+    return _select(connection, runs.c.id.in_(sa.union_all(*ids)))
+
+
+def latest_with_status(
+    connection: sa.Connection, statuses: Iterable[RunStatus], spider: str | None = None
+) -> dict[int, Run]:
+    """Return, by site id, each site's latest run that has one of these statuses."""
+    ids = sa.select(sa.func.max(runs.c.id)).group_by(runs.c.site_id)
+    ids = ids.where(runs.c.status.in_([status.value for status in statuses]))
+    if spider is not None:
+        ids = ids.where(runs.c.spider == spider)
+    return {run.site_id: run for run in _select(connection, runs.c.id.in_(ids.correlate(None)))}
+
+
+def _select(
     connection: sa.Connection, *conditions: sa.ColumnElement[bool], limit: int | None = None
 ) -> list[Run]:
     """The newest first."""
@@ -121,4 +168,4 @@ def _interrupt(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -
     dead = runs.update().where(runs.c.status == RunStatus.RUNNING.value, *conditions)
     dead = dead.values(status=RunStatus.INTERRUPTED.value, finished_at=runs.c.heartbeat_at)
     if ids := connection.scalars(dead.returning(runs.c.id)).all():
-        events.note_runs(connection, select(connection, runs.c.id.in_(ids)))
+        events.note_runs(connection, _select(connection, runs.c.id.in_(ids)))

@@ -16,7 +16,7 @@ from sitesearch.config.secret import load_secret
 from sitesearch.config.site import web_address, with_settings
 from sitesearch.config.window import read_window
 from sitesearch.model import address
-from sitesearch.model.errors import ConfigError
+from sitesearch.model.errors import ConfigError, ErrorCode
 from sitesearch.model.site import DEFAULT_COLLECTION, Site
 from sitesearch.policy import user_agent
 from sitesearch.policy.rules import PathRules
@@ -148,7 +148,10 @@ def remove(catalog: Catalog, site: StoredSite) -> None:
         )
     with lock(catalog, crawl_lock(site), wait=False) as held:
         if not held:
-            raise ConfigError(f"{site.scope.root} is being crawled. Stop that crawl first.")
+            raise ConfigError(
+                f"{site.scope.root} is being crawled. Stop that crawl first.",
+                ErrorCode.ALREADY_CRAWLING,
+            )
         with catalog.write() as connection:
             sites.lock_row(connection, site.id)
             pending.add_site(connection, site.settings.collection, site.id)

@@ -6,7 +6,7 @@ import msgspec
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import FreeText, metadata, store
-from sitesearch.catalog.sites.sites import site_column
+from sitesearch.catalog.sites.sites import of_site, site_column
 from sitesearch.catalog.urls.pages import pages
 from sitesearch.model.document import page_id
 from sitesearch.model.seed import SeedEntry
@@ -60,6 +60,15 @@ def files_of(connection: sa.Connection, site_id: int) -> list[SeedFile]:
         query.where(seed_files.c.site_id == site_id).order_by(seed_files.c.url)
     )
     return [SeedFile(*row) for row in rows]
+
+
+def kinds_by_site(connection: sa.Connection, site_id: int | None = None) -> dict[int, set[str]]:
+    """Return the kinds of seed file ("sitemap", "feed") that each site, or the given one, has."""
+    query = sa.select(seed_files.c.site_id, seed_files.c.kind).distinct()
+    kinds: dict[int, set[str]] = {}
+    for row in connection.execute(query.where(of_site(seed_files.c.site_id, site_id))):
+        kinds.setdefault(row.site_id, set()).add(row.kind)
+    return kinds
 
 
 def save_files(connection: sa.Connection, site_id: int, read: Sequence[SeedFile]) -> None:

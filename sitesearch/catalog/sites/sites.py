@@ -39,6 +39,11 @@ def site_column() -> sa.Column[int]:
     return sa.Column("site_id", sa.ForeignKey(sites.c.id, ondelete="CASCADE"), primary_key=True)
 
 
+def of_site(column: sa.Column[int], site_id: int | None) -> sa.ColumnElement[bool]:
+    """Make the condition that a column names this site. With None, every site matches."""
+    return sa.true() if site_id is None else column == site_id
+
+
 class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
     id: int  # 0 for a site that is not in the catalog
     settings: Site
@@ -67,6 +72,16 @@ def listing(catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> list[Store
             StoredSite(**{**row, "settings": msgspec.json.decode(row["settings"], type=Site)})
             for row in rows.mappings()
         ]
+
+
+def in_collection(catalog: Catalog, collection: str) -> list[StoredSite]:
+    return listing(catalog, sites.c.collection == collection)
+
+
+def with_signature_agent(catalog: Catalog) -> list[StoredSite]:
+    """List the sites whose requests are signed. The settings of the others are not decoded."""
+    found = listing(catalog, sites.c.settings.contains("signature_agent"))
+    return [site for site in found if site.settings.signature_agent]
 
 
 def get(catalog: Catalog, site_id: int) -> StoredSite | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import sqlalchemy as sa
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store
@@ -45,6 +46,14 @@ pages = sa.Table(
 RECORD_COLUMNS = [pages.c[name] for name in PageRecord.__struct_fields__]
 
 
+class UrlVerdict(Struct, frozen=True, gc=False):
+    """A URL and its stored verdict, without the rest of its page record."""
+
+    url: str
+    reason: Reason
+    evidence: str
+
+
 def page_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
     """A table with at most one row for each page, which goes when the page's own row does."""
     return sa.Table(
@@ -65,11 +74,18 @@ def as_record(row: Iterable[Any]) -> PageRecord:
 
 
 def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, PageRecord]:
-    found: dict[str, PageRecord] = {}
-    for ids in batches(map(page_id, urls)):
-        query = sa.select(*RECORD_COLUMNS).where(pages.c.site_id == site_id, pages.c.id.in_(ids))
-        found |= {row.url: as_record(row) for row in connection.execute(query)}
-    return found
+    """Return the page records of those URLs that have one, by URL."""
+    return {page.url: page for page in with_ids(connection, site_id, map(page_id, urls))}
+
+
+def with_ids(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> list[PageRecord]:
+    """Return the page records that have these page ids."""
+    query = sa.select(*RECORD_COLUMNS).where(pages.c.site_id == site_id)
+    return [
+        as_record(row)
+        for batch in batches(ids)
+        for row in connection.execute(query.where(pages.c.id.in_(batch)))
+    ]
 
 
 def existing(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> list[str]:
@@ -119,6 +135,22 @@ def candidates(connection: sa.Connection, site_id: int) -> Iterator[DedupCandida
     return (
         DedupCandidate(*row) for row in connection.execute(query.execution_options(yield_per=2000))
     )
+
+
+def crawl_verdicts(connection: sa.Connection, site_id: int) -> list[UrlVerdict]:
+    """List the site's verdicts by URL, without the imported pages, which crawls leave alone."""
+    query = sa.select(pages.c.url, pages.c.reason, pages.c.evidence).order_by(pages.c.url)
+    rows = connection.execute(query.where(pages.c.site_id == site_id, ~pages.c.imported))
+    return [UrlVerdict(*row) for row in rows]
+
+
+def stale_urls(
+    connection: sa.Connection, site_id: int, checked_before: float, after_id: str, limit: int
+) -> list[str]:
+    """List the crawled pages with content whose last check is too old, in order of their ids."""
+    query = sa.select(pages.c.url).where(pages.c.site_id == site_id, pages.c.id > after_id)
+    query = query.where(pages.c.eligible, ~pages.c.imported, pages.c.checked_at < checked_before)
+    return list(connection.scalars(query.order_by(pages.c.id).limit(limit)))
 
 
 def worth_rechecking(connection: sa.Connection, site_id: int, now: float) -> Iterator[str]:

@@ -88,3 +88,10 @@ def waiting_collections(connection: sa.Connection, site_id: int | None = None) -
     query = sa.select(pending.c.collection).distinct()
     which = sa.true() if site_id is None else pending.c.site_id == site_id
     return list(connection.scalars(query.where(which)))
+
+
+def oldest_change_times(connection: sa.Connection) -> dict[str, float]:
+    """Return, for each collection with pending changes, when the oldest of them was made."""
+    query = sa.select(pending.c.collection, sa.func.min(pending.c.stamp))
+    rows = connection.execute(query.group_by(pending.c.collection))
+    return {collection: stamp / 1e9 for collection, stamp in rows}

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from urllib.parse import unquote_plus
 
-import sqlalchemy as sa
 from msgspec.structs import replace
 
-from sitesearch.catalog.db.database import Catalog, batches
+from sitesearch.catalog.db.database import Catalog, Connection, batches
 from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.scheduling.pings import OWNER, PING, PingedPage
 from sitesearch.catalog.sites import sites
@@ -81,18 +80,13 @@ class PingQueue:
         return UrlFilter(self.site.settings, self.site.scope)
 
     def _identify(
-        self, connection: sa.Connection, hints: Sequence[Ping]
+        self, connection: Connection, hints: Sequence[Ping]
     ) -> tuple[list[Ping], dict[str, PageRecord]]:
         """Give each hint the address that may be kept. Any other query ends here."""
         given = [secured(self.site, hint.url) for hint in hints]
         bare = [self._without_query(url) for url in given]
         ids = {*map(page_id, given + bare), *(hint.full_id for hint in hints)}
-        query = sa.select(*pages.RECORD_COLUMNS).where(pages.pages.c.site_id == self.site.id)
-        by_id = {
-            row.id: pages.as_record(row)
-            for batch in batches(ids)
-            for row in connection.execute(query.where(pages.pages.c.id.in_(batch)))
-        }
+        by_id = {page.id: page for page in pages.with_ids(connection, self.site.id, ids)}
         identified = []
         for hint, url, short in zip(hints, given, bare, strict=True):
             if exact := by_id.get(hint.full_id):
@@ -159,7 +153,7 @@ def secured(site: StoredSite, url: str) -> str:
 class _Room:
     """The places left in a site's queue, counted only if a ping needs one."""
 
-    def __init__(self, connection: sa.Connection, site_id: int) -> None:
+    def __init__(self, connection: Connection, site_id: int) -> None:
         self._connection, self._site_id = connection, site_id
 
     @cached_property

@@ -12,9 +12,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-import sqlalchemy as sa
-
-from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.database import Catalog, Connection
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import jobs, pings, runs
 from sitesearch.catalog.scheduling.jobs import UNDER_WAY, Job, JobKind, JobState
@@ -24,7 +22,7 @@ from sitesearch.jobs.runners.local import Subprocesses
 from sitesearch.jobs.runners.scrapyd import Scrapyd
 from sitesearch.jobs.scheduling import page_batches, schedule
 from sitesearch.jobs.scheduling.config_watch import FileWatch
-from sitesearch.jobs.scheduling.outcomes import conclude, run_of
+from sitesearch.jobs.scheduling.outcomes import conclude
 from sitesearch.jobs.scheduling.schedule import ScheduleState
 from sitesearch.jobs.scheduling.state import read_states
 from sitesearch.model.errors import ErrorCode
@@ -97,7 +95,8 @@ class Dispatcher:
 
     def _collect(self) -> list[Job]:
         with self._catalog.read() as connection:
-            watched = [(j, run_of(connection, j)) for j in jobs.in_state(connection, UNDER_WAY)]
+            under_way = jobs.in_state(connection, UNDER_WAY)
+            watched = [(job, runs.of_job(connection, job.id)) for job in under_way]
         ended = []
         for job, run in watched:
             runner = self._scrapyd if job.node else self._local
@@ -145,14 +144,13 @@ class Dispatcher:
 
     def _candidates(self, lane: tuple[JobKind, ...]) -> Iterator[tuple[ScheduleState, JobKind]]:
         """Those that are still due: a window may have closed while one was waiting."""
-        column, now = jobs.jobs.c, self._clock()
+        now = self._clock()
         with self._catalog.read() as connection:
             if JobKind.PINGS in lane:
                 waiting = pings.sites_waiting(connection, now)
                 queue = [(s, JobKind.PINGS) for s in waiting if self._resting.get(s, 0) <= now]
             else:
-                chosen = column.state == JobState.QUEUED.value, column.kind.in_(lane)
-                queue = [(j.site_id, j.kind) for j in jobs.select(connection, *chosen, limit=100)]
+                queue = [(job.site_id, job.kind) for job in jobs.queued(connection, lane, 100)]
         for site_id, kind in queue:
             for facts in read_states(self._catalog, site_id):
                 job, now = facts.job(kind), self._clock()
@@ -210,16 +208,11 @@ class Dispatcher:
 
     def _explain_wait(self, lane: tuple[JobKind, ...], problem: str) -> None:
         problems = (Problem(ErrorCode.NO_NODE, problem),)
-        column = jobs.jobs.c
-        waiting = (
-            column.state == JobState.QUEUED.value,
-            column.kind.in_(lane),
-        )
         with self._catalog.write() as connection:
-            connection.execute(jobs.jobs.update().where(*waiting).values(problems=problems))
+            jobs.set_problems_of_queued(connection, lane, problems)
 
 
-def _unchanged(connection: sa.Connection, job: Job) -> bool:
+def _unchanged(connection: Connection, job: Job) -> bool:
     """Claim the job's site. False if the console has stopped, or asked for, the job meanwhile."""
     claimed = sites.lock_row(connection, job.site_id)
     return claimed and jobs.get(connection, job.site_id, job.kind) == job

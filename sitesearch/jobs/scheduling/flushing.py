@@ -2,28 +2,23 @@
 
 from collections.abc import Callable
 
-import sqlalchemy as sa
-
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.scheduling import runs
-from sitesearch.catalog.urls.pending import pending
+from sitesearch.catalog.urls import pending
 from sitesearch.indexing.flushing import flush
-from sitesearch.model.run import RunStatus
 
 # While anything runs, younger changes are left to the run that made them.
 LEFT_BEHIND_AFTER = 60.0
+ALIVE_WITHIN = 5.0  # a run counts as running for this many seconds after a heartbeat
 
 
 def flush_left_behind(
     catalog: Catalog, now: float, go_on: Callable[[], bool] = lambda: True
 ) -> list[str]:
     """Returns what went wrong, for each collection where something did."""
-    run = runs.runs.c
-    live = sa.exists().where(run.status == RunStatus.RUNNING.value, run.heartbeat_at > now - 5)
-    oldest = sa.select(pending.c.collection, sa.func.min(pending.c.stamp))
     with catalog.read() as connection:
-        stamps = connection.execute(oldest.group_by(pending.c.collection)).all()
-        quiet = bool(stamps) and not connection.scalar(sa.select(live))
-    waiting = [name for name, stamp in stamps if quiet or now - stamp / 1e9 > LEFT_BEHIND_AFTER]
+        oldest = pending.oldest_change_times(connection)
+        quiet = bool(oldest) and not runs.alive(connection, now - ALIVE_WITHIN)
+    waiting = [name for name, at in oldest.items() if quiet or now - at > LEFT_BEHIND_AFTER]
     deliveries = [flush(catalog, name, go_on=go_on) for name in waiting]
     return [delivery.problem for delivery in deliveries if delivery.problem]

@@ -1,6 +1,5 @@
 """Writing down how a job ended."""
 
-import sqlalchemy as sa
 from msgspec.structs import replace
 
 from sitesearch.catalog.db.database import Catalog
@@ -20,10 +19,6 @@ _NO_RUN = Problem(
 )
 
 
-def run_of(connection: sa.Connection, job: Job) -> Run | None:
-    return next(iter(runs.select(connection, runs.runs.c.job == job.id, limit=1)), None)
-
-
 def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | None:
     """The job as it now stands, or None if it is no longer the one that was sent."""
     with catalog.write() as connection:
@@ -31,12 +26,11 @@ def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | Non
         job = jobs.get(connection, sent.site_id, sent.kind)
         if job.id != sent.id or job.state not in UNDER_WAY:
             return None
-        run = run_of(connection, job)
+        run = runs.of_job(connection, job.id)
         if run and run.status is RunStatus.RUNNING:
             run = replace(run, status=RunStatus.INTERRUPTED, finished_at=run.heartbeat_at)
             runs.finish(connection, run)
-        asked = sa.select(runs.runs.c.stop_requested).where(runs.runs.c.job == job.id)
-        stopped = job.stopping or connection.scalar(asked)
+        stopped = job.stopping or runs.stop_was_requested(connection, job.id)
         status, problems = (RunStatus.STOPPED, ()) if stopped else _verdict(job, run, ending)
         # A run of pages fails when none could be indexed, which says nothing against the site.
         useful = job.kind is JobKind.SWEEP and run is not None and run.counts.checked > 0

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import sqlalchemy as sa
 from msgspec.structs import replace
 
+from sitesearch.catalog.db.database import Connection
 from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.scheduling.pings import INDEXNOW, OWNER, PING, PingedPage
 from sitesearch.catalog.sites.sites import StoredSite
@@ -26,7 +26,7 @@ FIRST_RETRY = 30.0
 
 
 def take_pinged(
-    connection: sa.Connection, site: StoredSite, job_id: str, now: float
+    connection: Connection, site: StoredSite, job_id: str, now: float
 ) -> tuple[list[str], float]:
     """The pages for one job, and the seconds that must pass before the site's next."""
     due = [
@@ -45,7 +45,7 @@ def take_pinged(
 
 
 def conclude_pinged(
-    connection: sa.Connection, site_id: int, job_id: str, run: Run | None, now: float
+    connection: Connection, site_id: int, job_id: str, run: Run | None, now: float
 ) -> bool:
     """Note each page's verdict, and queue again those left without. False if none got one."""
     rows = pings.of_job(connection, job_id)
@@ -76,13 +76,11 @@ def conclude_pinged(
 
 
 def take_stale(
-    connection: sa.Connection, site: StoredSite, cursor: str, now: float
+    connection: Connection, site: StoredSite, cursor: str, now: float
 ) -> tuple[list[str], str]:
     """The next pages that have gone unchecked for too long, and where to go on from."""
-    page = pages.pages.c
-    query = sa.select(page.url).where(page.site_id == site.id, page.id > cursor)
-    query = query.where(page.eligible, ~page.imported, page.checked_at < stale_before(site, now))
-    stale = list(_fitting(site, connection.scalars(query.order_by(page.id).limit(MAX_SWEPT)).all()))
+    urls = pages.stale_urls(connection, site.id, stale_before(site, now), cursor, MAX_SWEPT)
+    stale = list(_fitting(site, urls))
     return [url for url in stale if site.scope.contains(url)], page_id(stale[-1]) if stale else ""
 
 
@@ -110,7 +108,7 @@ def _judged(row: PingedPage, page: PageRecord, now: float) -> PingedPage:
     return replace(row, due_at=now + FIRST_RETRY * 4 ** (row.tries - 1))
 
 
-def _forget_junk(connection: sa.Connection, site_id: int, page: PageRecord | None) -> None:
+def _forget_junk(connection: Connection, site_id: int, page: PageRecord | None) -> None:
     """Drop the row of an address that only a ping knows and that led nowhere, with its hops."""
     found_on = ""
     while page and page.found_on == found_on and page.reason is not Reason.INDEXED:
