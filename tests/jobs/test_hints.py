@@ -10,7 +10,7 @@ from sitesearch.catalog.scheduling.pings import PingedPage
 from sitesearch.catalog.urls import pages
 from sitesearch.jobs.pings import ping_queue
 from sitesearch.jobs.pings.ping_queue import BUSY, PingQueue, QueueFull, request_pages
-from sitesearch.jobs.pings.refetch import Ping, fetch_at, next_streak
+from sitesearch.jobs.pings.refetch import Ping, fetch_at, next_backoff_level
 from sitesearch.jobs.scheduling import page_batches
 from sitesearch.model.document import page_id
 from sitesearch.model.fetch import PageRecord
@@ -32,8 +32,10 @@ def fetches(views):
         now = NOW + seconds
         if row.due_at is not None and row.due_at <= now:
             times.append(row.due_at - NOW)
-            streak = next_streak(row, row.due_at)
-            row = replace(row, fetched_at=row.due_at, due_at=None, views=0, streak=streak)
+            backoff_level = next_backoff_level(row, row.due_at)
+            row = replace(
+                row, fetched_at=row.due_at, due_at=None, views=0, backoff_level=backoff_level
+            )
         row = replace(row, views=row.views + 1)
         due_at = row.due_at or fetch_at(row, known("/"), Ping(url=URL, signature=signature), now)
         row = replace(row, due_at=due_at, signature=signature)

@@ -10,11 +10,13 @@ import sqlalchemy as sa
 
 from sitesearch.catalog.access import installation
 from sitesearch.catalog.db import backups, migrations, schema, transfer
+from sitesearch.catalog.db.database import Problems
 from sitesearch.catalog.db.schema import all_tables, open_catalog
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import collections, registry
 from sitesearch.config.environment import Environment
-from sitesearch.model.errors import CatalogError, ConfigError
+from sitesearch.model.errors import CatalogError, ConfigError, ErrorCode
+from sitesearch.model.run import Problem
 from tests.support.pages import Reply, page
 
 SAMPLES = {
@@ -34,6 +36,8 @@ def fill(catalog):
         kind = next(iter(column.foreign_keys)).column.type if column.foreign_keys else column.type
         if isinstance(kind, sa.Enum):
             return kind.enums[0]
+        if isinstance(kind, Problems):
+            return (Problem(ErrorCode.CHANGES_HELD, SAMPLES[str]),)
         if isinstance(kind, sa.JSON):
             return {"b": [1], "a": "é"}
         return SAMPLES[getattr(kind, "impl_instance", kind).python_type]
@@ -134,8 +138,9 @@ def test_a_restore_spares_a_catalog_that_is_in_use(catalog, file):
     with pytest.raises(ConfigError, match="--replace"):
         backups.restore(catalog.environment, file, overwrite=False)
     runs.begin(catalog, site.id, "site", "", datetime.datetime.now().timestamp(), full=True)
-    with pytest.raises(ConfigError, match="under way"):
+    with pytest.raises(ConfigError, match="under way") as refusal:
         backups.restore(catalog.environment, file, overwrite=True)
+    assert refusal.value.code is ErrorCode.ALREADY_CRAWLING
     assert registry.all_sites(catalog) == [site]
 
 
@@ -163,7 +168,7 @@ def test_a_backup_from_a_later_release_is_refused(old, file):
         connection.execute("UPDATE schema_version SET version = 9999")
     with pytest.raises((ConfigError, CatalogError), match=r"(?i)upgrade"):
         backups.restore(old.environment, file, overwrite=True)
-    assert schema.stored_version(old) == 1
+    assert schema.stored_version(old) == migrations.newest_version()
 
 
 def test_a_backup_from_an_earlier_release_is_migrated_and_stays_as_it_is(

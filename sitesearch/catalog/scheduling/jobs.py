@@ -46,7 +46,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     queued_at: float = 0
     sent_at: float = 0
     ended_at: float = 0
-    rest_until: float = 0  # keeps the fetches for pings to a pace
+    not_before: float = 0  # keeps the fetches for pings to a pace
     outcome: RunStatus | None = None  # of the last one that ended
     failures: int = 0  # in a row
     problems: tuple[Problem, ...] = ()  # why the last one failed, or why this one waits
@@ -67,7 +67,7 @@ jobs = sa.Table(
     sa.Column("queued_at", sa.Float, nullable=False),
     sa.Column("sent_at", sa.Float, nullable=False),
     sa.Column("ended_at", sa.Float, nullable=False),
-    sa.Column("rest_until", sa.Float, nullable=False),
+    sa.Column("not_before", sa.Float, nullable=False),
     sa.Column("outcome", sa.Text),
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("problems", Problems, nullable=False),

@@ -24,9 +24,9 @@ class PingedPage(msgspec.Struct, frozen=True, kw_only=True):
     due_at: float | None = None  # given while it is in the queue
     job: str = ""  # given while it is being fetched
     fetched_at: float = 0
-    streak: int = 0  # fetches that followed closely on each other
+    backoff_level: int = 0  # fetches that followed closely on each other
     tries: int = 0  # failed fetches in a row
-    stranger: bool = False  # no crawl had met it
+    undiscovered: bool = False  # no crawl had met it
     reason: str = ""  # its verdict, as a reason code
     evidence: str = ""
 
@@ -49,9 +49,9 @@ pings = sa.Table(
     sa.Column("due_at", sa.Float, index=True),
     sa.Column("job", sa.Text, nullable=False, index=True),
     sa.Column("fetched_at", sa.Float, nullable=False),
-    sa.Column("streak", sa.Integer, nullable=False),
+    sa.Column("backoff_level", sa.Integer, nullable=False),
     sa.Column("tries", sa.Integer, nullable=False),
-    sa.Column("stranger", sa.Boolean, nullable=False),
+    sa.Column("undiscovered", sa.Boolean, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("evidence", FreeText, nullable=False),
     sa.Index("ix_pings_site_id_pinged_at", "site_id", "pinged_at"),
@@ -114,7 +114,7 @@ def due(
     """In such an order that no backlog stands before a page that was just published."""
     query = _QUERY.where(pings.c.site_id == site_id, pings.c.source == source)
     query = query.where(pings.c.due_at <= now).limit(limit)
-    return _read(connection, query.order_by(pings.c.stranger.desc(), pings.c.due_at.desc()))
+    return _read(connection, query.order_by(pings.c.undiscovered.desc(), pings.c.due_at.desc()))
 
 
 def of_job(connection: sa.Connection, job: str) -> list[PingedPage]:

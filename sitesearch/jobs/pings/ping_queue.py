@@ -138,7 +138,7 @@ def request_pages(
                     pinged_at=now,
                     due_at=max(now, row.fetched_at + FIRST_PAUSE),
                     tries=0,
-                    stranger=source != OWNER and row.url not in met,
+                    undiscovered=source != OWNER and row.url not in met,
                 )
                 for row in asked
             ]
@@ -185,5 +185,7 @@ def _viewed(
     due_at = fetch_at(row, page, hint, now)
     if due_at is None or not room.take(for_new_page=not (page and page.eligible)):
         return row  # with its old signature, so that a later ping still shows the change
-    stranger = page is None or (row.stranger and bool(row.job))
-    return replace(row, source=PING, signature=signature, due_at=due_at, tries=0, stranger=stranger)
+    undiscovered = page is None or (row.undiscovered and bool(row.job))
+    return replace(
+        row, source=PING, signature=signature, due_at=due_at, tries=0, undiscovered=undiscovered
+    )

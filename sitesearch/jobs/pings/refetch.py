@@ -9,7 +9,7 @@ from sitesearch.model.fetch import PageRecord
 # page that looks different to every visitor settles at one fetch in about 11 minutes.
 FIRST_PAUSE = 5.0
 CALMS_EVERY = 420.0
-LONGEST_STREAK = 8
+MAX_BACKOFF_LEVEL = 8
 PAUSE_WITHOUT_NEWS = 30.0
 PAUSE_UNSIGNED = 8.0
 # A page that shows no change is checked after a day divided by its views.
@@ -28,7 +28,7 @@ class Ping(Struct, frozen=True, kw_only=True):
 
 def fetch_at(row: PingedPage, page: PageRecord | None, hint: Ping, now: float) -> float | None:
     """`row` holds the earlier pings' signature, and counts this view."""
-    rested = row.fetched_at + FIRST_PAUSE * (1 << max(row.streak - 1, 0))
+    rested = row.fetched_at + FIRST_PAUSE * (1 << max(row.backoff_level - 1, 0))
     checked_at = page.checked_at if page else 0
     seen_at = max(row.fetched_at, checked_at)
     age = now - seen_at
@@ -46,6 +46,6 @@ def fetch_at(row: PingedPage, page: PageRecord | None, hint: Ping, now: float) -
     return now if age >= max(DAY / row.views, MOST_OFTEN) else None
 
 
-def next_streak(row: PingedPage, now: float) -> int:
+def next_backoff_level(row: PingedPage, now: float) -> int:
     calmed = int((now - row.fetched_at) // CALMS_EVERY)
-    return min(max(row.streak - calmed, 0) + 1, LONGEST_STREAK)
+    return min(max(row.backoff_level - calmed, 0) + 1, MAX_BACKOFF_LEVEL)

@@ -187,7 +187,7 @@ class Dispatcher:
                 }
                 jobs.save(connection, job, state=JobState.IDLE, cursor=cursor, **done)
                 return None
-            sent = {"id": job_id, "node": node, "sent_at": now, "rest_until": now + rest}
+            sent = {"id": job_id, "node": node, "sent_at": now, "not_before": now + rest}
             job = jobs.save(
                 connection, job, state=JobState.SENT, problems=(), output="", cursor=cursor, **sent
             )

@@ -10,7 +10,7 @@ from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.scheduling.pings import INDEXNOW, OWNER, PING, PingedPage
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages, staged_changes
-from sitesearch.jobs.pings.refetch import next_streak
+from sitesearch.jobs.pings.refetch import next_backoff_level
 from sitesearch.jobs.scheduling.schedule import HOUR, MINUTE, stale_before
 from sitesearch.model.document import page_id
 from sitesearch.model.fetch import PageRecord
@@ -36,7 +36,14 @@ def take_pinged(
     pings.save(connection, [replace(r, due_at=None, reason=Reason.OFF_SITE.value) for r in strayed])
     urls = list(_fitting(site, (row.url for row in due if row not in strayed)))
     taken = [
-        replace(row, job=job_id, due_at=None, views=0, fetched_at=now, streak=next_streak(row, now))
+        replace(
+            row,
+            job=job_id,
+            due_at=None,
+            views=0,
+            fetched_at=now,
+            backoff_level=next_backoff_level(row, now),
+        )
         for row in due
         if row.url in urls
     ]
@@ -64,7 +71,7 @@ def conclude_pinged(
             concluded.append(replace(row, reason=page.reason.value, evidence=evidence))
         elif page and (whole or row.url in checked):
             concluded.append(_judged(row, page, now))
-            if row.stranger:
+            if row.undiscovered:
                 _forget_junk(connection, site_id, page)
         elif whole:
             concluded.append(replace(row, reason=Reason.OFF_SITE.value, evidence=""))

@@ -156,7 +156,7 @@ def _pings(facts: ScheduleState, kind: JobKind, last: Attempt | None, now: float
     if last is None:
         return now
     # Each page has its own growing pause, so a new one never waits long for others' failures.
-    return max(min(_retry(last, 10, MINUTE), last.ended_at + MINUTE), facts.job(kind).rest_until)
+    return max(min(_retry(last, 10, MINUTE), last.ended_at + MINUTE), facts.job(kind).not_before)
 
 
 def _retry(last: Attempt, first: float, longest: float) -> float:
