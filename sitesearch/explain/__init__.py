@@ -1,1 +1,1 @@
-"""Why a page is missing, and how a site is doing."""
+"""Explanations for a site's owner: why a page is missing, and how healthy a site is."""

@@ -1,6 +1,7 @@
-"""Sets what the crawl's own code made of a live page beside what the catalog holds.
+"""Diagnosing one URL, by comparing a live fetch of it with what the catalog holds.
 
-Nothing here judges a page. The verdicts come from a rehearsal of the crawl, and from `Folding`.
+Nothing here judges a page. The verdicts come from a dry run of the crawl and from `Deduplication`,
+so a diagnosis cannot disagree with a crawl.
 """
 
 from collections.abc import Sequence
@@ -42,11 +43,15 @@ _CHECKS = {
 
 
 class Check(Struct, frozen=True):
+    """One of the checks that a page must pass in order to be indexed."""
+
     name: str
     passed: bool | None  # None when an earlier check had failed
 
 
-class Stored(Struct, frozen=True):
+class StoredVerdict(Struct, frozen=True):
+    """What the catalog holds about the URL from its last check."""
+
     reason: Reason
     evidence: str
     failure: str
@@ -55,6 +60,8 @@ class Stored(Struct, frozen=True):
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True):
+    """Whether a URL is indexed, why, and what its owner can do about it."""
+
     url: str
     indexed: bool  # whether the index holds it now
     reason: Reason
@@ -62,25 +69,26 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     remedy: str
     site: str | None = None
     checks: Sequence[Check] = ()
-    redirects: Sequence[str] = ()  # the whole chain, from this URL on
-    stored: Stored | None = None
+    redirects: Sequence[str] = ()  # the whole redirect chain, starting at this URL
+    stored: StoredVerdict | None = None
     link_count: int = 0
     linked_from: Sequence[str] = ()
     listed_in: Sequence[str] = ()
     title: str = ""
-    text: str = ""  # what would be indexed
+    text: str = ""  # the text that would be indexed
     template: Sequence[str] = ()  # the blocks that were left out as the site's template
     notes: Sequence[str] = ()
 
     @property
     def headline(self) -> str:
-        """What follows the URL in the first line."""
+        """The words that follow the URL in the first line of a diagnosis."""
         if self.reason is Reason.INDEXED:
             return "is indexed" if self.indexed else "is not in the index yet"
         return f"is {'still indexed, but now' if self.indexed else 'not indexed'}: {self.reason}"
 
 
 def off_site(url: str, evidence: str) -> Diagnosis:
+    """Return the diagnosis of a URL that belongs to no site."""
     reason = Reason.OFF_SITE
     remedy = remedies.remedy(reason, url)
     return Diagnosis(
@@ -96,36 +104,42 @@ def off_site(url: str, evidence: str) -> Diagnosis:
 def diagnose(
     catalog: Catalog, site: StoredSite, url: str, live: Sequence[FetchResult]
 ) -> Diagnosis:
-    by_url = {seen.url: seen for seen in live}
-    seen = by_url[url]
+    """Diagnose a URL of a site. `live` holds the fetch results of a dry run of that URL."""
+    by_url = {fetched.url: fetched for fetched in live}
+    fetched = by_url[url]
     with catalog.read() as connection:
-        known = pages.find(connection, site.id, [url]).get(url)
-        verdict, notes = seen.verdict, []
+        record = pages.find(connection, site.id, [url]).get(url)
+        verdict, notes = fetched.verdict, []
         if verdict.action is Action.INDEX:
-            folding = _fold(connection, site, live)
-            verdict = folding.verdict(url)
-            if fault := folding.faults.get(url):
-                notes.append(f"Its canonical link is ignored: {seen.canonical} {fault}.")
-        result = _conclude(connection, site, url, verdict, known)
+            dedup = _deduplicate_with(connection, site, live)
+            verdict = dedup.verdict(url)
+            if fault := dedup.faults.get(url):
+                notes.append(f"Its canonical link is ignored: {fetched.canonical} {fault}.")
+        result = _explain_verdict(connection, site, url, verdict, record)
         links = backlinks.find(connection, site.id, [url]).get(url, backlinks.Backlinks())
         listed_in = seeds.listed_in(connection, site.id, url)
         template = sites.template(connection, site.id)
     found_on = (
-        [known.found_on] if known and known.found_on and known.found_on not in listed_in else []
+        [record.found_on] if record and record.found_on and record.found_on not in listed_in else []
     )
-    if seen.content:
-        page = unpack_page(seen.content.page)
+    if fetched.content:
+        page = unpack_page(fetched.content.page)
         title, text = main_text(page, template)
         result = replace(result, title=title, text=text, template=removed(page, template))
         notes += page.problems
-        if known and result.indexed and not result.remedy and known.digest != seen.content.digest:
+        if (
+            record
+            and result.indexed
+            and not result.remedy
+            and record.digest != fetched.content.digest
+        ):
             notes.append("It has changed since it was indexed.")
             result = replace(result, remedy=remedies.remedy(remedies.OUT_OF_DATE, url))
     return replace(
         result,
         site=site.scope.root,
         redirects=_redirects(url, by_url),
-        stored=known and _stored(known),
+        stored=record and _stored(record),
         link_count=links.count or len(found_on),
         linked_from=links.referrers or found_on,
         listed_in=listed_in,
@@ -133,28 +147,29 @@ def diagnose(
     )
 
 
-def _conclude(
+def _explain_verdict(
     connection: Connection,
     site: StoredSite,
     url: str,
     verdict: Verdict,
-    known: PageRecord | None,
+    record: PageRecord | None,
 ) -> Diagnosis:
+    """Choose the reason, evidence and remedy from the live verdict and the page record."""
     reason, evidence = verdict.reason, verdict.evidence
     advice: Reason | str = reason
-    indexed = known is not None and known.reason is Reason.INDEXED
+    indexed = record is not None and record.reason is Reason.INDEXED
     checks = _checks(reason)
-    if known and known.imported:
+    if record and record.imported:
         reason, evidence, advice = Reason.INDEXED, "It was imported, and crawls leave it alone.", ""
-    elif reason is Reason.INDEXED and known is None:
+    elif reason is Reason.INDEXED and record is None:
         reason = advice = Reason.NOT_LINKED
-        evidence, checks = _why_unmet(connection, site), _checks(reason)
-    elif reason is Reason.INDEXED and known and known.reason in (Reason.TRAP, Reason.LIMIT):
-        reason = advice = known.reason
-        evidence, checks = known.evidence, _checks(reason)
-    elif reason is Reason.INDEXED and known and not indexed:
-        reason, advice = known.reason, remedies.OUT_OF_DATE
-        evidence = f"It would be indexed now. At the last check: {known.evidence}"
+        evidence, checks = _why_undiscovered(connection, site), _checks(reason)
+    elif reason is Reason.INDEXED and record and record.reason in (Reason.TRAP, Reason.LIMIT):
+        reason = advice = record.reason
+        evidence, checks = record.evidence, _checks(reason)
+    elif reason is Reason.INDEXED and record and not indexed:
+        reason, advice = record.reason, remedies.OUT_OF_DATE
+        evidence = f"It would be indexed now. At the last check: {record.evidence}"
     elif reason is Reason.INDEXED:
         evidence = "It passes every check."
     elif indexed and any(held.url == url for held in staged_changes.held(connection, site.id)):
@@ -169,7 +184,8 @@ def _conclude(
     )
 
 
-def _why_unmet(connection: Connection, site: StoredSite) -> str:
+def _why_undiscovered(connection: Connection, site: StoredSite) -> str:
+    """Explain why no crawl has found a page that passes every check."""
     last = next(iter(runs.history(connection, site.id, "site", limit=1)), None)
     if last is None:
         return "It would be indexed, but its site has not been crawled yet."
@@ -179,12 +195,16 @@ def _why_unmet(connection: Connection, site: StoredSite) -> str:
     return f"{evidence} The last crawl did not finish." if last.resumable else evidence
 
 
-def _fold(connection: Connection, site: StoredSite, live: Sequence[FetchResult]) -> Deduplication:
-    """The site as it would be if what was just seen were stored."""
-    fresh = (decide(None, seen).page for seen in live if seen.verdict.action is not Action.KEEP)
+def _deduplicate_with(
+    connection: Connection, site: StoredSite, live: Sequence[FetchResult]
+) -> Deduplication:
+    """Deduplicate the site as if the live fetch results had been stored."""
+    fresh = (
+        decide(None, fetched).page for fetched in live if fetched.verdict.action is not Action.KEEP
+    )
     fields = DedupCandidate.__struct_fields__
     overlay = [DedupCandidate(*(getattr(page, name) for name in fields)) for page in fresh]
-    return Deduplication([*pages.candidates(connection, site.id), *overlay], site.scope)
+    return Deduplication([*pages.dedup_candidates(connection, site.id), *overlay], site.scope)
 
 
 def _checks(reason: Reason) -> list[Check]:
@@ -197,12 +217,14 @@ def _checks(reason: Reason) -> list[Check]:
 
 def _redirects(url: str, live: dict[str, FetchResult]) -> list[str]:
     chain = [url]
-    while (seen := live.get(chain[-1])) and seen.verdict.target and chain[-1] not in chain[:-1]:
-        chain.append(seen.verdict.target)
+    while (
+        (fetched := live.get(chain[-1])) and fetched.verdict.target and chain[-1] not in chain[:-1]
+    ):
+        chain.append(fetched.verdict.target)
     return chain if len(chain) > 1 else []
 
 
-def _stored(known: PageRecord) -> Stored:
-    fetched = timestamp(known.checked_at) if known.status or known.failure else None
-    changed = timestamp(known.changed_at) if known.changed_at else None
-    return Stored(known.reason, known.evidence, known.failure, fetched, changed)
+def _stored(record: PageRecord) -> StoredVerdict:
+    fetched = timestamp(record.checked_at) if record.status or record.failure else None
+    changed = timestamp(record.changed_at) if record.changed_at else None
+    return StoredVerdict(record.reason, record.evidence, record.failure, fetched, changed)

@@ -1,4 +1,4 @@
-"""What an owner would want to mend on a site."""
+"""Findings: the faults of a site that its owner may want to mend."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
@@ -18,13 +18,15 @@ from sitesearch.policy.rules import PathRules
 
 
 class FindingKind(StrEnum):
+    """The kinds of finding, the most urgent first."""
+
     HELD = "held"
     BROKEN_LINK = "broken-link"
     FAILING = "failing"
     ROBOTS_MISTAKE = "robots-mistake"
     CONFLICTING_RULE = "conflicting-rule"
     UNUSED_RULE = "unused-rule"
-    BAD_SOURCE = "bad-source"
+    BAD_SEED_FILE = "bad-source"
     BAD_SITEMAP_ENTRY = "bad-sitemap-entry"
     IGNORED_CANONICAL = "ignored-canonical"
     TRAP = "trap"
@@ -40,7 +42,7 @@ HEADINGS = {
     FindingKind.ROBOTS_MISTAKE: "Mistakes in robots.txt",
     FindingKind.CONFLICTING_RULE: "Rules that conflict",
     FindingKind.UNUSED_RULE: "Rules that match nothing",
-    FindingKind.BAD_SOURCE: "Faults in sitemaps and feeds",
+    FindingKind.BAD_SEED_FILE: "Faults in sitemaps and feeds",
     FindingKind.BAD_SITEMAP_ENTRY: "Sitemap entries that are blocked or dead",
     FindingKind.IGNORED_CANONICAL: "Canonical links that were ignored",
     FindingKind.TRAP: "Traps",
@@ -53,6 +55,8 @@ _BLOCKED = (Reason.FORBIDDEN, Reason.ROBOTS_TXT, Reason.PATH_RULE, Reason.NOINDE
 
 
 class Finding(Struct, frozen=True):
+    """One fault, at one URL."""
+
     kind: FindingKind
     url: str
     detail: str
@@ -60,44 +64,44 @@ class Finding(Struct, frozen=True):
 
 
 def findings(
-    connection: Connection, site: StoredSite, items: Sequence[InventoryRow]
+    connection: Connection, site: StoredSite, inventory: Sequence[InventoryRow]
 ) -> list[Finding]:
-    """The most pressing kinds first. `items` are all of the site's pages."""
+    """List the site's findings, the most urgent kinds first. `inventory` has all its pages."""
     found = [
         *(
             Finding(FindingKind.HELD, held.url, held.evidence)
             for held in staged_changes.held(connection, site.id)
         ),
-        *_in_sources(connection, site),
-        *_in_rules(connection, site, [item.page.url for item in items]),
-        *(finding for item in _past_redirects(items) for finding in _in_page(item)),
+        *_in_seed_files(connection, site),
+        *_in_rules(connection, site, [row.page.url for row in inventory]),
+        *(finding for row in _with_referrers_of_redirects(inventory) for finding in _in_page(row)),
     ]
-    if "links" in site.settings.sources and sites.revisions(connection, site.id).surveyed:
-        found += _orphans(site, items)
+    if "links" in site.settings.sources and sites.revisions(connection, site.id).analysed:
+        found += _orphans(site, inventory)
     order = list(FindingKind)
     return sorted(found, key=lambda finding: order.index(finding.kind))
 
 
-def _past_redirects(items: Sequence[InventoryRow]) -> Iterable[InventoryRow]:
-    """A link to a redirect that ends at a dead page is a link to that page."""
-    by_url = {item.page.url: item for item in items}
-    for item in items:
-        end, passed = item, set()
+def _with_referrers_of_redirects(inventory: Sequence[InventoryRow]) -> Iterable[InventoryRow]:
+    """Add to each dead page's referrers those of the redirects that end at it."""
+    by_url = {row.page.url: row for row in inventory}
+    for row in inventory:
+        end, passed = row, set()
         while end.page.reason is Reason.REDIRECT and end.page.url not in passed:
             passed.add(end.page.url)
             end = by_url.get(end.page.target, end)
         if passed and end.page.reason in _DEAD:
-            referrers = tuple(dict.fromkeys(end.referrers + item.referrers))
+            referrers = tuple(dict.fromkeys(end.referrers + row.referrers))
             by_url[end.page.url] = replace(end, referrers=referrers)
     return by_url.values()
 
 
-def _in_page(item: InventoryRow) -> Iterator[Finding]:
-    page = item.page
-    if page.reason in _DEAD and item.referrers:
-        yield Finding(FindingKind.BROKEN_LINK, page.url, page.evidence, item.referrers)
-    if page.reason in _DEAD + _BLOCKED and item.sitemap:
-        yield Finding(FindingKind.BAD_SITEMAP_ENTRY, page.url, page.evidence, [item.sitemap])
+def _in_page(row: InventoryRow) -> Iterator[Finding]:
+    page = row.page
+    if page.reason in _DEAD and row.referrers:
+        yield Finding(FindingKind.BROKEN_LINK, page.url, page.evidence, row.referrers)
+    if page.reason in _DEAD + _BLOCKED and row.sitemap:
+        yield Finding(FindingKind.BAD_SITEMAP_ENTRY, page.url, page.evidence, [row.sitemap])
     if page.eligible and page.failure:
         yield Finding(FindingKind.FAILING, page.url, page.failure)
     if page.canonical_fault:
@@ -105,21 +109,21 @@ def _in_page(item: InventoryRow) -> Iterator[Finding]:
             FindingKind.IGNORED_CANONICAL, page.url, f"{page.canonical} {page.canonical_fault}."
         )
     if page.reason is Reason.TRAP:
-        yield Finding(FindingKind.TRAP, page.url, page.evidence, item.referrers)
+        yield Finding(FindingKind.TRAP, page.url, page.evidence, row.referrers)
     if page.reason is Reason.DUPLICATE:
         yield Finding(FindingKind.DUPLICATE, page.url, page.evidence)
     for problem in page.problems.splitlines():
         yield Finding(FindingKind.DROPPED_VALUE, page.url, problem)
 
 
-def _in_sources(connection: Connection, site: StoredSite) -> Iterator[Finding]:
-    for source in seeds.files_of(connection, site.id):
-        if source.problem:
-            yield Finding(FindingKind.BAD_SOURCE, source.url, source.problem)
+def _in_seed_files(connection: Connection, site: StoredSite) -> Iterator[Finding]:
+    for file in seeds.files_of(connection, site.id):
+        if file.problem:
+            yield Finding(FindingKind.BAD_SEED_FILE, file.url, file.problem)
         # A site that is one folder of its host shares the host's sitemap, and that is no fault.
-        if source.off_site and (site.scope.folder == "/" or source.off_site == source.entries):
-            detail = f"{source.off_site} of its {source.entries} entries are outside the site."
-            yield Finding(FindingKind.BAD_SOURCE, source.url, detail)
+        if file.off_site and (site.scope.folder == "/" or file.off_site == file.entries):
+            detail = f"{file.off_site} of its {file.entries} entries are outside the site."
+            yield Finding(FindingKind.BAD_SEED_FILE, file.url, detail)
 
 
 def _in_rules(connection: Connection, site: StoredSite, urls: list[str]) -> Iterator[Finding]:
@@ -132,18 +136,22 @@ def _in_rules(connection: Connection, site: StoredSite, urls: list[str]) -> Iter
         yield Finding(FindingKind.UNUSED_RULE, scope.root, unused)
 
 
-def _orphans(site: StoredSite, items: Sequence[InventoryRow]) -> Iterator[Finding]:
-    """A page is linked also when a link or the start URL leads to it by a redirect or a fold."""
-    leads_to = {item.page.url: item.page.target for item in items}
+def _orphans(site: StoredSite, inventory: Sequence[InventoryRow]) -> Iterator[Finding]:
+    """Find the indexed pages that nothing links to.
+
+    A page also counts as linked if a link or the start URL leads to it through a redirect, a
+    canonical link or a duplicate.
+    """
+    leads_to = {row.page.url: row.page.target for row in inventory}
     linked: set[str] = set()
-    for url in (*site.scope.starts, *(item.page.url for item in items if item.referrers)):
+    for url in (*site.scope.starts, *(row.page.url for row in inventory if row.referrers)):
         while url and url not in linked:
             linked.add(url)
             url = leads_to.get(url, "")
-    for item in items:
-        page = item.page
+    for row in inventory:
+        page = row.page
         if page.reason is Reason.INDEXED and not page.imported and page.url not in linked:
-            sources = [item.sitemap] if item.sitemap else []
+            sources = [row.sitemap] if row.sitemap else []
             yield Finding(
                 FindingKind.ORPHAN, page.url, "It is indexed, but no page links to it.", sources
             )

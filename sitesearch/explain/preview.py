@@ -1,4 +1,4 @@
-"""What other path rules, or another robots.txt, would do to the pages that the catalog knows."""
+"""Previews of what other path rules, or another robots.txt, would do to a site's stored pages."""
 
 from collections.abc import Iterator
 
@@ -16,12 +16,18 @@ from sitesearch.policy.rules import PathRules
 
 
 class Change(Struct, frozen=True, gc=False):
+    """A URL that would be added to the index or removed from it."""
+
     url: str
-    evidence: str  # why it would go, or why it has been kept out
+    evidence: str  # why it would be removed, or why it has been kept out until now
 
 
 class Preview(Struct, frozen=True):
-    """`added` are the addresses that would be fetched again. More may lie behind their links."""
+    """The effects of a change of rules.
+
+    `added` holds the URLs that would be fetched again. Their links may lead to more pages, which
+    the catalog cannot foresee.
+    """
 
     added: list[Change]
     removed: list[Change]
@@ -29,7 +35,7 @@ class Preview(Struct, frozen=True):
 
 
 def preview_rules(connection: Connection, site: StoredSite) -> Preview:
-    """`site` has the rules to try."""
+    """Preview the path rules in `site.settings`, which need not have been saved."""
     rules, rows = PathRules(site.settings), pages.crawl_verdicts(connection, site.id)
     robots = Robots(sites.robots(connection, site.id), site.settings.robots_agent)
     urls = [row.url for row in rows]
@@ -43,6 +49,7 @@ def preview_rules(connection: Connection, site: StoredSite) -> Preview:
 
 
 def preview_robots(connection: Connection, site: StoredSite, robots: Robots) -> Preview:
+    """Preview the effect of this robots.txt on the site."""
     rows = pages.crawl_verdicts(connection, site.id)
     warnings = list(lint.lint_robots(robots, (row.url for row in rows)))
     return _compare(rows, PathRules(site.settings), robots, Reason.ROBOTS_TXT, warnings)

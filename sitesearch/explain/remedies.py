@@ -34,12 +34,14 @@ _REMEDIES = {
     Reason.DROPPED: "If it should be indexed, change that component" + _THEN,
     Reason.NOT_LINKED: "Link to it, list it in a sitemap, or run: sitesearch update {quoted}",
 }
+# The remedies for states that are not reasons.
 OUT_OF_DATE = "Bring the index up to date with: sitesearch update {quoted}"
 HELD = "The guard holds this change. If it is meant, run: sitesearch confirm {origin}"
 PENDING = "The next crawl delivers it. To deliver it now, run: sitesearch update {quoted}"
 
 
 def remedy(advice: Reason | str, url: str, root: str = "") -> str:
+    """Return the remedy for a reason, or one of the texts above, filled in for this URL."""
     origin, path = address.split(url)
     text = _REMEDIES[advice] if isinstance(advice, Reason) else advice
     return text.format(quoted=shlex.quote(url), path=path, origin=shlex.quote(root or origin))

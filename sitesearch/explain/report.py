@@ -1,4 +1,4 @@
-"""A site's health: its runs, its pages by reason, and its findings."""
+"""The report on a site's health: its runs, its pages by reason, and its findings."""
 
 import csv
 import io
@@ -18,15 +18,19 @@ from sitesearch.model.verdict import Reason
 
 
 class RunLine(Struct, frozen=True):
+    """One run, as a report shows it."""
+
     spider: str
     status: RunStatus
     started_at: str
     seconds: float
     message: str
-    counts: RunCounts = field(name="tally")
+    counts: RunCounts = field(name="tally")  # the key in the JSON report
 
 
 class PageLine(Struct, frozen=True):
+    """One URL, as a report shows it."""
+
     url: str
     evidence: str
     checked_at: str
@@ -34,6 +38,8 @@ class PageLine(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
+    """The report on one site. Its field names are the keys of the JSON report."""
+
     site: str
     collection: str
     reasons: dict[Reason, int]
@@ -46,8 +52,8 @@ class Report(Struct, frozen=True):
 def make_report(catalog: Catalog, site: StoredSite) -> Report:
     collection = site.settings.collection
     with catalog.read() as connection:
-        items = list(inventory.rows(connection, site.id))
-        found = findings(connection, site, items)
+        rows = list(inventory.rows(connection, site.id))
+        found = findings(connection, site, rows)
         waiting = pending.count(connection, collection, site.id)
         # Frequent polls and pings must not push the full crawls out of sight.
         recent = (
@@ -56,9 +62,9 @@ def make_report(catalog: Catalog, site: StoredSite) -> Report:
         )
     history = [_run_line(run) for _, run in sorted({r.id: r for r in recent}.items(), reverse=True)]
     by_reason: dict[Reason, list[PageLine]] = {reason: [] for reason in Reason}
-    for item in items:
-        page = item.page
-        line = PageLine(page.url, page.evidence, timestamp(page.checked_at), item.referrers)
+    for row in rows:
+        page = row.page
+        line = PageLine(page.url, page.evidence, timestamp(page.checked_at), row.referrers)
         by_reason[page.reason].append(line)
     pages = {reason: lines for reason, lines in by_reason.items() if lines}
     counts = {reason: len(lines) for reason, lines in pages.items()}
@@ -66,6 +72,7 @@ def make_report(catalog: Catalog, site: StoredSite) -> Report:
 
 
 def as_csv(reports: Iterable[Report]) -> str:
+    """Return the reports as CSV, with one row for each run, finding and page."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(("site", "record", "kind", "url", "detail", "sources", "time"))
@@ -75,6 +82,7 @@ def as_csv(reports: Iterable[Report]) -> str:
 
 
 def describe_run(run: RunLine) -> str:
+    """Summarise a run's duration and counts, as in "3 s, 40 checked, 2 added"."""
     counts = run.counts
     names = "checked", "added", "changed", "removed", "failed", "held", "pending"
     parts = [f"{getattr(counts, name):,} {name}" for name in names if getattr(counts, name)]
@@ -100,7 +108,7 @@ def _rows(report: Report) -> Iterator[tuple[str, ...]]:
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Escape a cell that starts like a formula, which a spreadsheet would otherwise run."""
     return ("'" if text.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(text)
 
 

@@ -1,1 +1,1 @@
-"""From the catalog to the index: settling a site, delivery and rebuilds."""
+"""From the catalog to the index: holds, postprocessing, flushes, rebuilds and imports."""

@@ -1,4 +1,4 @@
-"""Moving events from the catalog to the search server."""
+"""Sending the events that wait in the catalog to the search server."""
 
 import time
 from contextlib import closing
@@ -14,9 +14,11 @@ _TIMEOUT = 5
 
 
 def send_events(catalog: Catalog, seconds: float) -> str:
-    """Start no batch after `seconds`. What is left waits for the next run or for the service.
+    """Send waiting events, starting no new batch after `seconds`.
 
-    It never fails. It returns the server's refusal, if any, since that may concern events alone.
+    What is left waits for the next run or for the service. No error is raised. If the server
+    refuses the request, a message is returned, because the refusal may concern only events and so
+    be reported nowhere else.
     """
     if not catalog.environment.keeps_events:
         return ""
@@ -27,7 +29,7 @@ def send_events(catalog: Catalog, seconds: float) -> str:
     except EngineRefused as error:
         return f"Events wait in the catalog. {error} SITESEARCH_EVENT_DAYS=0 turns them off."
     except SitesearchError:
-        pass  # the delivery of pages reports an outage
+        pass  # an outage is reported by the flush of the pages
     return ""
 
 

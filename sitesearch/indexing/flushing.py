@@ -1,4 +1,4 @@
-"""Bringing an index up to date with the catalog."""
+"""Flushing pending changes from the catalog to the index, and rebuilding an index."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -16,13 +16,15 @@ from sitesearch.indexing.events import send_events
 from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineRefused, EngineUnavailable, ErrorCode, SitesearchError
 
-BATCH_DOCUMENTS = 1000  # a pinged page waits for the batch under way
+BATCH_DOCUMENTS = 1000  # kept small, because a pinged page waits for the batch under way
 BATCH_CHARACTERS = 16_000_000
 
 
 class FlushResult(Struct):
-    written: int = 0  # documents and deletions
-    problem: str = ""  # the latest thing that went wrong; it matters if anything is left pending
+    """How much a flush or a rebuild wrote, and what went wrong."""
+
+    written: int = 0  # the number of documents written or deleted
+    problem: str = ""  # the latest error, which matters only if changes are still pending
 
 
 def flush(
@@ -33,31 +35,35 @@ def flush(
     ids: list[str] | None = None,
     go_on: Callable[[], bool] = lambda: True,
 ) -> FlushResult:
-    """Send what is pending, or only those of `ids` that are.
+    """Write the collection's pending changes to its index, or only those among `ids`.
 
-    While the engine is away or overloaded, back off and try again for `patience` seconds since the
-    last progress. Whatever is not delivered stays pending.
+    While the engine is away or overloaded, the flush backs off and retries, for up to `patience`
+    seconds after its last progress. It ends early when `go_on` returns False. Whatever is not
+    written stays pending.
     """
-    delivery = FlushResult()
+    result = FlushResult()
     with closing(open_index(catalog.environment, collection)) as index:
-        courier = _Flusher(catalog, collection, index, delivery)
+        flusher = _Flusher(catalog, collection, index, result)
         waited, pause = 0.0, 0.25
         while True:
-            before = delivery.written
+            before = result.written
             try:
-                again = courier.make_round(ids, go_on)
+                again = flusher.flush_once(ids, go_on)
             except (EngineUnavailable, EngineRefused) as error:
-                delivery.problem, again = str(error), isinstance(error, EngineUnavailable)
-            if delivery.written > before:
+                result.problem, again = str(error), isinstance(error, EngineUnavailable)
+            if result.written > before:
                 waited, pause = 0.0, 0.25
             if not again or waited >= patience or not go_on():
-                return delivery
+                return result
             time.sleep(pause)
             waited, pause = waited + pause, min(pause * 2, 4)
 
 
 def flush_or_fail(catalog: Catalog, collection: str) -> None:
-    """For a command that is not done until the index shows its work."""
+    """Flush, and raise an error if the engine leaves changes pending.
+
+    This is for a command that is not done until the index shows its work.
+    """
     problem = flush(catalog, collection, patience=5).problem
     with catalog.read() as connection:
         left = pending.count(connection, collection)
@@ -67,60 +73,72 @@ def flush_or_fail(catalog: Catalog, collection: str) -> None:
 
 
 def left_pending(problem: str, count: int) -> str:
+    """Return the message that says why changes are still pending, and that none is lost."""
     return f"{problem}\n{count:,} changes are safe in the catalog, and the next run delivers them."
 
 
 def rebuild(catalog: Catalog, collection: str) -> FlushResult:
-    """Make a new index from the catalog, and swap it in while searches go on."""
-    delivery = FlushResult()
+    """Build a new index from the catalog, and swap it in while searches go on."""
+    result = FlushResult()
     with (
         closing(open_index(catalog.environment, collection)) as index,
         _index_lock(catalog, collection),
     ):
-        _Flusher(catalog, collection, index, delivery).replace()
-    return delivery
+        _Flusher(catalog, collection, index, result).rebuild()
+    return result
 
 
 def _index_lock(catalog: Catalog, collection: str) -> AbstractContextManager[bool]:
-    """Reading a page and writing it happen in one turn, so an older version never lands last."""
+    """Take the lock under which pages are read from the catalog and written to the index.
+
+    Doing both under one lock means that an older version of a page is never written last.
+    """
     return lock(catalog, f"index {collection}")
 
 
 class _Flusher:
+    """Writes one collection's changes to its index, and adds the outcome to `result`."""
+
     def __init__(
-        self, catalog: Catalog, collection: str, index: Index, delivery: FlushResult
+        self, catalog: Catalog, collection: str, index: Index, result: FlushResult
     ) -> None:
         self.catalog, self.collection, self.index = catalog, collection, index
-        self.delivery = delivery
-        self.rejected: set[str] = set()  # asking again would bring the same answer
+        self.result = result
+        self.rejected: set[str] = set()  # ids refused for good, which are not sent again
 
-    def make_round(self, ids: list[str] | None, go_on: Callable[[], bool]) -> bool:
-        """Try each pending id once. Returns whether another round could deliver more."""
+    def flush_once(self, ids: list[str] | None, go_on: Callable[[], bool]) -> bool:
+        """Try each pending id once. Returns whether a retry could write more."""
         again, after = False, ""
         while go_on():
             with _index_lock(self.catalog, self.collection):
                 if not after:
-                    self._match_index()
+                    self._rebuild_if_other_index()
                 with self.catalog.read() as connection:
-                    stamps = pending.take(connection, self.collection, after, BATCH_DOCUMENTS, ids)
+                    stamps = pending.stamps_after(
+                        connection, self.collection, after, BATCH_DOCUMENTS, ids
+                    )
                 if not stamps:
                     break
                 after, refusals = self._send(stamps)
             again = again or any(refusal.temporary for refusal in refusals)
-            if ids and after >= max(ids):  # another turn would only wait behind a crawl's batch
+            # Taking the lock again to find nothing would mean waiting behind a crawl's batch.
+            if ids and after >= max(ids):
                 break
-        if self.delivery.written:
+        if self.result.written:
             self.index.refresh()
         return again
 
-    def replace(self) -> None:
-        """The caller has the turn. Changes made meanwhile get new stamps, and so stay pending."""
+    def rebuild(self) -> None:
+        """Replace the index with a new one. The caller must hold the collection's index lock.
+
+        Changes made meanwhile get new stamps, and so stay pending.
+        """
         with self.catalog.read() as connection:
-            stamps = pending.take(connection, self.collection, "", None)
+            stamps = pending.stamps_after(connection, self.collection, "", None)
 
         def counted() -> Iterator[Document]:
             for document in documents.in_collection(self.catalog, self.collection):
-                self.delivery.written += 1
+                self.result.written += 1
                 yield document
 
         identity, refusals = self.index.replace(counted())
@@ -128,19 +146,19 @@ class _Flusher:
             pending.clear(connection, self.collection, stamps)
             pending.add(connection, self.collection, 0, (refusal.id for refusal in refusals))
         collections.set_index_identity(self.catalog, self.collection, identity)
-        self._close_out({}, refusals)
+        self._record_outcome({}, refusals)
 
-    def _match_index(self) -> None:
-        """Refill an index that is not the one delivered to: a new engine, or a deleted index."""
+    def _rebuild_if_other_index(self) -> None:
+        """Rebuild if this is not the index last flushed to, as after a deletion or a new engine."""
         expected = collections.index_identity(self.catalog, self.collection)
         identity = self.index.prepare()
         if not expected:
             collections.set_index_identity(self.catalog, self.collection, identity)
         elif identity != expected:
-            self.replace()
+            self.rebuild()
 
     def _send(self, stamps: dict[str, int]) -> tuple[str, list[Refusal]]:
-        """Write as many as fit in a batch; return the last id that was dealt with."""
+        """Write as many pages as fit in a batch. Returns the last id handled, and the refusals."""
         ids = [id for id in stamps if id not in self.rejected]
         last, size, found = next(reversed(stamps)), 0, {}
         for id, document in documents.by_id(self.catalog, self.collection, ids):
@@ -150,20 +168,21 @@ class _Flusher:
                 break
         deletions = [id for id in ids if id not in found]
         refusals = self.index.write(list(found.values()), deletions) if ids else []
-        self.delivery.written += len(ids)
-        self._close_out({id: stamps[id] for id in ids}, refusals)
+        self.result.written += len(ids)
+        self._record_outcome({id: stamps[id] for id in ids}, refusals)
         return last, refusals
 
-    def _close_out(self, stamps: dict[str, int], refusals: list[Refusal]) -> None:
+    def _record_outcome(self, stamps: dict[str, int], refusals: list[Refusal]) -> None:
+        """Clear the pending rows that the engine accepted, and store why it refused others."""
         refused = {refusal.id: refusal.message for refusal in refusals}
         with self.catalog.write() as connection:
-            taken = {id: stamp for id, stamp in stamps.items() if id not in refused}
-            pending.clear(connection, self.collection, taken)
+            accepted = {id: stamp for id, stamp in stamps.items() if id not in refused}
+            pending.clear(connection, self.collection, accepted)
         if refused:
             with self.catalog.write() as connection:
-                pending.note_refusals(connection, self.collection, refused)
-        self.delivery.written -= len(refused)
+                pending.save_refusals(connection, self.collection, refused)
+        self.result.written -= len(refused)
         self.rejected.update(refusal.id for refusal in refusals if not refusal.temporary)
         if refusals:
             url = documents.url_of(self.catalog, refusals[0].id)
-            self.delivery.problem = f"The search engine refused {url}: {refusals[0].message}"
+            self.result.problem = f"The search engine refused {url}: {refusals[0].message}"

@@ -1,4 +1,4 @@
-"""Loading the documents that an owner exports from elsewhere."""
+"""Importing documents that an owner has exported from another system."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -22,40 +22,47 @@ from sitesearch.policy.rules import PathRules
 _DELETED = Verdict(Action.REMOVE, Reason.GONE, "An import deleted it.")
 
 
-class Imported(Struct):
+class ImportCounts(Struct):
+    """How many rows an import has stored, deleted and refused."""
+
     stored: int = 0
     deleted: int = 0
     refused: int = 0
 
 
 class Importer:
-    """Each row joins the site that covers its URL, or else a new one for its host."""
+    """Stores imported rows as pages, and flushes them to the index.
+
+    Each row joins the site that covers its URL, or else a new site for its host. `report_problem`
+    is called with a line number and a message for each faulty row or value.
+    """
 
     def __init__(
-        self, catalog: Catalog, collection: str, complain: Callable[[int, str], None]
+        self, catalog: Catalog, collection: str, report_problem: Callable[[int, str], None]
     ) -> None:
-        self._catalog, self._collection, self._complain = catalog, collection, complain
+        self._catalog, self._collection, self._report_problem = catalog, collection, report_problem
         self._sites = registry.all_sites(catalog)
-        self._ledgers: dict[int, tuple[PageWriter, PathRules]] = {}
-        self.counts = Imported()
+        self._writers: dict[int, tuple[PageWriter, PathRules]] = {}
+        self.counts = ImportCounts()
 
     def load(self, rows: Iterable[Row]) -> None:
+        """Store the rows, then postprocess and flush every site that they touched."""
         for batch in batches(rows):
             by_site: dict[int, list[FetchResult]] = {}
             for row in batch:
-                if problem := row.problem or self._place(row, by_site):
+                if problem := row.problem or self._add_to_batch(row, by_site):
                     self.counts.refused += 1
-                    self._complain(row.line, problem)
-            for site_id, observations in by_site.items():
-                self._ledgers[site_id][0].record(observations, guarded=False)
-        touched = [ledger.site for ledger, _ in self._ledgers.values()]
+                    self._report_problem(row.line, problem)
+            for site_id, results in by_site.items():
+                self._writers[site_id][0].record(results, guarded=False)
+        touched = [writer.site for writer, _ in self._writers.values()]
         for site in touched:
             postprocess(self._catalog, site, survey=False)
         for collection in {site.settings.collection for site in touched}:
             flush_or_fail(self._catalog, collection)
 
-    def _place(self, row: Row, by_site: dict[int, list[FetchResult]]) -> str:
-        """Add the row to its site's batch, or say why it cannot be."""
+    def _add_to_batch(self, row: Row, by_site: dict[int, list[FetchResult]]) -> str:
+        """Add the row to its site's batch. Returns why it was refused, or "" if it was not."""
         url = row.page.url if row.page else row.delete
         site = self._site_of(url)
         if self._collection not in ("", site.settings.collection):
@@ -63,18 +70,18 @@ class Importer:
                 f"{url} belongs to {site.scope.root}, in the collection "
                 f"{site.settings.collection!r}. Leave out --collection, or move that site."
             )
-        if site.id not in self._ledgers:
-            self._ledgers[site.id] = PageWriter(self._catalog, site), PathRules(site.settings)
+        if site.id not in self._writers:
+            self._writers[site.id] = PageWriter(self._catalog, site), PathRules(site.settings)
         if row.page is None:
-            seen = FetchResult(url=url, verdict=_DELETED, at=time.time(), imported=True)
+            result = FetchResult(url=url, verdict=_DELETED, at=time.time(), imported=True)
             self.counts.deleted += 1
-        elif verdict := self._ledgers[site.id][1].before_index(url):
+        elif verdict := self._writers[site.id][1].before_index(url):
             return f"{url} is left out. {verdict.evidence} Change the site's rules to load it."
         else:
             for problem in row.page.problems:
-                self._complain(row.line, problem)
+                self._report_problem(row.line, problem)
             content = pack(row.page, (), Template(), digest_of(Template()))
-            seen = FetchResult(
+            result = FetchResult(
                 url=url,
                 verdict=INDEXED,
                 at=time.time(),
@@ -83,7 +90,7 @@ class Importer:
                 imported=True,
             )
             self.counts.stored += 1
-        by_site.setdefault(site.id, []).append(seen)
+        by_site.setdefault(site.id, []).append(result)
         return ""
 
     def _site_of(self, url: str) -> StoredSite:

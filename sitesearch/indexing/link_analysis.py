@@ -1,4 +1,4 @@
-"""Turning each page's outgoing links into every page's incoming ones."""
+"""Link analysis: computing every page's backlinks from the pages' outgoing links."""
 
 import marshal
 import tempfile
@@ -18,62 +18,73 @@ from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import Deduplication
 
 MAX_TEXTS, MAX_REFERRERS = 300, 10
-# Texts are sorted into files by their target, so that memory holds only one file's worth.
+# Link texts are spread over temporary files by their target page, so that only one file's texts are
+# in memory at a time.
 PAGES_PER_FILE = 5000
 
 
-def analyse_links(catalog: Catalog, site: StoredSite, folding: Deduplication) -> None:
-    """Store who links to each page, and republish those whose link texts have changed."""
-    # In the order of the ids, so that the catalog's indexes are walked and not jumped about in.
-    parts = list(batches(sorted(folding.pages, key=page_id), PAGES_PER_FILE))
+def analyse_links(catalog: Catalog, site: StoredSite, dedup: Deduplication) -> None:
+    """Store each page's backlinks, and mark as pending the pages whose link texts changed."""
+    # The pages are handled in the order of their ids, so that the catalog's indexes are read in
+    # sequence.
+    parts = list(batches(sorted(dedup.pages, key=page_id), PAGES_PER_FILE))
     with ExitStack() as stack:
         folder = catalog.environment.folder()
         files = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in parts]
-        survey = _Survey(folding, parts, files)
+        collector = _BacklinkCollector(dedup, parts, files)
         with catalog.read() as connection:
             for batch in batches(contents.all_links(connection, site.id), 500):
-                survey.take(batch)
+                collector.add_links(batch)
         for urls, file in zip(parts, files, strict=True):
             texts = _read_texts(file)
-            for some in batches(urls):
+            for url_batch in batches(urls):
                 _save(
-                    catalog, site, folding, {url: survey.inbound(url, texts[url]) for url in some}
+                    catalog,
+                    site,
+                    dedup,
+                    {url: collector.backlinks_of(url, texts[url]) for url in url_batch},
                 )
 
 
-class _Survey:
+class _BacklinkCollector:
+    """Counts links and referrers in memory, and writes link texts to temporary files."""
+
     def __init__(
-        self, folding: Deduplication, parts: list[list[str]], files: Sequence[IO[bytes]]
+        self, dedup: Deduplication, parts: list[list[str]], files: Sequence[IO[bytes]]
     ) -> None:
-        self._folding, self._files = folding, files
+        self._dedup, self._files = dedup, files
         part_of = {url: part for part, urls in enumerate(parts) for url in urls}
-        results = ((url, folding.result_for(url)) for url in part_of)
-        # For each address: the page that its link texts go to, and that page's file.
-        self._credited = {url: (to, part_of[to]) for url, to in results if to in part_of}
+        results = ((url, dedup.result_for(url)) for url in part_of)
+        # For each URL: the page that gets its link texts, after redirects and deduplication, and
+        # the number of that page's file.
+        self._text_targets = {url: (to, part_of[to]) for url, to in results if to in part_of}
         self._counts: Counter[str] = Counter()
         self._referrers: dict[str, list[str]] = {url: [] for url in part_of}
-        self._wanting = set(part_of)  # those with room for another referrer
+        self._needs_referrers = set(part_of)  # URLs with fewer than MAX_REFERRERS
 
-    def take(self, batch: list[tuple[str, bytes]]) -> None:
+    def add_links(self, batch: list[tuple[str, bytes]]) -> None:
+        """Count the links of a batch of pages, each given as its URL and packed links."""
         pairs: Counter[tuple[str, str]] = Counter()
         for source, packed in batch:
             links = unpack_links(packed)
             targets = dict(links).keys() & self._referrers.keys()
             self._counts.update(targets)
-            for target in targets & self._wanting:
+            for target in targets & self._needs_referrers:
                 (referrers := self._referrers[target]).append(source)
                 if len(referrers) == MAX_REFERRERS:
-                    self._wanting.remove(target)
-            if self._folding.result_for(source) == source:  # a copy of a page has no second vote
+                    self._needs_referrers.remove(target)
+            # The link texts of a duplicate are not counted a second time.
+            if self._dedup.result_for(source) == source:
                 pairs.update(links)
-        shares: list[list[tuple[str, str, int]]] = [[] for _ in self._files]
+        by_file: list[list[tuple[str, str, int]]] = [[] for _ in self._files]
         for (url, text), count in pairs.items():
-            if text and (credited := self._credited.get(url)):
-                shares[credited[1]].append((credited[0], text, count))
-        for share, file in zip(shares, self._files, strict=True):
-            marshal.dump(marshal.dumps(share), file)  # bytes load in one read, and a list in many
+            if text and (text_target := self._text_targets.get(url)):
+                by_file[text_target[1]].append((text_target[0], text, count))
+        for texts, file in zip(by_file, self._files, strict=True):
+            # Marshalled twice, because bytes are loaded in one read and a list in many.
+            marshal.dump(marshal.dumps(texts), file)
 
-    def inbound(self, url: str, texts: dict[str, int]) -> Backlinks:
+    def backlinks_of(self, url: str, texts: dict[str, int]) -> Backlinks:
         return Backlinks(self._counts[url], tuple(self._referrers[url]), _commonest(texts))
 
 
@@ -93,7 +104,7 @@ def _commonest(texts: dict[str, int]) -> tuple[str, ...]:
 
 
 def _save(
-    catalog: Catalog, site: StoredSite, folding: Deduplication, rows: dict[str, Backlinks]
+    catalog: Catalog, site: StoredSite, dedup: Deduplication, rows: dict[str, Backlinks]
 ) -> None:
     with catalog.write() as connection:
         sites.lock_row(connection, site.id)
@@ -101,11 +112,11 @@ def _save(
         changed = {url: row for url, row in rows.items() if row != stored.get(url, Backlinks())}
         present = pages.existing(connection, site.id, changed)
         backlinks.save(connection, site.id, {url: changed[url] for url in present})
-        renamed = (
+        with_new_texts = (
             page_id(url)
             for url in present
             if changed[url].texts != stored.get(url, Backlinks()).texts
-            and folding.pages[url].eligible
-            and folding.verdict(url).reason is Reason.INDEXED
+            and dedup.pages[url].eligible
+            and dedup.verdict(url).reason is Reason.INDEXED
         )
-        pending.add(connection, site.settings.collection, site.id, renamed)
+        pending.add(connection, site.settings.collection, site.id, with_new_texts)

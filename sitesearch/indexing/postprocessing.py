@@ -1,6 +1,7 @@
-"""The work that needs the whole site at once: its template, its folds and its link texts.
+"""The work that needs a whole site at once: its template, deduplication and link analysis.
 
-Each step compares the catalog with what should be, so one that is killed is simply done again.
+Each step compares the catalog with what it should hold, so a step that is killed can simply be run
+again.
 """
 
 from msgspec.structs import replace
@@ -21,93 +22,100 @@ from sitesearch.policy.deduplication import Deduplication
 
 
 def postprocess(catalog: Catalog, site: StoredSite, *, survey: bool) -> None:
-    """Fold duplicates and variants. A `survey` also learns the template and the link texts."""
+    """Deduplicate the site's pages, if any have changed since that was last done.
+
+    With `survey`, also analyse the site: learn its template and compute its backlinks.
+    """
     with catalog.read() as connection:
         revisions = sites.revisions(connection, site.id)
-    survey = survey and revisions.surveyed != revisions.current
-    if survey:
-        with lock(catalog, f"survey {site.id}"):
+    if survey and revisions.analysed != revisions.current:
+        with lock(catalog, f"analyse {site.id}"):
             relearn_template(catalog, site)
-            analyse_links(catalog, site, _fold(catalog, site))
+            analyse_links(catalog, site, _deduplicate(catalog, site))
         with catalog.write() as connection:
             sites.update(connection, site.id, analysed_revision=revisions.current)
-    elif revisions.folded != revisions.current:
-        _fold(catalog, site)
+    elif revisions.deduplicated != revisions.current:
+        _deduplicate(catalog, site)
 
 
 def relearn_template(catalog: Catalog, site: StoredSite) -> None:
+    """Learn the site's template from a sample of its pages, and apply it to all of them."""
     with catalog.read() as connection:
         sample = contents.sample(connection, site.id, SAMPLE_SIZE)
     template = learn([unpack_page(page) for page in sample])
     with catalog.write() as connection:
         sites.set_template(connection, site.id, template)
-    _recut(catalog, site, template)
+    _update_fingerprints(catalog, site, template)
 
 
-def _recut(catalog: Catalog, site: StoredSite, template: Template) -> None:
-    """Take new fingerprints under this template, and republish the pages whose text it changes."""
+def _update_fingerprints(catalog: Catalog, site: StoredSite, template: Template) -> None:
+    """Fingerprint pages under this template, and mark as pending those whose text it changes."""
     template_digest, after = digest_of(template), ""
     while True:
         with catalog.write() as connection:
             sites.lock_row(connection, site.id)
-            rows = contents.under_other_template(connection, site.id, template_digest, after, 300)
+            rows = contents.with_outdated_template(connection, site.id, template_digest, after, 300)
             if not rows:
                 return
-            changes, republished = [], []
+            changes, changed_ids = [], []
             for after, reason, old, page in rows:
                 new = fingerprint(unpack_page(page), template)
                 changes.append(
                     {"page": after, "fingerprint": new, "template_digest": template_digest}
                 )
                 if new != old and reason is Reason.INDEXED:
-                    republished.append(after)
-            pages.amend(connection, site.id, changes)
-            pending.add(connection, site.settings.collection, site.id, republished)
+                    changed_ids.append(after)
+            pages.update_many(connection, site.id, changes)
+            pending.add(connection, site.settings.collection, site.id, changed_ids)
 
 
-def _fold(catalog: Catalog, site: StoredSite) -> Deduplication:
-    with lock(catalog, f"fold {site.id}"):
+def _deduplicate(catalog: Catalog, site: StoredSite) -> Deduplication:
+    """Work out which pages are duplicates or variants, and store the verdicts that changed."""
+    with lock(catalog, f"deduplicate {site.id}"):
         with catalog.read() as connection:
             revision = sites.revisions(connection, site.id).current
-            folding = Deduplication(pages.candidates(connection, site.id), site.scope)
-        outdated = (url for url in folding.pages if _outdated(folding, url))
+            dedup = Deduplication(pages.dedup_candidates(connection, site.id), site.scope)
+        outdated = (url for url in dedup.pages if _is_outdated(dedup, url))
         for urls in batches(outdated):
-            _refold(catalog, site, folding, urls)
+            _save_verdicts(catalog, site, dedup, urls)
         with catalog.write() as connection:
             sites.update(connection, site.id, deduplicated_revision=revision)
-    return folding
+    return dedup
 
 
-def _outdated(folding: Deduplication, url: str) -> bool:
-    page = folding.pages[url]
+def _is_outdated(dedup: Deduplication, url: str) -> bool:
+    """Whether a page's stored verdict differs from the one that deduplication now gives."""
+    page = dedup.pages[url]
     if not page.eligible:
         return False
-    verdict = folding.verdict(url)
-    now = verdict.reason, verdict.target, folding.faults.get(url, "")
+    verdict = dedup.verdict(url)
+    now = verdict.reason, verdict.target, dedup.faults.get(url, "")
     return (page.reason, page.target, page.canonical_fault) != now
 
 
-def _refold(catalog: Catalog, site: StoredSite, folding: Deduplication, urls: list[str]) -> None:
+def _save_verdicts(
+    catalog: Catalog, site: StoredSite, dedup: Deduplication, urls: list[str]
+) -> None:
     with catalog.write() as connection:
         sites.lock_row(connection, site.id)
-        changes, moved, verdicts = [], [], []
+        changes, changed_ids, verdicts = [], [], []
         for url, page in pages.find(connection, site.id, urls).items():
-            if not page.eligible:  # another run has just taken it out
+            if not page.eligible:  # another run has just removed it from the index
                 continue
-            verdict = folding.verdict(url)
+            verdict = dedup.verdict(url)
             changes.append(
                 {
                     "page": page.id,
                     "reason": verdict.reason,
                     "evidence": verdict.evidence,
                     "target": verdict.target,
-                    "canonical_fault": folding.faults.get(url, ""),
+                    "canonical_fault": dedup.faults.get(url, ""),
                 }
             )
-            folded = replace(page, reason=verdict.reason, evidence=verdict.evidence)
-            verdicts.append((page, folded, verdict.reason))
+            updated = replace(page, reason=verdict.reason, evidence=verdict.evidence)
+            verdicts.append((page, updated, verdict.reason))
             if (page.reason is Reason.INDEXED) != (verdict.reason is Reason.INDEXED):
-                moved.append(page_id(url))
-        pages.amend(connection, site.id, changes)
-        pending.add(connection, site.settings.collection, site.id, moved)
-        events.note_verdicts(connection, site, 0, verdicts)
+                changed_ids.append(page_id(url))
+        pages.update_many(connection, site.id, changes)
+        pending.add(connection, site.settings.collection, site.id, changed_ids)
+        events.add_verdict_changes(connection, site, 0, verdicts)

@@ -1,1 +1,1 @@
-"""What is due, and running it here or on Scrapyd."""
+"""Deciding which jobs are due, and running them in subprocesses or on Scrapyd."""

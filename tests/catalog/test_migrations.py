@@ -1,7 +1,7 @@
 """What any release stored opens whole.
 
 releases/N.sql is the dump of a SQLite catalog that a crawl filled at schema version N, and N.jsonl
-is what `sitesearch export` printed then. They are never edited.
+is what `sitesearch export` printed then. Once released, they are never edited.
 """
 
 import json
@@ -50,7 +50,7 @@ def test_each_release_migrates_to_exactly_the_present_tables(version, tmp_path):
             ("remove_table", "schema_version")
         ]
         (site,) = registry.all_sites(catalog)
-        held = [proposal.url for proposal in staged_changes.held(connection, site.id)]
+        held = [change.url for change in staged_changes.held(connection, site.id)]
         assert site.settings.deny == ("/admin/",)
         assert len(staged_changes.fetch_results(connection, site.id, held)) == len(held) > 0
 

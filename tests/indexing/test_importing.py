@@ -1,3 +1,5 @@
+"""Importing rows through the command line."""
+
 from tests.support.pages import Reply, page
 
 

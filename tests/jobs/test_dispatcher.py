@@ -64,8 +64,8 @@ def test_a_job_outlives_its_scheduler_and_is_resumed_when_killed(install, produc
     assert sum(hit.path == "/p0" for hit in site.hits) == 1
 
 
-def test_crawls_wait_their_turn_but_pings_do_not(install, product, site, other, monkeypatch):
-    monkeypatch.setitem(dispatcher.LANES, (JobKind.CRAWL, JobKind.SWEEP), 1)
+def test_crawls_wait_for_a_free_slot_but_pings_do_not(install, product, site, other, monkeypatch):
+    monkeypatch.setitem(dispatcher.SLOTS_PER_NODE, (JobKind.CRAWL, JobKind.RECHECK), 1)
     slow_pages(site, 500)
     other.routes = {"/": page("home"), "/new": page("walrus")}
     catalog, scheduler = install(product)
@@ -75,7 +75,7 @@ def test_crawls_wait_their_turn_but_pings_do_not(install, product, site, other, 
     scheduler.until(lambda: pinged(catalog, small)["/new"].status == "indexed")
     assert [crawl_states(catalog)[s.id].state for s in (slow, small)] == ["running", "queued"]
     assert stop_crawl(catalog, slow.id)
-    scheduler.settle()
+    scheduler.until_idle()
     assert statuses(catalog, slow) + statuses(catalog, small) == [
         RunStatus.STOPPED,
         RunStatus.SUCCEEDED,
@@ -89,7 +89,7 @@ def test_a_crawl_pauses_when_its_window_closes_and_goes_on_when_it_opens(install
     # The first job waits for Scrapy's import, which would use up the window's last moments.
     warm_up = add_site(catalog, f"{site.url}/none/", recrawl=0)
     request_crawl(catalog, warm_up.id)
-    scheduler.settle()
+    scheduler.until_idle()
     stored = add_site(catalog, site.url, concurrency=1, crawl_window="22-24 UTC")
     scheduler.stopped_at = (time.time() // DAY + 2) * DAY - 1.5
     send = scheduler.dispatcher._local.send
@@ -99,13 +99,13 @@ def test_a_crawl_pauses_when_its_window_closes_and_goes_on_when_it_opens(install
         send(job, {**given, "until": str(time.time() + left)})
 
     scheduler.dispatcher._local.send = send_in_real_time
-    scheduler.settle()
+    scheduler.until_idle()
     assert statuses(catalog, stored) == [RunStatus.PAUSED]
     scheduler.ahead += 3600
-    scheduler.settle()
+    scheduler.until_idle()
     assert statuses(catalog, stored) == [RunStatus.PAUSED]
     scheduler.ahead += 21.5 * 3600
-    scheduler.settle()
+    scheduler.until_idle()
     assert statuses(catalog, stored) == [RunStatus.PAUSED, RunStatus.SUCCEEDED]
 
 
@@ -115,7 +115,7 @@ def test_failures_keep_their_text_and_back_off(install, product, site, other):
     down = add_site(catalog, site.url, retries=0)
     locked = add_site(catalog, other.url, auth="LOGIN_THAT_IS_NOT_SET")
     request_pages(catalog, down, [f"{site.url}/new"])
-    scheduler.settle()
+    scheduler.until_idle()
     found = crawl_states(catalog)
     assert "robots.txt could not be read" in message_of(found[down.id].problems[JobKind.CRAWL])
     assert "LOGIN_THAT_IS_NOT_SET, which is not set" in message_of(
@@ -125,7 +125,7 @@ def test_failures_keep_their_text_and_back_off(install, product, site, other):
     assert found[down.id].next_crawl == job_of(catalog, down).ended_at + 300
     site.routes = {"/": page("home"), "/new": page("walrus")}
     scheduler.ahead = 301
-    scheduler.settle()
+    scheduler.until_idle()
     assert crawl_states(catalog)[down.id].problems == {}
     assert pinged(catalog, down)["/new"].status == "indexed"
     assert job_of(catalog, locked).failures == 2
@@ -136,7 +136,7 @@ def test_a_job_gets_each_address_as_it_was_named(install, product, site):
     catalog, scheduler = install(product)
     stored = add_site(catalog, f"{site.url}/docs/", recrawl=0)
     request_pages(catalog, stored, [f"{site.url}/docs/rockin'", f"{site.url}/docs/..'"])
-    scheduler.settle()
+    scheduler.until_idle()
     found = {path: row.status for path, row in pinged(catalog, stored).items()}
     assert found == {"/docs/rockin'": "indexed", "/docs/..'": "gone"}
 
@@ -144,16 +144,16 @@ def test_a_job_gets_each_address_as_it_was_named(install, product, site):
 def test_edits_of_the_file_are_followed_and_a_broken_one_survived(install, product, site):
     site.routes = {"/": page("home", "/a", "/admin/x"), "/a": page("walrus")}
     catalog, scheduler = install(product)
-    scheduler.settle()
+    scheduler.until_idle()
     product.configure(site.url, deny=["/admin/"], recrawl="never")
     scheduler.ahead = 6
-    scheduler.settle()
+    scheduler.until_idle()
     (stored,) = sites.listing(catalog)
     product.config.write_text("[[sites]\n")
     scheduler.ahead = 12
     request_crawl(catalog, stored.id)
-    scheduler.settle()
-    assert "not valid TOML" in scheduler.dispatcher.file.problem
+    scheduler.until_idle()
+    assert "not valid TOML" in scheduler.dispatcher.config_watch.problem
     assert statuses(catalog, stored) == [RunStatus.SUCCEEDED]
     assert site.requested >= {"/a"} and "/admin/x" not in site.requested
 
@@ -162,7 +162,7 @@ def test_pages_that_max_pages_keeps_a_crawl_from_are_still_checked(install, each
     slow_pages(site, 6, seconds=0)
     catalog, scheduler = install(each_product)
     stored = add_site(catalog, site.url)
-    scheduler.settle()
+    scheduler.until_idle()
     registry.save(catalog, registry.resolve(catalog, site.url, {"max_pages": 3}))
     with catalog.write() as connection:
         found = pages.find(connection, stored.id, (site.url + path for path in site.routes))
@@ -170,16 +170,20 @@ def test_pages_that_max_pages_keeps_a_crawl_from_are_still_checked(install, each
         pages.save(connection, stored.id, aged)
     site.hits.clear()
     request_crawl(catalog, stored.id)
-    scheduler.settle()
+    scheduler.until_idle()
     assert runs_of(catalog, stored)[-1].counts.checked == 3
     scheduler.ahead = 6
-    scheduler.settle()
+    scheduler.until_idle()
     assert site.requested >= set(site.routes)
-    sweep = job_of(catalog, stored, JobKind.SWEEP)
-    assert (sweep.state, sweep.outcome, sweep.cursor) == (JobState.IDLE, RunStatus.SUCCEEDED, "")
+    recheck = job_of(catalog, stored, JobKind.RECHECK)
+    assert (recheck.state, recheck.outcome, recheck.cursor) == (
+        JobState.IDLE,
+        RunStatus.SUCCEEDED,
+        "",
+    )
 
 
-def test_cron_runs_what_is_due_and_delivers_what_was_left(install, product, site, other):
+def test_cron_runs_what_is_due_and_flushes_what_was_left_pending(install, product, site, other):
     site.routes = {"/": page("home")}
     product.configure(site.url)
     done = product.run("sitesearch", "crawl", "--due")

@@ -8,7 +8,7 @@ from sitesearch.catalog.scheduling.jobs import JobKind
 from sitesearch.jobs.pings.ping_queue import request_pages
 from sitesearch.jobs.runners import scrapyd
 from sitesearch.jobs.scheduling.control import crawl_states, request_crawl
-from sitesearch.model.errors import ConfigError
+from sitesearch.model.errors import ConfigError, ErrorCode
 from sitesearch.model.run import RunStatus, message_of
 from tests.support.freshness import add_site, job_of, pinged, runs_of, slow_pages
 from tests.support.pages import page, rss, sitemap, xml
@@ -21,11 +21,11 @@ def test_the_deployed_egg_runs_every_spider_and_a_broken_one_is_refused(product,
     source = tmp_path / "source"
     for package in ("sitesearch", "settings"):
         shutil.copytree(PROJECT / package, source / package, ignore=shutil.ignore_patterns("*.pyc"))
-    # Each process that imports this copy says so, with its program.
-    witness = tmp_path / "witness"
+    # Each process that imports this copy logs the copy's path and its own command line.
+    import_log = tmp_path / "witness"
     with (source / "sitesearch/__init__.py").open("a") as file:
         file.write(
-            f"import sys\nprint(__file__, *sys.orig_argv, file=open({str(witness)!r}, 'a'))\n"
+            f"import sys\nprint(__file__, *sys.orig_argv, file=open({str(import_log)!r}, 'a'))\n"
         )
     site.routes = {
         "/": page("home", head="<link rel=alternate type=application/rss+xml href=/rss>")
@@ -35,10 +35,8 @@ def test_the_deployed_egg_runs_every_spider_and_a_broken_one_is_refused(product,
     # As with a copy that pip has installed, the checkout comes before the egg on the path.
     with running_node({**product.env, "PYTHONPATH": str(PROJECT)}) as node:
 
-        def finish(*orders):
-            jobs = [
-                node.api.post("schedule", domain=site.url, **order)["jobid"] for order in orders
-            ]
+        def finish(*forms):
+            jobs = [node.api.post("schedule", domain=site.url, **form)["jobid"] for form in forms]
             assert wait_until(lambda: set(jobs) <= set(node.jobs("finished")), 60)
 
         assert deploy(node, source=source).returncode == 0
@@ -53,7 +51,7 @@ def test_the_deployed_egg_runs_every_spider_and_a_broken_one_is_refused(product,
         finish({"spider": "sitemap"}, {"spider": "feed"}, named)
 
     assert set(product.documents()) == {"/", "/mapped", "/fed", "/named"}
-    from_egg = [line for line in witness.read_text().splitlines() if ".egg/sitesearch/" in line]
+    from_egg = [line for line in import_log.read_text().splitlines() if ".egg/sitesearch/" in line]
     assert any("crawl site" in line for line in from_egg)
     assert any("sitesearch.crawl.workers.main" in line for line in from_egg)
 
@@ -80,7 +78,7 @@ def test_jobs_go_to_the_least_busy_node_and_outlive_one(install, product, site, 
         request_pages(catalog, cancelled, [f"{cancelled.scope.origin}/p599"])
         request_crawl(catalog, locked.id)
         scheduler.until(lambda: job_of(catalog, orphan).outcome is RunStatus.SUCCEEDED)
-        scheduler.settle()
+        scheduler.until_idle()
 
     assert [run.status for run in runs_of(catalog, orphan)] == ["interrupted", "succeeded"]
     assert [run.status for run in runs_of(catalog, cancelled)] == ["stopped"]
@@ -97,10 +95,10 @@ def test_jobs_wait_and_say_why_while_no_node_answers(install, product, site):
     stored = add_site(catalog, site.url)
     done = product.run("sitesearch", "crawl", "--due")
     assert done.returncode == 1 and "does not answer" in done.stderr and "hidden" not in done.stderr
-    standing = crawl_states(catalog)[stored.id]
-    assert standing.state == "queued" and "does not answer" in message_of(
-        standing.problems[JobKind.CRAWL]
-    )
+    state = crawl_states(catalog)[stored.id]
+    (problem,) = state.problems[JobKind.CRAWL]
+    assert problem.code is ErrorCode.NO_NODE
+    assert state.state == "queued" and "does not answer" in problem.message
 
 
 @pytest.mark.parametrize("typed", ["ftp://host", "http://host:port", "http://"])

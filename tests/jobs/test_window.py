@@ -1,3 +1,5 @@
+"""Reading a crawl window, and working out when it opens and closes."""
+
 from datetime import datetime
 
 import pytest

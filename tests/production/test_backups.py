@@ -30,7 +30,7 @@ SAMPLES = {
 
 
 def fill(catalog):
-    """One row in every table, whatever tables there are."""
+    """Insert one row into every table, whatever tables there are."""
 
     def sample(column):
         kind = next(iter(column.foreign_keys)).column.type if column.foreign_keys else column.type

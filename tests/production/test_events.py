@@ -54,12 +54,12 @@ def environment_of(product):
     )
 
 
-def lose(catalog, *paths):
+def record_gone(catalog, *paths):
     """Record that these pages of a site are gone."""
     site = registry.save(catalog, registry.resolve(catalog, "example.com"))
     gone = Verdict(Action.REMOVE, Reason.GONE, "HTTP 404")
-    seen = [FetchResult(url=f"https://example.com/{p}", verdict=gone, at=1) for p in paths]
-    PageWriter(catalog, site).record(seen)
+    results = [FetchResult(url=f"https://example.com/{p}", verdict=gone, at=1) for p in paths]
+    PageWriter(catalog, site).record(results)
     return site
 
 
@@ -69,7 +69,7 @@ def waiting(catalog):
 
 
 @pytest.fixture
-def keeper(catalog, search_server, tmp_path):
+def with_events(catalog, search_server, tmp_path):
     """A catalog that keeps events, in each database in turn."""
     with closing(Product(tmp_path, search_server)) as product:
         settings = replace(environment_of(product), database_url=catalog.environment.database_url)
@@ -79,7 +79,7 @@ def keeper(catalog, search_server, tmp_path):
 
 @pytest.fixture(scope="module")
 def crawled(search_server, tmp_path_factory):
-    """After two crawls, between which one page went and another began to fail."""
+    """The environment after two crawls, between which one page went and another began to fail."""
     with (
         closing(Site()) as site,
         closing(Product(tmp_path_factory.mktemp("x"), search_server)) as p,
@@ -126,7 +126,7 @@ def test_each_documented_query_finds_what_it_promises(crawled, title, path, body
 
 
 @pytest.mark.xdist_group("events")
-def test_a_crawl_tells_of_itself_and_of_changes_alone(crawled):
+def test_a_crawl_sends_events_only_for_itself_and_for_changed_pages(crawled):
     second = [event for event in sent(crawled) if event["sitesearch"].get("run", {}).get("id") == 2]
     assert sorted((event["url"]["path"], event["event"]["reason"]) for event in second) == [
         ("/", "succeeded"),
@@ -137,50 +137,52 @@ def test_a_crawl_tells_of_itself_and_of_changes_alone(crawled):
 
 
 def test_nothing_piles_up_without_a_search_server(catalog):
-    runs.begin(catalog, lose(catalog, "a").id, "site", "", 1, full=True)
+    runs.begin(catalog, record_gone(catalog, "a").id, "site", "", 1, full=True)
     with catalog.write() as connection:
         runs.mark_interrupted(connection, time.time())
     assert waiting(catalog) == []
 
 
-def test_events_outlast_an_outage_and_arrive_once(keeper, site, monkeypatch):
-    runs.begin(keeper, lose(keeper, "a", "b").id, "site", "", time.time() - 100, full=True)
-    with keeper.write() as connection:
+def test_events_outlast_an_outage_and_arrive_once(with_events, site, monkeypatch):
+    runs.begin(
+        with_events, record_gone(with_events, "a", "b").id, "site", "", time.time() - 100, full=True
+    )
+    with with_events.write() as connection:
         runs.mark_interrupted(connection, time.time())
-    assert all(ecs_fields(e).keys() <= MAPPING["properties"].keys() for e in waiting(keeper))
+    assert all(ecs_fields(e).keys() <= MAPPING["properties"].keys() for e in waiting(with_events))
     with monkeypatch.context() as patch:
         patch.setattr(
-            keeper, "environment", replace(keeper.environment, elasticsearch_url=site.url)
+            with_events, "environment", replace(with_events.environment, elasticsearch_url=site.url)
         )
         site.fallback = Reply("{}", "application/json", 503)
-        assert send_events(keeper, 30) == ""
+        assert send_events(with_events, 30) == ""
         site.fallback = Reply("{}", "application/json", 403)
-        assert "denied access" in send_events(keeper, 30)
+        assert "denied access" in send_events(with_events, 30)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(events, "clear", lambda *_: 1 / 0)  # as if killed once the server had them
-        send_events(keeper, 30)
-    send_events(keeper, 30)
-    reasons = sorted(event["event"]["reason"] for event in sent(keeper.environment))
-    assert (reasons, waiting(keeper)) == (["gone", "gone", "interrupted"], [])
+        send_events(with_events, 30)
+    send_events(with_events, 30)
+    reasons = sorted(event["event"]["reason"] for event in sent(with_events.environment))
+    assert (reasons, waiting(with_events)) == (["gone", "gone", "interrupted"], [])
 
 
-def test_in_a_long_outage_the_oldest_events_give_way(keeper, monkeypatch):
-    monkeypatch.setattr(events, "KEPT", 2)
-    lose(keeper, "a", "b")
-    lose(keeper, "c")
-    assert [event.url[-1] for event in waiting(keeper)] == ["b", "c"]
+def test_in_a_long_outage_the_oldest_events_are_deleted(with_events, monkeypatch):
+    monkeypatch.setattr(events, "MAX_EVENTS", 2)
+    record_gone(with_events, "a", "b")
+    record_gone(with_events, "c")
+    assert [event.url[-1] for event in waiting(with_events)] == ["b", "c"]
 
 
-def test_weeks_past_the_retention_are_deleted(keeper, monkeypatch):
-    environment, now = keeper.environment, time.time()
-    monkeypatch.setattr(keeper, "environment", replace(environment, event_days=100))
+def test_weeks_past_the_retention_are_deleted(with_events, monkeypatch):
+    environment, now = with_events.environment, time.time()
+    monkeypatch.setattr(with_events, "environment", replace(environment, event_days=100))
     for days in (29, 38):
         with monkeypatch.context() as patch:
             patch.setattr(time, "time", lambda days=days: now - days * DAY)
-            lose(keeper, days)
-    send_events(keeper, 30)
+            record_gone(with_events, days)
+    send_events(with_events, 30)
     assert len(sent(environment)) == 2
-    keeper.environment = environment
-    lose(keeper, "today")
-    send_events(keeper, 30)
+    with_events.environment = environment
+    record_gone(with_events, "today")
+    send_events(with_events, 30)
     assert sorted(event["url"]["path"] for event in sent(environment)) == ["/29", "/today"]

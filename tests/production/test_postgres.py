@@ -106,7 +106,7 @@ def test_the_server_is_told_to_drop_a_silent_machine_within_a_minute(node):
     assert 0 < idle + interval * count <= 60
 
 
-def test_marking_pages_while_they_are_delivered_never_deadlocks(node):
+def test_marking_pages_as_pending_while_they_are_flushed_never_deadlocks(node):
     catalog, ids, errors = node("one"), [f"{number:04x}" for number in range(300)], []
 
     def repeat(step):
@@ -121,7 +121,7 @@ def test_marking_pages_while_they_are_delivered_never_deadlocks(node):
         pending.add(connection, "default", 1, reversed(ids))
 
     def clear(connection):
-        pending.clear(connection, "default", pending.take(connection, "default", "", None))
+        pending.clear(connection, "default", pending.stamps_after(connection, "default", "", None))
 
     threads = [threading.Thread(target=repeat, args=[step]) for step in (mark, mark, clear)]
     for thread in threads:

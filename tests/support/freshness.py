@@ -1,4 +1,4 @@
-"""An installation whose scheduler, or whose service, a test drives."""
+"""Helpers for tests that drive an installation's scheduler or its service."""
 
 import contextlib
 import time
@@ -20,7 +20,7 @@ def add_site(catalog, url, **settings):
 
 
 def slow_pages(site, count, seconds=0.1):
-    """A home page that links to `count` pages, each of which takes a while."""
+    """Serve a home page that links to `count` pages, each of which takes a while."""
 
     def slowly(hit):
         time.sleep(seconds)
@@ -36,13 +36,13 @@ def job_of(catalog, site, kind=JobKind.CRAWL):
 
 
 def runs_of(catalog, site, spider="site"):
-    """The oldest first."""
+    """List the site's runs of one spider, the oldest first."""
     with catalog.read() as connection:
         return runs.history(connection, site.id, spider)[::-1]
 
 
 def pinged(catalog, site):
-    """What became of each pinged path."""
+    """Return the site's rows of the ping queue, by path."""
     with catalog.read() as connection:
         rows = pings.latest(connection, "default", site.id, limit=5000)
     return {row.url.removeprefix(site.scope.origin): row for row in rows}
@@ -56,10 +56,11 @@ class Scheduler:
         self.dispatcher = Dispatcher(catalog, lambda: (self.stopped_at or time.time()) + self.ahead)
 
     def until(self, check, seconds=60):
-        # A tick that did not get the turn has not looked at the jobs.
+        """Tick until `check` returns True."""
+        # A tick that did not get the dispatch lock has not looked at the jobs.
         assert wait_until(lambda: self.dispatcher.tick() is not None and check(), seconds)
 
-    def settle(self):
+    def until_idle(self):
         self.until(lambda: not self.dispatcher.under_way)
 
     def close(self):
@@ -68,7 +69,7 @@ class Scheduler:
 
 @contextlib.contextmanager
 def serving_sites(folder, count, **settings):
-    """One service for a whole module, and `count` sites that it knows and has never crawled."""
+    """Run one service for a whole module, with `count` sites that are stored but not crawled."""
     product = Product(folder)
     servers = [Site() for _ in range(count)]
     catalog = open_catalog(Environment(data_dir=Path(product.env["SITESEARCH_DATA_DIR"])))

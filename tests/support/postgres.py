@@ -21,7 +21,10 @@ _NOT_DURABLE = "-c fsync=off -c synchronous_commit=off -c full_page_writes=off"
 
 
 class PostgresServer:
-    """All that it knows is in its folder, so one process may start it and another close it."""
+    """A PostgreSQL server whose state is all in its folder.
+
+    So one process may start it, and another may close it.
+    """
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -29,7 +32,7 @@ class PostgresServer:
     @classmethod
     def create(cls):
         _program("initdb")
-        # Not under pytest's folder, which the server's user may not enter.
+        # The folder is not under pytest's, which the server's user may not enter.
         server = cls(tempfile.mkdtemp(prefix="sitesearch-postgres-"))
         password = secrets.token_hex(8)
         (server.folder / "password").write_text(password)
@@ -52,7 +55,7 @@ class PostgresServer:
         return self
 
     def stop(self):
-        """As a crash would."""
+        """Stop the server at once, as a crash would."""
         if (self.folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "-m", "immediate")
 
@@ -61,7 +64,7 @@ class PostgresServer:
         shutil.rmtree(self.folder)
 
     def _run(self, name, *arguments):
-        # It refuses to run as root.
+        # PostgreSQL refuses to run as root.
         user = {} if os.getuid() else {"user": NOBODY, "group": NOBODY, "extra_groups": []}
         done = subprocess.run(
             [_program(name), "-D", "data", *arguments],
@@ -102,18 +105,18 @@ def postgres_server(tmp_path_factory):
         return
     folder = tmp_path_factory.getbasetemp()
     folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
-    note, turn = folder / "postgres.folder", folder / "postgres.lock"
+    folder_file, lock_file = folder / "postgres.folder", folder / "postgres.lock"
     with (folder / "postgres.users").open("a") as users:
-        with _locked(turn):
-            if not note.exists():
-                note.write_text(str(PostgresServer.create().start().folder))
+        with _locked(lock_file):
+            if not folder_file.exists():
+                folder_file.write_text(str(PostgresServer.create().start().folder))
             fcntl.flock(users, fcntl.LOCK_SH)
-        server = PostgresServer(note.read_text())
+        server = PostgresServer(folder_file.read_text())
         yield server.url
-        with _locked(turn), contextlib.suppress(BlockingIOError):
+        with _locked(lock_file), contextlib.suppress(BlockingIOError):
             fcntl.flock(users, fcntl.LOCK_UN)
             fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            note.unlink()
+            folder_file.unlink()
             server.close()
 
 

@@ -26,7 +26,7 @@ def put(catalog: Catalog, name: str, value: str) -> None:
 
 
 def set_default(catalog: Catalog, name: str, value: str) -> str:
-    """The stored value. The first caller's `value` becomes it."""
+    """Store `value` unless the name already has one, and return the stored value."""
     if (stored := get(catalog, name)) is not None:
         return stored
     with catalog.write() as connection:
@@ -36,6 +36,7 @@ def set_default(catalog: Catalog, name: str, value: str) -> str:
 
 
 def admin_key(catalog: Catalog) -> str:
+    """Return the admin key, which is generated on first use."""
     return set_default(catalog, "admin_key", secrets.token_hex(32))
 
 

@@ -1,4 +1,4 @@
-"""Finding the collection that a search key opens."""
+"""Finding the collection that a search key belongs to."""
 
 import hmac
 import re
@@ -12,18 +12,20 @@ from sitesearch.catalog.sites.collections import collections
 from sitesearch.model.collection import Collection, Tuning
 
 _KEY = re.compile("[A-Za-z0-9_-]{1,128}")
-# A database does not compare in constant time, so it is told only how the key begins.
-_TOLD = 4
+# A database does not compare in constant time, so the query matches only the key's first
+# characters. The whole key is compared in Python.
+_PREFIX_LENGTH = 4
 _CANDIDATES = sa.select(collections.c.name, collections.c.search_key, collections.c.tuning).where(
-    sa.func.substr(collections.c.search_key, 1, _TOLD) == sa.bindparam("start")
+    sa.func.substr(collections.c.search_key, 1, _PREFIX_LENGTH) == sa.bindparam("start")
 )
 
 
 def collection_for(catalog: Catalog, key: str) -> Collection | None:
+    """Return the collection that has this search key, or None if the key is wrong."""
     if not _KEY.fullmatch(key):
         return None
     with catalog.read() as connection:
-        rows = connection.execute(_CANDIDATES, {"start": key[:_TOLD]}).all()
+        rows = connection.execute(_CANDIDATES, {"start": key[:_PREFIX_LENGTH]}).all()
     for name, search_key, tuning in rows:
         if hmac.compare_digest(search_key, key):
             return Collection(name, search_key, _decode(tuning))

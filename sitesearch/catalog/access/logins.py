@@ -1,4 +1,4 @@
-"""Who is signed in to the console. A login is kept as a digest that needs the admin key."""
+"""Console logins. Each is stored as a digest of its token, derived with the admin key."""
 
 import secrets
 
@@ -14,7 +14,7 @@ _rows = installation.installation
 
 
 def begin(catalog: Catalog, now: float) -> str:
-    """The new login's token, which is stored nowhere."""
+    """Create a login and return its token, which is stored nowhere. Expired logins are deleted."""
     token = secrets.token_urlsafe(32)
     with catalog.write() as connection:
         logins = connection.execute(sa.select(_rows).where(_rows.c.name.startswith(_PREFIX)))
@@ -35,5 +35,8 @@ def end(catalog: Catalog, token: str) -> None:
 
 
 def _name(catalog: Catalog, token: str) -> str:
-    """Another admin key gives other names, so rotating it ends every login."""
+    """Return the name of a login's row.
+
+    The name depends on the admin key, so rotating that key ends every login.
+    """
     return _PREFIX + derive(installation.admin_key(catalog), _PREFIX + token).hex()

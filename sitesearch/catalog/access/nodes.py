@@ -1,4 +1,4 @@
-"""What all the machines that share a PostgreSQL catalog must agree on."""
+"""The settings that all machines on one PostgreSQL catalog must share: secret and index."""
 
 import socket
 
@@ -10,24 +10,28 @@ from sitesearch.config.environment import Environment
 from sitesearch.config.secret import derive, load_secret, random_value
 from sitesearch.model.errors import ConfigError
 
-# Names in the installation's table.
-SECRET, INDEX, FOUNDER = "secret_fingerprint", "index_place", "founder"
+# The names under which the shared settings are stored in the installation table.
+SECRET, INDEX, FIRST_MACHINE = "secret_fingerprint", "index_place", "founder"
 _SERVER = "server "
 _ADOPT = "stop sitesearch on every machine, and run here: sitesearch catalog adopt"
 
 
-def admit(catalog: Catalog) -> None:
-    """Refuse a machine that disagrees with the others. The first one sets the terms."""
+def check_machine(catalog: Catalog) -> None:
+    """Refuse this machine if its secret or its index differs from the catalog's.
+
+    The first machine to open the catalog stores its own settings as the shared ones.
+    """
     ours = terms(catalog.environment)
-    agreed = {name: installation.set_default(catalog, name, value) for name, value in ours.items()}
+    stored = {name: installation.set_default(catalog, name, value) for name, value in ours.items()}
     problems = []
-    if agreed[INDEX] != ours[INDEX]:
-        problems.append(_other_index(agreed[INDEX], ours[INDEX], agreed[FOUNDER]))
-    if agreed[SECRET] != ours[SECRET]:
+    if stored[INDEX] != ours[INDEX]:
+        problems.append(_index_mismatch(stored[INDEX], ours[INDEX], stored[FIRST_MACHINE]))
+    if stored[SECRET] != ours[SECRET]:
         problems.append(
             "Its secret is not the catalog's, so sites would refuse its User-Agent and signatures. "
-            f"Set SITESEARCH_SECRET to the secret in use on {agreed[FOUNDER]}: that variable, or "
-            f"else the file named secret in that folder. To change the secret on purpose, {_ADOPT}"
+            f"Set SITESEARCH_SECRET to the secret in use on {stored[FIRST_MACHINE]}: that "
+            "variable, or else the file named secret in that folder. "
+            f"To change the secret on purpose, {_ADOPT}"
         )
     if problems:
         opening = f"This machine may not use the catalog at {catalog.location}."
@@ -35,36 +39,42 @@ def admit(catalog: Catalog) -> None:
 
 
 def terms(environment: Environment) -> dict[str, str]:
+    """Return this machine's values of the shared settings, and its name for messages."""
     return {
         SECRET: secret_fingerprint(environment),
-        INDEX: _index_place(environment),
-        FOUNDER: f"{socket.gethostname()}:{environment.data_dir}",
+        INDEX: _index_location(environment),
+        FIRST_MACHINE: f"{socket.gethostname()}:{environment.data_dir}",
     }
 
 
 def set_terms(connection: sa.Connection, given: dict[str, str]) -> None:
+    """Store these values of the shared settings, which every machine must then match."""
     rows = [{"name": name, "value": value} for name, value in given.items()]
     store(connection, installation.installation, rows)
 
 
 def secret_fingerprint(environment: Environment) -> str:
+    """Return a digest by which two secrets can be compared without storing either."""
     return derive(load_secret(environment), "fingerprint").hex()
 
 
-def _index_place(environment: Environment) -> str:
-    # Not the server's address: machines may well reach one cluster by different names.
+def _index_location(environment: Environment) -> str:
+    # The server's address is left out, because machines may reach one cluster by different names.
     if environment.uses_elasticsearch:
         return _SERVER + environment.index_prefix
-    # A mark in the folder moves with the index, and outlasts a container's host name.
-    mark = environment.folder() / "node"
-    return f"embedded {random_value(mark)}"
+    # An embedded index is identified by a random id in the data folder. That id moves with the
+    # index, and outlasts a container's host name.
+    id_file = environment.folder() / "node"
+    return f"embedded {random_value(id_file)}"
 
 
-def _other_index(agreed: str, ours: str, founder: str) -> str:
-    if not agreed.startswith(_SERVER):
+def _index_mismatch(stored: str, ours: str, first_machine: str) -> str:
+    """Explain how this machine's index differs from the catalog's, and what to do."""
+    if not stored.startswith(_SERVER):
         return (
-            f"The index is embedded in {founder}, where no other machine or folder can reach it. "
-            "Machines that share a catalog need a search server: set ELASTICSEARCH_URL on each. "
+            f"The index is embedded in {first_machine}, where no other machine or folder can reach "
+            "it. Machines that share a catalog need a search server: "
+            "set ELASTICSEARCH_URL on each. "
             f"To move the index to that server, or to this machine, {_ADOPT}"
         )
     if not ours.startswith(_SERVER):
@@ -73,6 +83,6 @@ def _other_index(agreed: str, ours: str, founder: str) -> str:
             f"one. Set ELASTICSEARCH_URL. To move the index to this machine, {_ADOPT}"
         )
     return (
-        f"The indices have the prefix {agreed.removeprefix(_SERVER)!r}. Set "
+        f"The indices have the prefix {stored.removeprefix(_SERVER)!r}. Set "
         f"SITESEARCH_INDEX_PREFIX to that. To rename them, {_ADOPT}"
     )

@@ -1,4 +1,7 @@
-"""Backups, and the move to PostgreSQL. A backup of either database is one SQLite file."""
+"""Backup, restore, and the copy from SQLite to PostgreSQL.
+
+A backup of either database is one SQLite file.
+"""
 
 import os
 import sqlite3
@@ -22,27 +25,35 @@ from sitesearch.catalog.sites.collections import collections
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError, ErrorCode
 
-_ALIVE = 10.0  # seconds since a run's last heartbeat
+_ALIVE_WITHIN = 10.0  # a run counts as running for this many seconds after a heartbeat
 
 
-class Restored(Struct, frozen=True):
+class RestoreResult(Struct, frozen=True):
+    """What a restore did, for the command to report."""
+
     rows: int
-    same_secret: bool
+    same_secret: bool  # False if the backup was made under another secret than this machine's
     dropped: set[str]  # the collections that the backup does not have
 
 
 def back_up(environment: Environment, file: Path) -> int:
-    """Write the catalog, as it is at one moment, to a file that appears whole. Counts the rows."""
+    """Write a snapshot of the catalog to a file, and return the number of rows.
+
+    The file is written under another name and then renamed, so it is never seen half written.
+    """
     if file.exists() and not _is_catalog(file):
         raise ConfigError(f"{file} exists and is not a backup. Name a new file.")
     if file.resolve() == (environment.data_dir / SQLITE_FILE).resolve():
         raise ConfigError(f"{file} is the catalog itself. Name a new file.")
     if not environment.database_url:
         _require_sqlite(environment)
-    with closing(open_catalog(environment)) as catalog, _scratch(file.parent) as scratch:
-        with closing(open_catalog(scratch)) as copy:
+    with (
+        closing(open_catalog(environment)) as catalog,
+        _temporary_environment(file.parent) as temporary,
+    ):
+        with closing(open_catalog(temporary)) as copy:
             with copy.read() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = DELETE")  # so it is one file
+                connection.exec_driver_sql("PRAGMA journal_mode = DELETE")  # no side files
             with snapshot(catalog) as source, copy.write() as target:
                 if is_empty(source):
                     raise ConfigError(
@@ -51,19 +62,19 @@ def back_up(environment: Environment, file: Path) -> int:
                     )
                 rows = transfer(source, target)
                 nodes.set_terms(target, {nodes.SECRET: nodes.secret_fingerprint(environment)})
-        with (draft := scratch.data_dir / SQLITE_FILE).open("rb") as written:
+        with (unfinished := temporary.data_dir / SQLITE_FILE).open("rb") as written:
             os.fsync(written.fileno())
-        draft.replace(file)
+        unfinished.replace(file)
     return rows
 
 
-def restore(environment: Environment, file: Path, *, overwrite: bool) -> Restored:
-    """Put a backup in the catalog's place. Each index is rebuilt at its next delivery."""
+def restore(environment: Environment, file: Path, *, overwrite: bool) -> RestoreResult:
+    """Replace the catalog's rows with a backup's. Each index is rebuilt at its next flush."""
     if not file.is_file():
         raise ConfigError(f"There is no file {file}. Check its path.")
     if not _is_catalog(file, thoroughly=True):
         raise ConfigError(f"{file} is not a backup of a catalog, or is damaged. Use another one.")
-    with _upgraded(file, environment) as backup:
+    with _migrated_copy(file, environment) as backup:
         if overwrite and not environment.database_url:
             _set_aside_if_damaged(environment.data_dir / SQLITE_FILE)
         with closing(open_catalog(environment)) as catalog, catalog.write() as target:
@@ -72,7 +83,7 @@ def restore(environment: Environment, file: Path, *, overwrite: bool) -> Restore
                     f"The catalog at {catalog.location} is not empty. To lose what it holds and "
                     "put the backup in its place, add --replace."
                 )
-            _require_rest(target)
+            _require_no_crawl(target)
             before = set(target.scalars(sa.select(collections.c.name)))
             with backup.read() as source:
                 rows = transfer(source, target)
@@ -80,11 +91,14 @@ def restore(environment: Environment, file: Path, *, overwrite: bool) -> Restore
             target.execute(collections.update().values(index_identity="outdated"))
             dropped = before.difference(target.scalars(sa.select(collections.c.name)))
         secret = installation.get(backup, nodes.SECRET)
-    return Restored(rows, secret in (None, nodes.secret_fingerprint(environment)), dropped)
+    return RestoreResult(rows, secret in (None, nodes.secret_fingerprint(environment)), dropped)
 
 
 def copy_to_postgres(environment: Environment) -> int:
-    """From the data folder's SQLite catalog, which stays as it is. Counts the rows."""
+    """Copy the data folder's SQLite catalog to PostgreSQL, and return the number of rows.
+
+    The SQLite catalog is left as it is.
+    """
     if not environment.database_url:
         raise ConfigError(
             "Set SITESEARCH_DATABASE_URL to the empty PostgreSQL database that is to take the "
@@ -102,7 +116,7 @@ def copy_to_postgres(environment: Environment) -> int:
                 f"The catalog at {new.location} is not empty, so nothing was copied. "
                 "Create a new database, and name it in SITESEARCH_DATABASE_URL."
             )
-        _require_rest(source)
+        _require_no_crawl(source)
         rows = transfer(source, target)
         nodes.set_terms(target, nodes.terms(environment))
     return rows
@@ -116,8 +130,8 @@ def _require_sqlite(environment: Environment) -> None:
         )
 
 
-def _require_rest(connection: sa.Connection) -> None:
-    if busy := runs.alive(connection, time.time() - _ALIVE):
+def _require_no_crawl(connection: sa.Connection) -> None:
+    if busy := runs.alive(connection, time.time() - _ALIVE_WITHIN):
         raise ConfigError(
             f"A crawl is under way on {busy[0].node}. Stop the service and every crawl, "
             "then run this again.",
@@ -126,7 +140,7 @@ def _require_rest(connection: sa.Connection) -> None:
 
 
 @contextmanager
-def _scratch(parent: Path) -> Iterator[Environment]:
+def _temporary_environment(parent: Path) -> Iterator[Environment]:
     try:
         with tempfile.TemporaryDirectory(prefix=".sitesearch-", dir=parent) as folder:
             yield Environment(data_dir=Path(folder))
@@ -137,20 +151,20 @@ def _scratch(parent: Path) -> Iterator[Environment]:
 
 
 @contextmanager
-def _upgraded(file: Path, environment: Environment) -> Iterator[Catalog]:
-    """A copy of the backup, which opening migrates as it would any earlier release's catalog."""
-    with _scratch(environment.folder()) as scratch:
+def _migrated_copy(file: Path, environment: Environment) -> Iterator[Catalog]:
+    """Open a copy of the backup, migrated like the catalog of any earlier release."""
+    with _temporary_environment(environment.folder()) as temporary:
         try:
             with _read_only(file) as connection:
-                connection.execute("VACUUM INTO ?", [str(scratch.data_dir / SQLITE_FILE)])
+                connection.execute("VACUUM INTO ?", [str(temporary.data_dir / SQLITE_FILE)])
         except sqlite3.Error as error:
             raise CatalogError(
                 f"{file} cannot be unpacked in {environment.data_dir}: {error}. Free some space."
             ) from error
-        with closing(Catalog(scratch)) as unopened:
+        with closing(Catalog(temporary)) as unopened:
             if (stored_version(unopened) or 0) > newest_version():
                 raise ConfigError(f"{file} is from a later release. Upgrade sitesearch first.")
-        with closing(open_catalog(scratch)) as backup:
+        with closing(open_catalog(temporary)) as backup:
             yield backup
 
 

@@ -26,17 +26,17 @@ SQLITE_FILE = "catalog.sqlite3"
 # Both ends drop a connection that is silent for 30 seconds. That is what ends the locks and
 # transactions of a machine that vanishes, which would otherwise last for over two hours.
 _KEEPALIVES = {"keepalives_idle": "15", "keepalives_interval": "5", "keepalives_count": "3"}
-_PATIENCE = {"tcp_user_timeout": "30000"}
+_TCP_TIMEOUT = {"tcp_user_timeout": "30000"}
 _CLIENT_SETTINGS = {
     **_KEEPALIVES,
-    **_PATIENCE,
+    **_TCP_TIMEOUT,
     "connect_timeout": "10",
     "client_encoding": "utf8",
     "application_name": "sitesearch",
 }
 _SERVER_SETTINGS = {
     **{f"tcp_{name}": value for name, value in _KEEPALIVES.items()},
-    **_PATIENCE,
+    **_TCP_TIMEOUT,
     "idle_session_timeout": "0",  # a lock's connection is idle for as long as it is held
 }
 
@@ -44,7 +44,10 @@ metadata = sa.MetaData()
 
 
 class FreeText(sa.TypeDecorator[str]):
-    """Text from a site or a visitor. PostgreSQL refuses NUL, and both refuse lone surrogates."""
+    """The column type for text from a site or a visitor, which replaces unprintable characters.
+
+    PostgreSQL refuses NUL, and both databases refuse lone surrogates.
+    """
 
     impl = sa.Text
     cache_ok = True
@@ -54,7 +57,10 @@ class FreeText(sa.TypeDecorator[str]):
 
 
 class Problems(sa.TypeDecorator[tuple[Problem, ...]]):
-    """The problems of a run or a job, as JSON. Their messages may quote a site."""
+    """The column type for the problems of a run or a job, stored as JSON.
+
+    A message may quote a site, so it is cleaned like `FreeText`.
+    """
 
     impl = sa.JSON
     cache_ok = True
@@ -67,14 +73,18 @@ class Problems(sa.TypeDecorator[tuple[Problem, ...]]):
 
 
 class Catalog:
-    """Hands out transactions. The queries are functions, one module for each subject."""
+    """An open catalog, which hands out connections and transactions.
+
+    The queries are functions in the other modules of this package, one module for each subject.
+    """
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.shared = bool(environment.database_url)
+        self.shared = bool(environment.database_url)  # True for PostgreSQL
         self.engine = _postgres(environment) if self.shared else _sqlite(environment)
         self.engine.update_execution_options(keeps_events=environment.keeps_events)
-        # Checks that each write must pass first. They raise CatalogError.
+        # Fencing checks, which every write transaction runs first. Each raises CatalogError if the
+        # lock that it watches has been lost. See `locks.lock`.
         self.fences: list[Callable[[sa.Connection], None]] = []
 
     @property
@@ -85,15 +95,20 @@ class Catalog:
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
-        with self._explained(), self.engine.connect() as connection:
+        """Give a connection for queries that change nothing."""
+        with self._as_catalog_errors(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
-        """One transaction. Keep it short: SQLite has one writer at a time."""
-        with self._explained(), self.engine.begin() as connection:
+        """Give a connection inside one transaction.
+
+        Keep it short: SQLite has one writer at a time.
+        """
+        with self._as_catalog_errors(), self.engine.begin() as connection:
             if not self.shared:
-                # A transaction that reads first would fail, and not wait, on meeting a writer.
+                # Take the write lock now. A transaction that began by reading would fail on meeting
+                # another writer, instead of waiting for it.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             for fence in tuple(self.fences):
                 fence(connection)
@@ -103,7 +118,8 @@ class Catalog:
         self.engine.dispose()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_catalog_errors(self) -> Iterator[None]:
+        """Turn the database errors that an operator can mend into a CatalogError with a remedy."""
         try:
             yield
         except DBAPIError as error:
@@ -127,7 +143,7 @@ class Catalog:
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> Any:
-    """An INSERT with `on_conflict_do_update` and `on_conflict_do_nothing`, for either database."""
+    """Make an INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
     if connection.dialect.name == "sqlite":
         from sqlalchemy.dialects import sqlite
 
@@ -138,7 +154,7 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
 
 
 def store(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert rows that all have the same columns, over any with the same primary key."""
+    """Insert rows, or update those whose primary key exists. All must have the same columns."""
     if rows:
         insert = upsert(connection, table)
         changes = {name: insert.excluded[name] for name in rows[0] if not table.c[name].primary_key}
@@ -146,7 +162,7 @@ def store(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str
 
 
 def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    """Both databases limit the parameters of a statement."""
+    """Split items into lists, because both databases limit the parameters of a statement."""
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
@@ -154,7 +170,8 @@ def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
 
 def _sqlite(environment: Environment) -> sa.Engine:
     path = environment.folder() / SQLITE_FILE
-    # It holds keys and private pages. SQLite gives its side files the same mode.
+    # The file holds keys and private pages, so only its owner may read it. SQLite gives its side
+    # files the same mode.
     with suppress(OSError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
     engine = sa.create_engine(
@@ -168,8 +185,9 @@ def _sqlite(environment: Environment) -> sa.Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA foreign_keys = ON")
-        # Ids are hashes, so each batch touches pages all over the indexes. Copying those from the
-        # log less often, at 64 MB, copies each once.
+        # Ids are hashes, so each batch changes disk pages all over the indexes. With a checkpoint
+        # only every 64 MB, each of those is copied from the write-ahead log once instead of many
+        # times.
         connection.execute("PRAGMA wal_autocheckpoint = 16000")
         connection.execute("PRAGMA journal_size_limit = 67108864")
 
@@ -182,7 +200,7 @@ def _postgres(environment: Environment) -> sa.Engine:
         url = sa.make_url(environment.database_url)
     except (ArgumentError, ValueError):
         raise ConfigError(f"SITESEARCH_DATABASE_URL is not a URL. {example}") from None
-    if "@" in f"{url.host}{url.database}":  # so the rest of the password would be shown
+    if "@" in f"{url.host}{url.database}":  # messages would show the rest of the password
         raise ConfigError("SITESEARCH_DATABASE_URL has a stray @. In a password, write it as %40.")
     if url.get_backend_name() not in ("postgres", "postgresql"):
         raise ConfigError(f"SITESEARCH_DATABASE_URL is not a PostgreSQL URL. {example}")
@@ -210,7 +228,7 @@ def _postgres(environment: Environment) -> sa.Engine:
             )
         connection.execute(
             "SELECT set_config(name, %s::json ->> name, false) "
-            "FROM pg_settings WHERE name = ANY(%s)",  # those that this version has
+            "FROM pg_settings WHERE name = ANY(%s)",  # only the settings that this server has
             (json.dumps(_SERVER_SETTINGS), list(_SERVER_SETTINGS)),
         )
         connection.commit()

@@ -1,4 +1,4 @@
-"""Locks between processes. They end with their holder, so none is ever stale."""
+"""Named locks between processes. A lock ends with its process, so none is ever stale."""
 
 import fcntl
 import hashlib
@@ -21,10 +21,12 @@ _IS_HELD = sa.text(
 def lock(
     catalog: Catalog, name: str, *, wait: bool = True, fence: bool = False
 ) -> AbstractContextManager[bool]:
-    """Hold the named lock. It gives False when another holds it and `wait` is off.
+    """Hold the named lock for a `with` block, which is told whether it got the lock.
 
-    On PostgreSQL a lock also ends with its connection, and another process may then take it.
-    With `fence`, every write through this `catalog` fails from then until the block is left.
+    The block gets False only when another holder has the lock and `wait` is off.
+
+    On PostgreSQL a lock also ends when its connection is lost, and another process may then take
+    it. With `fence`, every write through this `catalog` fails from then until the block is left.
     """
     digest = hashlib.sha256(name.encode()).digest()[:8]
     if catalog.shared:
@@ -55,11 +57,11 @@ def _advisory_lock(catalog: Catalog, number: int, wait: bool, fence: bool) -> It
     key = sa.cast(number, sa.BigInteger)
     with catalog.read() as connection:
         connection.execution_options(isolation_level="AUTOCOMMIT")
-        take = sa.func.pg_advisory_lock if wait else sa.func.pg_try_advisory_lock
-        held = connection.scalar(sa.select(take(key))) is not False
+        acquire = sa.func.pg_advisory_lock if wait else sa.func.pg_try_advisory_lock
+        held = connection.scalar(sa.select(acquire(key))) is not False
         check = None
         if held and fence:
-            check = partial(_require, connection.scalar(sa.func.pg_backend_pid()), number)
+            check = partial(_require_held, connection.scalar(sa.func.pg_backend_pid()), number)
             catalog.fences.append(check)
         try:
             yield held
@@ -67,11 +69,11 @@ def _advisory_lock(catalog: Catalog, number: int, wait: bool, fence: bool) -> It
             if check:
                 catalog.fences.remove(check)
             if held:
-                with suppress(DBAPIError):  # a lost connection has let go already
+                with suppress(DBAPIError):  # a lost connection has already released the lock
                     connection.execute(sa.select(sa.func.pg_advisory_unlock(key)))
 
 
-def _require(pid: int | None, key: int, connection: sa.Connection) -> None:
+def _require_held(pid: int | None, key: int, connection: sa.Connection) -> None:
     if not connection.scalar(_IS_HELD, {"pid": pid, "key": key}):
         raise CatalogError(
             "The connection to PostgreSQL that held this run's lock was lost, so another run may "

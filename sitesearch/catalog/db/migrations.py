@@ -1,4 +1,4 @@
-"""How a catalog of one schema version becomes one of the next."""
+"""The migration steps that lead from each schema version to the next."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -22,7 +22,11 @@ def newest_version() -> int:
 
 
 def migrate(connection: sa.Connection, steps: Sequence[Step]) -> None:
-    """In the caller's transaction. Alembic's own runner wants a folder, which an egg has not."""
+    """Run migration steps in the caller's transaction.
+
+    Alembic's own runner is not used, because it needs a folder of scripts, and an egg deployed to
+    Scrapyd has no folders.
+    """
     from alembic.migration import MigrationContext
     from alembic.operations import Operations
 

@@ -1,4 +1,4 @@
-"""Opening the catalog: making its tables, or migrating those of an earlier release."""
+"""Opening the catalog, which creates its tables or migrates those of an earlier release."""
 
 import importlib
 
@@ -33,6 +33,10 @@ _version = sa.table("schema_version", sa.column("version"))
 
 
 def open_catalog(environment: Environment, *, check_node: bool = True) -> Catalog:
+    """Open the catalog at the newest schema version.
+
+    With `check_node`, a machine that disagrees with the others on a PostgreSQL catalog is refused.
+    """
     catalog = Catalog(environment)
     if stored_version(catalog) != migrations.newest_version():
         with lock(catalog, "schema"):
@@ -41,11 +45,12 @@ def open_catalog(environment: Environment, *, check_node: bool = True) -> Catalo
             else:
                 _upgrade(catalog, version)
     if catalog.shared and check_node:
-        nodes.admit(catalog)
+        nodes.check_machine(catalog)
     return catalog
 
 
 def stored_version(catalog: Catalog) -> int | None:
+    """Return the catalog's schema version, or None if its tables have not been created."""
     with catalog.read() as connection:
         if not sa.inspect(connection).has_table(_version.name):
             return None
@@ -53,6 +58,7 @@ def stored_version(catalog: Catalog) -> int | None:
 
 
 def all_tables() -> sa.MetaData:
+    """Import every module that defines a table, and return the complete schema."""
     for module in TABLE_MODULES:
         importlib.import_module(f"sitesearch.catalog.{module}")
     return metadata
@@ -69,7 +75,7 @@ def _create(catalog: Catalog) -> None:
 
 
 def _upgrade(catalog: Catalog, version: int) -> None:
-    """All the steps in one transaction, so a failure leaves the catalog as it was."""
+    """Run all missing steps in one transaction, so that a failure changes nothing."""
     if version > migrations.newest_version():
         raise CatalogError(
             f"The catalog at {catalog.location} is from a later release of sitesearch "

@@ -19,7 +19,7 @@ _sqlite_sequence = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq
 
 @contextmanager
 def snapshot(catalog: Catalog) -> Iterator[sa.Connection]:
-    """The catalog as it is at one moment. Writers go on meanwhile."""
+    """Give a connection that sees the catalog as it is at one moment, while writers go on."""
     with catalog.read() as connection:
         if catalog.shared:
             connection.execution_options(isolation_level="REPEATABLE READ")
@@ -29,15 +29,15 @@ def snapshot(catalog: Catalog) -> Iterator[sa.Connection]:
 
 
 def is_empty(connection: sa.Connection) -> bool:
-    """Whether nothing has been done with the catalog but opening it."""
+    """Whether the catalog has only been opened, and holds no data yet."""
     tables = (table for table in all_tables().sorted_tables if table is not installation)
     return not any(connection.execute(table.select().limit(1)).first() for table in tables)
 
 
 def transfer(source: sa.Connection, target: sa.Connection) -> int:
-    """Make the target hold just what the source does, read it back, and count the rows.
+    """Replace the target's rows with the source's, verify them, and return their number.
 
-    It happens in the target's transaction, so a failure leaves the target as it was.
+    All of it happens in the target's transaction, so a failure leaves the target as it was.
     """
     tables, total = all_tables().sorted_tables, 0
     for table in reversed(tables):
@@ -54,7 +54,7 @@ def transfer(source: sa.Connection, target: sa.Connection) -> int:
                 "Please report this."
             )
         if (column := table.autoincrement_column) is not None:
-            _set_counter(target, column, _counter(source, column))
+            _set_last_id(target, column, _last_id(source, column))
     return total
 
 
@@ -63,24 +63,27 @@ def _batches(connection: sa.Connection, table: sa.Table) -> Iterator[Sequence[sa
 
 
 def _checksum(rows: Sequence[sa.Row[Any]]) -> int:
-    """A sum, since the two databases give rows in different orders."""
+    """Sum the rows' hashes, so that the order in which a database gives them plays no part."""
     encoded = (msgspec.msgpack.encode(tuple(row), order="sorted") for row in rows)
     return sum(int.from_bytes(hashlib.sha256(row).digest()) for row in encoded)
 
 
-def _counter(connection: sa.Connection, column: sa.Column[int]) -> int:
-    """The highest id ever given. That of a deleted row must not be given again."""
-    given: sa.Select[Any]
+def _last_id(connection: sa.Connection, column: sa.Column[int]) -> int:
+    """Return the highest id ever assigned, since a deleted row's id must not be used again."""
+    from_sequence: sa.Select[Any]
     if connection.dialect.name == "sqlite":
-        given = sa.select(_sqlite_sequence.c.seq).filter_by(name=column.table.name)
+        from_sequence = sa.select(_sqlite_sequence.c.seq).filter_by(name=column.table.name)
     else:
-        given = sa.select(sa.func.pg_sequence_last_value(_sequence(column)))
-    return max(connection.scalar(query) or 0 for query in (given, sa.select(sa.func.max(column))))
+        from_sequence = sa.select(sa.func.pg_sequence_last_value(_sequence(column)))
+    return max(
+        connection.scalar(query) or 0 for query in (from_sequence, sa.select(sa.func.max(column)))
+    )
 
 
-def _set_counter(connection: sa.Connection, column: sa.Column[int], value: int) -> None:
-    # Never downwards: PostgreSQL would not undo that if the transaction failed.
-    if not (value := max(value, _counter(connection, column))):
+def _set_last_id(connection: sa.Connection, column: sa.Column[int], value: int) -> None:
+    # The sequence is never lowered, because PostgreSQL would not undo that if the transaction
+    # failed.
+    if not (value := max(value, _last_id(connection, column))):
         return
     if connection.dialect.name == "sqlite":
         connection.execute(_sqlite_sequence.delete().filter_by(name=column.table.name))

@@ -106,8 +106,8 @@ def _fill_problems_of_jobs(connection: sa.Connection) -> None:
     That column held the process's output while the job was in the state "exited". In every other
     state it held the reason why the job had failed or had to wait.
     """
-    columns = map(sa.column, ("site_id", "kind", "state", "output"))
-    jobs = sa.table("jobs", *columns, sa.column("problems", sa.JSON))
+    names = "site_id", "kind", "state", "output"
+    jobs = sa.table("jobs", *map(sa.column, names), sa.column("problems", sa.JSON))
     query = sa.select(jobs).where(jobs.c.output != "", jobs.c.state != "exited")
     for job in connection.execute(query).all():
         update = jobs.update().where(jobs.c.site_id == job.site_id, jobs.c.kind == job.kind)

@@ -13,7 +13,7 @@ from sitesearch.catalog.sites.collections import collections
 
 KEPT_DAYS = 90
 ROWS_A_DAY = 10_000  # for each collection
-OTHERS = ""  # the text under which whatever finds no room is still counted
+OTHERS = ""  # past the daily limit, new queries and URLs are counted under this text
 
 SEARCH, MISS, CLICK, VISIT = "search", "miss", "click", "visit"
 
@@ -32,7 +32,11 @@ _TOTAL = sa.func.sum(counts.c["count"])
 
 
 class Event(Struct, frozen=True, order=True, gc=False):
-    """A SEARCH for a query, a MISS of it or a CLICK on one of its results; or a VISIT to a URL."""
+    """One thing to count, whose `text` is a query or a URL.
+
+    SEARCH is a search for a query, MISS is such a search that found nothing, and CLICK is a click
+    on one of its results. VISIT is the same click, counted for the result's URL.
+    """
 
     collection: str
     day: date  # in UTC
@@ -41,6 +45,8 @@ class Event(Struct, frozen=True, order=True, gc=False):
 
 
 class QueryCount(Struct, frozen=True):
+    """The totals for one query."""
+
     query: str
     searches: int
     misses: int  # searches that found nothing
@@ -48,11 +54,15 @@ class QueryCount(Struct, frozen=True):
 
 
 class PageCount(Struct, frozen=True):
+    """How often one page was clicked in the results."""
+
     url: str
     clicks: int
 
 
 class DayCount(Struct, frozen=True):
+    """The totals for one day."""
+
     day: date
     searches: int
     misses: int
@@ -60,6 +70,7 @@ class DayCount(Struct, frozen=True):
 
 
 def add(catalog: Catalog, events: Mapping[Event, int]) -> None:
+    """Add these amounts to the stored counts. Those of a deleted collection are ignored."""
     days: dict[tuple[str, date], dict[tuple[str, str], int]] = {}
     # Services that share PostgreSQL would deadlock if they wrote rows in different orders.
     for event in sorted(events):
@@ -70,17 +81,18 @@ def add(catalog: Catalog, events: Mapping[Event, int]) -> None:
         increase = {"count": counts.c["count"] + insert.excluded["count"]}
         for (collection, day), amounts in days.items():
             if collection in names:
-                fitted = _fitted(connection, collection, day, amounts)
+                limited = _within_daily_limit(connection, collection, day, amounts)
                 connection.execute(
                     insert.on_conflict_do_update(counts.primary_key, set_=increase),
                     [
                         {"collection": collection, "day": day, "kind": k, "text": t, "count": n}
-                        for (k, t), n in sorted(fitted.items())
+                        for (k, t), n in sorted(limited.items())
                     ],
                 )
 
 
 def expire(catalog: Catalog, today: date) -> None:
+    """Delete the counts that are older than KEPT_DAYS."""
     with catalog.write() as connection:
         connection.execute(counts.delete().where(counts.c.day <= today - timedelta(KEPT_DAYS)))
 
@@ -105,7 +117,7 @@ def top_clicks(
 
 
 def by_day(connection: sa.Connection, collection: str, since: date, until: date) -> list[DayCount]:
-    """Every day from the one to the other, the quiet ones too."""
+    """Return the totals of each day from `since` to `until`, also of days with no searches."""
     query = sa.select(counts.c.day, *map(_total, (SEARCH, MISS, CLICK))).group_by(counts.c.day)
     rows = connection.execute(query.where(counts.c.collection == collection, counts.c.day >= since))
     found = {day: DayCount(day, *map(int, totals)) for day, *totals in rows}
@@ -113,26 +125,26 @@ def by_day(connection: sa.Connection, collection: str, since: date, until: date)
     return [found.get(day) or DayCount(day, 0, 0, 0) for day in days]
 
 
-def _fitted(
+def _within_daily_limit(
     connection: sa.Connection, collection: str, day: date, amounts: Mapping[tuple[str, str], int]
 ) -> Mapping[tuple[str, str], int]:
-    """The amounts, with new texts past the day's limit folded into OTHERS."""
+    """Return the amounts, with new texts past the day's limit merged into OTHERS."""
     same_day = counts.c.collection == collection, counts.c.day == day
     room = ROWS_A_DAY - (connection.scalar(sa.select(sa.func.count()).where(*same_day)) or 0)
     if len(amounts) <= room:
         return amounts
     stored = sa.select(counts.c.kind, counts.c.text).where(*same_day)
-    known = {
+    existing = {
         (kind, text)
         for texts in batches({text for _, text in amounts})
         for kind, text in connection.execute(stored.where(counts.c.text.in_(texts)))
     }
-    fitted: Counter[tuple[str, str]] = Counter()
+    limited: Counter[tuple[str, str]] = Counter()
     for (kind, text), amount in Counter(amounts).most_common():
-        is_new = (kind, text) not in known
+        is_new = (kind, text) not in existing
         room -= is_new
-        fitted[kind, OTHERS if is_new and room < 0 else text] += amount
-    return fitted
+        limited[kind, OTHERS if is_new and room < 0 else text] += amount
+    return limited
 
 
 def _queries(

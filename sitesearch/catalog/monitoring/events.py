@@ -1,4 +1,7 @@
-"""Events that wait for the search server. Each is stored with the change that it tells of."""
+"""The outbox of events that have yet to be sent to the search server.
+
+Each event is stored in the same transaction as the change that it describes.
+"""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +16,7 @@ from sitesearch.model.fetch import PageRecord
 from sitesearch.model.run import Run
 from sitesearch.model.verdict import Reason
 
-KEPT = 250_000  # in a long outage the oldest give way
+MAX_EVENTS = 250_000  # in a long outage, the oldest events beyond this number are deleted
 
 events = sa.Table(
     "events",
@@ -25,17 +28,20 @@ events = sa.Table(
 _decode = msgspec.msgpack.Decoder(Event).decode
 
 
-def note_verdicts(
+def add_verdict_changes(
     connection: sa.Connection,
     site: StoredSite,
     run_id: int,
     changes: Iterable[tuple[PageRecord | None, PageRecord, Reason]],
 ) -> None:
-    """Each page as it was and as it is, with the latest verdict on it. No news makes no event."""
-    if not _wanted(connection):
+    """Add an event for each page that is new, has a new reason, or began or ceased to fail.
+
+    Each change holds the old page record, the new one, and the reason of the latest verdict.
+    """
+    if not _is_enabled(connection):
         return
     root, now = site.scope.root, time.time()
-    news = [
+    new_events = [
         VerdictChanged(
             at=now,
             site=root,
@@ -52,11 +58,12 @@ def note_verdicts(
         for old, page, latest in changes
         if not old or (old.reason, bool(old.failure)) != (page.reason, bool(page.failure))
     ]
-    _add(connection, news)
+    _add(connection, new_events)
 
 
-def note_runs(connection: sa.Connection, ended: Iterable[Run]) -> None:
-    if _wanted(connection):
+def add_ended_runs(connection: sa.Connection, ended: Iterable[Run]) -> None:
+    """Add an event for each of these runs, which have ended."""
+    if _is_enabled(connection):
         for run in ended:
             query = sa.select(sites.c.root, sites.c.collection).where(sites.c.id == run.site_id)
             at = run.finished_at or run.heartbeat_at
@@ -65,11 +72,13 @@ def note_runs(connection: sa.Connection, ended: Iterable[Run]) -> None:
 
 
 def oldest(connection: sa.Connection, limit: int) -> Mapping[int, Event]:
+    """Return the oldest waiting events, by id."""
     rows = connection.execute(events.select().order_by(events.c.id).limit(limit))
     return {row.id: _decode(row.body) for row in rows}
 
 
 def clear(connection: sa.Connection, ids: Iterable[int]) -> None:
+    """Delete events that have been sent."""
     _delete(connection, events.c.id.in_(list(ids)))
 
 
@@ -77,7 +86,7 @@ def count(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.count()).select_from(events)) or 0
 
 
-def _wanted(connection: sa.Connection) -> bool:
+def _is_enabled(connection: sa.Connection) -> bool:
     return bool(connection.get_execution_options()["keeps_events"])
 
 
@@ -85,10 +94,11 @@ def _add(connection: sa.Connection, new: Sequence[Event]) -> None:
     if new:
         connection.execute(events.insert(), [{"body": msgspec.msgpack.encode(e)} for e in new])
         newest = connection.scalar(sa.select(sa.func.max(events.c.id))) or 0
-        _delete(connection, events.c.id <= newest - KEPT)
+        _delete(connection, events.c.id <= newest - MAX_EVENTS)
 
 
 def _delete(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-    # Rows that another transaction holds are on their way out, so no crawl waits for them.
-    free = sa.select(events.c.id).where(which).with_for_update(skip_locked=True)
-    connection.execute(events.delete().where(events.c.id.in_(free)))
+    # Rows that another transaction has locked are being deleted by it. Skipping them means that no
+    # crawl waits for that transaction.
+    unlocked = sa.select(events.c.id).where(which).with_for_update(skip_locked=True)
+    connection.execute(events.delete().where(events.c.id.in_(unlocked)))

@@ -13,15 +13,18 @@ from sitesearch.model.verdict import Reason
 
 
 def sites_by_collection(connection: sa.Connection) -> Counter[str]:
+    """Count the sites of each collection."""
     return _count(connection, sites.c.collection)
 
 
 def indexed_by_site(connection: sa.Connection, site_ids: Sequence[int]) -> Counter[int]:
+    """Count the indexed pages of each of these sites."""
     chosen = pages.c.site_id.in_(site_ids), pages.c.reason == Reason.INDEXED
     return _count(connection, pages.c.site_id, *chosen)
 
 
 def held_by_site(connection: sa.Connection) -> Counter[int]:
+    """Count, for each site, the changes that the guard holds."""
     return _count(connection, staged_changes.c.site_id, staged_changes.c.held)
 
 

@@ -1,4 +1,4 @@
-"""The scheduler's jobs: one row for each site and kind, so that none can be queued twice."""
+"""The scheduler's jobs. Each site has one row for each kind, so no job can be queued twice."""
 
 from collections.abc import Collection
 from enum import StrEnum
@@ -13,21 +13,26 @@ from sitesearch.model.run import Problem, RunStatus
 
 
 class JobKind(StrEnum):
+    """What a job fetches. The values are stored in the catalog."""
+
     CRAWL = "site"
     SITEMAP = "sitemap"
     FEED = "feed"
     PINGS = "pings"  # the pages that pings and IndexNow have named
-    SWEEP = "sweep"  # the pages that crawls cut short by max_pages have not reached
+    RECHECK = "sweep"  # the stale pages that crawls do not reach, because max_pages ends them
 
     @property
     def spider(self) -> str:
-        return "pages" if self in (JobKind.PINGS, JobKind.SWEEP) else self.value
+        """The name of the spider that runs this kind of job."""
+        return "pages" if self in (JobKind.PINGS, JobKind.RECHECK) else self.value
 
 
 class JobState(StrEnum):
+    """Where a job is in its cycle, which runs in this order and then returns to IDLE."""
+
     IDLE = "idle"
     QUEUED = "queued"
-    SENT = "sent"  # to a process or a node, which has not begun it yet
+    SENT = "sent"  # it was sent to a process or a node, which has not begun it yet
     RUNNING = "running"
     EXITED = "exited"  # its process has ended, and the scheduler has yet to read the outcome
 
@@ -36,22 +41,24 @@ UNDER_WAY = (JobState.SENT, JobState.RUNNING, JobState.EXITED)
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True):
+    """The current job of one site and kind, with the outcome of the one before it."""
+
     site_id: int
     kind: JobKind
     state: JobState = JobState.IDLE
-    id: str = ""  # new each time that it is sent; its run has this as `job`
-    node: str = ""  # a Scrapyd's address without its login, or nothing for a subprocess
-    requested: bool = False  # the owner asked for it, so no window holds it back
-    stopping: bool = False
+    id: str = ""  # new each time that the job is sent; its run stores this as `job`
+    node: str = ""  # a Scrapyd's address without its login, or empty for a subprocess
+    requested: bool = False  # the owner asked for it, so the crawl window does not apply
+    stopping: bool = False  # the owner asked for it to stop
     queued_at: float = 0
     sent_at: float = 0
     ended_at: float = 0
-    not_before: float = 0  # keeps the fetches for pings to a pace
-    outcome: RunStatus | None = None  # of the last one that ended
-    failures: int = 0  # in a row
-    problems: tuple[Problem, ...] = ()  # why the last one failed, or why this one waits
+    not_before: float = 0  # the next job for pings waits until then, to throttle those fetches
+    outcome: RunStatus | None = None  # how the last job of this site and kind ended
+    failures: int = 0  # the number of consecutive failures
+    problems: tuple[Problem, ...] = ()  # why the last job failed, or why this one waits
     output: str = ""  # the end of what its process printed
-    cursor: str = ""  # the last page that a sweep has taken
+    cursor: str = ""  # the id of the last page that a recheck was given
 
 
 jobs = sa.Table(
@@ -91,12 +98,16 @@ def listing(connection: sa.Connection, site_id: int | None = None) -> list[Job]:
 
 
 def get(connection: sa.Connection, site_id: int, kind: JobKind) -> Job:
-    blank = Job(site_id=site_id, kind=kind)
-    return next(iter(_select(connection, *_row(blank))), blank)
+    """Return the site's job of this kind, or a new idle one if it has never had any."""
+    new = Job(site_id=site_id, kind=kind)
+    return next(iter(_select(connection, *_row(new))), new)
 
 
 def save(connection: sa.Connection, job: Job, **changes: Any) -> Job:
-    """Whoever reads a job in order to change it claims its site first."""
+    """Store the job with these changes, and return the changed job.
+
+    The caller must call `sites.lock_row` before reading a job that it means to change.
+    """
     job = msgspec.structs.replace(job, **changes)
     values = msgspec.to_builtins(job) | {"problems": job.problems}
     insert = upsert(connection, jobs).values(values)
@@ -107,7 +118,10 @@ def save(connection: sa.Connection, job: Job, **changes: Any) -> Job:
 def advance(
     connection: sa.Connection, job: Job, old: JobState, new: JobState, output: str = ""
 ) -> bool:
-    """For a job's own process. False when the job has been given up, or its site removed."""
+    """Move a job from one state to the next, on behalf of the job's own process.
+
+    Returns False if the scheduler has given the job up, or its site has been removed.
+    """
     update = jobs.update().where(*_row(job), jobs.c.id == job.id, jobs.c.state == old.value)
     return bool(connection.execute(update.values(state=new.value, output=output)).rowcount)
 
@@ -129,7 +143,7 @@ def _is_queued(kinds: Collection[JobKind]) -> tuple[sa.ColumnElement[bool], ...]
 def _select(
     connection: sa.Connection, *conditions: sa.ColumnElement[bool], limit: int | None = None
 ) -> list[Job]:
-    """In the order in which they are to be sent."""
+    """List jobs in the order in which they are to be sent: requested ones, then the oldest."""
     order = jobs.c.requested.desc(), jobs.c.queued_at
     rows = connection.execute(jobs.select().where(*conditions).order_by(*order).limit(limit))
     return [msgspec.convert(row, Job, from_attributes=True) for row in rows]

@@ -12,8 +12,8 @@ from sitesearch.catalog.monitoring import events
 from sitesearch.catalog.sites.sites import of_site, sites
 from sitesearch.model.run import Run, RunCounts, RunStatus
 
-KEPT = 200  # for each site and spider
-SILENCE = 60.0  # a run beats every second, so one that is silent this long is dead
+MAX_HISTORY = 200  # runs that are kept for each site and spider
+HEARTBEAT_TIMEOUT = 60.0  # a run sends a heartbeat every second; after this long it is dead
 RESUME_WITHIN = 2 * 86400.0
 
 runs = sa.Table(
@@ -39,7 +39,11 @@ runs = sa.Table(
 
 
 def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, full: bool) -> Run:
-    """A full crawl, whose caller holds the site's lock, goes on from an unfinished one."""
+    """Record the start of a run, and return it.
+
+    For a `full` crawl, the caller must hold the site's crawl lock. If the previous full crawl is
+    unfinished and recent, the new run resumes it by taking over its `since`.
+    """
     same = runs.c.site_id == site_id, runs.c.spider == spider
     with catalog.write() as connection:
         mark_interrupted(connection, now)
@@ -62,13 +66,13 @@ def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, 
         )
         run_id = connection.scalar(insert.returning(runs.c.id))
         newest = sa.select(runs.c.id).where(*same).order_by(runs.c.id.desc())
-        oldest_kept = newest.offset(KEPT - 1).limit(1).scalar_subquery()
+        oldest_kept = newest.offset(MAX_HISTORY - 1).limit(1).scalar_subquery()
         connection.execute(runs.delete().where(*same, runs.c.id < oldest_kept))
         return _select(connection, runs.c.id == run_id)[0]
 
 
 def heartbeat(connection: sa.Connection, run_id: int, counts: RunCounts, now: float) -> bool:
-    """Note a run's progress. False when it should stop."""
+    """Record that a run is alive, with its counts so far. Returns False if it should stop."""
     update = _update(
         run_id, counts, heartbeat_at=now, status=RunStatus.RUNNING.value, finished_at=None
     )
@@ -76,14 +80,15 @@ def heartbeat(connection: sa.Connection, run_id: int, counts: RunCounts, now: fl
 
 
 def finish(connection: sa.Connection, run: Run) -> None:
+    """Store the final status, counts and problems of a run, and add its event."""
     ending = {name: getattr(run, name) for name in ("finished_at", "resumable", "problems")}
     update = _update(run.id, run.counts, status=run.status.value, heartbeat_at=run.finished_at)
     connection.execute(update.values(ending))
-    events.note_runs(connection, [run])
+    events.add_ended_runs(connection, [run])
 
 
 def request_stop(connection: sa.Connection, site_id: int) -> int:
-    """Ask the site's runs, on whichever node, to stop. Returns how many there are."""
+    """Ask the site's runs, on whichever node, to stop. Returns how many are running."""
     running = runs.c.site_id == site_id, runs.c.status == RunStatus.RUNNING.value
     return connection.execute(runs.update().where(*running).values(stop_requested=True)).rowcount
 
@@ -95,12 +100,14 @@ def is_crawling(connection: sa.Connection) -> bool:
 
 
 def mark_interrupted(connection: sa.Connection, now: float) -> None:
-    _interrupt(connection, runs.c.heartbeat_at < now - SILENCE)
+    """Mark as interrupted every running run whose heartbeat has timed out."""
+    _interrupt(connection, runs.c.heartbeat_at < now - HEARTBEAT_TIMEOUT)
 
 
 def history(
     connection: sa.Connection, site_id: int, spider: str | None = None, limit: int = 20
 ) -> list[Run]:
+    """List the site's latest runs, of one spider or of all, the newest first."""
     which = sa.true() if spider is None else runs.c.spider == spider
     return _select(connection, runs.c.site_id == site_id, which, limit=limit)
 
@@ -154,7 +161,7 @@ def latest_with_status(
 def _select(
     connection: sa.Connection, *conditions: sa.ColumnElement[bool], limit: int | None = None
 ) -> list[Run]:
-    """The newest first."""
+    """List the matching runs, the newest first."""
     query = runs.select().where(*conditions).order_by(runs.c.id.desc()).limit(limit)
     return [msgspec.convert(row, Run, from_attributes=True) for row in connection.execute(query)]
 
@@ -168,4 +175,4 @@ def _interrupt(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -
     dead = runs.update().where(runs.c.status == RunStatus.RUNNING.value, *conditions)
     dead = dead.values(status=RunStatus.INTERRUPTED.value, finished_at=runs.c.heartbeat_at)
     if ids := connection.scalars(dead.returning(runs.c.id)).all():
-        events.note_runs(connection, _select(connection, runs.c.id.in_(ids)))
+        events.add_ended_runs(connection, _select(connection, runs.c.id.in_(ids)))

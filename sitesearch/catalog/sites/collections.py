@@ -17,13 +17,14 @@ collections = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("search_key", sa.Text, nullable=False, unique=True),
     sa.Column("tuning", sa.Text, nullable=False, default="{}"),
-    # The identity of the index that the pages were delivered to.
+    # The identity of the index that the pages were flushed to. If a flush finds another index, it
+    # rebuilds that one from the catalog.
     sa.Column("index_identity", sa.Text, nullable=False, default=""),
 )
 
 
 def ensure(catalog: Catalog, name: str) -> Collection:
-    """The collection of that name, made if need be."""
+    """Return the collection of that name, and create it if it does not exist."""
     if not NAME.fullmatch(name):
         raise ConfigError(f"{name!r} cannot name a collection. Use {NAME_RULE}.")
     if found := _select(catalog, collections.c.name == name):
@@ -35,19 +36,24 @@ def ensure(catalog: Catalog, name: str) -> Collection:
 
 
 def require(catalog: Catalog, name: str) -> Collection:
-    """A collection that a user asked for. The default one always exists."""
-    known = [collection.name for collection in listing(catalog)]
-    if name not in known and name != DEFAULT_COLLECTION:
-        others = f"Choose one of: {', '.join(known)}." if known else "Crawl a site into it first."
+    """Return a collection that a user named, or raise ConfigError if there is none.
+
+    The default collection is created when it is first asked for.
+    """
+    names = [collection.name for collection in listing(catalog)]
+    if name not in names and name != DEFAULT_COLLECTION:
+        others = f"Choose one of: {', '.join(names)}." if names else "Crawl a site into it first."
         raise ConfigError(f"There is no collection named {name!r}. {others}")
     return ensure(catalog, name)
 
 
 def listing(catalog: Catalog) -> list[Collection]:
+    """List all collections, by name."""
     return _select(catalog, sa.true())
 
 
 def rotate_key(catalog: Catalog, name: str) -> None:
+    """Give the collection a new search key. The old one stops working."""
     _update(catalog, name, search_key=_new_key())
 
 
@@ -56,6 +62,7 @@ def set_tuning(catalog: Catalog, name: str, tuning: Tuning) -> None:
 
 
 def index_identity(catalog: Catalog, name: str) -> str:
+    """Return the identity of the index that was last flushed to, or "" before any flush."""
     with catalog.read() as connection:
         query = sa.select(collections.c.index_identity).where(collections.c.name == name)
         return connection.scalar(query) or ""

@@ -1,4 +1,4 @@
-"""Which sites there are, from the file and the catalog together, and changing that."""
+"""Adding, finding, changing and removing sites, from the configuration file and the catalog."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -24,9 +24,10 @@ from sitesearch.policy.scope import Scope, authority
 
 
 def all_sites(catalog: Catalog) -> list[StoredSite]:
-    """Every site, once the catalog agrees with the file.
+    """List every site, after bringing the catalog up to date with the configuration file.
 
-    A site that leaves the file keeps its last settings, so no rule lapses by accident.
+    A site that is taken out of the file keeps its last settings, so that no rule lapses by
+    accident.
     """
     stored = sites.listing(catalog)
     if (path := catalog.environment.config_file) is None:
@@ -49,13 +50,13 @@ def all_sites(catalog: Catalog) -> list[StoredSite]:
     for site in changed:
         _store(catalog, site, from_file=True, scheduled=True)
     with catalog.write() as connection:
-        for left in (site for site in stored if site.scope.key not in defined):
-            sites.update(connection, left.id, from_file=False)
+        for dropped in (site for site in stored if site.scope.key not in defined):
+            sites.update(connection, dropped.id, from_file=False)
     return sites.listing(catalog)
 
 
 def check(site: Site) -> None:
-    """Refuse bad patterns, selectors and windows."""
+    """Raise ConfigError if a site's path rules, selectors or crawl window are invalid."""
     PathRules(site)
     read_window(site.crawl_window)
     if site.include or site.exclude or site.fields:
@@ -67,13 +68,13 @@ def check(site: Site) -> None:
 def resolve(
     catalog: Catalog, url: str, given: Mapping[str, Any] | None = None, *, restart: bool = False
 ) -> StoredSite:
-    """The site that `url` names, known or not, with the given settings. Nothing is stored.
+    """Return the stored site that starts at `url`, or a new one, with the given settings.
 
-    With `restart`, a known site starts from this very address, unless the file defines it.
+    The result is not stored. With `restart`, a stored site takes `url` as its start URL, unless the
+    configuration file defines it.
     """
     has_scheme, url = "://" in url, web_address(url)
-    known = _starting_at(all_sites(catalog), url)
-    site = known or StoredSite(id=0, settings=Site(url=url))
+    site = _starting_at(all_sites(catalog), url) or StoredSite(id=0, settings=Site(url=url))
     settings = site.settings
     if restart and not site.from_file:
         start = url if has_scheme else site.scope.origin + address.split(url)[1]
@@ -84,7 +85,10 @@ def resolve(
 
 
 def save(catalog: Catalog, site: StoredSite) -> StoredSite:
-    """Keep a site's settings for later runs, unless the file defines it. Its start stays."""
+    """Store a site's settings for later runs, unless the configuration file defines it.
+
+    A stored site keeps its start URL. Only `move_start` changes that.
+    """
     defined = sites.get(catalog, site.id)
     if site.from_file:
         if defined and defined.settings.collection != site.settings.collection:
@@ -100,7 +104,10 @@ def save(catalog: Catalog, site: StoredSite) -> StoredSite:
 
 
 def move_start(catalog: Catalog, site: StoredSite) -> None:
-    """Keep a start address that was seen to work. A mistyped one must harm no later run."""
+    """Store the site's new start URL, once a crawl has shown that it works.
+
+    This is separate from `save` so that a mistyped start URL harms no later run.
+    """
     stored = sites.get(catalog, site.id)
     if stored and not stored.from_file and stored.settings.url != site.settings.url:
         settings = replace(stored.settings, url=site.settings.url)
@@ -108,9 +115,9 @@ def move_start(catalog: Catalog, site: StoredSite) -> None:
 
 
 def named(catalog: Catalog, url: str) -> StoredSite:
-    """The known site that a user means by this address."""
-    known, url = all_sites(catalog), web_address(url)
-    if site := _starting_at(known, url) or covering(known, url):
+    """Return the stored site that a user means by this URL, or raise ConfigError."""
+    stored_sites, url = all_sites(catalog), web_address(url)
+    if site := _starting_at(stored_sites, url) or covering(stored_sites, url):
         return site
     raise ConfigError(
         f"No site covers {url}. See them with: sitesearch sites. "
@@ -118,20 +125,25 @@ def named(catalog: Catalog, url: str) -> StoredSite:
     )
 
 
-def covering(known: Iterable[StoredSite], url: str) -> StoredSite | None:
-    """The site that `url` is a page of. Of nested sites, the innermost."""
-    return next(iter(all_covering(known, url)), None)
+def covering(stored_sites: Iterable[StoredSite], url: str) -> StoredSite | None:
+    """Return the site that contains `url`, if any. Of nested sites, it is the innermost."""
+    return next(iter(all_covering(stored_sites, url)), None)
 
 
-def all_covering(known: Iterable[StoredSite], url: str) -> list[StoredSite]:
-    """From the innermost outwards."""
+def all_covering(stored_sites: Iterable[StoredSite], url: str) -> list[StoredSite]:
+    """List the sites that contain `url`, from the innermost outwards."""
     host = authority(url)
-    around = [s for s in known if authority(s.settings.url) == host and s.scope.contains(url)]
-    return sorted(around, key=lambda site: -len(site.scope.folder))
+    containing = [
+        s for s in stored_sites if authority(s.settings.url) == host and s.scope.contains(url)
+    ]
+    return sorted(containing, key=lambda site: -len(site.scope.folder))
 
 
 def adopt(catalog: Catalog, url: str, collection: str = DEFAULT_COLLECTION) -> StoredSite:
-    """A site for the whole host of a page that was given by itself. No schedule crawls it."""
+    """Return the site for the whole host of a page that was named alone, as in an import.
+
+    If there is no such site, an unscheduled one is created.
+    """
     site = resolve(catalog, Scope(url).origin)
     if site.id:
         return site
@@ -140,7 +152,7 @@ def adopt(catalog: Catalog, url: str, collection: str = DEFAULT_COLLECTION) -> S
 
 
 def remove(catalog: Catalog, site: StoredSite) -> None:
-    """Forget a site. Its documents leave the index at the next delivery."""
+    """Delete a site. Its documents leave the index at the next flush."""
     if site.from_file and catalog.environment.config_file:
         raise ConfigError(
             f"{site.scope.root} is defined in {catalog.environment.config_file}. "
@@ -159,26 +171,32 @@ def remove(catalog: Catalog, site: StoredSite) -> None:
 
 
 def crawl_lock(site: StoredSite) -> str:
-    """The name of the lock that a full crawl holds."""
+    """Return the name of the lock that a full crawl of the site holds."""
     return f"crawl {site.scope.key}"
 
 
 def site_token(catalog: Catalog, url: str) -> str:
+    """Return the token in the User-Agent by which this host can recognise the crawler."""
     generation = int(installation.get(catalog, f"token {authority(url)}") or 0)
     return user_agent.token(load_secret(catalog.environment), url, generation)
 
 
 def rotate_token(catalog: Catalog, url: str) -> None:
+    """Give this host a new User-Agent token."""
     name = f"token {authority(url)}"
     installation.put(catalog, name, str(int(installation.get(catalog, name) or 0) + 1))
 
 
-def _starting_at(known: Iterable[StoredSite], url: str) -> StoredSite | None:
+def _starting_at(stored_sites: Iterable[StoredSite], url: str) -> StoredSite | None:
     key = Scope(url).key
-    return next((site for site in known if site.scope.key == key), None)
+    return next((site for site in stored_sites if site.scope.key == key), None)
 
 
 def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) -> int:
+    """Insert or update a site, and return its id.
+
+    If its collection or its root changes, all its documents become pending.
+    """
     collections.ensure(catalog, site.collection)
     table, scope = sites.sites, Scope(site.url)
     values = {

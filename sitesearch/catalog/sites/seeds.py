@@ -1,4 +1,4 @@
-"""A site's sitemaps and feeds, and which pages they list."""
+"""A site's seed files, which are its sitemaps and feeds, and the entries that they list."""
 
 from collections.abc import Sequence
 
@@ -32,29 +32,32 @@ seed_entries = sa.Table(
     "seed_entries",
     metadata,
     site_column(),
-    sa.Column("id", sa.Text, primary_key=True),  # of the page
+    sa.Column("id", sa.Text, primary_key=True),  # the page's id
     sa.Column("kind", sa.Text, primary_key=True),
-    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),  # the URL of the seed file that lists it
     sa.Column("modified", sa.Float),
-    # The page is due while it was last checked before this.
+    # The page is due for a fetch if its last check was before this time.
     sa.Column("changed_at", sa.Float, nullable=False),
     sa.Column("listed_at", sa.Float, nullable=False),
 )
 
 
 class SeedFile(msgspec.Struct, frozen=True):
+    """A sitemap or a feed, as a run last read it."""
+
     url: str
     kind: str  # "sitemap" or "feed"
     checked_at: float
     etag: str = ""
     last_modified: str = ""
-    children: Sequence[str] = ()  # the sitemaps that an index names
+    children: Sequence[str] = ()  # the sitemaps that a sitemap index names
     entries: int = 0
-    off_site: int = 0  # entries outside the site
+    off_site: int = 0  # the number of entries outside the site
     problem: str = ""
 
 
 def files_of(connection: sa.Connection, site_id: int) -> list[SeedFile]:
+    """List the site's sitemaps and feeds, by URL."""
     query = sa.select(*(seed_files.c[name] for name in SeedFile.__struct_fields__))
     rows = connection.execute(
         query.where(seed_files.c.site_id == site_id).order_by(seed_files.c.url)
@@ -71,8 +74,8 @@ def kinds_by_site(connection: sa.Connection, site_id: int | None = None) -> dict
     return kinds
 
 
-def save_files(connection: sa.Connection, site_id: int, read: Sequence[SeedFile]) -> None:
-    rows = {row.url: msgspec.to_builtins(row) for row in read}
+def save_files(connection: sa.Connection, site_id: int, files: Sequence[SeedFile]) -> None:
+    rows = {row.url: msgspec.to_builtins(row) for row in files}
     values = [{"site_id": site_id, "id": page_id(url), **row} for url, row in rows.items()]
     store(connection, seed_files, values)
 
@@ -80,18 +83,19 @@ def save_files(connection: sa.Connection, site_id: int, read: Sequence[SeedFile]
 def save_entries(
     connection: sa.Connection,
     site_id: int,
-    source: SeedFile,
+    file: SeedFile,
     entries: Sequence[SeedEntry],
     now: float,
 ) -> set[str]:
-    """Record that a sitemap or feed lists these pages; return those that are new or changed.
+    """Record that a sitemap or feed lists these pages, and return the URLs that are due.
 
-    A date is compared with the one listed before, and not with our clock, which the site's need
-    not agree with.
+    A page is due if it is new, or has changed since its last check. An entry's date is compared
+    with the date that was listed before. It is not compared with our clock, because the site's
+    clock may differ.
     """
     by_id = {page_id(entry.url): entry for entry in entries}
     query = seed_entries.select().where(
-        seed_entries.c.site_id == site_id, seed_entries.c.kind == source.kind
+        seed_entries.c.site_id == site_id, seed_entries.c.kind == file.kind
     )
     before = {row.id: row for row in connection.execute(query.where(seed_entries.c.id.in_(by_id)))}
     checks = sa.select(pages.c.id, pages.c.checked_at).where(
@@ -102,7 +106,7 @@ def save_entries(
     )
     checked = {row.id: row.checked_at for row in connection.execute(checks)}
     rows, due = [], set()
-    shared = {"site_id": site_id, "kind": source.kind, "source": source.url, "listed_at": now}
+    shared = {"site_id": site_id, "kind": file.kind, "source": file.url, "listed_at": now}
     for id, entry in by_id.items():
         modified = entry.modified
         if (old := before.get(id)) is None:
@@ -119,13 +123,16 @@ def save_entries(
 
 
 def listed_in(connection: sa.Connection, site_id: int, url: str) -> list[str]:
-    """The sitemap and the feed that list a page."""
+    """Return the URLs of the sitemap and the feed that list a page."""
     row = seed_entries.c.site_id == site_id, seed_entries.c.id == page_id(url)
     return list(connection.scalars(sa.select(seed_entries.c.source).where(*row)))
 
 
 def delete_unseen(connection: sa.Connection, site_id: int, since: float) -> None:
-    """After a complete crawl, begun at `since`, which read every sitemap and feed."""
+    """Delete the seed files and entries that a crawl, begun at `since`, did not see.
+
+    Call it only after a complete crawl, which has read every sitemap and feed.
+    """
     for table, at in (
         (seed_entries, seed_entries.c.listed_at),
         (seed_files, seed_files.c.checked_at),

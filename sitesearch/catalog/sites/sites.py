@@ -25,7 +25,8 @@ sites = sa.Table(
     sa.Column("not_before", sa.Float, nullable=False, default=0),
     sa.Column("template", sa.Text, nullable=False, default="{}"),
     sa.Column("robots", FreeText, nullable=False, default=""),
-    # Each batch that changes a page raises the revision. The other two say how far it was taken in.
+    # Each batch that changes a page raises the revision. The other two columns hold the revisions
+    # at which the site was last deduplicated and last analysed.
     sa.Column("revision", sa.Integer, nullable=False, default=0),
     sa.Column("deduplicated_revision", sa.Integer, nullable=False, default=0),
     sa.Column("analysed_revision", sa.Integer, nullable=False, default=0),
@@ -35,7 +36,7 @@ sites = sa.Table(
 
 
 def site_column() -> sa.Column[int]:
-    """The first column of each table whose rows belong to a site, and go with it."""
+    """Make the first key column of a table whose rows are deleted with their site."""
     return sa.Column("site_id", sa.ForeignKey(sites.c.id, ondelete="CASCADE"), primary_key=True)
 
 
@@ -45,10 +46,12 @@ def of_site(column: sa.Column[int], site_id: int | None) -> sa.ColumnElement[boo
 
 
 class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
+    """A site's settings together with its state in the catalog."""
+
     id: int  # 0 for a site that is not in the catalog
     settings: Site
-    from_file: bool = False  # the file defines it, so nothing else may edit it
-    scheduled: bool = True  # False until someone asks for a crawl, as after an import
+    from_file: bool = False  # the configuration file defines it, so nothing else may edit it
+    scheduled: bool = True  # False for a site that an import made, until a crawl is requested
     whole_host: bool = False  # its start URL proved to be a sitemap or a feed
     not_before: float = 0  # the end of a long Retry-After
     settings_module: str = ""  # the user's Scrapy settings module that its crawls must load
@@ -59,12 +62,18 @@ class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Revisions(msgspec.Struct, frozen=True):
+    """A site's current revision, and those at which its postprocessing steps last ran."""
+
     current: int
-    folded: int
-    surveyed: int
+    deduplicated: int
+    analysed: int
 
 
 def listing(catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> list[StoredSite]:
+    """List the stored sites, without reading the configuration file.
+
+    Only the catalog's own modules may pass `conditions`.
+    """
     columns = [sites.c[name] for name in StoredSite.__struct_fields__]
     with catalog.read() as connection:
         rows = connection.execute(sa.select(*columns).where(*conditions).order_by(sites.c.key))
@@ -89,6 +98,7 @@ def get(catalog: Catalog, site_id: int) -> StoredSite | None:
 
 
 def update(connection: sa.Connection, site_id: int, **values: Any) -> None:
+    """Set some of a site's fields, by name."""
     connection.execute(sites.update().where(sites.c.id == site_id).values(values))
 
 
@@ -97,12 +107,16 @@ def delete(connection: sa.Connection, site_id: int) -> None:
 
 
 def lock_row(connection: sa.Connection, site_id: int) -> bool:
-    """Keep other writers of this site out until the transaction ends. False if it is gone."""
+    """Lock the site's row, which keeps its other writers out until the transaction ends.
+
+    Returns False if the site has been removed.
+    """
     query = sa.select(sites.c.id).where(sites.c.id == site_id).with_for_update(key_share=True)
     return connection.scalar(query) is not None
 
 
-def revise(connection: sa.Connection, site_id: int) -> None:
+def increment_revision(connection: sa.Connection, site_id: int) -> None:
+    """Record that pages have changed, so that the site needs postprocessing again."""
     update(connection, site_id, revision=sites.c.revision + 1)
 
 
@@ -112,6 +126,7 @@ def revisions(connection: sa.Connection, site_id: int) -> Revisions:
 
 
 def template(connection: sa.Connection, site_id: int) -> Template:
+    """Return the site's template: the blocks of text that its pages share."""
     stored = connection.scalar(sa.select(sites.c.template).where(sites.c.id == site_id))
     return msgspec.json.decode(stored or "{}", type=Template)
 
@@ -121,5 +136,5 @@ def set_template(connection: sa.Connection, site_id: int, learned: Template) -> 
 
 
 def robots(connection: sa.Connection, site_id: int) -> str:
-    """robots.txt as the latest crawl read it."""
+    """Return the text of robots.txt as the latest crawl read it."""
     return connection.scalar(sa.select(sites.c.robots).where(sites.c.id == site_id)) or ""

@@ -1,4 +1,4 @@
-"""Who links to each page, and with what words, as of the latest full crawl."""
+"""Each page's backlinks and their link texts, as of the latest link analysis."""
 
 from collections.abc import Iterable, Mapping
 
@@ -18,12 +18,15 @@ backlinks = page_table(
 
 
 class Backlinks(msgspec.Struct, frozen=True):
-    count: int = 0  # of the pages that link to this very address
-    referrers: tuple[str, ...] = ()  # the first few of them
-    texts: tuple[str, ...] = ()  # of links that end up at this page, the commonest first
+    """The links from a site's pages to one of its URLs."""
+
+    count: int = 0  # the number of pages that link to exactly this URL
+    referrers: tuple[str, ...] = ()  # the first few of those pages
+    texts: tuple[str, ...] = ()  # the texts of links that lead to this page, the commonest first
 
 
 def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, Backlinks]:
+    """Return the backlinks of those URLs that have any stored, by URL."""
     found = {}
     for batch in batches(urls):
         by_id = {page_id(url): url for url in batch}
@@ -48,4 +51,5 @@ def save(connection: sa.Connection, site_id: int, rows: Mapping[str, Backlinks])
 
 
 def decode(stored: str | None) -> tuple[str, ...]:
+    """Decode the JSON list in a `referrers` or `texts` column."""
     return tuple(msgspec.json.decode(stored or "[]"))

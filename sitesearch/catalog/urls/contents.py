@@ -1,4 +1,4 @@
-"""What was extracted from each page, packed. It is all that a rebuild needs."""
+"""The packed content that was extracted from each page. A rebuild needs nothing else."""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,15 +13,15 @@ from sitesearch.model.verdict import Reason
 contents = page_table(
     "contents",
     sa.Column("parse_data", sa.LargeBinary, nullable=False),
-    sa.Column("links", sa.LargeBinary),  # none where they may not be followed
-    sa.Column("page", sa.LargeBinary),  # none where the text may not be indexed
+    sa.Column("links", sa.LargeBinary),  # NULL if the links may not be followed
+    sa.Column("page", sa.LargeBinary),  # NULL if the text may not be indexed
 )
 
 
 def save(
     connection: sa.Connection, site_id: int, rows: dict[str, tuple[bytes, bytes, bytes]]
 ) -> None:
-    """The parse_data, links and page of each id."""
+    """Store the packed parse data, links and page that `rows` holds for each page id."""
     values = [
         {
             "site_id": site_id,
@@ -44,21 +44,28 @@ def delete(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> None:
 def records_with_parse_data(
     connection: sa.Connection, site_id: int, urls: Iterable[str]
 ) -> dict[str, tuple[PageRecord, bytes | None]]:
+    """Return the page record and packed parse data of each URL that has a record."""
     query = sa.select(*RECORD_COLUMNS, contents.c.parse_data).select_from(pages.outerjoin(contents))
     query = query.where(pages.c.site_id == site_id, pages.c.id.in_([*map(page_id, urls)]))
     return {row.url: (as_record(row), row.parse_data) for row in connection.execute(query)}
 
 
 def sample(connection: sa.Connection, site_id: int, size: int) -> list[bytes]:
-    """Pages chosen by the hash of their URL, so the order of fetching plays no part."""
+    """Return packed pages from which to learn the site's template.
+
+    They are chosen by the hash of their URL, so the order of fetching plays no part.
+    """
     query = sa.select(contents.c.page).join(pages).where(*_crawled(site_id))
     return list(connection.scalars(query.order_by(pages.c.id).limit(size)))
 
 
-def under_other_template(
+def with_outdated_template(
     connection: sa.Connection, site_id: int, template_digest: str, after: str, limit: int
 ) -> list[tuple[str, Reason, str, bytes]]:
-    """The id, reason, fingerprint and content of pages that were cut by an earlier template."""
+    """List the next pages whose fingerprint was taken under another template.
+
+    Each row holds the page's id, reason, fingerprint and packed content.
+    """
     query = sa.select(pages.c.id, pages.c.reason, pages.c.fingerprint, contents.c.page)
     query = query.join(contents).where(
         *_crawled(site_id), pages.c.template_digest != template_digest, pages.c.id > after
@@ -67,7 +74,7 @@ def under_other_template(
 
 
 def all_links(connection: sa.Connection, site_id: int) -> Iterator[tuple[str, bytes]]:
-    """Each page's URL and packed links, in the order of the ids."""
+    """Yield each page's URL and packed links, in the order of the ids."""
     query = sa.select(pages.c.url, contents.c.links).join(contents).order_by(pages.c.id)
     query = query.where(pages.c.site_id == site_id, contents.c.links.is_not(None))
     return (tuple(row) for row in connection.execute(query.execution_options(yield_per=200)))

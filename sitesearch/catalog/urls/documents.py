@@ -1,4 +1,4 @@
-"""The documents that the catalog says an index should hold."""
+"""Composing the documents that an index should hold from the pages in the catalog."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -28,13 +28,13 @@ _INDEXED = (
     )
     .select_from(pages.join(sites.sites).join(contents).outerjoin(backlinks.backlinks))
     .where(pages.c.reason == Reason.INDEXED)
-    # Where nested sites share a page, the innermost one speaks for it.
+    # Where nested sites share a page, the innermost site's version comes first and is used.
     .order_by(pages.c.id, sa.func.length(sites.sites.c.key).desc())
 )
 
 
 def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[str, Document]]:
-    """Those of the ids that belong in the collection's index, with their documents."""
+    """Yield the id and document of each of these pages that belongs in the collection's index."""
     templates: dict[int, Template] = {}
     with catalog.read() as connection:
         query = _INDEXED.where(sites.sites.c.collection == collection, pages.c.id.in_(ids))
@@ -60,6 +60,10 @@ def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[s
 def in_collection(
     catalog: Catalog, collection: str, site_id: int | None = None, checked_since: float = 0
 ) -> Iterator[Document]:
+    """Yield every document of a collection.
+
+    With `site_id`, yield only those of that site's pages that were checked since `checked_since`.
+    """
     query = sa.select(pages.c.id).join(sites.sites).order_by(pages.c.id).limit(200)
     query = query.where(sites.sites.c.collection == collection, pages.c.reason == Reason.INDEXED)
     if site_id is not None:
@@ -75,10 +79,11 @@ def in_collection(
 
 
 def url_of(catalog: Catalog, id: str) -> str:
-    """For messages: the id itself where no page has it any more."""
+    """Return a page's URL for use in a message, or the id itself if no page has it any more."""
     with catalog.read() as connection:
         return connection.scalar(sa.select(pages.c.url).where(pages.c.id == id).limit(1)) or id
 
 
 def timestamp(seconds: float) -> str:
+    """Format seconds since the epoch as an ISO 8601 time in UTC."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,4 +1,4 @@
-"""A site's pages together with who links to them and what lists them, for reports."""
+"""A site's page records joined with their backlinks and sitemaps, for reports."""
 
 from collections.abc import Iterator
 
@@ -13,9 +13,11 @@ from sitesearch.model.verdict import Reason
 
 
 class InventoryRow(Struct, frozen=True):
+    """A page record, with the pages and the sitemap that lead to it."""
+
     page: PageRecord
-    referrers: tuple[str, ...]  # the first few
-    sitemap: str  # that lists it
+    referrers: tuple[str, ...]  # the first few pages that link to it
+    sitemap: str  # the URL of the sitemap that lists it, if one does
 
 
 def rows(
@@ -27,7 +29,7 @@ def rows(
     offset: int = 0,
     limit: int | None = None,
 ) -> Iterator[InventoryRow]:
-    """In the order of their URLs."""
+    """Yield the site's pages by URL, perhaps only those with a reason or some text in the URL."""
     listed = sa.and_(
         seed_entries.c.site_id == site_id,
         seed_entries.c.id == pages.c.id,

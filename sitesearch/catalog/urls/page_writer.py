@@ -1,4 +1,4 @@
-"""Writes a run's observations to the catalog, as the decider and the guard rule."""
+"""Writing a run's fetch results to the catalog."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,61 +19,73 @@ from sitesearch.policy.guard import StagedChange
 
 
 class PageWriter:
+    """Stores one run's fetch results for one site, and counts what they changed.
+
+    The decider says what each result means for its page record. A safe change is applied at once. A
+    risky one is stored as a staged change, for the guard to review at the end of the run.
+    """
+
     def __init__(self, catalog: Catalog, site: StoredSite, run_id: int = 0) -> None:
         self.catalog, self.site, self.run_id = catalog, site, run_id
         self.counts = RunCounts()
-        self.survivors = 0  # see Health
-        self.proposed = False
-        self.published: list[str] = []  # the ids that it made pending
-        self._met: set[str] = set()
-        self._suspect: set[str] = set()
+        self.survivors = 0  # see SiteHealth.survivors
+        self.proposed = False  # whether it has staged any change
+        self.published: list[str] = []  # the ids of the pages that it made pending
+        # The soft-error hashes of the pages that this run has read, and of those that it staged.
+        self._read_hashes: set[str] = set()
+        self._staged_hashes: set[str] = set()
 
-    def record(self, observations: Sequence[FetchResult], *, guarded: bool = True) -> None:
-        """In one transaction, so that a page, its links and its place in the queue stay as one."""
+    def record(self, results: Sequence[FetchResult], *, guarded: bool = True) -> None:
+        """Store a batch of fetch results. Without `guarded`, risky changes are applied at once.
+
+        The batch is one transaction, so a page's record, content and pending row always agree.
+        """
         with self.catalog.write() as connection:
-            self._record(connection, observations, guarded)
+            self._record(connection, results, guarded)
 
-    def carry_out(self, urls: Iterable[str]) -> None:
-        """Apply the proposals for these pages."""
+    def apply_staged(self, urls: Iterable[str]) -> None:
+        """Apply the staged changes of these pages."""
         for batch in batches(urls, 200):
             with self.catalog.write() as connection:
-                observations = staged_changes.fetch_results(connection, self.site.id, batch)
-                self._record(connection, observations, guarded=False)
+                results = staged_changes.fetch_results(connection, self.site.id, batch)
+                self._record(connection, results, guarded=False)
 
     def _record(
-        self, connection: sa.Connection, observations: Sequence[FetchResult], guarded: bool
+        self, connection: sa.Connection, results: Sequence[FetchResult], guarded: bool
     ) -> None:
         site_id = self.site.id
         if not sites.lock_row(connection, site_id):
             raise CatalogError(f"{self.site.scope.root} was removed. Crawl it again to restore it.")
-        latest = {seen.url: seen for seen in observations}
-        known = pages.find(connection, site_id, latest)
+        latest = {result.url: result for result in results}
+        records = pages.find(connection, site_id, latest)
         applied, staged = [], []
-        for url, seen in latest.items():
-            old = known.get(url)
-            decision = decide(old, seen, self._met, self._suspect)
-            if seen.verdict.action is Action.INDEX:
-                self._met.add(decision.page.soft_error_hash)
+        for url, result in latest.items():
+            old = records.get(url)
+            decision = decide(old, result, self._read_hashes, self._staged_hashes)
+            if result.verdict.action is Action.INDEX:
+                self._read_hashes.add(decision.page.soft_error_hash)
                 self.survivors += bool(old and old.eligible and not decision.risk)
             if guarded and decision.risk:
-                staged.append((self._propose(old, seen, decision.page, decision.risk), seen))
+                staged.append((self._stage(old, result, decision.page, decision.risk), result))
             elif decision.page is not old:
-                applied.append((old, seen, decision))
+                applied.append((old, result, decision))
         if staged_changes.any_for(connection, site_id):
-            answered = (
-                seen.url for _, seen, _ in applied if seen.verdict.action is not Action.SKIP
+            superseded = (
+                result.url for _, result, _ in applied if result.verdict.action is not Action.SKIP
             )
-            staged_changes.drop(connection, site_id, answered)
+            staged_changes.drop(connection, site_id, superseded)
         staged_changes.save(connection, site_id, self.run_id, staged)
         self._apply(connection, applied)
-        verdicts = ((old, made.page, seen.verdict.reason) for old, seen, made in applied)
-        events.note_verdicts(connection, self.site, self.run_id, verdicts)
+        verdicts = (
+            (old, decision.page, result.verdict.reason) for old, result, decision in applied
+        )
+        events.add_verdict_changes(connection, self.site, self.run_id, verdicts)
 
-    def _propose(
-        self, old: PageRecord | None, seen: FetchResult, new: PageRecord, risk: Risk
+    def _stage(
+        self, old: PageRecord | None, result: FetchResult, new: PageRecord, risk: Risk
     ) -> StagedChange:
         self.proposed = True
-        self._suspect.add(new.soft_error_hash)
+        self._staged_hashes.add(new.soft_error_hash)
         old_soft_error_hash, was_indexed = (
             (old.soft_error_hash, old.reason is Reason.INDEXED) if old else ("", False)
         )
@@ -94,11 +106,12 @@ class PageWriter:
         connection: sa.Connection,
         applied: list[tuple[PageRecord | None, FetchResult, Decision]],
     ) -> None:
+        """Write page records and contents, and mark the pages with changed documents as pending."""
         site_id = self.site.id
-        rewritten, checked, packed, emptied, published = [], [], {}, [], []
+        rewritten, checked, packed, emptied, pending_ids = [], [], {}, [], []
         revised = False
-        for old, seen, decision in applied:
-            page, content = decision.page, seen.content
+        for old, result, decision in applied:
+            page, content = decision.page, result.content
             if old and page.differs_only_in_time(old):
                 checked.append(
                     {
@@ -112,20 +125,20 @@ class PageWriter:
                 revised = True
             if not decision.keeps_content:
                 emptied += [page.id] if old else []
-            elif seen.parse_data is not None and content is not None:
+            elif result.parse_data is not None and content is not None:
                 text = content.page if page.eligible else b""
-                packed[page.id] = pack_parse_data(seen.parse_data), content.links, text
+                packed[page.id] = pack_parse_data(result.parse_data), content.links, text
             if decision.publish:
-                published.append(page.id)
+                pending_ids.append(page.id)
                 self._count(old, page)
         pages.save(connection, site_id, rewritten)
-        pages.amend(connection, site_id, checked)
+        pages.update_many(connection, site_id, checked)
         contents.save(connection, site_id, packed)
         contents.delete(connection, site_id, emptied)
-        pending.add(connection, self.site.settings.collection, site_id, published)
-        self.published += published
+        pending.add(connection, self.site.settings.collection, site_id, pending_ids)
+        self.published += pending_ids
         if revised:
-            sites.revise(connection, site_id)
+            sites.increment_revision(connection, site_id)
 
     def _count(self, old: PageRecord | None, new: PageRecord) -> None:
         if not new.eligible:

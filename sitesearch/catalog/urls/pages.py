@@ -1,4 +1,4 @@
-"""One row for each URL that a site's crawls have met, with its verdict."""
+"""The page records: one row for each URL that a site's crawls have found, with its verdict."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -14,8 +14,9 @@ from sitesearch.model.fetch import PageRecord
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import DedupCandidate
 
-# A page that was indexed, or is failing, is asked for again this long after links to it have gone.
-MEMORY = 30 * 86400.0
+# A page that was indexed, or is failing, is still fetched for this many seconds, even if nothing
+# links to it any more.
+RECHECK_PERIOD = 30 * 86400.0
 
 
 def _columns(kind: Any, names: str) -> list[sa.Column[Any]]:
@@ -55,7 +56,7 @@ class UrlVerdict(Struct, frozen=True, gc=False):
 
 
 def page_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
-    """A table with at most one row for each page, which goes when the page's own row does."""
+    """Define a table with at most one row for each page, which is deleted with the page record."""
     return sa.Table(
         name,
         metadata,
@@ -69,7 +70,7 @@ def page_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
 
 
 def as_record(row: Iterable[Any]) -> PageRecord:
-    """From a row that starts with the KNOWN columns."""
+    """Make a page record from a row that starts with RECORD_COLUMNS."""
     return PageRecord(**dict(zip(PageRecord.__struct_fields__, row, strict=False)))
 
 
@@ -89,7 +90,7 @@ def with_ids(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> lis
 
 
 def existing(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> list[str]:
-    """Those of a batch of URLs that have a row."""
+    """Return those of one batch of URLs that have a page record."""
     rows = pages.c.site_id == site_id, pages.c.id.in_([*map(page_id, urls)])
     return list(connection.scalars(sa.select(pages.c.url).where(*rows)))
 
@@ -98,8 +99,8 @@ def save(connection: sa.Connection, site_id: int, rows: Iterable[PageRecord]) ->
     store(connection, pages, [{"site_id": site_id, **asdict(row)} for row in rows])
 
 
-def amend(connection: sa.Connection, site_id: int, changes: list[dict[str, Any]]) -> None:
-    """Set the same few columns in many rows. Each change names its row under "page"."""
+def update_many(connection: sa.Connection, site_id: int, changes: list[dict[str, Any]]) -> None:
+    """Set the same few fields in many page records. Each change has the page's id as "page"."""
     if changes:
         row = pages.c.site_id == site_id, pages.c.id == sa.bindparam("page")
         connection.execute(pages.update().where(*row), changes)
@@ -111,7 +112,7 @@ def delete(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> None:
 
 
 def count_by_reason(connection: sa.Connection, site_id: int) -> dict[Reason, int]:
-    """In the order of the reasons."""
+    """Count the site's URLs by reason, in the order in which the reasons are defined."""
     query = sa.select(pages.c.reason, sa.func.count()).group_by(pages.c.reason)
     rows = connection.execute(query.where(pages.c.site_id == site_id))
     counts = {row[0]: row[1] for row in rows}
@@ -121,7 +122,7 @@ def count_by_reason(connection: sa.Connection, site_id: int) -> dict[Reason, int
 def failures(
     connection: sa.Connection, site_id: int, since: float, limit: int = 5
 ) -> dict[str, str]:
-    """The first pages that failed since then, each with what went wrong."""
+    """Return the first URLs whose check has failed since then, each with what went wrong."""
     query = sa.select(pages.c.url, pages.c.failure).order_by(pages.c.url).limit(limit)
     query = query.where(
         pages.c.site_id == site_id, pages.c.failure != "", pages.c.checked_at >= since
@@ -129,7 +130,8 @@ def failures(
     return {row.url: row.failure for row in connection.execute(query)}
 
 
-def candidates(connection: sa.Connection, site_id: int) -> Iterator[DedupCandidate]:
+def dedup_candidates(connection: sa.Connection, site_id: int) -> Iterator[DedupCandidate]:
+    """Yield, for each of the site's pages, the fields that deduplication needs."""
     columns = [pages.c[name] for name in DedupCandidate.__struct_fields__]
     query = sa.select(*columns).where(pages.c.site_id == site_id)
     return (
@@ -154,19 +156,22 @@ def stale_urls(
 
 
 def worth_rechecking(connection: sa.Connection, site_id: int, now: float) -> Iterator[str]:
-    """The URLs that a full crawl fetches even when nothing links to them, the stalest first."""
+    """Yield the URLs that a full crawl fetches even if nothing links to them, stalest first."""
     query = sa.select(pages.c.url).where(
-        pages.c.site_id == site_id, ~pages.c.imported, _wanted(now)
+        pages.c.site_id == site_id, ~pages.c.imported, _is_worth_rechecking(now)
     )
     return iter(connection.scalars(query.order_by(pages.c.checked_at, pages.c.id)))
 
 
 def delete_unseen(connection: sa.Connection, site_id: int, since: float) -> int:
-    """Drop the rows of dead ends that a complete crawl, begun at `since`, no longer came across."""
-    unmet = pages.c.site_id == site_id, pages.c.checked_at < since, ~_wanted(since)
-    return connection.execute(pages.delete().where(*unmet)).rowcount
+    """Delete the records of URLs that a complete crawl, begun at `since`, did not find again.
+
+    Pages that are worth rechecking are kept. Returns the number of deleted records.
+    """
+    unseen = pages.c.site_id == site_id, pages.c.checked_at < since, ~_is_worth_rechecking(since)
+    return connection.execute(pages.delete().where(*unseen)).rowcount
 
 
-def _wanted(now: float) -> sa.ColumnElement[bool]:
-    failing = sa.func.coalesce(pages.c.failing_since, 0) > now - MEMORY
-    return sa.or_(pages.c.eligible, pages.c.eligible_at > now - MEMORY, failing)
+def _is_worth_rechecking(now: float) -> sa.ColumnElement[bool]:
+    failing = sa.func.coalesce(pages.c.failing_since, 0) > now - RECHECK_PERIOD
+    return sa.or_(pages.c.eligible, pages.c.eligible_at > now - RECHECK_PERIOD, failing)

@@ -1,7 +1,8 @@
-"""The ids on which an index may disagree with the catalog.
+"""The pending changes: the page ids for which an index may be out of date.
 
-A row says only "look at this id". Delivery writes or deletes the document as the catalog then has
-it, so the same row serves a changed page, a removed site and a move between collections.
+A row says only "look at this id". A flush writes or deletes the document according to what the
+catalog holds by then. So the same kind of row serves for a changed page, a removed site and a move
+between collections.
 """
 
 import time
@@ -19,20 +20,22 @@ pending = sa.Table(
     sa.Column("collection", sa.Text, primary_key=True),
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("site_id", sa.Integer, nullable=False),
-    # New at each change, so that a delivery clears only the change that it delivered.
+    # The time of the change in nanoseconds. A flush clears the row only if the stamp is still the
+    # one that it read, so a change made during the flush stays pending.
     sa.Column("stamp", sa.BigInteger, nullable=False),
     sa.Column("refusal", FreeText, nullable=False),
 )
 
 
 def add(connection: sa.Connection, collection: str, site_id: int, ids: Iterable[str]) -> None:
+    """Mark these pages as pending."""
     row = {"collection": collection, "site_id": site_id, "stamp": time.time_ns(), "refusal": ""}
-    # Every writer takes these rows in the order of their ids, or PostgreSQL would deadlock.
+    # Every writer locks these rows in the order of their ids, or PostgreSQL would deadlock.
     store(connection, pending, [{**row, "id": id} for id in sorted(set(ids))])
 
 
 def add_site(connection: sa.Connection, collection: str, site_id: int) -> None:
-    """Mark all of a site's indexed pages."""
+    """Mark all of a site's indexed pages as pending."""
     stamp = sa.literal(time.time_ns(), sa.BigInteger)
     rows = sa.select(sa.literal(collection), pages.c.id, pages.c.site_id, stamp, sa.literal(""))
     rows = rows.where(pages.c.site_id == site_id, pages.c.reason == Reason.INDEXED)
@@ -40,14 +43,17 @@ def add_site(connection: sa.Connection, collection: str, site_id: int) -> None:
     connection.execute(insert.on_conflict_do_update(pending.primary_key, set_={"stamp": stamp}))
 
 
-def take(
+def stamps_after(
     connection: sa.Connection,
     collection: str,
     after: str,
     limit: int | None,
     ids: list[str] | None = None,
 ) -> dict[str, int]:
-    """The next ids in order, each with its stamp."""
+    """Return the pending ids that follow `after`, in order, each with its stamp.
+
+    With `ids`, only those ids are considered.
+    """
     query = sa.select(pending.c.id, pending.c.stamp).order_by(pending.c.id).limit(limit)
     query = query.where(pending.c.collection == collection, pending.c.id > after)
     rows = connection.execute(query if ids is None else query.where(pending.c.id.in_(ids)))
@@ -55,16 +61,18 @@ def take(
 
 
 def clear(connection: sa.Connection, collection: str, stamps: Mapping[str, int]) -> None:
+    """Delete the rows that were flushed, except those whose stamp has changed meanwhile."""
     if stamps:
         delete = pending.delete().where(
             pending.c.collection == collection,
             pending.c.id == sa.bindparam("page"),
-            pending.c.stamp == sa.bindparam("delivered"),
+            pending.c.stamp == sa.bindparam("flushed"),
         )
-        connection.execute(delete, [{"page": id, "delivered": at} for id, at in stamps.items()])
+        connection.execute(delete, [{"page": id, "flushed": at} for id, at in stamps.items()])
 
 
-def note_refusals(connection: sa.Connection, collection: str, refusals: Mapping[str, str]) -> None:
+def save_refusals(connection: sa.Connection, collection: str, refusals: Mapping[str, str]) -> None:
+    """Store, by page id, the messages with which the search engine refused documents."""
     for id, message in sorted(refusals.items()):
         row = pending.c.collection == collection, pending.c.id == id
         connection.execute(pending.update().where(*row).values(refusal=message))
@@ -77,7 +85,10 @@ def count(connection: sa.Connection, collection: str, site_id: int | None = None
 
 
 def refusal(connection: sa.Connection, collection: str, id: str) -> str | None:
-    """None unless the id is pending; then the engine's last word on it, if there is one."""
+    """Return the search engine's last refusal of a pending page, or "" if there was none.
+
+    Returns None if the page is not pending.
+    """
     query = sa.select(pending.c.refusal).where(
         pending.c.collection == collection, pending.c.id == id
     )
@@ -85,6 +96,7 @@ def refusal(connection: sa.Connection, collection: str, id: str) -> str | None:
 
 
 def waiting_collections(connection: sa.Connection, site_id: int | None = None) -> list[str]:
+    """List the collections that have pending changes, of any site or of the given one."""
     query = sa.select(pending.c.collection).distinct()
     which = sa.true() if site_id is None else pending.c.site_id == site_id
     return list(connection.scalars(query.where(which)))

@@ -1,4 +1,4 @@
-"""Removals and replacements that wait for the guard, or that it holds for the owner."""
+"""Staged changes: risky changes that wait for the guard, or that it holds for the owner."""
 
 from collections.abc import Iterable, Sequence
 
@@ -38,29 +38,33 @@ def save(
     run_id: int,
     rows: Iterable[tuple[StagedChange, FetchResult]],
 ) -> None:
+    """Stage these changes, each with the fetch result from which it can be applied later."""
     values = [
         {
-            **msgspec.to_builtins(proposal),
+            **msgspec.to_builtins(change),
             "site_id": site_id,
-            "id": page_id(proposal.url),
+            "id": page_id(change.url),
             "run_id": run_id,
             "held": False,
-            "fetch_result": msgspec.msgpack.encode(observation),
+            "fetch_result": msgspec.msgpack.encode(result),
         }
-        for proposal, observation in rows
+        for change, result in rows
     ]
     store(connection, staged_changes, values)
 
 
 def of_run(connection: sa.Connection, site_id: int, run_id: int) -> list[StagedChange]:
+    """List the changes that one run has staged."""
     return _select(connection, site_id, staged_changes.c.run_id == run_id)
 
 
 def held(connection: sa.Connection, site_id: int) -> list[StagedChange]:
+    """List the site's changes that the guard holds."""
     return _select(connection, site_id, staged_changes.c.held)
 
 
 def any_for(connection: sa.Connection, site_id: int) -> bool:
+    """Whether the site has any staged change."""
     return bool(
         connection.scalar(sa.select(sa.exists().where(staged_changes.c.site_id == site_id)))
     )
@@ -69,6 +73,7 @@ def any_for(connection: sa.Connection, site_id: int) -> bool:
 def fetch_results(
     connection: sa.Connection, site_id: int, urls: Sequence[str]
 ) -> list[FetchResult]:
+    """Return the fetch results that were staged for one batch of URLs."""
     stored = connection.scalars(
         sa.select(staged_changes.c.fetch_result).where(_rows(site_id, urls))
     )
@@ -76,17 +81,19 @@ def fetch_results(
 
 
 def hold(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> None:
+    """Mark the staged changes of these URLs as held."""
     for batch in batches(urls):
         connection.execute(staged_changes.update().where(_rows(site_id, batch)).values(held=True))
 
 
 def drop(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> None:
+    """Delete the staged changes of these URLs."""
     for batch in batches(urls):
         connection.execute(staged_changes.delete().where(_rows(site_id, batch)))
 
 
 def drop_earlier(connection: sa.Connection, site_id: int, run_id: int) -> None:
-    """A run that has looked at the whole site makes out of date what others proposed before it."""
+    """Delete what earlier runs staged, which a run over the whole site has made out of date."""
     earlier = staged_changes.c.site_id == site_id, staged_changes.c.run_id < run_id
     connection.execute(staged_changes.delete().where(*earlier))
 

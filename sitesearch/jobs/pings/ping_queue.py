@@ -1,4 +1,4 @@
-"""Putting pages in the queue: those that visitors' pings hint at, and those that a site names."""
+"""Queueing the pages that visitors' pings report, or that a site or its owner asks for."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -23,79 +23,91 @@ from sitesearch.policy import responses
 from sitesearch.policy.traps import Traps
 from sitesearch.policy.url_filter import UrlFilter
 
-# For each site. Checks of known pages fill only half, which keeps room for new ones.
+# The most pages that may wait in one site's queue because of pings. Pages that are already indexed
+# may fill only half of it, which keeps room for new ones.
 MAX_PINGED = 1000
-MAX_NAMED = 30_000
-TRAP_MEMORY = 3600.0
+MAX_REQUESTED = 30_000  # the same limit for IndexNow, and for the owner's requests
+TRAP_RESET_INTERVAL = 3600.0
 
 BUSY = Verdict(Action.SKIP, Reason.LIMIT, "Too many new addresses of this site are being pinged.")
-_UNWANTED = Verdict(Action.SKIP, Reason.NOINDEX, "The page asks not to be indexed.")
-_REMOVED = Verdict(Action.SKIP, Reason.OFF_SITE, "Its site has been removed.")
+_NOINDEX = Verdict(Action.SKIP, Reason.NOINDEX, "The page asks not to be indexed.")
+_SITE_REMOVED = Verdict(Action.SKIP, Reason.OFF_SITE, "Its site has been removed.")
 
 
 class QueueFull(SitesearchError):
-    """Trying later will work."""
+    """Too many pages of a site are queued. Trying again later will work."""
 
     code = ErrorCode.QUEUE_FULL
 
 
 class PingQueue:
-    """The pings of one site. Only one thread at a time may `record`."""
+    """Checks the pings of one site and queues their pages.
+
+    Only one thread at a time may call `record`.
+    """
 
     def __init__(self, catalog: Catalog, site: StoredSite) -> None:
         self.site, self._catalog = site, catalog
         self._traps, self._traps_since = Traps(site.settings), 0.0
 
     def record(
-        self, hints: Sequence[Ping], may_add: Callable[[int], bool], now: float
+        self, batch: Sequence[Ping], may_add: Callable[[int], bool], now: float
     ) -> list[Verdict | None]:
-        """For each hint, why it was refused. `may_add` is asked, by position, of a new address."""
-        if now - self._traps_since > TRAP_MEMORY:
+        """Record a batch of pings. Returns, for each, the verdict that refused it or None.
+
+        `may_add` is called with the position of each ping that names a new URL. If it returns
+        False, that ping is refused as BUSY.
+        """
+        if now - self._traps_since > TRAP_RESET_INTERVAL:
             self._traps, self._traps_since = Traps(self.site.settings), now
         site_id, refusals = self.site.id, []
         with self._catalog.write() as connection:
             if not sites.lock_row(connection, site_id):
-                return [_REMOVED] * len(hints)
-            hints, known = self._identify(connection, hints)
-            rows = pings.find(connection, site_id, {hint.url for hint in hints})
-            remembered = len(rows)
-            room = _Room(connection, site_id)
-            for at, hint in enumerate(hints):
-                page, row = known.get(hint.url), rows.get(hint.url)
-                refusal = _UNWANTED if hint.noindex and not page else None
-                if not (refusal or page or row or (may_add(at) and room.left > 0)):
+                return [_SITE_REMOVED] * len(batch)
+            batch, records = self._resolve_urls(connection, batch)
+            rows = pings.find(connection, site_id, {ping.url for ping in batch})
+            stored_count = len(rows)
+            capacity = _Capacity(connection, site_id)
+            for position, ping in enumerate(batch):
+                page, row = records.get(ping.url), rows.get(ping.url)
+                refusal = _NOINDEX if ping.noindex and not page else None
+                if not (refusal or page or row or (may_add(position) and capacity.left > 0)):
                     refusal = BUSY
                 if not refusal:
-                    refusal = self._judge(hint.url, page, is_new=not (page or row))
-                    row = row or PingedPage(site_id=site_id, url=hint.url)
-                    rows[hint.url] = _viewed(row, page, hint, refusal, room, now)
+                    refusal = self._check_url(ping.url, page, is_new=not (page or row))
+                    row = row or PingedPage(site_id=site_id, url=ping.url)
+                    rows[ping.url] = _apply_ping(row, page, ping, refusal, capacity, now)
                 refusals.append(refusal)
             pings.save(connection, list(rows.values()))
-            if len(rows) > remembered:
-                pings.forget_oldest(connection, site_id)
+            if len(rows) > stored_count:
+                pings.trim_history(connection, site_id)
         return refusals
 
     @cached_property
-    def _gate(self) -> UrlFilter:
+    def _url_filter(self) -> UrlFilter:
         return UrlFilter(self.site.settings, self.site.scope)
 
-    def _identify(
-        self, connection: Connection, hints: Sequence[Ping]
+    def _resolve_urls(
+        self, connection: Connection, batch: Sequence[Ping]
     ) -> tuple[list[Ping], dict[str, PageRecord]]:
-        """Give each hint the address that may be kept. Any other query ends here."""
-        given = [secured(self.site, hint.url) for hint in hints]
+        """Give each ping the URL that may be stored, and return the page records by URL too.
+
+        A query is kept whole only if that URL has a page record. Otherwise only the site's
+        `ping_parameters` are kept, and the rest is never stored.
+        """
+        given = [secured(self.site, ping.url) for ping in batch]
         bare = [self._without_query(url) for url in given]
-        ids = {*map(page_id, given + bare), *(hint.full_id for hint in hints)}
+        ids = {*map(page_id, given + bare), *(ping.full_id for ping in batch)}
         by_id = {page.id: page for page in pages.with_ids(connection, self.site.id, ids)}
-        identified = []
-        for hint, url, short in zip(hints, given, bare, strict=True):
-            if exact := by_id.get(hint.full_id):
-                identified.append(replace(hint, url=exact.url, trimmed=False))
+        resolved = []
+        for ping, url, short in zip(batch, given, bare, strict=True):
+            if exact := by_id.get(ping.full_id):
+                resolved.append(replace(ping, url=exact.url, trimmed=False))
             elif page_id(url) in by_id or url == short:
-                identified.append(replace(hint, url=url))
+                resolved.append(replace(ping, url=url))
             else:
-                identified.append(replace(hint, url=short, trimmed=True))
-        return identified, {page.url: page for page in by_id.values()}
+                resolved.append(replace(ping, url=short, trimmed=True))
+        return resolved, {page.url: page for page in by_id.values()}
 
     def _without_query(self, url: str) -> str:
         path, _, query = url.partition("?")
@@ -103,10 +115,13 @@ class PingQueue:
         kept = [part for part in query.split("&") if unquote_plus(part.partition("=")[0]) in listed]
         return f"{path}?{'&'.join(kept)}" if kept else path
 
-    def _judge(self, url: str, page: PageRecord | None, *, is_new: bool) -> Verdict | None:
-        """robots.txt is left to the crawler, which reads it afresh."""
+    def _check_url(self, url: str, page: PageRecord | None, *, is_new: bool) -> Verdict | None:
+        """Return the verdict that rules a URL out, if any.
+
+        robots.txt is not checked here, because the crawler reads it afresh.
+        """
         traps = self._traps if is_new else Traps(self.site.settings)
-        if verdict := self._gate.check_site(url) or traps.check_length(url):
+        if verdict := self._url_filter.check_site(url) or traps.check_length(url):
             return verdict
         if is_unwanted_address(url):
             return responses.unsupported("not a page, judging by its name")
@@ -118,10 +133,10 @@ class PingQueue:
 def request_pages(
     catalog: Catalog, site: StoredSite, urls: Iterable[str], source: str = OWNER
 ) -> None:
-    """Queue pages of a site on its own or its owner's word, queries and all."""
+    """Queue pages that IndexNow or the owner has named. Their queries are kept."""
     wanted = list(dict.fromkeys(secured(site, url) for url in urls))
     with catalog.read() as connection:
-        if pings.queue_length(connection, site.id, source) + len(wanted) > MAX_NAMED:
+        if pings.queue_length(connection, site.id, source) + len(wanted) > MAX_REQUESTED:
             raise QueueFull(f"Too many pages of {site.scope.root} are waiting. Try again later.")
     for batch in batches(wanted):
         now = time.time()
@@ -129,7 +144,7 @@ def request_pages(
             if not sites.lock_row(connection, site.id):
                 return
             rows = pings.find(connection, site.id, batch)
-            met = set(pages.existing(connection, site.id, batch))
+            discovered = set(pages.existing(connection, site.id, batch))
             asked = (rows.get(url) or PingedPage(site_id=site.id, url=url) for url in batch)
             changed = [
                 replace(
@@ -138,7 +153,7 @@ def request_pages(
                     pinged_at=now,
                     due_at=max(now, row.fetched_at + FIRST_PAUSE),
                     tries=0,
-                    undiscovered=source != OWNER and row.url not in met,
+                    undiscovered=source != OWNER and row.url not in discovered,
                 )
                 for row in asked
             ]
@@ -146,12 +161,16 @@ def request_pages(
 
 
 def secured(site: StoredSite, url: str) -> str:
-    """A stranger must not move a page of an https site to its shorter http twin."""
+    """Upgrade an http URL to https if the site uses https.
+
+    Otherwise anyone could send a ping that moves a page to its http twin, which deduplication
+    prefers for being shorter.
+    """
     return url if site.scope.trusts(url) else url.replace("http:", "https:", 1)
 
 
-class _Room:
-    """The places left in a site's queue, counted only if a ping needs one."""
+class _Capacity:
+    """The free places in a site's queue. They are counted only if a ping needs one."""
 
     def __init__(self, connection: Connection, site_id: int) -> None:
         self._connection, self._site_id = connection, site_id
@@ -160,31 +179,32 @@ class _Room:
     def left(self) -> int:
         return MAX_PINGED - pings.queue_length(self._connection, self._site_id, PING)
 
-    def take(self, *, for_new_page: bool) -> bool:
+    def reserve(self, *, for_new_page: bool) -> bool:
         if taken := self.left > (0 if for_new_page else MAX_PINGED // 2):
             self.left -= 1
         return taken
 
 
-def _viewed(
+def _apply_ping(
     row: PingedPage,
     page: PageRecord | None,
-    hint: Ping,
+    ping: Ping,
     refusal: Verdict | None,
-    room: _Room,
+    capacity: _Capacity,
     now: float,
 ) -> PingedPage:
+    """Return a pinged page's row after one more ping, queued if that is reason to fetch it."""
     row = replace(row, pinged_at=now, views=min(row.views + 1, 1_000_000))
     if refusal:
         return replace(row, reason=refusal.reason.value, evidence=refusal.evidence)
-    signature = row.signature if hint.trimmed else hint.signature or row.signature
-    if row.due_at is not None:  # the fetch that is coming will see this version too
+    signature = row.signature if ping.trimmed else ping.signature or row.signature
+    if row.due_at is not None:  # it is already queued, and that fetch will see this version too
         return replace(row, signature=signature)
     if page and not row.job:
         row = replace(row, source=PING, reason=page.reason.value, evidence=page.evidence)
-    due_at = fetch_at(row, page, hint, now)
-    if due_at is None or not room.take(for_new_page=not (page and page.eligible)):
-        return row  # with its old signature, so that a later ping still shows the change
+    due_at = fetch_at(row, page, ping, now)
+    if due_at is None or not capacity.reserve(for_new_page=not (page and page.eligible)):
+        return row  # it keeps its old signature, so that a later ping still shows the change
     undiscovered = page is None or (row.undiscovered and bool(row.job))
     return replace(
         row, source=PING, signature=signature, due_at=due_at, tries=0, undiscovered=undiscovered

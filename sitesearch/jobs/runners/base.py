@@ -1,4 +1,4 @@
-"""What the dispatcher needs of a place where jobs run."""
+"""The interface between the dispatcher and the places where jobs run."""
 
 import re
 from typing import Protocol
@@ -10,8 +10,8 @@ from sitesearch.config.logs import readable
 from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.model.run import Run
 
-KEPT_OUTPUT = 2000  # characters
-READ_OUTPUT = 32_000  # bytes, from the end
+KEPT_OUTPUT = 2000  # the characters of a job's output that are stored
+READ_OUTPUT = 32_000  # the bytes that are read from the end of a job's output
 _ROUTINE = re.compile(r"\d{4}-\d\d-\d\d [\d:]+ \[[\w.]+\] (DEBUG|INFO):")
 
 
@@ -22,28 +22,30 @@ class NoNode(SitesearchError):
 
 
 class Exit(Struct, frozen=True):
-    """A job's process is gone. What it achieved is in the catalog."""
+    """How a job's process ended. What the job achieved is recorded in the catalog."""
 
-    lost: bool  # it did not end by itself, and nobody cancelled it
+    lost: bool  # the process died: it did not finish, and nobody cancelled it
     output: str = ""
 
 
 class Runner(Protocol):
+    """Starts jobs on nodes, and tells when they have ended."""
+
     def nodes(self) -> list[str]:
-        """Those that answer, the least busy first. Raises NoNode when none does."""
+        """List the nodes that answer, the least busy first. Raises NoNode if none does."""
 
     def send(self, job: Job, arguments: dict[str, str]) -> None:
-        """Raises NoNode if the job's node does not take it."""
+        """Start a job with these spider arguments. Raises NoNode if its node refuses it."""
 
     def exit_of(self, job: Job, run: Run | None, now: float) -> Exit | None:
-        """None while the job is under way."""
+        """Return how the job's process ended, or None while it is under way."""
 
     def close(self) -> None:
-        """Jobs go on."""
+        """Release the runner's resources. Jobs that are under way keep running."""
 
 
 def output_tail(output: bytes) -> str:
-    """The end of a job's output, without routine log lines."""
+    """Return the end of a job's output, without routine log lines."""
     if len(output) >= READ_OUTPUT:
         output = output.partition(b"\n")[2]  # the first line was cut
     lines = filter(None, map(readable, output.decode(errors="replace").splitlines()))

@@ -1,4 +1,7 @@
-"""Jobs on Scrapyd nodes. A node says only whether a job lives; the catalog says how it went."""
+"""Running jobs on Scrapyd nodes.
+
+A node is asked only whether a job is still alive. The job's outcome is read from the catalog.
+"""
 
 import json
 import time
@@ -18,13 +21,15 @@ from sitesearch.model.errors import ConfigError
 from sitesearch.model.run import Run, RunStatus
 
 PROJECT = "sitesearch"
-ASK_AFTER = 1.5  # seconds without a heartbeat
-GIVE_UP_AFTER = 10.0  # the same, when its node does not answer either
-SHUNNED_FOR = 5.0
+ASK_AFTER = 1.5  # after this many seconds without a heartbeat, the job's node is asked
+GIVE_UP_AFTER = 10.0  # after this many, a job that its node does not report counts as lost
+FAILED_NODE_PAUSE = 5.0
 _PRIORITIES = {JobKind.PINGS: 2, JobKind.SITEMAP: 1, JobKind.FEED: 1}
 
 
 class Node:
+    """A client for the JSON API of one Scrapyd. Its failures are raised as NoNode."""
+
     def __init__(self, url: str) -> None:
         try:
             parts = urlsplit(url if "://" in url else f"http://{url}")
@@ -39,16 +44,18 @@ class Node:
         self.url = f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
 
     def get(self, action: str, **query: str) -> dict[str, Any]:
-        return self._answer(self._fetch(f"{action}.json?{urlencode(query)}", None, 2))
+        return self._parse_answer(self._fetch(f"{action}.json?{urlencode(query)}", None, 2))
 
     def post(self, action: str, timeout: float = 20, **form: str | bytes) -> dict[str, Any]:
         body = urlencode({"project": PROJECT, **form}).encode()
-        return self._answer(self._fetch(f"{action}.json", body, timeout))
+        return self._parse_answer(self._fetch(f"{action}.json", body, timeout))
 
-    def log_end(self, job: Job) -> str:
+    def log_tail(self, job: Job) -> str:
+        """Return the end of a job's log, or "" if it cannot be fetched."""
         path = f"logs/{PROJECT}/{job.kind.spider}/{job.id}.log"
         with suppress(NoNode):
-            # Twisted fails when it is asked for an end that is longer than the file.
+            # The start is asked for first, because Twisted fails on a suffix range that is longer
+            # than the file.
             log = self._fetch(path, None, 2, {"Range": f"bytes=0-{READ_OUTPUT}"})
             if len(log) > READ_OUTPUT:
                 log = self._fetch(path, None, 2, {"Range": f"bytes=-{READ_OUTPUT}"})
@@ -77,8 +84,8 @@ class Node:
                 f"Scrapyd at {self.url} does not answer: {cause}. Start it, or mend SCRAPYD_URL."
             ) from None
 
-    def _answer(self, body: bytes) -> dict[str, Any]:
-        """Scrapyd answers 200 to a failure too."""
+    def _parse_answer(self, body: bytes) -> dict[str, Any]:
+        """Decode an answer and check its status, since Scrapyd sends HTTP 200 for failures too."""
         try:
             answer = dict(json.loads(body))
         except (ValueError, TypeError):
@@ -91,9 +98,11 @@ class Node:
 
 
 class Scrapyd:
+    """The runner that spreads jobs over Scrapyd nodes."""
+
     def __init__(self, urls: Sequence[str]) -> None:
         self._nodes = {node.url: node for node in map(Node, urls)}
-        self._faults: dict[str, tuple[float, str]] = {}
+        self._failures: dict[str, tuple[float, str]] = {}
         self._threads = ThreadPoolExecutor(8, "scrapyd")
 
     def nodes(self) -> list[str]:
@@ -104,7 +113,7 @@ class Scrapyd:
             if answer
         }
         if not loads:
-            raise NoNode("\n".join(message for _, message in self._faults.values()))
+            raise NoNode("\n".join(message for _, message in self._failures.values()))
         return sorted(loads, key=loads.__getitem__)
 
     def send(self, job: Job, arguments: dict[str, str]) -> None:
@@ -113,7 +122,7 @@ class Scrapyd:
         try:
             self._nodes[job.node].post("schedule", 20, **form)
         except NoNode as error:
-            self._faults[job.node] = time.monotonic(), str(error)
+            self._failures[job.node] = time.monotonic(), str(error)
             raise
 
     def exit_of(self, job: Job, run: Run | None, now: float) -> Exit | None:
@@ -130,19 +139,25 @@ class Scrapyd:
             return Exit(lost=False)
         if state == "finished":
             died = run is not None and run.status is not RunStatus.STOPPED
-            return Exit(lost=died, output=self._nodes[job.node].log_end(job))
+            return Exit(lost=died, output=self._nodes[job.node].log_tail(job))
         return Exit(lost=True) if not state and silence > GIVE_UP_AFTER else None
 
     def close(self) -> None:
         self._threads.shutdown()
 
     def _ask(self, url: str, action: str, **query: str) -> dict[str, Any] | None:
-        """A node that has failed is left alone for a while, lest its timeouts hold us up."""
-        fault = self._faults.get(url)
-        if url not in self._nodes or (fault and time.monotonic() - fault[0] < SHUNNED_FOR):
+        """Query a node, and return None if it fails.
+
+        A node that has just failed is skipped for a while, so that its timeouts do not hold up the
+        dispatcher.
+        """
+        failure = self._failures.get(url)
+        if url not in self._nodes or (
+            failure and time.monotonic() - failure[0] < FAILED_NODE_PAUSE
+        ):
             return None
         try:
             return self._nodes[url].get(action, **query)
         except NoNode as error:
-            self._faults[url] = time.monotonic(), str(error)
+            self._failures[url] = time.monotonic(), str(error)
             return None

@@ -1,4 +1,4 @@
-"""Taking edits of sitesearch.toml into the catalog, while a process runs."""
+"""Loading edits of sitesearch.toml into the catalog while a process runs."""
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
@@ -6,27 +6,31 @@ from sitesearch.model.errors import ConfigError
 
 
 class FileWatch:
-    """While the file is broken, its last good settings hold, and `problem` says why."""
+    """Watches the configuration file for changes.
+
+    While the file is broken, its last good settings stay in force, and `problem` says why.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._followed: tuple[int, ...] | None = None
+        self._loaded_stamp: tuple[int, ...] | None = None
         self.problem = ""
 
     @property
     def is_behind(self) -> bool:
-        return self._stamp() != self._followed
+        """Whether the file has changed since it was last loaded."""
+        return self._stamp() != self._loaded_stamp
 
     def follow(self) -> bool:
-        """False if the file is as it was."""
-        if (stamp := self._stamp()) == self._followed:
+        """Load the file into the catalog if it has changed. Returns whether it had."""
+        if (stamp := self._stamp()) == self._loaded_stamp:
             return False
         try:
             registry.all_sites(self._catalog)
             self.problem = ""
         except ConfigError as error:
             self.problem = f"{error} Until then, its last good settings hold."
-        self._followed = stamp
+        self._loaded_stamp = stamp
         return True
 
     def _stamp(self) -> tuple[int, ...] | None:

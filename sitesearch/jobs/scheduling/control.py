@@ -1,4 +1,4 @@
-"""What an owner can ask of the scheduler, and see of it. Any process on the catalog may ask."""
+"""Requesting, stopping and inspecting crawls. Any process on the catalog may do so."""
 
 import time
 from typing import Literal
@@ -16,18 +16,18 @@ from sitesearch.model.run import Problem, Run, RunStatus
 
 
 class CrawlState(Struct, frozen=True, kw_only=True):
-    """Where a site's full crawl stands."""
+    """The state of a site's full crawl, and the problems of all its jobs."""
 
     state: Literal["idle", "queued", "running", "stopping"]
-    run: Run | None  # the latest, with its live counts while it runs
-    node: str  # the Scrapyd that has it, if one does
+    run: Run | None  # the latest full crawl, with its live counts while it runs
+    node: str  # the Scrapyd node that runs it, if one does
     next_crawl: float | None  # None while one runs, and where none is scheduled
     next_poll: float | None
     problems: dict[JobKind, tuple[Problem, ...]]  # for each kind of job whose last try failed, why
 
     @property
     def failures(self) -> dict[JobKind, tuple[Problem, ...]]:
-        """The problems other than a hold, which the owner may have settled since the run."""
+        """The problems other than a hold, which the owner may have dealt with since the run."""
         others = {
             kind: tuple(each for each in problems if each.code is not ErrorCode.CHANGES_HELD)
             for kind, problems in self.problems.items()
@@ -36,7 +36,10 @@ class CrawlState(Struct, frozen=True, kw_only=True):
 
 
 def request_crawl(catalog: Catalog, site_id: int) -> bool:
-    """Have the site crawled now, whatever its window. False if a crawl was already under way."""
+    """Queue a crawl of the site, whatever its crawl window.
+
+    Returns False if a crawl was already queued or under way, or if the site has been removed.
+    """
     with catalog.write() as connection:
         if not sites.lock_row(connection, site_id):
             return False
@@ -51,7 +54,7 @@ def request_crawl(catalog: Catalog, site_id: int) -> bool:
 
 
 def stop_crawl(catalog: Catalog, site_id: int) -> bool:
-    """Stop the site's crawl, be it queued, running or paused. False if there was none."""
+    """Stop the site's crawl, whether queued, running or paused. Returns False if there was none."""
     with catalog.write() as connection:
         if not sites.lock_row(connection, site_id):
             return False
@@ -70,27 +73,27 @@ def stop_crawl(catalog: Catalog, site_id: int) -> bool:
 
 
 def crawl_states(catalog: Catalog, site_id: int | None = None) -> dict[int, CrawlState]:
-    """By the site's id: of every site, or of one."""
+    """Return the crawl state of every site, or of the given one, by site id."""
     now = time.time()
-    return {facts.site.id: _standing(facts, now) for facts in read_states(catalog, site_id)}
+    return {state.site.id: _crawl_state(state, now) for state in read_states(catalog, site_id)}
 
 
-def _standing(facts: ScheduleState, now: float) -> CrawlState:
-    job = facts.job(JobKind.CRAWL)
-    attempts = {kind: last_attempt(facts, kind, now) for kind in JobKind}
+def _crawl_state(state: ScheduleState, now: float) -> CrawlState:
+    job = state.job(JobKind.CRAWL)
+    attempts = {kind: last_attempt(state, kind, now) for kind in JobKind}
     problems = {kind: last.problems for kind, last in attempts.items() if last and last.problems}
     problems |= {
-        j.kind: j.problems for j in facts.jobs.values() if j.state is JobState.QUEUED and j.problems
+        j.kind: j.problems for j in state.jobs.values() if j.state is JobState.QUEUED and j.problems
     }
     last = attempts[JobKind.CRAWL]
     running = job.state in UNDER_WAY or (last is not None and last.status is RunStatus.RUNNING)
     waiting: Literal["idle", "queued"] = "queued" if job.state is JobState.QUEUED else "idle"
-    polls = (next_due(facts, kind, now) for kind in (JobKind.SITEMAP, JobKind.FEED))
+    polls = (next_due(state, kind, now) for kind in (JobKind.SITEMAP, JobKind.FEED))
     return CrawlState(
         state="stopping" if job.stopping else "running" if running else waiting,
-        run=facts.runs.get(JobKind.CRAWL.spider),
+        run=state.runs.get(JobKind.CRAWL.spider),
         node=job.node if job.state in UNDER_WAY else "",
-        next_crawl=None if running else next_due(facts, JobKind.CRAWL, now),
+        next_crawl=None if running else next_due(state, JobKind.CRAWL, now),
         next_poll=min(filter(None, polls), default=None),
         problems=problems,
     )

@@ -1,4 +1,4 @@
-"""The schedule without the service: run what is due, wait for it, and return."""
+"""Running the schedule once without the service, as from cron."""
 
 import time
 from collections.abc import Callable
@@ -17,41 +17,49 @@ _NAMES = {
     JobKind.SITEMAP: "sitemap poll",
     JobKind.FEED: "feed poll",
     JobKind.PINGS: "fetch of pinged pages",
-    JobKind.SWEEP: "check of stale pages",
+    JobKind.RECHECK: "check of stale pages",
 }
 
 
 def run_due(
     catalog: Catalog, report: Callable[[str], None], clock: Callable[[], float] = time.time
 ) -> bool:
-    """False if anything failed. It waits for its own jobs, and not for an earlier call's."""
-    ours: list[Job] = []
+    """Run the jobs that are due, wait for them, and flush. Returns False if anything failed.
+
+    It waits only for the jobs that it sent, and not for those of an earlier call.
+    """
+    own_jobs: list[Job] = []
     latest: dict[tuple[int, JobKind], Job] = {}
     with closing(Dispatcher(catalog, clock, once=True)) as dispatcher:
         while True:
             if dispatcher.tick() is not None:
-                ours += dispatcher.sent
-                for job in _ended(catalog, ours):
+                own_jobs += dispatcher.sent
+                for job in _pop_ended(catalog, own_jobs):
                     latest[job.site_id, job.kind] = job
                     report(_describe(catalog, job))
-                if not ours and (dispatcher.node_problem or not dispatcher.waiting):
+                if not own_jobs and (dispatcher.node_problem or not dispatcher.waiting):
                     break
             time.sleep(0.2)
-    undelivered = flush_left_behind(catalog, clock())
-    for problem in undelivered:
+    flush_problems = flush_left_behind(catalog, clock())
+    for problem in flush_problems:
         report(problem)
     failed = any(job.problems for job in latest.values())
-    return not (failed or undelivered or dispatcher.file.problem or dispatcher.node_problem)
+    return not (
+        failed or flush_problems or dispatcher.config_watch.problem or dispatcher.node_problem
+    )
 
 
-def _ended(catalog: Catalog, ours: list[Job]) -> list[Job]:
-    """Take those that have ended out of `ours`. Another dispatcher may have concluded them."""
+def _pop_ended(catalog: Catalog, own_jobs: list[Job]) -> list[Job]:
+    """Remove the jobs that have ended from `own_jobs`, and return them.
+
+    Their state is read from the catalog, because another dispatcher may have recorded their end.
+    """
     ended = []
     with catalog.read() as connection:
-        for sent in list(ours):
+        for sent in list(own_jobs):
             job = jobs.get(connection, sent.site_id, sent.kind)
             if job.id != sent.id or job.state not in UNDER_WAY:
-                ours.remove(sent)
+                own_jobs.remove(sent)
                 ended += [job] if job.id == sent.id else []
     return ended
 

@@ -1,7 +1,7 @@
-"""Queues what is due, sends it to run, and takes in what has ended.
+"""The dispatcher, which queues due jobs, sends them to a runner and records how they ended.
 
-It keeps nothing of a job in memory, so any number of dispatchers can share a catalog and take
-over from each other.
+It keeps no state of a job in memory, so any number of dispatchers can share a catalog and take over
+from each other.
 """
 
 import json
@@ -22,7 +22,7 @@ from sitesearch.jobs.runners.local import Subprocesses
 from sitesearch.jobs.runners.scrapyd import Scrapyd
 from sitesearch.jobs.scheduling import page_batches, schedule
 from sitesearch.jobs.scheduling.config_watch import FileWatch
-from sitesearch.jobs.scheduling.outcomes import conclude
+from sitesearch.jobs.scheduling.outcomes import record_outcome
 from sitesearch.jobs.scheduling.schedule import ScheduleState
 from sitesearch.jobs.scheduling.state import read_states
 from sitesearch.model.errors import ErrorCode
@@ -30,49 +30,56 @@ from sitesearch.model.run import Problem, RunStatus
 
 logger = logging.getLogger(__name__)
 
-# Each lane has its own places on each node, so that crawls never keep pings or polls waiting.
-LANES: dict[tuple[JobKind, ...], int] = {
+# How many jobs of each group of kinds may run at once on one node. Each group has slots of its own,
+# so that crawls never keep pings or polls waiting.
+SLOTS_PER_NODE: dict[tuple[JobKind, ...], int] = {
     (JobKind.PINGS,): 8,
     (JobKind.SITEMAP, JobKind.FEED): 4,
-    (JobKind.CRAWL, JobKind.SWEEP): 4,
+    (JobKind.CRAWL, JobKind.RECHECK): 4,
 }
-PLAN_INTERVAL = 5.0
+PLAN_INTERVAL = 5.0  # seconds between two checks of every site's schedule
 
 
 class Dispatcher:
+    """Carries out the schedule, one step at each call of `tick`."""
+
     def __init__(
         self, catalog: Catalog, clock: Callable[[], float] = time.time, *, once: bool = False
     ) -> None:
-        """With `once`, it queues what is due at its first tick, and later only resumes that."""
+        """With `once`, only the first tick queues due jobs. Later ticks just continue that work."""
         self._catalog, self._clock, self._once = catalog, clock, once
         urls = catalog.environment.scrapyd_urls
         self._local, self._scrapyd = Subprocesses(catalog), Scrapyd(urls)
         self._runner: Runner = self._scrapyd if urls else self._local
         self._planned_at: float | None = None
-        self._resting: dict[int, float] = {}  # until when a site's pings need no second look
-        self.file, self.node_problem = FileWatch(catalog), ""
-        self.sent: list[Job] = []  # by the last tick
+        # By site id: the time before which its pings cannot be due, and so are not checked again.
+        self._pings_not_before: dict[int, float] = {}
+        self.config_watch, self.node_problem = FileWatch(catalog), ""
+        self.sent: list[Job] = []  # the jobs that the last tick sent
         self.under_way = self.waiting = 0
 
     def tick(self) -> list[Job] | None:
-        """One round. Returns the jobs that ended, or None if another dispatcher had the turn."""
+        """Collect ended jobs, queue due ones and send queued ones.
+
+        Returns the jobs that ended, or None if another dispatcher holds the dispatch lock.
+        """
         with lock(self._catalog, "dispatch", wait=False) as held:
             if not held:
                 return None
             now, last = self._clock(), self._planned_at
             self.sent = []
             if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
-                if self.file.follow() and self.file.problem:
-                    logger.error("%s", self.file.problem)
-                self._resting.clear()
-                ended = self._collect()
-                self._plan(None)
+                if self.config_watch.follow() and self.config_watch.problem:
+                    logger.error("%s", self.config_watch.problem)
+                self._pings_not_before.clear()
+                ended = self._collect_ended()
+                self._queue_due(None)
                 self._planned_at = now
             else:
-                ended = self._collect()
+                ended = self._collect_ended()
             for job in ended:
                 if job.outcome is RunStatus.INTERRUPTED or job.requested or job.cursor:
-                    self._plan(job.site_id)
+                    self._queue_due(job.site_id)
             self._dispatch()
             return ended
 
@@ -80,30 +87,31 @@ class Dispatcher:
         self._local.close()
         self._scrapyd.close()
 
-    def _plan(self, site_id: int | None) -> None:
+    def _queue_due(self, site_id: int | None) -> None:
         now = self._clock()
         due = [
-            facts.job(kind)
-            for facts in read_states(self._catalog, site_id)
-            for kind in schedule.due(facts, now)
-            if facts.job(kind).state is JobState.IDLE
+            state.job(kind)
+            for state in read_states(self._catalog, site_id)
+            for kind in schedule.due(state, now)
+            if state.job(kind).state is JobState.IDLE
         ]
         for job in due:
             with self._catalog.write() as connection:
-                if _unchanged(connection, job):
+                if _lock_if_unchanged(connection, job):
                     jobs.save(connection, job, state=JobState.QUEUED, queued_at=now)
 
-    def _collect(self) -> list[Job]:
+    def _collect_ended(self) -> list[Job]:
         with self._catalog.read() as connection:
             under_way = jobs.in_state(connection, UNDER_WAY)
             watched = [(job, runs.of_job(connection, job.id)) for job in under_way]
         ended = []
         for job, run in watched:
             runner = self._scrapyd if job.node else self._local
-            if ending := runner.exit_of(job, run, self._clock()):
-                ended.append(conclude(self._catalog, job, ending, self._clock()))
+            if job_exit := runner.exit_of(job, run, self._clock()):
+                ended.append(record_outcome(self._catalog, job, job_exit, self._clock()))
             elif job.stopping and run and run.status is RunStatus.RUNNING:
-                with self._catalog.write() as connection:  # its run may have begun since
+                # The run may have begun after the owner asked for the stop.
+                with self._catalog.write() as connection:
                     runs.request_stop(connection, job.site_id)
         return [job for job in ended if job]
 
@@ -112,71 +120,78 @@ class Dispatcher:
             busy = jobs.in_state(connection, UNDER_WAY)
         self.waiting = 0
         problem = ""
-        for lane in LANES:
-            taken = Counter(job.node for job in busy if job.kind in lane)
+        for kinds in SLOTS_PER_NODE:
+            used = Counter(job.node for job in busy if job.kind in kinds)
             try:
-                self._fill(lane, taken)
+                self._fill_slots(kinds, used)
             except NoNode as error:
                 problem = str(error)
-                self._explain_wait(lane, problem)
+                self._record_no_node(kinds, problem)
         if problem and problem != self.node_problem:
             logger.error("%s", problem)
         self.node_problem, self.under_way = problem, len(busy) + len(self.sent)
 
-    def _fill(self, lane: tuple[JobKind, ...], taken: Counter[str]) -> None:
-        for facts, kind in self._candidates(lane):
+    def _fill_slots(self, kinds: tuple[JobKind, ...], used: Counter[str]) -> None:
+        """Send jobs of these kinds while a node has a free slot. `used` counts by node."""
+        for state, kind in self._candidates(kinds):
             for node in self._runner.nodes():
-                if taken[node] < LANES[lane]:
+                if used[node] < SLOTS_PER_NODE[kinds]:
                     break
             else:
                 self.waiting += 1
                 return
-            if order := self._claim(facts, kind, node):
+            if prepared := self._mark_sent(state, kind, node):
                 try:
-                    self._runner.send(*order)
+                    self._runner.send(*prepared)
                 except NoNode:
-                    self._take_back(order[0])
+                    self._requeue(prepared[0])
                     self.waiting += 1
-                    self._runner.nodes()  # which raises unless another node can have it next time
+                    self._runner.nodes()  # raises NoNode unless another node can take the job
                     return
-                taken[node] += 1
-                self.sent.append(order[0])
+                used[node] += 1
+                self.sent.append(prepared[0])
 
-    def _candidates(self, lane: tuple[JobKind, ...]) -> Iterator[tuple[ScheduleState, JobKind]]:
-        """Those that are still due: a window may have closed while one was waiting."""
+    def _candidates(self, kinds: tuple[JobKind, ...]) -> Iterator[tuple[ScheduleState, JobKind]]:
+        """Yield the waiting jobs that are still due, since a crawl window may have closed."""
         now = self._clock()
         with self._catalog.read() as connection:
-            if JobKind.PINGS in lane:
-                waiting = pings.sites_waiting(connection, now)
-                queue = [(s, JobKind.PINGS) for s in waiting if self._resting.get(s, 0) <= now]
+            if JobKind.PINGS in kinds:
+                waiting = pings.sites_with_due_pages(connection, now)
+                queue = [
+                    (s, JobKind.PINGS) for s in waiting if self._pings_not_before.get(s, 0) <= now
+                ]
             else:
-                queue = [(job.site_id, job.kind) for job in jobs.queued(connection, lane, 100)]
+                queue = [(job.site_id, job.kind) for job in jobs.queued(connection, kinds, 100)]
         for site_id, kind in queue:
-            for facts in read_states(self._catalog, site_id):
-                job, now = facts.job(kind), self._clock()
-                due_at = schedule.next_due(facts, kind, now)
+            for state in read_states(self._catalog, site_id):
+                job, now = state.job(kind), self._clock()
+                due_at = schedule.next_due(state, kind, now)
                 if job.state not in UNDER_WAY and due_at == now:
-                    yield facts, kind
+                    yield state, kind
                 elif kind is JobKind.PINGS:
-                    self._resting[site_id] = due_at or math.inf
+                    self._pings_not_before[site_id] = due_at or math.inf
                 elif job.state is JobState.QUEUED:
                     with self._catalog.write() as connection:
-                        if _unchanged(connection, job):
+                        if _lock_if_unchanged(connection, job):
                             jobs.save(connection, job, state=JobState.IDLE)
 
-    def _claim(
-        self, facts: ScheduleState, kind: JobKind, node: str
+    def _mark_sent(
+        self, state: ScheduleState, kind: JobKind, node: str
     ) -> tuple[Job, dict[str, str]] | None:
-        """The row comes first, so that no job ever runs without one."""
-        site, job, now, job_id = facts.site, facts.job(kind), self._clock(), uuid.uuid4().hex
-        arguments = {"domain": site.settings.url, "until": str(schedule.deadline(facts, kind, now))}
-        urls, rest, cursor = None, 0.0, ""
+        """Store a job as sent, and return it with its spider arguments.
+
+        The row is written before the job is sent, so that no job ever runs without one. Returns
+        None if the job has changed meanwhile or has no pages to fetch.
+        """
+        site, job, now, job_id = state.site, state.job(kind), self._clock(), uuid.uuid4().hex
+        arguments = {"domain": site.settings.url, "until": str(schedule.deadline(state, kind, now))}
+        urls, pause, cursor = None, 0.0, ""
         with self._catalog.write() as connection:
-            if not _unchanged(connection, job):
+            if not _lock_if_unchanged(connection, job):
                 return None
             if kind is JobKind.PINGS:
-                urls, rest = page_batches.take_pinged(connection, site, job_id, now)
-            elif kind is JobKind.SWEEP:
+                urls, pause = page_batches.take_pinged(connection, site, job_id, now)
+            elif kind is JobKind.RECHECK:
                 urls, cursor = page_batches.take_stale(connection, site, job.cursor, now)
             if urls == []:
                 done = {
@@ -187,7 +202,7 @@ class Dispatcher:
                 }
                 jobs.save(connection, job, state=JobState.IDLE, cursor=cursor, **done)
                 return None
-            sent = {"id": job_id, "node": node, "sent_at": now, "not_before": now + rest}
+            sent = {"id": job_id, "node": node, "sent_at": now, "not_before": now + pause}
             job = jobs.save(
                 connection, job, state=JobState.SENT, problems=(), output="", cursor=cursor, **sent
             )
@@ -195,24 +210,27 @@ class Dispatcher:
             arguments["urls"] = json.dumps(urls)
         return job, arguments
 
-    def _take_back(self, job: Job) -> None:
-        """A node's refusal is not the site's failure."""
+    def _requeue(self, job: Job) -> None:
+        """Put back a job that its node refused, without counting that as the site's failure."""
         with self._catalog.write() as connection:
             sites.lock_row(connection, job.site_id)
             current = jobs.get(connection, job.site_id, job.kind)
             if current.id == job.id and not current.stopping:
-                page_batches.conclude_pinged(connection, job.site_id, job.id, None, self._clock())
+                page_batches.finish_pinged(connection, job.site_id, job.id, None, self._clock())
                 jobs.save(connection, current, state=JobState.QUEUED, cursor="")
                 return
-        conclude(self._catalog, job, Exit(lost=False), self._clock())
+        record_outcome(self._catalog, job, Exit(lost=False), self._clock())
 
-    def _explain_wait(self, lane: tuple[JobKind, ...], problem: str) -> None:
+    def _record_no_node(self, kinds: tuple[JobKind, ...], problem: str) -> None:
         problems = (Problem(ErrorCode.NO_NODE, problem),)
         with self._catalog.write() as connection:
-            jobs.set_problems_of_queued(connection, lane, problems)
+            jobs.set_problems_of_queued(connection, kinds, problems)
 
 
-def _unchanged(connection: Connection, job: Job) -> bool:
-    """Claim the job's site. False if the console has stopped, or asked for, the job meanwhile."""
-    claimed = sites.lock_row(connection, job.site_id)
-    return claimed and jobs.get(connection, job.site_id, job.kind) == job
+def _lock_if_unchanged(connection: Connection, job: Job) -> bool:
+    """Lock the job's site, and return whether the stored job still equals this one.
+
+    It differs if the owner has stopped or requested the job since it was read.
+    """
+    locked = sites.lock_row(connection, job.site_id)
+    return locked and jobs.get(connection, job.site_id, job.kind) == job

@@ -1,4 +1,4 @@
-"""Delivering what an outage of the search engine, or a killed crawl, has left pending."""
+"""Flushing the changes that an outage of the search engine, or a killed crawl, left pending."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.urls import pending
 from sitesearch.indexing.flushing import flush
 
-# While anything runs, younger changes are left to the run that made them.
+# While any run is alive, changes younger than this are left to the run that made them.
 LEFT_BEHIND_AFTER = 60.0
 ALIVE_WITHIN = 5.0  # a run counts as running for this many seconds after a heartbeat
 
@@ -15,10 +15,13 @@ ALIVE_WITHIN = 5.0  # a run counts as running for this many seconds after a hear
 def flush_left_behind(
     catalog: Catalog, now: float, go_on: Callable[[], bool] = lambda: True
 ) -> list[str]:
-    """Returns what went wrong, for each collection where something did."""
+    """Flush the collections whose pending changes no run is taking care of.
+
+    Returns one message for each collection whose flush went wrong.
+    """
     with catalog.read() as connection:
         oldest = pending.oldest_change_times(connection)
         quiet = bool(oldest) and not runs.alive(connection, now - ALIVE_WITHIN)
     waiting = [name for name, at in oldest.items() if quiet or now - at > LEFT_BEHIND_AFTER]
-    deliveries = [flush(catalog, name, go_on=go_on) for name in waiting]
-    return [delivery.problem for delivery in deliveries if delivery.problem]
+    results = [flush(catalog, name, go_on=go_on) for name in waiting]
+    return [result.problem for result in results if result.problem]

@@ -1,4 +1,4 @@
-"""Writing down how a job ended."""
+"""Recording how a job ended."""
 
 from msgspec.structs import replace
 
@@ -19,8 +19,11 @@ _NO_RUN = Problem(
 )
 
 
-def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | None:
-    """The job as it now stands, or None if it is no longer the one that was sent."""
+def record_outcome(catalog: Catalog, sent: Job, job_exit: Exit, now: float) -> Job | None:
+    """Store the outcome of a job whose process has ended, and return the job, now idle.
+
+    Returns None if the stored job is no longer the one that was sent.
+    """
     with catalog.write() as connection:
         sites.lock_row(connection, sent.site_id)
         job = jobs.get(connection, sent.site_id, sent.kind)
@@ -31,11 +34,12 @@ def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | Non
             run = replace(run, status=RunStatus.INTERRUPTED, finished_at=run.heartbeat_at)
             runs.finish(connection, run)
         stopped = job.stopping or runs.stop_was_requested(connection, job.id)
-        status, problems = (RunStatus.STOPPED, ()) if stopped else _verdict(job, run, ending)
-        # A run of pages fails when none could be indexed, which says nothing against the site.
-        useful = job.kind is JobKind.SWEEP and run is not None and run.counts.checked > 0
+        status, problems = (RunStatus.STOPPED, ()) if stopped else _outcome(job, run, job_exit)
+        # A run of the pages spider fails if none of its pages could be indexed. That is no fault of
+        # the site, so the job succeeds as long as pages were checked.
+        useful = job.kind is JobKind.RECHECK and run is not None and run.counts.checked > 0
         if job.kind is JobKind.PINGS:
-            useful = page_batches.conclude_pinged(connection, job.site_id, job.id, run, now)
+            useful = page_batches.finish_pinged(connection, job.site_id, job.id, run, now)
         if useful and status is RunStatus.FAILED:
             status, problems = RunStatus.SUCCEEDED, ()
         unfinished = status in (RunStatus.PAUSED, RunStatus.INTERRUPTED)
@@ -53,17 +57,19 @@ def conclude(catalog: Catalog, sent: Job, ending: Exit, now: float) -> Job | Non
         )
 
 
-def _verdict(job: Job, run: Run | None, ending: Exit) -> tuple[RunStatus, tuple[Problem, ...]]:
-    output = (Problem(ErrorCode.JOB_FAILED, ending.output),) if ending.output else ()
-    if run is None and ending.lost:
+def _outcome(job: Job, run: Run | None, job_exit: Exit) -> tuple[RunStatus, tuple[Problem, ...]]:
+    """Derive a job's status and problems from its run and from how its process ended."""
+    output = (Problem(ErrorCode.JOB_FAILED, job_exit.output),) if job_exit.output else ()
+    if run is None and job_exit.lost:
         return RunStatus.INTERRUPTED, (_LOST,)
     if run is None:
         return RunStatus.FAILED, output or (_NO_RUN,)
     if run.status is RunStatus.FAILED:
-        return RunStatus.FAILED, run.problems + (output if "Traceback" in ending.output else ())
+        return RunStatus.FAILED, run.problems + (output if "Traceback" in job_exit.output else ())
     if run.status is RunStatus.INTERRUPTED:
         return RunStatus.INTERRUPTED, (_LOST, *output)
-    # A signal stops a subprocess when its machine shuts down. On Scrapyd, it is how one cancels.
-    if run.status is RunStatus.STOPPED and (ending.lost or not job.node):
+    # A subprocess that a signal stopped was interrupted, as when its machine shuts down. On Scrapyd
+    # a signal is how an operator cancels a job, so that job stays stopped.
+    if run.status is RunStatus.STOPPED and (job_exit.lost or not job.node):
         return RunStatus.INTERRUPTED, (_LOST,)
     return run.status, ()

@@ -1,4 +1,4 @@
-"""The pages that a `pages` job is given, and what is noted of them when it ends."""
+"""Page batches: choosing the pages for a job of the pages spider, and recording their results."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -17,10 +17,11 @@ from sitesearch.model.fetch import PageRecord
 from sitesearch.model.run import Run, RunStatus
 from sitesearch.model.verdict import Reason
 
-MAX_CHARACTERS = 100_000  # Scrapyd passes them in one argument, which Linux holds to 128 KB
-SHARES = {OWNER: 100, PING: 8, INDEXNOW: 100}  # of one job, so that no source starves another
-MAX_SWEPT = 1000
-SECONDS_FOR_A_PING = 0.25  # so that pings cost a site at most four pages a second
+MAX_CHARACTERS = 100_000  # Scrapyd passes the URLs in one argument, which Linux limits to 128 KB
+# The most pages that one job takes from each source, so that no source starves another.
+MAX_PER_SOURCE = {OWNER: 100, PING: 8, INDEXNOW: 100}
+MAX_STALE = 1000
+SECONDS_PER_PING = 0.25  # so that pings cost a site at most four pages a second
 MAX_TRIES = 4
 FIRST_RETRY = 30.0
 
@@ -28,13 +29,20 @@ FIRST_RETRY = 30.0
 def take_pinged(
     connection: Connection, site: StoredSite, job_id: str, now: float
 ) -> tuple[list[str], float]:
-    """The pages for one job, and the seconds that must pass before the site's next."""
+    """Assign due pages from the ping queue to a job.
+
+    Returns their URLs, and the seconds that must pass before the site's next such job.
+    """
     due = [
-        row for s, most in SHARES.items() for row in pings.due(connection, site.id, s, now, most)
+        row
+        for source, limit in MAX_PER_SOURCE.items()
+        for row in pings.due(connection, site.id, source, now, limit)
     ]
-    strayed = [row for row in due if not site.scope.contains(row.url)]
-    pings.save(connection, [replace(r, due_at=None, reason=Reason.OFF_SITE.value) for r in strayed])
-    urls = list(_fitting(site, (row.url for row in due if row not in strayed)))
+    off_site = [row for row in due if not site.scope.contains(row.url)]
+    pings.save(
+        connection, [replace(row, due_at=None, reason=Reason.OFF_SITE.value) for row in off_site]
+    )
+    urls = list(_within_limits(site, (row.url for row in due if row not in off_site)))
     taken = [
         replace(
             row,
@@ -48,50 +56,55 @@ def take_pinged(
         if row.url in urls
     ]
     pings.save(connection, taken)
-    return urls, SECONDS_FOR_A_PING * sum(row.source == PING for row in taken)
+    return urls, SECONDS_PER_PING * sum(row.source == PING for row in taken)
 
 
-def conclude_pinged(
+def finish_pinged(
     connection: Connection, site_id: int, job_id: str, run: Run | None, now: float
 ) -> bool:
-    """Note each page's verdict, and queue again those left without. False if none got one."""
+    """Store the verdict of each page of an ended job, and queue again those that got none.
+
+    Returns False if the job broke off before any page got a verdict.
+    """
     rows = pings.of_job(connection, job_id)
     found = pages.find(connection, site_id, (row.url for row in rows))
-    held = {proposal.url for proposal in staged_changes.held(connection, site_id)}
+    held = {change.url for change in staged_changes.held(connection, site_id)}
     checked = {
         url: page for url, page in found.items() if run and page.checked_at >= run.started_at
     }
-    # A page is not to blame for a job that broke off.
-    whole = run is not None and run.status is RunStatus.SUCCEEDED
-    concluded = []
+    # If the job broke off, the pages that it did not reach are queued again, and not counted as
+    # failed.
+    succeeded = run is not None and run.status is RunStatus.SUCCEEDED
+    updated = []
     for row in (replace(row, job="") for row in rows):
         page = found.get(row.url)
         if page and row.url in held:
             evidence = "The guard holds a change of this page, for the owner to confirm."
-            concluded.append(replace(row, reason=page.reason.value, evidence=evidence))
-        elif page and (whole or row.url in checked):
-            concluded.append(_judged(row, page, now))
+            updated.append(replace(row, reason=page.reason.value, evidence=evidence))
+        elif page and (succeeded or row.url in checked):
+            updated.append(_with_verdict(row, page, now))
             if row.undiscovered:
-                _forget_junk(connection, site_id, page)
-        elif whole:
-            concluded.append(replace(row, reason=Reason.OFF_SITE.value, evidence=""))
+                _delete_dead_end(connection, site_id, page)
+        elif succeeded:
+            updated.append(replace(row, reason=Reason.OFF_SITE.value, evidence=""))
         else:
-            concluded.append(replace(row, due_at=now + _pause_after_break(row, now)))
-    pings.save(connection, concluded)
-    pings.forget_oldest(connection, site_id)
-    return whole or bool(checked) or any(row.url in held for row in rows)
+            updated.append(replace(row, due_at=now + _pause_after_lost_job(row, now)))
+    pings.save(connection, updated)
+    pings.trim_history(connection, site_id)
+    return succeeded or bool(checked) or any(row.url in held for row in rows)
 
 
 def take_stale(
     connection: Connection, site: StoredSite, cursor: str, now: float
 ) -> tuple[list[str], str]:
-    """The next pages that have gone unchecked for too long, and where to go on from."""
-    urls = pages.stale_urls(connection, site.id, stale_before(site, now), cursor, MAX_SWEPT)
-    stale = list(_fitting(site, urls))
+    """Return the next URLs that have gone unchecked for too long, and the cursor after them."""
+    urls = pages.stale_urls(connection, site.id, stale_before(site, now), cursor, MAX_STALE)
+    stale = list(_within_limits(site, urls))
     return [url for url in stale if site.scope.contains(url)], page_id(stale[-1]) if stale else ""
 
 
-def _fitting(site: StoredSite, urls: Iterable[str]) -> Iterator[str]:
+def _within_limits(site: StoredSite, urls: Iterable[str]) -> Iterator[str]:
+    """Yield the first URLs, as far as max_pages and MAX_CHARACTERS allow."""
     characters = 0
     for url in islice(urls, site.settings.max_pages):
         if characters and characters + len(url) > MAX_CHARACTERS:
@@ -100,13 +113,18 @@ def _fitting(site: StoredSite, urls: Iterable[str]) -> Iterator[str]:
         yield url
 
 
-def _pause_after_break(row: PingedPage, now: float) -> float:
-    """It grows with the ping's age, so a page that breaks every job soon leaves the rest alone."""
+def _pause_after_lost_job(row: PingedPage, now: float) -> float:
+    """Return how long a page waits after its job broke off.
+
+    The pause grows with the ping's age, so a page that breaks every job soon stops delaying the
+    others.
+    """
     age = now - row.pinged_at
     return min(age / 10, HOUR) if age > MINUTE else 0
 
 
-def _judged(row: PingedPage, page: PageRecord, now: float) -> PingedPage:
+def _with_verdict(row: PingedPage, page: PageRecord, now: float) -> PingedPage:
+    """Copy a page's verdict to its row, and queue a retry if the fetch failed."""
     if not page.failure:
         return replace(row, tries=0, reason=page.reason.value, evidence=page.evidence)
     row = replace(row, tries=row.tries + 1, reason=Reason.FETCH_FAILED.value, evidence=page.failure)
@@ -115,8 +133,11 @@ def _judged(row: PingedPage, page: PageRecord, now: float) -> PingedPage:
     return replace(row, due_at=now + FIRST_RETRY * 4 ** (row.tries - 1))
 
 
-def _forget_junk(connection: Connection, site_id: int, page: PageRecord | None) -> None:
-    """Drop the row of an address that only a ping knows and that led nowhere, with its hops."""
+def _delete_dead_end(connection: Connection, site_id: int, page: PageRecord | None) -> None:
+    """Delete the page record of a URL that only a ping named and that led to no indexed page.
+
+    The records of the redirects that it led through are deleted too.
+    """
     found_on = ""
     while page and page.found_on == found_on and page.reason is not Reason.INDEXED:
         if not page.eligible and page.eligible_at:  # it was in the index once

@@ -1,116 +1,131 @@
-"""What is due, and when. Nothing here reads a clock or the catalog."""
+"""The schedule: which jobs are due, and when. Nothing here reads a clock or the catalog."""
 
 from collections.abc import Mapping
 
 from msgspec import Struct
 
 from sitesearch.catalog.scheduling.jobs import Job, JobKind
-from sitesearch.catalog.scheduling.runs import SILENCE
+from sitesearch.catalog.scheduling.runs import HEARTBEAT_TIMEOUT
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.window import read_window
 from sitesearch.model.run import Problem, Run, RunStatus
 
 MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
-SCHEDULED = (JobKind.CRAWL, JobKind.SITEMAP, JobKind.FEED, JobKind.SWEEP)
+SCHEDULED = (JobKind.CRAWL, JobKind.SITEMAP, JobKind.FEED, JobKind.RECHECK)
 
-# A long crawl pauses after this and queues again, so that slow sites cannot take every place.
-TURN = 6 * HOUR
-SWEEP_INTERVAL = 12 * HOUR
-PROMPT_RESUMES = 3  # a job that dies more often than this in a row may be what kills its node
-PINGS_TURN = 5 * MINUTE
+# A long crawl pauses after this and queues again, so that slow sites cannot take every slot.
+MAX_RUN_TIME = 6 * HOUR
+RECHECK_INTERVAL = 12 * HOUR
+# A job that dies more often than this in a row backs off, since it may be what kills its node.
+IMMEDIATE_RESUMES = 3
+MAX_PINGS_RUN_TIME = 5 * MINUTE
 _UNFINISHED = (RunStatus.RUNNING, RunStatus.PAUSED, RunStatus.INTERRUPTED)
 
 
 class ScheduleState(Struct, frozen=True):
-    """All that the schedule of one site depends on."""
+    """Everything that the schedule of one site depends on."""
 
     site: StoredSite
-    runs: Mapping[str, Run] = {}  # the latest of each spider, whoever started it
+    runs: Mapping[str, Run] = {}  # the latest run of each spider, whoever started it
     jobs: Mapping[JobKind, Job] = {}
-    listings: frozenset[str] = frozenset()  # "sitemap" and "feed", where it has any
+    seed_kinds: frozenset[str] = frozenset()  # "sitemap" and "feed", if the site has such files
 
     def job(self, kind: JobKind) -> Job:
         return self.jobs.get(kind) or Job(site_id=self.site.id, kind=kind)
 
 
 class Attempt(Struct, frozen=True):
+    """The outcome of the last job or run of one kind."""
+
     status: RunStatus
     ended_at: float
     failures: int = 0
     problems: tuple[Problem, ...] = ()
 
 
-def due(facts: ScheduleState, now: float) -> list[JobKind]:
-    return [kind for kind in SCHEDULED if next_due(facts, kind, now) == now]
+def due(state: ScheduleState, now: float) -> list[JobKind]:
+    """List the kinds of job that are due now, apart from pings, which their queue triggers."""
+    return [kind for kind in SCHEDULED if next_due(state, kind, now) == now]
 
 
-def next_due(facts: ScheduleState, kind: JobKind, now: float) -> float | None:
-    """When a job of this kind should next start: `now` at the earliest, and None for never."""
-    last, site = last_attempt(facts, kind, now), facts.site
-    # Only its owner can name pages of a site that is off the schedule.
+def next_due(state: ScheduleState, kind: JobKind, now: float) -> float | None:
+    """Return when a job of this kind should next start: `now` at the earliest, None for never."""
+    last, site = last_attempt(state, kind, now), state.site
+    # An unscheduled site gets only jobs for pings, since only its owner can queue its pages.
     if not (site.scheduled or kind is JobKind.PINGS) or (last and last.status is RunStatus.RUNNING):
         return None
-    if (at := _RULES[kind](facts, kind, last, now)) is None:
+    if (at := _DUE_RULES[kind](state, kind, last, now)) is None:
         return None
     at = max(at, site.not_before, now)
-    if _keeps_hours(facts, kind) and (window := read_window(site.settings.crawl_window)):
+    if _obeys_window(state, kind) and (window := read_window(site.settings.crawl_window)):
         return max(at, window.span(at)[0])
     return at
 
 
-def deadline(facts: ScheduleState, kind: JobKind, now: float) -> float:
-    """When a job that starts now is to pause."""
+def deadline(state: ScheduleState, kind: JobKind, now: float) -> float:
+    """Return the time at which a job that starts now must pause."""
     if kind is JobKind.PINGS:
-        return now + PINGS_TURN
-    window = None if facts.job(kind).requested else read_window(facts.site.settings.crawl_window)
-    opens, closes = window.span(now) if window else (now, now + TURN)
-    if _keeps_hours(facts, kind):
-        return min(closes, now + TURN)
-    # Outside the window, a sitemap on which every date has changed must not start a crawl.
-    return min(max(closes if opens <= now else now, now + MINUTE), now + TURN)
+        return now + MAX_PINGS_RUN_TIME
+    window = None if state.job(kind).requested else read_window(state.site.settings.crawl_window)
+    opens, closes = window.span(now) if window else (now, now + MAX_RUN_TIME)
+    if _obeys_window(state, kind):
+        return min(closes, now + MAX_RUN_TIME)
+    # Outside the window a poll gets one minute. Otherwise a sitemap on which every date has changed
+    # would amount to a full crawl.
+    return min(max(closes if opens <= now else now, now + MINUTE), now + MAX_RUN_TIME)
 
 
 def stale_before(site: StoredSite, now: float) -> float:
-    """A sweep takes the pages last checked before this. The rest of the week is for waiting."""
+    """Return the time before which a page's last check makes it due for a recheck.
+
+    With the default interval that is five days ago. The rest of the week allows for the time that
+    the job may have to wait.
+    """
     return now - max(site.settings.recrawl, 3 * DAY) - 2 * DAY
 
 
-def last_attempt(facts: ScheduleState, kind: JobKind, now: float) -> Attempt | None:
-    """The last job, or the last run if that is later, as one from the command line may be."""
-    job, run = facts.job(kind), facts.runs.get(kind.value)
+def last_attempt(state: ScheduleState, kind: JobKind, now: float) -> Attempt | None:
+    """Return the outcome of the last job of this kind, or of the last run if that is later.
+
+    A run can be later because one started from the command line has no job.
+    """
+    job, run = state.job(kind), state.runs.get(kind.value)
     if run and not (job.id and run.job == job.id) and run.heartbeat_at > job.ended_at:
-        silent = run.status is RunStatus.RUNNING and now - run.heartbeat_at > SILENCE
+        silent = run.status is RunStatus.RUNNING and now - run.heartbeat_at > HEARTBEAT_TIMEOUT
         status = RunStatus.INTERRUPTED if silent else run.status
         problems = run.problems if status is RunStatus.FAILED else ()
         return Attempt(status, run.heartbeat_at, 1, problems)
     return Attempt(job.outcome, job.ended_at, job.failures, job.problems) if job.outcome else None
 
 
-def _keeps_hours(facts: ScheduleState, kind: JobKind) -> bool:
-    return kind is JobKind.SWEEP or (kind is JobKind.CRAWL and not facts.job(kind).requested)
+def _obeys_window(state: ScheduleState, kind: JobKind) -> bool:
+    return kind is JobKind.RECHECK or (kind is JobKind.CRAWL and not state.job(kind).requested)
 
 
 def _back_off(first: float, failures: int, longest: float) -> float:
     return min(first * (1 << min(max(failures - 1, 0), 20)), longest)
 
 
-def _after_death(last: Attempt) -> float:
-    extra = last.failures - PROMPT_RESUMES
+def _resume_at(last: Attempt) -> float:
+    extra = last.failures - IMMEDIATE_RESUMES
     return last.ended_at + (_back_off(MINUTE, extra, 6 * HOUR) if extra > 0 else 0)
 
 
-def _crawl(facts: ScheduleState, kind: JobKind, last: Attempt | None, now: float) -> float | None:
-    every, run = facts.site.settings.recrawl, facts.runs.get(kind.value)
+def _crawl_due(
+    state: ScheduleState, kind: JobKind, last: Attempt | None, now: float
+) -> float | None:
+    every, run = state.site.settings.recrawl, state.runs.get(kind.value)
     if last and last.status is RunStatus.INTERRUPTED:
-        return _after_death(last)
-    if facts.job(kind).requested or (last and last.status is RunStatus.PAUSED):
+        return _resume_at(last)
+    if state.job(kind).requested or (last and last.status is RunStatus.PAUSED):
         return now
     if not every:
         return None
     if last is None:
         return now
     if last.status is RunStatus.FAILED:
-        # One that went through the whole site, as when the guard holds, is costly to repeat.
+        # A failed crawl that went through the whole site, as when the guard holds its changes, is
+        # costly to repeat. So the pause is at least ten times its duration.
         cost = run.heartbeat_at - run.started_at if run and not run.resumable else 0
         pause = max(_back_off(5 * MINUTE, last.failures, DAY), 10 * cost)
         return last.ended_at + min(pause, every)
@@ -119,56 +134,65 @@ def _crawl(facts: ScheduleState, kind: JobKind, last: Attempt | None, now: float
     return last.ended_at + every
 
 
-def _poll(facts: ScheduleState, kind: JobKind, last: Attempt | None, now: float) -> float | None:
-    settings, crawl = facts.site.settings, facts.runs.get(JobKind.CRAWL.value)
+def _poll_due(
+    state: ScheduleState, kind: JobKind, last: Attempt | None, now: float
+) -> float | None:
+    settings, crawl = state.site.settings, state.runs.get(JobKind.CRAWL.value)
     named = settings.sitemaps if kind is JobKind.SITEMAP else settings.feeds
-    wanted = f"{kind}s" in settings.sources or facts.site.whole_host
-    if not (settings.poll and wanted and (named or kind.value in facts.listings)):
+    wanted = f"{kind}s" in settings.sources or state.site.whole_host
+    if not (settings.poll and wanted and (named or kind.value in state.seed_kinds)):
         return None
-    # A poll would fetch all that an unfinished crawl has left, window or not.
+    # No poll runs before a full crawl has finished, because it would fetch all the pages that the
+    # crawl has left, regardless of the crawl window.
     if (crawl.resumable or crawl.status in _UNFINISHED) if crawl else settings.recrawl:
         return None
     after_crawl = crawl.heartbeat_at + settings.poll if crawl else now
     if last is None:
         return after_crawl
     if last.status is RunStatus.INTERRUPTED:
-        return _after_death(last)
+        return _resume_at(last)
     failures = last.failures if last.status is RunStatus.FAILED else 0
     pause = _back_off(settings.poll, failures + 1, max(settings.poll, 6 * HOUR))
     return max(last.ended_at + pause, after_crawl)
 
 
-def _sweep(facts: ScheduleState, kind: JobKind, last: Attempt | None, now: float) -> float | None:
-    crawl = facts.runs.get(JobKind.CRAWL.value)
-    if not (facts.site.settings.recrawl and crawl and crawl.counts.over_limit):
+def _recheck_due(
+    state: ScheduleState, kind: JobKind, last: Attempt | None, now: float
+) -> float | None:
+    """Return when to recheck stale pages, which is needed only if max_pages ended the crawl."""
+    crawl = state.runs.get(JobKind.CRAWL.value)
+    if not (state.site.settings.recrawl and crawl and crawl.counts.over_limit):
         return None
     if crawl.status is RunStatus.RUNNING:
         return None
     if last is None:
         return now
-    if last.status in (RunStatus.SUCCEEDED, RunStatus.STOPPED) and not facts.job(kind).cursor:
-        return last.ended_at + SWEEP_INTERVAL
-    return _retry(last, 5 * MINUTE, SWEEP_INTERVAL)
+    if last.status in (RunStatus.SUCCEEDED, RunStatus.STOPPED) and not state.job(kind).cursor:
+        return last.ended_at + RECHECK_INTERVAL
+    return _retry_at(last, 5 * MINUTE, RECHECK_INTERVAL)
 
 
-def _pings(facts: ScheduleState, kind: JobKind, last: Attempt | None, now: float) -> float | None:
-    """How soon pinged pages may be fetched, if there are any."""
+def _pings_due(
+    state: ScheduleState, kind: JobKind, last: Attempt | None, now: float
+) -> float | None:
+    """Return how soon pinged pages may be fetched, if there are any."""
     if last is None:
         return now
-    # Each page has its own growing pause, so a new one never waits long for others' failures.
-    return max(min(_retry(last, 10, MINUTE), last.ended_at + MINUTE), facts.job(kind).not_before)
+    # Each page has its own backoff. The job's is kept to a minute, so that a new page never waits
+    # long because of other pages' failures.
+    return max(min(_retry_at(last, 10, MINUTE), last.ended_at + MINUTE), state.job(kind).not_before)
 
 
-def _retry(last: Attempt, first: float, longest: float) -> float:
+def _retry_at(last: Attempt, first: float, longest: float) -> float:
     if last.status is RunStatus.FAILED:
         return last.ended_at + _back_off(first, last.failures, longest)
-    return _after_death(last) if last.status is RunStatus.INTERRUPTED else last.ended_at
+    return _resume_at(last) if last.status is RunStatus.INTERRUPTED else last.ended_at
 
 
-_RULES = {
-    JobKind.CRAWL: _crawl,
-    JobKind.SITEMAP: _poll,
-    JobKind.FEED: _poll,
-    JobKind.SWEEP: _sweep,
-    JobKind.PINGS: _pings,
+_DUE_RULES = {
+    JobKind.CRAWL: _crawl_due,
+    JobKind.SITEMAP: _poll_due,
+    JobKind.FEED: _poll_due,
+    JobKind.RECHECK: _recheck_due,
+    JobKind.PINGS: _pings_due,
 }

@@ -1,4 +1,4 @@
-"""Reading what the schedule depends on, in four queries however many sites there are."""
+"""Reading the schedule state from the catalog, in four queries however many sites there are."""
 
 from collections import defaultdict
 
@@ -13,7 +13,7 @@ _SPIDERS = [kind.spider for kind in (JobKind.CRAWL, JobKind.SITEMAP, JobKind.FEE
 
 
 def read_states(catalog: Catalog, site_id: int | None = None) -> list[ScheduleState]:
-    """Of every site, or of one."""
+    """Return the schedule state of every site, or of the given one."""
     runs_of: defaultdict[int, dict[str, Run]] = defaultdict(dict)
     jobs_of: defaultdict[int, dict[JobKind, Job]] = defaultdict(dict)
     with catalog.read() as connection:

@@ -1,4 +1,4 @@
-"""Delivery to the real search server, through a proxy that makes it misbehave."""
+"""Flushes to the real search server, through a proxy that makes it misbehave."""
 
 import json
 import threading
@@ -27,11 +27,11 @@ URLS = [f"https://example.com/docs/{n}" for n in range(3)]
 def store(catalog, root, urls, text="text"):
     site = registry.save(catalog, registry.resolve(catalog, root))
     contents = {url: pack(Page(url=url, blocks=(Block(text),)), (), Template(), "") for url in urls}
-    seen = [
+    results = [
         FetchResult(url=u, verdict=INDEXED, at=1, parse_data=ParseData(), content=c)
         for u, c in contents.items()
     ]
-    PageWriter(catalog, site).record(seen)
+    PageWriter(catalog, site).record(results)
     return site
 
 
@@ -40,14 +40,17 @@ def indexed(catalog):
         return {document.url: document.body for document in index.documents()}
 
 
-def left(catalog):
+def pending_count(catalog):
     with catalog.read() as connection:
         return pending.count(connection, "default")
 
 
 @pytest.fixture
 def proxy(catalog, search_server):
-    """`faults` holds one function for each coming bulk request, which may spoil its items."""
+    """Give `faults` and `sent`, which lists the URLs of each bulk request.
+
+    Each function that a test adds to `faults` replaces the answer to one bulk request.
+    """
     faults, sent = [], []
 
     class Handler(BaseHTTPRequestHandler):
@@ -104,7 +107,7 @@ def test_an_overloaded_server_is_asked_again_for_only_what_it_refused(catalog, p
     faults += [lambda urls: (429, b"{}"), refusing(URLS[1], 429)]
     store(catalog, "example.com", URLS)
     assert flush(catalog, "default", patience=30).written == 3
-    assert sent == [URLS, URLS, [URLS[1]]] and left(catalog) == 0
+    assert sent == [URLS, URLS, [URLS[1]]] and pending_count(catalog) == 0
 
 
 def test_a_rejected_document_stays_pending_alone_and_is_named(catalog, proxy):
@@ -112,12 +115,12 @@ def test_a_rejected_document_stays_pending_alone_and_is_named(catalog, proxy):
     faults.append(refusing(URLS[1], 400))
     store(catalog, "example.com", URLS)
     problem = flush(catalog, "default", patience=30).problem
-    assert URLS[1] in problem and "no room" in problem and left(catalog) == len(sent) == 1
+    assert URLS[1] in problem and "no room" in problem and pending_count(catalog) == len(sent) == 1
     flush(catalog, "default")
-    assert sent[1:] == [[URLS[1]]] and left(catalog) == 0
+    assert sent[1:] == [[URLS[1]]] and pending_count(catalog) == 0
 
 
-def test_a_change_made_during_its_delivery_is_not_lost(catalog, proxy):
+def test_a_change_made_during_a_flush_is_not_lost(catalog, proxy):
     faults, _ = proxy
     faults.append(
         lambda urls: store(catalog, "example.com", URLS[:1], "newer") and refusing("", 0)(urls)

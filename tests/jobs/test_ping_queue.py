@@ -1,3 +1,5 @@
+"""The ping queue: which pings are accepted, and when their pages are fetched."""
+
 import time
 
 import pytest
@@ -20,13 +22,13 @@ from tests.support.freshness import add_site, pinged
 URL, NOW, DAY = "https://example.com", 1_800_000_000.0, 86400
 
 
-def known(path, **fields):
+def indexed_page(path, **fields):
     url = URL + path
     return PageRecord(id=page_id(url), url=url, reason=Reason.INDEXED, eligible=True, **fields)
 
 
 def fetches(views):
-    """When a known page is fetched, given (seconds, signature) for each view."""
+    """Return when an indexed page is fetched, given the time and signature of each view."""
     row, times = PingedPage(site_id=1, url=URL, signature="same", fetched_at=NOW), []
     for seconds, signature in views:
         now = NOW + seconds
@@ -37,7 +39,9 @@ def fetches(views):
                 row, fetched_at=row.due_at, due_at=None, views=0, backoff_level=backoff_level
             )
         row = replace(row, views=row.views + 1)
-        due_at = row.due_at or fetch_at(row, known("/"), Ping(url=URL, signature=signature), now)
+        due_at = row.due_at or fetch_at(
+            row, indexed_page("/"), Ping(url=URL, signature=signature), now
+        )
         row = replace(row, due_at=due_at, signature=signature)
     return times
 
@@ -48,12 +52,12 @@ def test_a_changed_signature_brings_a_fetch_at_once():
 
 def test_a_ping_without_a_signature_is_put_off_and_never_dropped():
     assert fetches([(1, ""), (2, ""), (3, ""), (500, "")]) == [8]
-    in_hand, hint = (
+    being_fetched, ping = (
         PingedPage(site_id=1, url=URL, fetched_at=NOW, job="job", views=1),
         Ping(url=URL),
     )
-    assert fetch_at(in_hand, known("/", checked_at=NOW - DAY), hint, NOW + 1) is None
-    assert fetch_at(in_hand, known("/", checked_at=NOW + 1), hint, NOW + 2) == NOW + 9
+    assert fetch_at(being_fetched, indexed_page("/", checked_at=NOW - DAY), ping, NOW + 1) is None
+    assert fetch_at(being_fetched, indexed_page("/", checked_at=NOW + 1), ping, NOW + 2) == NOW + 9
     assert len(fetches((at, "") for at in range(1, 7200))) <= 25
 
 
@@ -70,14 +74,16 @@ def test_a_page_that_differs_for_every_visitor_costs_a_bounded_number_of_fetches
 
 
 def record(catalog, site, *given, may_add=True):
-    hinted = [Ping(url=URL + one) if isinstance(one, str) else one for one in given]
-    return PingQueue(catalog, site).record(hinted, lambda _: may_add, NOW)
+    batch = [Ping(url=URL + one) if isinstance(one, str) else one for one in given]
+    return PingQueue(catalog, site).record(batch, lambda _: may_add, NOW)
 
 
-def test_a_query_is_kept_only_if_the_address_is_known_or_the_parameter_listed(catalog):
+def test_a_query_is_kept_only_if_the_url_has_a_record_or_the_parameter_is_listed(catalog):
     site = add_site(catalog, URL, ping_parameters="p")
     with catalog.write() as connection:
-        pages.save(connection, site.id, [known("/list?page=2"), known("/list?page=3")])
+        pages.save(
+            connection, site.id, [indexed_page("/list?page=2"), indexed_page("/list?page=3")]
+        )
     by_hash = Ping(url=f"{URL}/list", trimmed=True, full_id=page_id(f"{URL}/list?page=3"))
     insecure = Ping(url="http://example.com/plain")
     record(
@@ -106,19 +112,19 @@ def test_the_queue_is_bounded_and_keeps_room_for_new_pages(catalog, monkeypatch)
     site = add_site(catalog, URL)
     old = [f"/old{number}" for number in range(20)]
     with catalog.write() as connection:
-        pages.save(connection, site.id, map(known, old))
+        pages.save(connection, site.id, map(indexed_page, old))
     assert record(catalog, site, *old) == [None] * 20
     assert record(catalog, site, "/unwelcome", may_add=False) == [BUSY]
     assert record(catalog, site, *(f"/new{n}" for n in range(7))) == [None] * 5 + [BUSY] * 2
     request_pages(catalog, site, [f"{URL}/told"], pings.INDEXNOW)
     with catalog.write() as connection:
-        urls, rest = page_batches.take_pinged(connection, site, "job", max(NOW, time.time()))
+        urls, pause = page_batches.take_pinged(connection, site, "job", max(NOW, time.time()))
     assert [url.split("/")[3][:3] for url in urls] == ["new"] * 5 + ["old"] * 3 + ["tol"]
-    assert rest == 2
+    assert pause == 2
 
 
-def test_only_the_latest_pages_are_remembered(catalog, monkeypatch):
-    monkeypatch.setattr(pings, "REMEMBERED", 3)
+def test_the_history_keeps_only_the_latest_pages(catalog, monkeypatch):
+    monkeypatch.setattr(pings, "MAX_HISTORY", 3)
     site = add_site(catalog, URL, deny="/")
     for number in range(6):
         PingQueue(catalog, site).record([Ping(url=f"{URL}/{number}")], lambda _: True, NOW + number)
@@ -128,18 +134,18 @@ def test_only_the_latest_pages_are_remembered(catalog, monkeypatch):
 
 
 def test_pages_go_back_to_the_queue_when_their_job_is_lost(catalog, monkeypatch):
-    monkeypatch.setattr(ping_queue, "MAX_NAMED", 2)
+    monkeypatch.setattr(ping_queue, "MAX_REQUESTED", 2)
     site = add_site(catalog, URL)
     request_pages(catalog, site, [f"{URL}/a?kept=1", f"{URL}/b"])
     with pytest.raises(QueueFull):
         request_pages(catalog, site, [f"{URL}/c"])
     with catalog.write() as connection:
-        # The older a ping is, the longer it rests.
+        # The older a ping is, the longer its page waits for another try.
         for now, pause in [(time.time(), 0), (time.time() + DAY, 3600)]:
             page_batches.take_pinged(connection, site, "job", now)
-            assert not page_batches.conclude_pinged(connection, site.id, "job", None, now)
-            assert pings.sites_waiting(connection, now + pause - 1) == []
-            assert pings.sites_waiting(connection, now + pause) == [site.id]
+            assert not page_batches.finish_pinged(connection, site.id, "job", None, now)
+            assert pings.sites_with_due_pages(connection, now + pause - 1) == []
+            assert pings.sites_with_due_pages(connection, now + pause) == [site.id]
     assert {path: row.status for path, row in pinged(catalog, site).items()} == {
         "/a?kept=1": "queued",
         "/b": "queued",
