@@ -39,7 +39,7 @@ def demo(
 
 def _show(folder: Path, port: int, serve: bool) -> None:
     from sitesearch.web.demo.site import demo_site
-    from sitesearch.web.server import address_of, listen
+    from sitesearch.web.server.http_server import address_of, listen
     from sitesearch.web.widget.embed import embed_code, search_page_url
 
     with listen(HOST, port) as reserved:

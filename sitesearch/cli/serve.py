@@ -42,7 +42,7 @@ def serve(
     from sitesearch.config.environment import load_environment
     from sitesearch.config.logs import announce, log_as_json
     from sitesearch.model.site import DEFAULT_COLLECTION
-    from sitesearch.web.server import address_of, listen, prepare
+    from sitesearch.web.server.http_server import address_of, listen, prepare
     from sitesearch.web.service import Service
     from sitesearch.web.widget.embed import search_page_url
 

@@ -7,12 +7,15 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI
 
-from sitesearch.web import directory, events, health, indexnow, metrics, pings, scheduler
-from sitesearch.web.answers import FAILURES, answer_failure
-from sitesearch.web.api import search
+from sitesearch.web.api import search, web_bot_auth
+from sitesearch.web.background import events, scheduler
 from sitesearch.web.console import routes as console
-from sitesearch.web.cors import Cors
-from sitesearch.web.limits import BodyLimit
+from sitesearch.web.monitoring import health, metrics
+from sitesearch.web.pings import indexnow
+from sitesearch.web.pings import routes as pings
+from sitesearch.web.responses import FAILURES, answer_failure
+from sitesearch.web.server.cors import Cors
+from sitesearch.web.server.rate_limit import BodyLimit
 from sitesearch.web.service import Service, write_analytics
 from sitesearch.web.swiftype import routes as swiftype
 from sitesearch.web.widget import routes as widget
@@ -31,7 +34,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     indexnow.router,
     health.router,
     metrics.router,
-    directory.router,
+    web_bot_auth.router,
     console.router,
 )
 TASKS: tuple[Task, ...] = (

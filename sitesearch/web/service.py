@@ -14,9 +14,9 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.index import open_index
 from sitesearch.model.collection import Collection
 from sitesearch.search.searcher import Searcher
-from sitesearch.web.analytics import Recorder
-from sitesearch.web.freshness import Freshness
-from sitesearch.web.limits import LOCAL, RateLimiter, client_of
+from sitesearch.web.api.analytics import Recorder
+from sitesearch.web.pings.receiver import Freshness
+from sitesearch.web.server.rate_limit import LOCAL, RateLimiter, client_of
 
 T = TypeVar("T")
 

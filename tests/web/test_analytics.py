@@ -6,7 +6,7 @@ from sitesearch.catalog.monitoring import analytics
 from sitesearch.catalog.monitoring.analytics import DayCount, PageCount, QueryCount
 from sitesearch.catalog.sites import collections
 from sitesearch.model.errors import CatalogError
-from sitesearch.web import analytics as recording
+from sitesearch.web.api import analytics as recording
 
 FIRST = date(1970, 1, 1)
 DAY = 86400

@@ -9,7 +9,7 @@ from sitesearch.catalog.monitoring import analytics
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.explain import remedies
 from sitesearch.model.verdict import Reason
-from sitesearch.web.console.wording import without_commands
+from sitesearch.web.console.messages import without_commands
 from tests.support.console import Owner, attribute, text_of
 from tests.support.pages import Reply, document, page, prose, text
 from tests.support.serving import serving, shop

@@ -9,7 +9,7 @@ from fastapi.routing import iter_route_contexts
 
 from sitesearch.catalog.access import installation, logins
 from sitesearch.web.app import create_app
-from sitesearch.web.console.desk import COOKIE
+from sitesearch.web.console.context import COOKIE
 from tests.support.console import Owner, attribute, text_of
 from tests.support.serving import serving
 

@@ -6,7 +6,7 @@ import pytest
 
 from sitesearch.catalog.urls import pages
 from sitesearch.model.document import page_id
-from sitesearch.web.snippet import snippet_html
+from sitesearch.web.pings.snippet import snippet_html
 from tests.support.freshness import pinged, serving_sites
 from tests.support.pages import Reply, page, redirect, text
 from tests.support.site import wait_until

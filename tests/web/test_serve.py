@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from sitesearch.catalog.monitoring import analytics
-from sitesearch.web.limits import RateLimiter
+from sitesearch.web.server.rate_limit import RateLimiter
 from tests.support.pages import Reply, page
 from tests.support.product import BIN
 from tests.support.serving import serving, shop

@@ -8,9 +8,9 @@ from starlette.datastructures import QueryParams
 
 from sitesearch.model.query import MAX_LIMIT, BadRequest, CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.search.parameters import parse_request
-from sitesearch.web.answers import Json
-from sitesearch.web.api.description import DirectRoute, described, parameter
+from sitesearch.web.api.openapi import DirectRoute, described, parameter
 from sitesearch.web.api.visitor import Visitor
+from sitesearch.web.responses import Json
 from sitesearch.web.service import service_of
 
 router = APIRouter(prefix="/api/v1", tags=["Search"], route_class=DirectRoute)

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Selection, Term
 from sitesearch.model.query import BadRequest, CloudAnswer, SearchAnswer, SearchRequest
-from sitesearch.web.limits import client_of
+from sitesearch.web.server.rate_limit import client_of
 from sitesearch.web.service import service_of
 
 _PAGE_ID = re.compile("[0-9a-f]{40}")

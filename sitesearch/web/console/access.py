@@ -11,8 +11,8 @@ from starlette.exceptions import HTTPException
 
 from sitesearch.catalog.access import logins
 from sitesearch.model.errors import SitesearchError
-from sitesearch.web.answers import FAILURES, explain
-from sitesearch.web.console.desk import PREFIX, Desk, same
+from sitesearch.web.console.context import PREFIX, Desk, same
+from sitesearch.web.responses import FAILURES, explain
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -50,7 +50,7 @@ class OpenRoute(APIRoute):
                 # An owner may read what a visitor may not, such as which server is away.
                 if admitted and isinstance(self, OwnerRoute) and isinstance(error, SitesearchError):
                     message = str(error)
-                response = await run_in_threadpool(desk.show, "failure", status, message=message)
+                response = await run_in_threadpool(desk.show, "error", status, message=message)
                 response.headers.update(headers or {})
             for name, value in HEADERS.items():
                 response.headers.setdefault(name, value)

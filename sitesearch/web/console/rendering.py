@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from sitesearch.model import address
 from sitesearch.model.run import message_of
-from sitesearch.web.console import wording
+from sitesearch.web.console import messages
 
 ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
@@ -42,7 +42,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"asset": _asset, "REASONS": wording.REASONS}
+    templates.globals |= {"asset": _asset, "REASONS": messages.REASONS}
     templates.filters |= {
         "number": "{:,}".format,
         "counted": counted,
@@ -52,7 +52,7 @@ def _templates() -> jinja2.Environment:
         "bare": _bare,
         "path": lambda url: _readable(address.split(url)[1]),
         "link": _link,
-        "advice": wording.without_commands,
+        "advice": messages.without_commands,
         "message": message_of,
     }
     return templates

@@ -3,20 +3,20 @@
 from fastapi import APIRouter, Response
 from starlette.exceptions import HTTPException
 
-from sitesearch.web.console import (
+from sitesearch.web.console.access import owner_router
+from sitesearch.web.console.screens import (
     analytics,
     collections,
     crawls,
     diagnose,
     embedding,
-    entrance,
     keys,
+    login,
     pages,
     rules,
     settings,
     tuning,
 )
-from sitesearch.web.console.access import owner_router
 
 _elsewhere = owner_router()
 
@@ -28,7 +28,7 @@ async def not_found() -> Response:
 
 router = APIRouter(include_in_schema=False)
 for _part in (
-    *(entrance, collections, keys, tuning, analytics, embedding),
+    *(login, collections, keys, tuning, analytics, embedding),
     *(crawls, pages, diagnose, rules, settings),
 ):
     router.include_router(_part.router)

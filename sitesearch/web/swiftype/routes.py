@@ -6,9 +6,9 @@ import re
 from fastapi import APIRouter, Request, Response
 
 from sitesearch.model.query import BadRequest
-from sitesearch.web.answers import Json
-from sitesearch.web.api.description import DirectRoute, described, parameter
+from sitesearch.web.api.openapi import DirectRoute, described, parameter
 from sitesearch.web.api.visitor import Visitor
+from sitesearch.web.responses import Json
 from sitesearch.web.service import service_of
 from sitesearch.web.swiftype.options import PER_PAGE, Options
 from sitesearch.web.swiftype.records import reshape

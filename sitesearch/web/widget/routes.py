@@ -12,7 +12,7 @@ from string import Template
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
-from sitesearch.web.answers import FAILURES, explain
+from sitesearch.web.responses import FAILURES, explain
 from sitesearch.web.service import service_of
 
 router = APIRouter(include_in_schema=False)
@@ -22,7 +22,7 @@ _PARTS = (
     "strings",
     "elements",
     "client",
-    "address",
+    "url_state",
     "theme",
     "hits",
     "suggestions",

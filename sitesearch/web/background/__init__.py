@@ -1,0 +1,1 @@
+"""The tasks that run beside the routes for as long as the service does."""

@@ -1,0 +1,1 @@
+"""The console's request handlers. Those that change something call `sitesearch.admin`."""

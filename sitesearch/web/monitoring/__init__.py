@@ -1,0 +1,1 @@
+"""The health check and the Prometheus metrics."""

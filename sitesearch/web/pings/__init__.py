@@ -1,0 +1,1 @@
+"""Instant indexing: pings from visitors' browsers, and IndexNow submissions from sites."""
