@@ -1,1 +1,1 @@
-"""Arguments in, text out."""
+"""The command line: each command parses its arguments, calls the product and prints the result."""

@@ -31,7 +31,7 @@ MODULES: tuple[str, ...] = (
 )
 
 
-def build() -> typer.Typer:
+def create_app() -> typer.Typer:
     app = typer.Typer(
         help="Self-hosted search for any website. Start with: sitesearch crawl example.com",
         no_args_is_help=True,
@@ -46,9 +46,10 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    """Run the command. A SitesearchError is printed with no traceback, and gives exit status 1."""
     gc.set_threshold(50_000)  # collecting while libraries are imported only slows the start
     try:
-        build()(prog_name="sitesearch")
+        create_app()(prog_name="sitesearch")
     except SitesearchError as error:
         import logging
 

@@ -12,11 +12,11 @@ from sitesearch.cli.output import say
 from sitesearch.model.errors import EngineRefused, EngineUnavailable, SitesearchError
 
 commands = typer.Typer()
-group = typer.Typer(no_args_is_help=True)
-commands.add_typer(group, name="catalog", help="Back up, restore or move the catalog.")
+catalog_commands = typer.Typer(no_args_is_help=True)
+commands.add_typer(catalog_commands, name="catalog", help="Back up, restore or move the catalog.")
 
 
-@group.command()
+@catalog_commands.command()
 def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
     """Save the whole catalog in one file, while crawls go on."""
     from sitesearch.catalog.db.backups import back_up
@@ -24,10 +24,10 @@ def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> 
 
     rows = back_up(load_environment(), file)
     say(f"Saved {rows:,} rows in {file}. It holds the keys and every page's text: keep it private.")
-    say(f"Keep the secret too, which it does not hold. That is {_secret_place()}.")
+    say(f"Keep the secret too, which it does not hold. That is {_secret_location()}.")
 
 
-@group.command()
+@catalog_commands.command()
 def restore(
     file: Annotated[Path, typer.Argument(help="A backup of either database.")],
     replace: Annotated[
@@ -43,13 +43,13 @@ def restore(
     if not restored.same_secret:
         say(
             "The backup was made under another secret, so each site's User-Agent token differs "
-            f"now. For the old tokens, put the old secret in {_secret_place()}, "
+            f"now. For the old tokens, put the old secret in {_secret_location()}, "
             "and run: sitesearch catalog adopt"
         )
-    _rebuild(restored.dropped)
+    _rebuild_indexes(restored.dropped)
 
 
-@group.command()
+@catalog_commands.command()
 def copy() -> None:
     """Copy the SQLite catalog to the empty database that SITESEARCH_DATABASE_URL names."""
     from sitesearch.catalog.db.backups import copy_to_postgres
@@ -58,10 +58,10 @@ def copy() -> None:
     rows = copy_to_postgres(load_environment())
     say(f"Copied and verified {rows:,} rows. The SQLite file is no longer used.")
     say("Start the service again with SITESEARCH_DATABASE_URL set.")
-    say(f"Any other machine needs this one's secret as SITESEARCH_SECRET: {_secret_place()}.")
+    say(f"Any other machine needs this one's secret as SITESEARCH_SECRET: {_secret_location()}.")
 
 
-@group.command()
+@catalog_commands.command()
 def adopt() -> None:
     """Make this machine's secret and index the ones that every machine must use."""
     from sitesearch.catalog.access import installation, nodes
@@ -69,19 +69,20 @@ def adopt() -> None:
     from sitesearch.config.environment import load_environment
 
     environment = load_environment()
-    ours = nodes.terms(environment)
+    local = nodes.terms(environment)
     with closing(open_catalog(environment, check_node=False)) as catalog:
-        changed = {n for n in ours if installation.get(catalog, n) not in (None, ours[n])}
+        changed = {n for n in local if installation.get(catalog, n) not in (None, local[n])}
         with catalog.write() as connection:
-            nodes.set_terms(connection, ours)
+            nodes.set_terms(connection, local)
     say("The catalog goes by this machine's secret and index.")
     if nodes.SECRET in changed:
         say("Each site's User-Agent token has changed with the secret. See: sitesearch user-agent")
     if nodes.INDEX in changed:
-        _rebuild()
+        _rebuild_indexes()
 
 
-def _rebuild(dropped: Iterable[str] = ()) -> None:
+def _rebuild_indexes(dropped: Iterable[str] = ()) -> None:
+    """Rebuild every collection's index, and empty those of the `dropped` collections."""
     from sitesearch.catalog.sites import collections
     from sitesearch.indexing.flushing import rebuild
 
@@ -98,7 +99,7 @@ def _rebuild(dropped: Iterable[str] = ()) -> None:
             ) from error
 
 
-def _secret_place() -> str:
+def _secret_location() -> str:
     from sitesearch.config.environment import load_environment
     from sitesearch.config.secret import secret_file
 

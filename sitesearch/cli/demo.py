@@ -15,8 +15,13 @@ from sitesearch.cli.serve import HOST
 commands = typer.Typer()
 
 QUERY = "prunning roses"
-# The demo must not touch the installation that these may name.
-_UNSET = ("ELASTICSEARCH_URL", "ELASTICSEARCH_CLOUD_ID", "SITESEARCH_DATABASE_URL", "SCRAPYD_URL")
+# The demo must not touch the installation that these variables may name.
+_CLEARED_VARIABLES = (
+    "ELASTICSEARCH_URL",
+    "ELASTICSEARCH_CLOUD_ID",
+    "SITESEARCH_DATABASE_URL",
+    "SCRAPYD_URL",
+)
 
 
 @commands.command()
@@ -34,22 +39,22 @@ def demo(
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="sitesearch-demo-") as folder, suppress(KeyboardInterrupt):
-        _show(Path(folder), port, sys.stdin.isatty() if serve is None else serve)
+        _run_demo(Path(folder), port, sys.stdin.isatty() if serve is None else serve)
 
 
-def _show(folder: Path, port: int, serve: bool) -> None:
+def _run_demo(folder: Path, port: int, serve: bool) -> None:
     from sitesearch.web.demo.site import demo_site
-    from sitesearch.web.server.http_server import address_of, listen
+    from sitesearch.web.server.http_server import listen, local_url
     from sitesearch.web.widget.embed import embed_code, search_page_url
 
     with listen(HOST, port) as reserved:
-        service, port = address_of(reserved), reserved.getsockname()[1]
-    keys = json.loads(_run(folder, "keys", "--json", quietly=True))
+        service, port = local_url(reserved), reserved.getsockname()[1]
+    keys = json.loads(_run_command(folder, "keys", "--json", capture=True))
     with demo_site(embed_code(service, keys["search"])) as site:
         say(f"$ sitesearch crawl {site}")
-        _run(folder, "crawl", site)
+        _run_command(folder, "crawl", site)
         say(f"\n$ sitesearch search {QUERY}")
-        _run(folder, "search", "--limit", "3", QUERY)
+        _run_command(folder, "search", "--limit", "3", QUERY)
         if not serve:
             say("\nTo try the search box in a browser, run: sitesearch demo --serve")
             return
@@ -57,10 +62,11 @@ def _show(folder: Path, port: int, serve: bool) -> None:
             f"\nOpen {site} and press Ctrl-K, or open\n{search_page_url(service, keys['search'])}\n"
             f"The demo's console takes the key {keys['admin']}\n"
         )
-        _run(folder, "serve", "--port", str(port))
+        _run_command(folder, "serve", "--port", str(port))
 
 
-def _run(folder: Path, *arguments: str, quietly: bool = False) -> bytes:
+def _run_command(folder: Path, *arguments: str, capture: bool = False) -> bytes:
+    """Run a `sitesearch` command on the scratch installation in `folder`."""
     import subprocess
 
     from sitesearch.config.environment import child_environment
@@ -73,15 +79,15 @@ def _run(folder: Path, *arguments: str, quietly: bool = False) -> bytes:
             SITESEARCH_DATA_DIR=str(folder),
             SITESEARCH_CONFIG=str(config),
             no_proxy=HOST,
-            **dict.fromkeys(_UNSET, ""),
+            **dict.fromkeys(_CLEARED_VARIABLES, ""),
         ),
-        stdout=subprocess.PIPE if quietly else None,
+        stdout=subprocess.PIPE if capture else None,
     ) as process:
         try:
             output = process.communicate()[0]
         finally:
             process.terminate()
-            process.wait()  # it must be done with the folder before that is removed
+            process.wait()  # the process must be done with the folder before the folder is removed
     if process.returncode:
         raise typer.Exit(1)
     return output

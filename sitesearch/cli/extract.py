@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_TYPES = {
+_CONTENT_TYPES = {
     ".html": "text/html",
     ".htm": "text/html",
     ".xhtml": "application/xhtml+xml",
 }
-_SHOWN = (
+_SHOWN_FIELDS = (
     "title", "description", "keywords", "language", "image", "published_at", "modified_at",
 )  # fmt: skip
 
@@ -42,22 +42,22 @@ def extract(
 
     site = with_settings(Site(url="http://localhost/"), read_arguments(settings or ()))
     check_selectors(site)
-    # Reading a page makes thousands of objects and no cycles.
+    # Parsing a page makes thousands of objects and no cycles, so collecting often is wasted time.
     gc.set_threshold(50_000)
     failed = False
     for path in map(Path, files):
-        record = _record(path, site)
+        record = _extract_record(path, site)
         if "error" in record:
             failed = True
             say(f"{record['file']} cannot be read: {record['error']}", aside=True)
         if as_json:
             print_json(record)
         elif "error" not in record:
-            say(_described(record))
+            say(_format_record(record))
     raise typer.Exit(int(failed))
 
 
-def _record(path: Path, site: "Site") -> dict[str, Any]:
+def _extract_record(path: Path, site: "Site") -> dict[str, Any]:
     from urllib.parse import quote, urljoin
 
     import msgspec
@@ -68,23 +68,24 @@ def _record(path: Path, site: "Site") -> dict[str, Any]:
 
     name = printable(str(path))
     try:
-        page = _read(path, urljoin(site.url, quote(printable(path.name))), site)
+        page = _parse_file(path, urljoin(site.url, quote(printable(path.name))), site)
     except (OSError, Unreadable) as error:
         return {"file": name, "body": "", "error": getattr(error, "strerror", None) or str(error)}
     document = msgspec.to_builtins(compose(page, Template(), site=site.url, crawled_at=""))
     return {"file": name, **document, "needs_javascript": page.shell, "problems": page.problems}
 
 
-def _read(path: Path, url: str, site: "Site") -> "Page":
+def _parse_file(path: Path, url: str, site: "Site") -> "Page":
     from sitesearch.extract.html import read_html
     from sitesearch.extract.reader import read
     from sitesearch.extract.sniff import ContentKind, kind_of
 
-    most = max(site.max_file_size, site.max_page_size)
+    max_size = max(site.max_file_size, site.max_page_size)
     with path.open("rb") as file:
-        # `read` first sets aside as much memory as it is asked for. A pipe has no size.
-        body = file.read(min(path.stat().st_size or most, most) + 1)
-    content_type = _TYPES.get(path.suffix.lower(), "")
+        # `read` first allocates as much memory as it is asked for, so ask for the file's size. A
+        # pipe reports a size of 0.
+        body = file.read(min(path.stat().st_size or max_size, max_size) + 1)
+    content_type = _CONTENT_TYPES.get(path.suffix.lower(), "")
     kind = kind_of(body, url, content_type)
     limit = "max_page_size" if kind is ContentKind.HTML else "max_file_size"
     if len(body) > (size := getattr(site, limit)):
@@ -94,8 +95,8 @@ def _read(path: Path, url: str, site: "Site") -> "Page":
     return read(body, url, content_type, site, kind)
 
 
-def _described(record: dict[str, Any]) -> str:
-    values = [(name, record[name]) for name in _SHOWN if record[name]]
+def _format_record(record: dict[str, Any]) -> str:
+    values = [(name, record[name]) for name in _SHOWN_FIELDS if record[name]]
     values += [(f"fields.{name}", value) for name, value in record["fields"].items()]
     values += [("problem", problem) for problem in record["problems"]]
     if record["needs_javascript"]:

@@ -11,7 +11,7 @@ from sitesearch.model.errors import ConfigError, SitesearchError, Unreadable
 
 commands = typer.Typer()
 
-MAX_IMPORT = 500 * 1024 * 1024
+MAX_IMPORT_BYTES = 500 * 1024 * 1024
 
 
 @commands.command("import")
@@ -28,13 +28,13 @@ def import_file(
     from sitesearch.extract.imports import read_rows
     from sitesearch.indexing.importing import Importer
 
-    def complain(line: int, problem: str) -> None:
+    def report_bad_row(line: int, problem: str) -> None:
         say(f"{file} line {line}: {problem}", aside=True)
 
-    body = _contents(file)
+    body = _read_file(file)
     rows = read_rows(body, file.name, base_url=site and web_address(site), date_order=date_order)
     with opened_catalog() as catalog:
-        importer = Importer(catalog, collection, complain)
+        importer = Importer(catalog, collection, report_bad_row)
         try:
             importer.load(rows)
         except Unreadable as error:
@@ -53,8 +53,12 @@ def rebuild(
     from sitesearch.indexing import flushing
 
     with opened_catalog() as catalog:
-        filled = {site.settings.collection for site in registry.all_sites(catalog)}
-        chosen = filled & {collections.require(catalog, collection).name} if collection else filled
+        with_sites = {site.settings.collection for site in registry.all_sites(catalog)}
+        chosen = (
+            with_sites & {collections.require(catalog, collection).name}
+            if collection
+            else with_sites
+        )
         # With the wrong data folder, a rebuild would swap an empty index in for a good one.
         if not chosen:
             raise ConfigError(
@@ -67,9 +71,9 @@ def rebuild(
             say(f"Rebuilt the collection {name} with {written:,} documents.")
 
 
-def _contents(file: Path) -> bytes:
+def _read_file(file: Path) -> bytes:
     try:
-        if file.stat().st_size > MAX_IMPORT:
+        if file.stat().st_size > MAX_IMPORT_BYTES:
             raise ConfigError(f"{file} is over 500 MB. Split it, and import each part.")
         return file.read_bytes()
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Opening the installation that the environment names."""
+"""Opening the catalog of the installation that the environment variables name."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-SHOWN = 10
+MAX_FINDINGS_SHOWN = 10
 
 
 @commands.command()
@@ -35,33 +35,34 @@ def report(
     from msgspec.structs import replace
 
     from sitesearch.catalog.sites import registry
-    from sitesearch.explain import report as reports
+    from sitesearch.explain import report as reporting
 
     with opened_catalog() as catalog:
         chosen = [registry.named(catalog, url)] if url else registry.all_sites(catalog)
-        made = [
-            reports.make_report(catalog, s)
+        reports = [
+            reporting.make_report(catalog, s)
             for s in chosen
             if collection in ("", s.settings.collection)
         ]
-    if not made:
+    if not reports:
         raise ConfigError("There is no site to report on. Add one: sitesearch crawl example.com")
     if reason:
-        made = [
-            replace(r, runs=[], findings=[], pages={reason: r.pages.get(reason, [])}) for r in made
+        reports = [
+            replace(r, runs=[], findings=[], pages={reason: r.pages.get(reason, [])})
+            for r in reports
         ]
     if as_json:
-        print_json({"sites": made})
+        print_json({"sites": reports})
     elif as_csv:
-        sys.stdout.buffer.write(reports.as_csv(made).encode())
+        sys.stdout.buffer.write(reporting.as_csv(reports).encode())
     elif reason:
-        for page in (page for each in made for page in each.pages[reason]):
+        for page in (page for each in reports for page in each.pages[reason]):
             say(f"{page.url}  {page.evidence}".rstrip())
     else:
-        say("\n\n".join("\n".join(_lines(each)) for each in made))
+        say("\n\n".join("\n".join(_report_lines(each)) for each in reports))
 
 
-def _lines(report: "Report") -> Iterator[str]:
+def _report_lines(report: "Report") -> Iterator[str]:
     from sitesearch.explain.report import describe_run
 
     yield f"{report.site} (collection {report.collection})"
@@ -75,18 +76,18 @@ def _lines(report: "Report") -> Iterator[str]:
         yield f"  {run.started_at}  {run.spider:7}  {run.status:11}  {describe_run(run)}"
         if run.message and run is report.runs[0]:
             yield from (f"    {line}" for line in run.message.split("\n"))
-    yield from _findings(report)
+    yield from _finding_lines(report)
     yield "\nList pages with --reason REASON, and all of the findings with --csv or --json."
 
 
-def _findings(report: "Report") -> Iterator[str]:
+def _finding_lines(report: "Report") -> Iterator[str]:
     from sitesearch.explain.findings import HEADINGS
 
     for kind, group in groupby(report.findings, lambda finding: finding.kind):
-        found = list(group)
-        yield f"\n{HEADINGS[kind]} ({len(found):,})"
-        for finding in found[:SHOWN]:
+        findings = list(group)
+        yield f"\n{HEADINGS[kind]} ({len(findings):,})"
+        for finding in findings[:MAX_FINDINGS_SHOWN]:
             yield f"  {finding.url}\n    {finding.detail}"
             yield from (f"    from {source}" for source in finding.sources[:3])
-        if len(found) > SHOWN:
-            yield f"  and {len(found) - SHOWN:,} more"
+        if len(findings) > MAX_FINDINGS_SHOWN:
+            yield f"  and {len(findings) - MAX_FINDINGS_SHOWN:,} more"

@@ -50,26 +50,26 @@ def search(
         facets=facets or (),
         sort=sort,
     )
-    with _opened(collection) as (index, tuning):
+    with _opened_index(collection) as (index, tuning):
         answer = Searcher(index).search(request, tuning)
         if not answer.total and not index.count():
             typer.echo("The index is empty. Fill it with: sitesearch crawl URL", err=True)
     if as_json:
         print_json(answer)
     else:
-        typer.echo("\n".join(_lines(answer)))
+        typer.echo("\n".join(_answer_lines(answer)))
 
 
 @commands.command()
 def export(collection: CollectionOption = "default") -> None:
     """Print every document in the index, as JSON Lines."""
-    with _opened(collection) as (index, _):
+    with _opened_index(collection) as (index, _):
         for document in index.documents():
             print_json(document)
 
 
 @contextmanager
-def _opened(collection: str) -> Iterator[tuple["Index", "Tuning"]]:
+def _opened_index(collection: str) -> Iterator[tuple["Index", "Tuning"]]:
     from sitesearch.catalog.sites import collections
     from sitesearch.index import open_index
 
@@ -79,7 +79,7 @@ def _opened(collection: str) -> Iterator[tuple["Index", "Tuning"]]:
         yield index, tuning
 
 
-def _lines(answer: "SearchAnswer") -> Iterator[str]:
+def _answer_lines(answer: "SearchAnswer") -> Iterator[str]:
     if answer.corrected:
         yield f"Showing results for: {printable(answer.corrected)}"
     if answer.partial:

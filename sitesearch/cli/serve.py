@@ -15,7 +15,9 @@ commands = typer.Typer()
 HOST, PORT = "127.0.0.1", 8000
 
 
-class Key(StrEnum):
+class KeyKind(StrEnum):
+    """The keys that `--rotate` can replace."""
+
     SEARCH = "search"
     ADMIN = "admin"
 
@@ -42,22 +44,23 @@ def serve(
     from sitesearch.config.environment import load_environment
     from sitesearch.config.logs import announce, log_as_json
     from sitesearch.model.site import DEFAULT_COLLECTION
-    from sitesearch.web.server.http_server import address_of, listen, prepare
+    from sitesearch.web.server.http_server import create_server, listen, local_url
     from sitesearch.web.service import Service
     from sitesearch.web.widget.embed import search_page_url
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     if load_environment().json_logs:
         log_as_json(logging.StreamHandler())
-    # The client logs a traceback for each failed request, and we say what an outage means.
+    # The Elasticsearch client logs a traceback for each failed request. The service logs one line
+    # for the outage instead.
     logging.getLogger("elastic_transport").setLevel(logging.ERROR)
     with listen(host, port) as listener, opened_catalog() as catalog:
         service = Service(catalog, rate_limit)
         key = collections.ensure(catalog, DEFAULT_COLLECTION).search_key
-        service.searcher(DEFAULT_COLLECTION)  # a wrong setting of the engine is refused here
-        server = prepare(service, trusted_proxies or ())
-        url = address_of(listener)
-        # Anything but a terminal is a log, which gets no key.
+        service.searcher(DEFAULT_COLLECTION)  # fails now if an engine setting is wrong
+        server = create_server(service, trusted_proxies or ())
+        url = local_url(listener)
+        # Output that is not a terminal is probably a log, which must not hold the key.
         page = search_page_url(url, key if sys.stderr.isatty() else "SEARCH_KEY")
         announce(
             f"Serving on {url} until Ctrl-C.\n"
@@ -71,7 +74,7 @@ def serve(
 @commands.command()
 def keys(
     rotate: Annotated[
-        Key | None, typer.Option(help="Replace this key. The old one stops working at once.")
+        KeyKind | None, typer.Option(help="Replace this key. The old one stops working at once.")
     ] = None,
     url: Annotated[
         str, typer.Option(help="Where visitors reach the service, for the embed code.")
@@ -80,6 +83,7 @@ def keys(
     as_json: JsonOption = False,
 ) -> None:
     """Print the search key, the admin key and the search box's embed code."""
+    from sitesearch.admin.keys import rotate_admin_key, rotate_search_key
     from sitesearch.catalog.access import installation
     from sitesearch.catalog.sites import collections
     from sitesearch.model.address import as_given
@@ -90,10 +94,10 @@ def keys(
         raise ConfigError(f"--url is {url!r}. Write it as https://search.example.com.")
     with opened_catalog() as catalog:
         collections.require(catalog, collection)
-        if rotate is Key.SEARCH:
-            collections.rotate_key(catalog, collection)
-        elif rotate is Key.ADMIN:
-            installation.rotate_admin_key(catalog)
+        if rotate is KeyKind.SEARCH:
+            rotate_search_key(catalog, collection)
+        elif rotate is KeyKind.ADMIN:
+            rotate_admin_key(catalog)
         search_key = collections.require(catalog, collection).search_key
         admin_key = installation.admin_key(catalog)
     if as_json:

@@ -1,4 +1,4 @@
-"""Looking after sites: listing and removing them, their User-Agent, and the guard's holds."""
+"""`sitesearch sites`, `user-agent`, `confirm` and `dismiss`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -6,7 +6,7 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import JsonOption
-from sitesearch.cli.output import print_json, say
+from sitesearch.cli.output import fail_on, print_json, say
 
 if TYPE_CHECKING:
     from sitesearch.catalog.db.database import Catalog
@@ -31,7 +31,7 @@ def list_sites(as_json: JsonOption = False) -> None:
     from sitesearch.catalog.sites import registry
 
     with opened_catalog() as catalog:
-        rows = [_describe(catalog, site) for site in registry.all_sites(catalog)]
+        rows = [_site_row(catalog, site) for site in registry.all_sites(catalog)]
     if as_json:
         print_json(rows)
         return
@@ -48,21 +48,11 @@ def list_sites(as_json: JsonOption = False) -> None:
 @site_commands.command()
 def remove(url: SiteArgument) -> None:
     """Forget a site, and take its pages out of the index."""
-    from sitesearch.catalog.sites import registry
-    from sitesearch.config.site import web_address
-    from sitesearch.indexing.flushing import flush_or_fail
-    from sitesearch.model.errors import ConfigError
-    from sitesearch.policy.scope import Scope
+    from sitesearch.admin.sites import find_whole_site, remove_site
 
     with opened_catalog() as catalog:
-        site = registry.named(catalog, url)
-        if Scope(web_address(url)).key != site.scope.key:
-            raise ConfigError(
-                f"{url} is only a part of {site.scope.root}. Remove the whole site by that "
-                "address, or leave this part out with a deny rule."
-            )
-        registry.remove(catalog, site)
-        flush_or_fail(catalog, site.settings.collection)
+        site = find_whole_site(catalog, url)
+        fail_on(remove_site(catalog, site).flush_problem)
     say(f"Removed {site.scope.root}.")
 
 
@@ -74,43 +64,37 @@ def user_agent(
     ] = False,
 ) -> None:
     """Print the signed User-Agent that the crawler sends to this site."""
-    from sitesearch.catalog.sites import registry
-    from sitesearch.config.site import web_address
-    from sitesearch.policy.user_agent import signed_user_agent
+    from sitesearch.admin import keys
 
-    url = web_address(url)
     with opened_catalog() as catalog:
-        if rotate:
-            registry.rotate_token(catalog, url)
-        say(signed_user_agent(registry.site_token(catalog, url)))
+        say(keys.rotate_user_agent(catalog, url) if rotate else keys.user_agent(catalog, url))
 
 
 @commands.command()
 def confirm(url: SiteArgument) -> None:
     """Carry out the removals that the guard holds for a site."""
+    from sitesearch.admin.holds import confirm_hold
     from sitesearch.catalog.sites import registry
-    from sitesearch.indexing import holds
-    from sitesearch.indexing.flushing import flush_or_fail
 
     with opened_catalog() as catalog:
-        site = registry.named(catalog, url)
-        count = holds.confirm(catalog, site)
-        flush_or_fail(catalog, site.settings.collection)
+        result = confirm_hold(catalog, registry.named(catalog, url))
+    fail_on(result.flush_problem)
+    count = result.count
     say(f"Carried out {count:,} held changes." if count else "The guard holds nothing there.")
 
 
 @commands.command()
 def dismiss(url: SiteArgument) -> None:
     """Drop the removals that the guard holds for a site."""
+    from sitesearch.admin.holds import dismiss_hold
     from sitesearch.catalog.sites import registry
-    from sitesearch.indexing import holds
 
     with opened_catalog() as catalog:
-        count = holds.dismiss(catalog, registry.named(catalog, url))
+        count = dismiss_hold(catalog, registry.named(catalog, url))
     say(f"Dropped {count:,} held changes." if count else "The guard holds nothing there.")
 
 
-def _describe(catalog: "Catalog", site: "StoredSite") -> dict[str, Any]:
+def _site_row(catalog: "Catalog", site: "StoredSite") -> dict[str, Any]:
     from sitesearch.catalog.scheduling import runs
     from sitesearch.catalog.urls import pages
     from sitesearch.catalog.urls.documents import timestamp

@@ -1,1 +1,1 @@
-"""The HTTP service: API, console and search box."""
+"""The HTTP service: the search API, pings, the console and the search box."""

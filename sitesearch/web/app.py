@@ -8,22 +8,22 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter, FastAPI
 
 from sitesearch.web.api import search, web_bot_auth
-from sitesearch.web.background import events, scheduler
+from sitesearch.web.background import analytics, events, flushing, scheduler
 from sitesearch.web.console import routes as console
 from sitesearch.web.monitoring import health, metrics
 from sitesearch.web.pings import indexnow
 from sitesearch.web.pings import routes as pings
-from sitesearch.web.responses import FAILURES, answer_failure
-from sitesearch.web.server.cors import Cors
-from sitesearch.web.server.rate_limit import BodyLimit
-from sitesearch.web.service import Service, write_analytics
+from sitesearch.web.responses import EXPECTED_ERRORS, error_response
+from sitesearch.web.server.body_limit import BodyLimitMiddleware
+from sitesearch.web.server.cors import CorsMiddleware
+from sitesearch.web.service import Service
 from sitesearch.web.swiftype import routes as swiftype
 from sitesearch.web.widget import routes as widget
 
 logger = logging.getLogger(__name__)
 
-# It runs until it is cancelled, and does any blocking work in a thread.
-Task = Callable[[Service], Awaitable[None]]
+# A background task runs until it is cancelled, and does any blocking work in a thread.
+BackgroundTask = Callable[[Service], Awaitable[None]]
 
 ROUTERS: tuple[APIRouter, ...] = (
     # one router a line, the busiest first
@@ -37,15 +37,15 @@ ROUTERS: tuple[APIRouter, ...] = (
     web_bot_auth.router,
     console.router,
 )
-TASKS: tuple[Task, ...] = (
+BACKGROUND_TASKS: tuple[BackgroundTask, ...] = (
     # one task a line
-    write_analytics,
-    events.keep_sending_events,
+    analytics.write_analytics,
+    events.send_pending_events,
     scheduler.run_jobs,
-    scheduler.redeliver,
+    flushing.flush_pending_changes,
 )
 BODY_LIMITS = {
-    # one path prefix a line, with its bytes; the first that matches decides
+    # one path prefix a line, with its limit in bytes; the first prefix that matches decides
     "/api/": 64 * 1024,
     "/indexnow": 8 * 1024 * 1024,
     "": 1024 * 1024,
@@ -54,6 +54,7 @@ _RESTART_SECONDS = 5
 
 
 def create_app(service: Service) -> FastAPI:
+    """Assemble the routers, the middleware and the background tasks around `service`."""
     app = FastAPI(
         title="sitesearch",
         summary="Self-hosted search for any website.",
@@ -62,23 +63,23 @@ def create_app(service: Service) -> FastAPI:
         # FastAPI's pages of documentation load their scripts from other people's servers.
         docs_url=None,
         redoc_url=None,
-        # Its traces would hold keys and queries.
+        # FastAPI's traces would hold keys and queries.
         telemetry={"tracing": False, "metrics": False, "logs": False},
-        exception_handlers=dict.fromkeys((*FAILURES, Exception), answer_failure),
+        exception_handlers=dict.fromkeys((*EXPECTED_ERRORS, Exception), error_response),
     )
     app.state.service = service
     for router in ROUTERS:
         app.include_router(router)
-    app.add_middleware(BodyLimit, limits=BODY_LIMITS)
-    app.add_middleware(Cors)
-    app.add_middleware(metrics.Timing)
+    app.add_middleware(BodyLimitMiddleware, limits=BODY_LIMITS)
+    app.add_middleware(CorsMiddleware)
+    app.add_middleware(metrics.RequestTimingMiddleware)
     return app
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     service: Service = app.state.service
-    running = [asyncio.create_task(_keep_running(task, service)) for task in TASKS]
+    running = [asyncio.create_task(_restart_on_failure(task, service)) for task in BACKGROUND_TASKS]
     try:
         yield
     finally:
@@ -88,7 +89,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         await asyncio.to_thread(service.close)
 
 
-async def _keep_running(task: Task, service: Service) -> None:
+async def _restart_on_failure(task: BackgroundTask, service: Service) -> None:
     while True:
         try:
             return await task(service)

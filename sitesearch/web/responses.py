@@ -1,4 +1,4 @@
-"""JSON answers, and the one that each kind of failure gets: {"error": what to do about it}."""
+"""JSON responses, and the status and message with which each kind of error is answered."""
 
 import logging
 from collections.abc import Mapping
@@ -15,28 +15,33 @@ from sitesearch.web.server.rate_limit import RateLimiter
 
 logger = logging.getLogger(__name__)
 
-FAILURES = (HTTPException, RequestValidationError, SitesearchError, ClientDisconnect)
-_logged_outages = RateLimiter(per_second=1 / 60, burst=1, keys=100)
+EXPECTED_ERRORS = (HTTPException, RequestValidationError, SitesearchError, ClientDisconnect)
+# Each outage's message is logged at most once a minute, however many requests meet it.
+_outage_log_limiter = RateLimiter(per_second=1 / 60, burst=1, max_keys=100)
 
 
+# The body of every error response. The OpenAPI description shows this class's name.
 class Failure(msgspec.Struct, frozen=True):
     error: str
 
 
-class Json(Response):
+class JsonResponse(Response):
+    """A response whose body msgspec encodes, so that it can be a Struct."""
+
     media_type = "application/json"
 
     def render(self, content: object) -> bytes:
         return msgspec.json.encode(content)
 
 
-async def answer_failure(request: Request, error: Exception) -> Response:
-    status, message, headers = explain(error)
-    return Json(Failure(message), status, headers)
+async def error_response(request: Request, error: Exception) -> Response:
+    """The application's exception handler. It answers with {"error": cause and remedy}."""
+    status, message, headers = describe_error(error)
+    return JsonResponse(Failure(message), status, headers)
 
 
-def explain(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
-    """The status, message and headers for a visitor, who is told no server's name or path."""
+def describe_error(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
+    """The status, message and headers for a visitor, who must learn no server's name or path."""
     match error:
         case HTTPException():
             return error.status_code, printable(error.detail), error.headers
@@ -46,10 +51,12 @@ def explain(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         case ClientDisconnect():
             return 400, "The request was cut short. Send it again.", None
         case CatalogError() | EngineUnavailable() | EngineRefused():
-            if not _logged_outages.take(str(error)):
+            if not _outage_log_limiter.take(str(error)):
                 logger.error("%s", printable(str(error)))
-            part = "catalog" if isinstance(error, CatalogError) else "search engine"
-            message = f"The {part} is unavailable. Try again shortly; the service's log says why."
+            component = "catalog" if isinstance(error, CatalogError) else "search engine"
+            message = (
+                f"The {component} is unavailable. Try again shortly; the service's log says why."
+            )
             return 503, message, {"Retry-After": "5"}
         case SitesearchError():
             return 400, printable(str(error)), None

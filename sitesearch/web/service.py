@@ -1,4 +1,4 @@
-"""What the routes and background tasks of one running service share."""
+"""The state that the routes and background tasks of one running service share."""
 
 import asyncio
 import threading
@@ -14,69 +14,74 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.index import open_index
 from sitesearch.model.collection import Collection
 from sitesearch.search.searcher import Searcher
-from sitesearch.web.api.analytics import Recorder
-from sitesearch.web.pings.receiver import Freshness
+from sitesearch.web.api.analytics import AnalyticsRecorder
+from sitesearch.web.pings.indexnow_verifier import KeyVerifier
+from sitesearch.web.pings.receiver import PingReceiver
 from sitesearch.web.server.rate_limit import LOCAL, RateLimiter, client_of
 
 T = TypeVar("T")
 
-MAX_WAITING = 512
+MAX_IN_FLIGHT = 512
 _BURST_SECONDS = 10
-_FLUSH_SECONDS = 2
 
 
 class Service:
+    """Holds the catalog, the open indexes, the analytics, the ping receiver and the rate limit."""
+
     def __init__(self, catalog: Catalog, rate_limit: int = 0) -> None:
         """`rate_limit` is the requests a second that one address may make, or 0 for any number."""
         self.catalog, self.environment = catalog, catalog.environment
-        self.analytics = Recorder(catalog)
-        self.freshness = Freshness(catalog)
+        self.analytics = AnalyticsRecorder(catalog)
+        self.work_queued = asyncio.Event()  # wakes the scheduler
+        self.pings = PingReceiver(catalog, self.work_queued)
+        self.indexnow_verifier = KeyVerifier(catalog)
         self._limiter = RateLimiter(rate_limit, rate_limit * _BURST_SECONDS) if rate_limit else None
         self._searchers: dict[str, Searcher] = {}
-        self._opening = threading.Lock()
+        self._searchers_lock = threading.Lock()
         # Searches have their own threads, so that no other work can keep them waiting.
         self._threads = ThreadPoolExecutor(16, "search")
-        self._waiting = 0
+        self._in_flight = 0
 
-    def collection(self, key: str) -> Collection:
-        """The collection that a search key opens, as the catalog has it now. It blocks."""
+    def collection_for_key(self, key: str) -> Collection:
+        """Look up the collection that a search key opens, or answer 401 or 403. It blocks."""
         if not key:
             raise HTTPException(401, "The search key is missing. `sitesearch keys` prints it.")
-        if found := collection_for(self.catalog, key):
-            return found
+        if collection := collection_for(self.catalog, key):
+            return collection
         raise HTTPException(403, "The search key is wrong. `sitesearch keys` prints the right one.")
 
     def searcher(self, collection: str) -> Searcher:
-        with self._opening:
+        """The collection's searcher. Its index is opened on first use, and then stays open."""
+        with self._searchers_lock:
             if collection not in self._searchers:
                 self._searchers[collection] = Searcher(open_index(self.environment, collection))
             return self._searchers[collection]
 
-    async def admit(self, request: Request, work: Callable[[], T]) -> T:
-        """Do a visitor's blocking work, unless the visitor or the service is past its limit."""
+    async def run_limited(self, request: Request, work: Callable[[], T]) -> T:
+        """Run a visitor's blocking work in a search thread.
+
+        The answer is 429 if the visitor is over the rate limit, and 503 if too much work is waiting
+        already.
+        """
         if self._limiter and (client := client_of(request)) != LOCAL:
             self._limiter.require(client)
-        if self._waiting >= MAX_WAITING:
+        if self._in_flight >= MAX_IN_FLIGHT:
             raise HTTPException(503, "Search is busy. Try again shortly.", {"Retry-After": "1"})
-        self._waiting += 1
+        self._in_flight += 1
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
         finally:
-            self._waiting -= 1
+            self._in_flight -= 1
 
     def close(self) -> None:
+        """Write the remaining analytics, and close the indexes."""
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self.analytics.flush(everything=True)
+        self.analytics.flush(include_recent=True)
         for searcher in self._searchers.values():
             searcher.index.close()
 
 
 def service_of(request: Request) -> Service:
+    """The service that is answering `request`."""
     service: Service = request.app.state.service
     return service
-
-
-async def write_analytics(service: Service) -> None:
-    while True:
-        await asyncio.to_thread(service.analytics.flush)
-        await asyncio.sleep(_FLUSH_SECONDS)

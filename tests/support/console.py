@@ -23,6 +23,8 @@ def attribute(response: httpx.Response, selector: str, name: str) -> list[str | 
 
 
 class Owner:
+    """An HTTP client that is signed in to the console, and posts forms with their CSRF token."""
+
     def __init__(self, service: Serving) -> None:
         self.service = service
         self.http = httpx.Client(
@@ -38,7 +40,7 @@ class Owner:
         return self.http.post(screen, data={"csrf": self.csrf, **fields})
 
     def add(self, url: str, collection: str, *, crawl: bool = True) -> str:
-        """Returns the site's path in the console."""
+        """Add a site, wait for its crawl if one is requested, and return its console path."""
         self.post("collections", name=collection)
         added = self.post(f"collections/{collection}", url=url, then="" if crawl else "settings")
         path = re.search(r"sites/\d+", added.url.path)[0]
@@ -46,14 +48,17 @@ class Owner:
         return path
 
     def wait(self, site: str) -> None:
-        """Until no crawl of the site is under way, or due."""
+        """Wait until no crawl of the site is under way or due."""
         site_id = int(site.removeprefix("sites/"))
 
-        def resting() -> bool:
-            standing = crawl_states(self.service.catalog, site_id)[site_id]
-            return standing.state == "idle" and (standing.next_crawl or float("inf")) > time.time()
+        def is_idle() -> bool:
+            crawl_state = crawl_states(self.service.catalog, site_id)[site_id]
+            return (
+                crawl_state.state == "idle"
+                and (crawl_state.next_crawl or float("inf")) > time.time()
+            )
 
-        assert wait_until(resting, 60), self.service.log
+        assert wait_until(is_idle, 60), self.service.log
 
     def finds(self, collection: str, q: str = "") -> list[str]:
         """The paths that a visitor's search finds."""

@@ -22,6 +22,8 @@ from tests.support.site import wait_until
 
 @dataclass
 class Serving:
+    """A running `sitesearch serve`, with its catalog and an HTTP client for it."""
+
     product: Product
     process: Popen[bytes]
     catalog: Catalog
@@ -35,7 +37,7 @@ class Serving:
     def key(self, collection: str = "default") -> str:
         return collections.ensure(self.catalog, collection).search_key
 
-    def publish(self, *documents: Document, collection: str = "default") -> str:
+    def index_documents(self, *documents: Document, collection: str = "default") -> str:
         """Index the documents, and return the key that finds them."""
         with closing(open_index(self.catalog.environment, collection)) as index:
             index.prepare()
@@ -51,6 +53,7 @@ class Serving:
 
 @contextmanager
 def serving(folder: Path, *options: str, server: str = "") -> Iterator[Serving]:
+    """Run `sitesearch serve` on a new installation in `folder`, until the block ends."""
     product = Product(folder, server)
     process = product.start("sitesearch", "serve", "--port", "0", *options)
     log = folder / "background.log"

@@ -17,13 +17,13 @@ class Visit:
 
     def __init__(self, catalog):
         self.catalog, self.now = catalog, 0.0
-        self.recorder = recording.Recorder(catalog, lambda: self.now)
+        self.recorder = recording.AnalyticsRecorder(catalog, lambda: self.now)
         collections.ensure(catalog, "default")
 
     def ask(self, *queries, found=True, submitted=True, visitor=1, after=0.2):
         for q in queries:
             self.now += after
-            self.recorder.searched("default", visitor, q, found=found, submitted=submitted)
+            self.recorder.record_search("default", visitor, q, found=found, submitted=submitted)
 
     def type(self, text, **how):
         self.ask(*(text[: n + 1] for n in range(len(text))), **how)
@@ -32,7 +32,7 @@ class Visit:
         self.ask(*(text[:n] for n in reversed(range(len(text)))), **how)
 
     def read(self, query, *arguments):
-        self.now += recording.WAIT + 1
+        self.now += recording.BUFFER_SECONDS + 1
         self.recorder.flush()
         with self.catalog.read() as connection:
             return query(connection, "default", FIRST, *arguments)
@@ -71,12 +71,12 @@ def test_a_query_that_found_nothing_and_was_given_up_is_counted(visit):
 def test_a_clicked_suggestion_counts_its_query_once_however_late_the_click(visit):
     visit.type("tele", submitted=False)
     for _ in range(2):
-        visit.recorder.clicked("default", 1, "tele", "https://a.example/", suggested=True)
+        visit.recorder.record_click("default", 1, "tele", "https://a.example/", suggested=True)
     visit.type("com", submitted=False)
     visit.ask("soup")
     visit.counted()
-    visit.recorder.clicked("default", 1, "com", "https://b.example/", suggested=True)
-    visit.recorder.clicked("default", 1, "soup", "https://a.example/", suggested=False)
+    visit.recorder.record_click("default", 1, "com", "https://b.example/", suggested=True)
+    visit.recorder.record_click("default", 1, "soup", "https://a.example/", suggested=False)
     assert visit.read(analytics.top_queries) == [
         QueryCount("com", 1, 0, 1),
         QueryCount("soup", 1, 0, 1),

@@ -13,7 +13,7 @@ ROUTES = ["search", "suggest", "cloud"]
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("api")) as running:
-        running.publish(*shop())
+        running.index_documents(*shop())
         yield running
 
 
@@ -52,7 +52,9 @@ def test_nothing_is_read_without_the_whole_key(service, route):
 def test_a_key_opens_only_its_own_collection_and_new_documents_need_no_restart(service):
     key = service.key("second")
     assert titles(service.get("search", key=key)) == []
-    service.publish(Document(url="https://b.example/", site="b", title="Kiln"), collection="second")
+    service.index_documents(
+        Document(url="https://b.example/", site="b", title="Kiln"), collection="second"
+    )
     assert titles(service.get("search", key=key)) == ["Kiln"]
     assert titles(service.get("search", q="kiln")) == []
 

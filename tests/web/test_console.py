@@ -8,8 +8,10 @@ import pytest
 from sitesearch.catalog.monitoring import analytics
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.explain import remedies
+from sitesearch.model.errors import ErrorCode
+from sitesearch.model.run import Problem
 from sitesearch.model.verdict import Reason
-from sitesearch.web.console.messages import without_commands
+from sitesearch.web.console.messages import problems_text, without_commands
 from tests.support.console import Owner, attribute, text_of
 from tests.support.pages import Reply, document, page, prose, text
 from tests.support.serving import serving, shop
@@ -39,7 +41,7 @@ def test_a_bad_or_known_address_is_refused_with_what_was_typed(owner, site):
     owner.add(site.url, "typed", crawl=False)
     for typed, cause in [("ht tp:/x", "not a web address"), (site.url, "already a site")]:
         answer = owner.post("collections/typed", url=typed)
-        assert answer.status_code == 400 and cause in text_of(answer, ".fault")
+        assert answer.status_code == 400 and cause in text_of(answer, ".field-error")
         assert attribute(answer, "[name=url]", "value") == [typed]
     assert "already a collection" in text_of(owner.post("collections", name="Typed"))
     assert "cannot name a collection" in text_of(owner.post("collections", name="a/b"))
@@ -52,7 +54,7 @@ def test_settings_show_every_mistake_at_once_and_save_only_when_all_is_right(own
     wrong = {"recrawl": "2", "concurrency": "0", "exclude": "a[", "sources": ""}
     answer = owner.post(f"{path}/settings", delay="2s", **wrong)
     assert set(attribute(answer, "[aria-invalid]", "name")) == set(wrong)
-    assert text_of(answer, "#concurrency-fault") == "Give at least 1."
+    assert text_of(answer, "#concurrency-error") == "Give at least 1."
     assert attribute(answer, "#delay", "value") == ["2s"] and text_of(answer, "#exclude") == "a["
     assert settings_of(owner, path) == before
 
@@ -190,7 +192,7 @@ def test_a_page_can_be_indexed_before_its_site_is_crawled(owner, site):
 
 
 def test_synonyms_pins_and_boosts_change_the_next_search(owner):
-    owner.service.publish(*shop(), collection="tuned")
+    owner.service.index_documents(*shop(), collection="tuned")
     tuning, soup = "collections/tuned/tuning", "https://shop.example/blog/soup"
     owner.post(f"{tuning}/synonyms", words="lentil, dal")
     owner.post(f"{tuning}/synonyms", words="lentil pulse")
@@ -202,8 +204,13 @@ def test_synonyms_pins_and_boosts_change_the_next_search(owner):
     assert owner.finds("tuned", "telescope")[0] == "/blog/comet"
     owner.post(f"{tuning}/boosts", remove="/blog/")
     assert owner.finds("tuned", "telescope")[0] != "/blog/comet"
-    refused = owner.post(f"{tuning}/boosts", path="/blog/", factor="much")
-    assert attribute(refused, "[aria-invalid]", "value") == ["much"]
+    for path, factor, marked in [
+        ("/blog/", "much", "much"),
+        ("/blog/", "500", "500"),
+        ("factory", "2", "factory"),
+    ]:
+        refused = owner.post(f"{tuning}/boosts", path=path, factor=factor)
+        assert attribute(refused, "[aria-invalid]", "value") == [marked]
 
     owner.post(f"{tuning}/pins", query="Telescope", urls=soup)
     hit = {"query": "telescope", "url": "https://shop.example/shop/7"}
@@ -246,3 +253,10 @@ def test_advice_names_buttons_and_not_commands():
     advice = {*Reason, remedies.OUT_OF_DATE, remedies.HELD, remedies.PENDING}
     for each in advice - {Reason.UNSUPPORTED_TYPE}:  # importing has no screen
         assert "sitesearch" not in without_commands(remedies.remedy(each, "https://a.example/b"))
+
+
+def test_the_remedy_for_a_hold_is_chosen_by_its_code_whatever_its_words():
+    message = "Twelve pages would go.\nType this: sitesearch approve a.example"
+    held = problems_text([Problem(ErrorCode.CHANGES_HELD, message)])
+    assert held.startswith("Twelve pages would go.") and held.endswith("the site's overview.")
+    assert problems_text([Problem(ErrorCode.OTHER, message)]) == message

@@ -6,7 +6,7 @@ import pytest
 
 from sitesearch.catalog.urls import pages
 from sitesearch.model.document import page_id
-from sitesearch.web.pings.snippet import snippet_html
+from sitesearch.web.pings.snippet import ping_snippet
 from tests.support.freshness import pinged, serving_sites
 from tests.support.pages import Reply, page, redirect, text
 from tests.support.site import wait_until
@@ -124,7 +124,7 @@ def test_the_service_starts_on_a_broken_file_and_pings_meet_each_edit_at_once(pr
 
 
 def test_the_snippet_reports_views_and_nothing_of_the_visitor(service, site, tab):
-    head = snippet_html(service.url, service.keys["search"])
+    head = ping_snippet(service.url, service.keys["search"])
     site.fallback = Reply(page("narwhal", head=head), headers={"Set-Cookie": "session=hush"})
 
     def reported(action):

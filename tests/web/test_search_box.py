@@ -30,7 +30,7 @@ def host():
 @pytest.fixture(scope="module")
 def service(tmp_path_factory, host):
     with serving(tmp_path_factory.mktemp("box")) as running:
-        running.publish(*shop(host.url))
+        running.index_documents(*shop(host.url))
         yield running
 
 

@@ -47,7 +47,7 @@ def test_an_ipv6_network_is_one_client(limited):
 
 def test_the_limiter_refills_and_remembers_only_so_many_keys():
     now = 0
-    limiter = RateLimiter(per_second=2, burst=2, keys=2, clock=lambda: now)
+    limiter = RateLimiter(per_second=2, burst=2, max_keys=2, clock=lambda: now)
     assert [limiter.take("a") for _ in range(3)] == [0, 0, 0.5]
     now = 0.5
     assert [limiter.take("a") for _ in range(2)] == [0, 0.5]
@@ -80,7 +80,7 @@ def test_an_engine_that_is_away_gives_503_and_one_line_in_the_log(tmp_path, site
 
 def test_sigterm_saves_the_analytics_and_no_key_or_address_was_kept(tmp_path):
     with serving(tmp_path) as service:
-        key = service.publish(*shop())
+        key = service.index_documents(*shop())
         service.http.headers["X-Forwarded-For"] = "192.0.2.77"
         (hit,) = service.get("search", q="Cumin").json()["hits"]
         for page_id in (hit["id"], "0" * 40):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sitesearch.catalog.monitoring import analytics
 from sitesearch.model.query import BadRequest
-from sitesearch.web.swiftype.options import Options
+from sitesearch.web.swiftype.options import SwiftypeOptions
 from tests.support.serving import serving, shop
 from tests.support.site import wait_until
 
@@ -20,7 +20,7 @@ SEARCH = "/api/v1/public/engines/search.json"
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("swiftype")) as running:
-        running.publish(*shop())
+        running.index_documents(*shop())
         yield running
 
 
@@ -162,6 +162,6 @@ VALUES = st.recursive(
 @given(st.dictionaries(NAMES, VALUES).map(lambda body: json.dumps(body).encode()) | st.binary())
 def test_any_body_is_a_request_or_is_refused_with_a_reason(body):
     try:
-        assert Options(b"", body).request().limit <= 100
+        assert SwiftypeOptions(b"", body).search_request().limit <= 100
     except BadRequest as error:
         assert str(error).endswith(".")

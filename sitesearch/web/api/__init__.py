@@ -1,1 +1,1 @@
-"""The public API."""
+"""The public API: search and its analytics, and the crawler's public key."""

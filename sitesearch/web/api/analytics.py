@@ -1,6 +1,6 @@
-"""Telling queries from the keystrokes that lead to them, and counting them in batches.
+"""Counting searches and clicks, without counting the keystrokes that lead to a query.
 
-A query waits in memory for a few seconds, in case its visitor is still typing it.
+Each query stays in a buffer for a few seconds, in case its visitor is still typing it.
 """
 
 import logging
@@ -19,79 +19,95 @@ from sitesearch.model.terminal import printable
 
 logger = logging.getLogger(__name__)
 
-WAIT = 10.0  # seconds in which a query can still prove to be a keystroke
-PAUSE = 2.0  # a visitor who stops for this long has read the results
-MAX_QUERY = 100
+BUFFER_SECONDS = 10.0  # in this time a query can still prove to be only a keystroke
+READING_SECONDS = 2.0  # a visitor who stops for this long has read the results
+MAX_QUERY_LENGTH = 100
 MAX_VISITORS = 5000
 MAX_EVENTS = 20_000
-_EACH_VISITOR = 8  # an office is one visitor, as far as we can tell
+MAX_QUERIES_PER_VISITOR = 8  # several, because a whole office can look like one visitor
 
 
 @dataclass(slots=True)
-class _Query:
+class _BufferedQuery:
+    """A query that has not been counted yet."""
+
     text: str
     at: float
-    found: bool
+    found: bool  # it had results
     submitted: bool  # it came as a search, and not as a request for suggestions
-    longest: int = 0  # the length of the longest text that the backspace key made this from
+    erased_from: int = 0  # the length of the longest text that was erased back to this one
     clicked: bool = False
 
     @property
-    def counts(self) -> bool:
-        mostly_erased = 2 * len(self.text) <= self.longest
+    def should_count(self) -> bool:
+        mostly_erased = 2 * len(self.text) <= self.erased_from
         return self.clicked or (not mostly_erased and (self.submitted or not self.found))
 
-    def leads_to(self, later: "_Query") -> bool:
-        """Whether this was only a step on the way to `later`."""
+    def is_keystroke_before(self, later: "_BufferedQuery") -> bool:
+        """Whether this text was only a step in typing the query `later`."""
         if self.clicked or (self.submitted and not later.submitted):
             return False
-        paused = later.at - self.at >= PAUSE
+        paused = later.at - self.at >= READING_SECONDS
         if later.text.startswith(self.text):
             return not (paused and self.submitted and later.text[len(self.text)] == " ")
-        mended = later.text.startswith(self.text[: max(3, len(self.text) - 2)])
-        return not paused and (mended or self.text.startswith(later.text))
+        corrected = later.text.startswith(self.text[: max(3, len(self.text) - 2)])
+        return not paused and (corrected or self.text.startswith(later.text))
 
 
-class Recorder:
-    """Threads may share it. Only `flush` touches the catalog.
+class AnalyticsRecorder:
+    """Counts searches and clicks in memory, until `flush` writes them to the catalog.
 
-    `visitor` is any number that is the same for one visitor's requests. It is never stored.
+    It is thread-safe. Its methods take as `visitor` any number that is the same for all of one
+    visitor's requests. That number is never stored.
     """
 
     def __init__(self, catalog: Catalog, clock: Callable[[], float] = time.time) -> None:
         self._catalog, self._clock = catalog, clock
         self._lock = threading.Lock()
-        self._waiting: OrderedDict[tuple[str, int], list[_Query]] = OrderedDict()
+        self._buffer: OrderedDict[tuple[str, int], list[_BufferedQuery]] = OrderedDict()
         self._events: Counter[Event] = Counter()
         self._expired_on: date | None = None
 
-    def searched(
+    def record_search(
         self, collection: str, visitor: int, q: str, *, found: bool, submitted: bool
     ) -> None:
-        if text := _tidy(q):
+        """Record a query. `submitted` is False for a request for suggestions."""
+        if text := _normalise(q):
             with self._lock:
-                self._wait(collection, visitor, _Query(text, self._clock(), found, submitted))
+                self._buffer_query(
+                    collection, visitor, _BufferedQuery(text, self._clock(), found, submitted)
+                )
 
-    def clicked(self, collection: str, visitor: int, q: str, url: str, *, suggested: bool) -> None:
-        text, now = _tidy(q), self._clock()
+    def record_click(
+        self, collection: str, visitor: int, q: str, url: str, *, suggested: bool
+    ) -> None:
+        """Record a click on the page at `url`. `suggested` is True if the hit was a suggestion."""
+        text, now = _normalise(q), self._clock()
         with self._lock:
-            self._count(collection, now, VISIT, url)
-            self._count(collection, now, CLICK, text)
-            waiting = any(w.text == text for w in self._waiting.get((collection, visitor), ()))
-            # A search that no longer waits has been counted. A suggestion has not.
-            if text and (waiting or suggested):
-                self._wait(collection, visitor, _Query(text, now, True, False, clicked=True))
+            self._count_event(collection, now, VISIT, url)
+            self._count_event(collection, now, CLICK, text)
+            buffered = any(w.text == text for w in self._buffer.get((collection, visitor), ()))
+            # A search that has left the buffer was counted then. A suggestion was not, so the click
+            # counts it.
+            if text and (buffered or suggested):
+                self._buffer_query(
+                    collection, visitor, _BufferedQuery(text, now, True, False, clicked=True)
+                )
 
-    def flush(self, *, everything: bool = False) -> None:
-        """Write the queries that have waited long enough. If the catalog is away, keep them."""
+    def flush(self, *, include_recent: bool = False) -> None:
+        """Write the counts, with the queries that have been in the buffer long enough.
+
+        `include_recent` counts the other queries too. If the catalog is unavailable, the counts are
+        kept for the next flush.
+        """
         now = self._clock()
         with self._lock:
-            for key, queries in list(self._waiting.items()):
-                for query in [q for q in queries if everything or now - q.at >= WAIT]:
+            for key, queries in list(self._buffer.items()):
+                for query in [q for q in queries if include_recent or now - q.at >= BUFFER_SECONDS]:
                     queries.remove(query)
-                    self._settle(key[0], query)
+                    self._count_query(key[0], query)
                 if not queries:
-                    del self._waiting[key]
+                    del self._buffer[key]
             events, self._events = self._events, Counter()
         try:
             if self._expired_on != _day(now):
@@ -103,48 +119,50 @@ class Recorder:
             logger.warning("Analytics will be written later. %s", error)
             with self._lock:
                 for event, amount in events.items():
-                    self._add(event, amount)
+                    self._add_event(event, amount)
 
-    def _wait(self, collection: str, visitor: int, query: _Query) -> None:
-        queries = self._waiting.setdefault((collection, visitor), [])
+    def _buffer_query(self, collection: str, visitor: int, query: _BufferedQuery) -> None:
+        queries = self._buffer.setdefault((collection, visitor), [])
         for same in queries:
-            if same.text == query.text:  # submitted, clicked, filtered or loaded again
+            if same.text == query.text:  # it was submitted, clicked, filtered or loaded again
                 same.found = query.found or (same.found and same.submitted)
                 same.clicked |= query.clicked
                 if query.submitted and not same.submitted:
-                    same.at, same.submitted, same.longest = query.at, True, 0
+                    same.at, same.submitted, same.erased_from = query.at, True, 0
                 return
         if not query.clicked:
-            steps = [earlier for earlier in queries if earlier.leads_to(query)]
-            queries[:] = [earlier for earlier in queries if earlier not in steps]
+            keystrokes = [earlier for earlier in queries if earlier.is_keystroke_before(query)]
+            queries[:] = [earlier for earlier in queries if earlier not in keystrokes]
             if not query.submitted and any(kept.text.startswith(query.text) for kept in queries):
-                return  # a query that was read is being erased
-            erased = [step for step in steps if step.text.startswith(query.text)]
-            query.longest = max((max(len(s.text), s.longest) for s in erased), default=0)
+                return  # the visitor is erasing a query whose results were read
+            erased = [
+                keystroke for keystroke in keystrokes if keystroke.text.startswith(query.text)
+            ]
+            query.erased_from = max((max(len(s.text), s.erased_from) for s in erased), default=0)
         queries.append(query)
-        if len(queries) > _EACH_VISITOR:
-            self._settle(collection, queries.pop(0))
-        if len(self._waiting) > MAX_VISITORS:
-            (name, _), oldest = self._waiting.popitem(last=False)
+        if len(queries) > MAX_QUERIES_PER_VISITOR:
+            self._count_query(collection, queries.pop(0))
+        if len(self._buffer) > MAX_VISITORS:
+            (name, _), oldest = self._buffer.popitem(last=False)
             for evicted in oldest:
-                self._settle(name, evicted)
+                self._count_query(name, evicted)
 
-    def _settle(self, collection: str, query: _Query) -> None:
-        if query.counts:
+    def _count_query(self, collection: str, query: _BufferedQuery) -> None:
+        if query.should_count:
             for kind in (SEARCH,) if query.found else (SEARCH, MISS):
-                self._count(collection, query.at, kind, query.text)
+                self._count_event(collection, query.at, kind, query.text)
 
-    def _count(self, collection: str, at: float, kind: str, text: str) -> None:
-        self._add(Event(collection, _day(at), kind, text), 1)
+    def _count_event(self, collection: str, at: float, kind: str, text: str) -> None:
+        self._add_event(Event(collection, _day(at), kind, text), 1)
 
-    def _add(self, event: Event, amount: int) -> None:
+    def _add_event(self, event: Event, amount: int) -> None:
         if len(self._events) >= MAX_EVENTS and event not in self._events:
             event = Event(event.collection, event.day, event.kind, OTHERS)
         self._events[event] += amount
 
 
-def _tidy(q: str) -> str:
-    return printable(" ".join(q.lower().split()))[:MAX_QUERY]
+def _normalise(q: str) -> str:
+    return printable(" ".join(q.lower().split()))[:MAX_QUERY_LENGTH]
 
 
 def _day(at: float) -> date:

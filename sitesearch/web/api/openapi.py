@@ -1,4 +1,4 @@
-"""Routes that read their own parameters and answer with records, and their OpenAPI description."""
+"""The OpenAPI description of routes that parse their own parameters and answer with Structs."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from sitesearch.web.responses import Failure
 
 Schema = dict[str, Any]
 
-_FAILURES = {
+_ERROR_DESCRIPTIONS = {
     400: "A parameter is wrong, or past its limit.",
     401: "The search key is missing.",
     403: "The search key is wrong.",
@@ -20,42 +20,53 @@ _FAILURES = {
 
 
 class DirectRoute(APIRoute):
-    """Its endpoint takes the request and gives the response, so FastAPI has nothing to resolve."""
+    """A route that passes the request straight to its endpoint, which returns the response.
+
+    This skips FastAPI's resolution of parameters and dependencies.
+    """
 
     def get_route_handler(self) -> Callable[..., Any]:
         return self.endpoint
 
 
-def parameter(name: str, about: str, default: object = "", *, required: bool = False) -> Schema:
-    """A query parameter of the type of its default. A list is one that may be repeated."""
+def query_parameter(
+    name: str, description: str, default: object = "", *, required: bool = False
+) -> Schema:
+    """Describe a query parameter. It has the type of its default, and a list may be repeated."""
     schema = msgspec.json.schema(list[str] if default == [] else type(default))
     return {
         "name": name,
         "in": "query",
-        "description": about,
+        "description": description,
         "required": required,
         "schema": schema if required else {**schema, "default": default},
     }
 
 
-def described(parameters: Sequence[Schema], answer: type | None = None) -> dict[str, Any]:
-    """The keyword arguments that describe a route."""
-    responses = {status: _response(about, Failure) for status, about in _FAILURES.items()}
-    if answer:
-        responses[200] = _response("The answer.", answer)
+def route_docs(parameters: Sequence[Schema], response_type: type | None = None) -> dict[str, Any]:
+    """The keyword arguments that give a route its OpenAPI parameters and responses."""
+    responses = {
+        status: _response_docs(description, Failure)
+        for status, description in _ERROR_DESCRIPTIONS.items()
+    }
+    if response_type:
+        responses[200] = _response_docs("The answer.", response_type)
     return {"responses": responses, "openapi_extra": {"parameters": list(parameters)}}
 
 
-def _response(about: str, record: type) -> Schema:
+def _response_docs(description: str, record: type) -> Schema:
     (schema,), records = msgspec.json.schema_components([record], ref_template="{name}")
 
-    def inlined(part: Any) -> Any:
+    def inline_refs(part: Any) -> Any:
         if isinstance(part, list):
-            return [inlined(item) for item in part]
+            return [inline_refs(item) for item in part]
         if not isinstance(part, dict):
             return part
         if "$ref" in part:
-            return inlined(records[part["$ref"]])
-        return {name: inlined(value) for name, value in part.items()}
+            return inline_refs(records[part["$ref"]])
+        return {name: inline_refs(value) for name, value in part.items()}
 
-    return {"description": about, "content": {"application/json": {"schema": inlined(schema)}}}
+    return {
+        "description": description,
+        "content": {"application/json": {"schema": inline_refs(schema)}},
+    }

@@ -1,6 +1,6 @@
-"""Search, suggestions, the cloud and clicks.
+"""The routes for search, suggestions, the word cloud and clicks.
 
-The routes read their parameters themselves, which takes a fraction of FastAPI's time for it.
+They parse their parameters themselves, which takes a fraction of the time that FastAPI needs.
 """
 
 from fastapi import APIRouter, Request, Response
@@ -8,106 +8,118 @@ from starlette.datastructures import QueryParams
 
 from sitesearch.model.query import MAX_LIMIT, BadRequest, CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.search.parameters import parse_request
-from sitesearch.web.api.openapi import DirectRoute, described, parameter
-from sitesearch.web.api.visitor import Visitor
-from sitesearch.web.responses import Json
+from sitesearch.web.api.openapi import DirectRoute, query_parameter, route_docs
+from sitesearch.web.api.visitor import VisitorRequest
+from sitesearch.web.responses import JsonResponse
 from sitesearch.web.service import service_of
 
 router = APIRouter(prefix="/api/v1", tags=["Search"], route_class=DirectRoute)
 
-_HITS, _TERMS = 10, 30
-_KEY = parameter("key", "The collection's search key.", required=True)
-_Q = parameter("q", 'Words, "a phrase" and -word. With none, every page matches.', "")
-_FILTER = parameter("filter", "Such as dir1:blog, -dir1:blog or price:10..20.", [])
-_SEARCH = [
+_DEFAULT_HITS, _DEFAULT_TERMS = 10, 30
+_KEY = query_parameter("key", "The collection's search key.", required=True)
+_Q = query_parameter("q", 'Words, "a phrase" and -word. With none, every page matches.', "")
+_FILTER = query_parameter("filter", "Such as dir1:blog, -dir1:blog or price:10..20.", [])
+_SEARCH_PARAMETERS = [
     _KEY,
     _Q,
-    parameter("limit", f"Hits on a page, up to {MAX_LIMIT}.", _HITS),
-    parameter("page", "Which page of hits.", 1),
+    query_parameter("limit", f"Hits on a page, up to {MAX_LIMIT}.", _DEFAULT_HITS),
+    query_parameter("page", "Which page of hits.", 1),
     _FILTER,
-    parameter("facet", "A field to count the matching pages by.", []),
-    parameter("sort", "Such as price or published_at:desc. The default is relevance.", ""),
-    parameter("body", "Add each page's whole text.", False),
-    parameter("track", "Count this query in analytics.", True),
+    query_parameter("facet", "A field to count the matching pages by.", []),
+    query_parameter("sort", "Such as price or published_at:desc. The default is relevance.", ""),
+    query_parameter("body", "Add each page's whole text.", False),
+    query_parameter("track", "Count this query in analytics.", True),
 ]
-_CLOUD = [_KEY, _Q, parameter("limit", f"How many terms, up to {MAX_LIMIT}.", _TERMS), _FILTER]
-_CLICK = [
+_CLOUD_PARAMETERS = [
     _KEY,
-    parameter("id", "The id of the hit.", required=True),
-    parameter("q", "The query that found it.", ""),
-    parameter("suggested", "The hit came from suggest.", False),
+    _Q,
+    query_parameter("limit", f"How many terms, up to {MAX_LIMIT}.", _DEFAULT_TERMS),
+    _FILTER,
+]
+_CLICK_PARAMETERS = [
+    _KEY,
+    query_parameter("id", "The id of the hit.", required=True),
+    query_parameter("q", "The query that found it.", ""),
+    query_parameter("suggested", "The hit came from suggest.", False),
 ]
 
 
-@router.get("/search", **described(_SEARCH, SearchAnswer))
-async def search(request: Request) -> Json:
+@router.get("/search", **route_docs(_SEARCH_PARAMETERS, SearchAnswer))
+async def search(request: Request) -> JsonResponse:
     """The pages that match a query, the best first."""
-    return await _find(request, suggest=False)
+    return await _search_or_suggest(request, suggest=False)
 
 
-@router.get("/suggest", **described(_SEARCH, SearchAnswer))
-async def suggest(request: Request) -> Json:
+@router.get("/suggest", **route_docs(_SEARCH_PARAMETERS, SearchAnswer))
+async def suggest(request: Request) -> JsonResponse:
     """A search whose last word is still being typed."""
-    return await _find(request, suggest=True)
+    return await _search_or_suggest(request, suggest=True)
 
 
-@router.get("/cloud", **described(_CLOUD, CloudAnswer))
-async def cloud(request: Request) -> Json:
+@router.get("/cloud", **route_docs(_CLOUD_PARAMETERS, CloudAnswer))
+async def cloud(request: Request) -> JsonResponse:
     """The words and phrases that best characterise the matching pages."""
-    given = request.query_params
+    params = request.query_params
 
     def work() -> CloudAnswer:
-        return Visitor(request, given.get("key", "")).cloud(_asked(given, _TERMS))
-
-    return Json(await service_of(request).admit(request, work))
-
-
-@router.post("/click", status_code=204, **described(_CLICK))
-async def click(request: Request) -> Response:
-    """Count a click on a hit. It has no body, and so suits `navigator.sendBeacon`."""
-    given = request.query_params
-
-    def work() -> None:
-        Visitor(request, given.get("key", "")).click(
-            given.get("q", ""), given.get("id", ""), suggested=_flag(given, "suggested", False)
+        return VisitorRequest(request, params.get("key", "")).cloud(
+            _search_request(params, _DEFAULT_TERMS)
         )
 
-    await service_of(request).admit(request, work)
+    return JsonResponse(await service_of(request).run_limited(request, work))
+
+
+@router.post("/click", status_code=204, **route_docs(_CLICK_PARAMETERS))
+async def click(request: Request) -> Response:
+    """Count a click on a hit. It has no body, and so suits `navigator.sendBeacon`."""
+    params = request.query_params
+
+    def work() -> None:
+        VisitorRequest(request, params.get("key", "")).click(
+            params.get("q", ""),
+            params.get("id", ""),
+            suggested=_parse_flag(params, "suggested", False),
+        )
+
+    await service_of(request).run_limited(request, work)
     return Response(status_code=204)
 
 
-def whole_number(name: str, text: str, default: int) -> int:
+def parse_int(name: str, text: str, default: int) -> int:
+    """Parse the parameter `name` as an integer. Empty text gives `default`."""
     try:
         return int(text or default)
     except ValueError:
         raise BadRequest(f"{name} is {text[:40]!r}. Use a whole number.") from None
 
 
-async def _find(request: Request, *, suggest: bool) -> Json:
-    given = request.query_params
+async def _search_or_suggest(request: Request, *, suggest: bool) -> JsonResponse:
+    params = request.query_params
 
     def work() -> SearchAnswer:
-        return Visitor(request, given.get("key", "")).search(
-            _asked(given, _HITS), suggest=suggest, track=_flag(given, "track", True)
+        return VisitorRequest(request, params.get("key", "")).search(
+            _search_request(params, _DEFAULT_HITS),
+            suggest=suggest,
+            track=_parse_flag(params, "track", True),
         )
 
-    return Json(await service_of(request).admit(request, work))
+    return JsonResponse(await service_of(request).run_limited(request, work))
 
 
-def _asked(given: QueryParams, limit: int) -> SearchRequest:
+def _search_request(params: QueryParams, limit: int) -> SearchRequest:
     return parse_request(
-        given.get("q", ""),
-        limit=whole_number("limit", given.get("limit", ""), limit),
-        page=whole_number("page", given.get("page", ""), 1),
-        filters=given.getlist("filter"),
-        facets=given.getlist("facet"),
-        sort=given.get("sort", ""),
-        with_body=_flag(given, "body", False),
+        params.get("q", ""),
+        limit=parse_int("limit", params.get("limit", ""), limit),
+        page=parse_int("page", params.get("page", ""), 1),
+        filters=params.getlist("filter"),
+        facets=params.getlist("facet"),
+        sort=params.get("sort", ""),
+        with_body=_parse_flag(params, "body", False),
     )
 
 
-def _flag(given: QueryParams, name: str, default: bool) -> bool:
-    text = given.get(name, "").lower()
+def _parse_flag(params: QueryParams, name: str, default: bool) -> bool:
+    text = params.get(name, "").lower()
     if text not in ("", "true", "1", "false", "0"):
         raise BadRequest(f"{name} is {text[:40]!r}. Use true or false.")
     return text in ("true", "1") if text else default

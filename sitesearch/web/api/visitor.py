@@ -1,4 +1,4 @@
-"""One visitor's request: what it asks of a collection, and what analytics learn from it."""
+"""Serving one visitor's request from a collection, and recording it in the analytics."""
 
 import re
 
@@ -13,37 +13,45 @@ from sitesearch.web.service import service_of
 _PAGE_ID = re.compile("[0-9a-f]{40}")
 
 
-class Visitor:
-    """Its methods block, so routes call them through `Service.admit`."""
+class VisitorRequest:
+    """Searches the collection that a visitor's key opens, for both our API and Swiftype's.
+
+    The constructor and the methods block, so routes call them through `Service.run_limited`.
+    """
 
     def __init__(self, request: Request, key: str) -> None:
         self._service = service_of(request)
-        self._collection = self._service.collection(key)
+        self._collection = self._service.collection_for_key(key)
         self._searcher = self._service.searcher(self._collection.name)
-        self._mark = hash((client_of(request), request.headers.get("user-agent")))
+        self._visitor_id = hash((client_of(request), request.headers.get("user-agent")))
 
-    def search(self, asked: SearchRequest, *, suggest: bool, track: bool = True) -> SearchAnswer:
+    def search(self, request: SearchRequest, *, suggest: bool, track: bool = True) -> SearchAnswer:
+        """Search or suggest. With `track`, a first page of results is recorded in the analytics."""
         find = self._searcher.suggest if suggest else self._searcher.search
-        answer = find(asked, self._collection.tuning)
-        if track and asked.page == 1:
-            self._service.analytics.searched(
+        answer = find(request, self._collection.tuning)
+        if track and request.page == 1:
+            self._service.analytics.record_search(
                 self._collection.name,
-                self._mark,
-                asked.q,
+                self._visitor_id,
+                request.q,
                 found=answer.total > 0,
                 submitted=not suggest,
             )
         return answer
 
-    def cloud(self, asked: SearchRequest) -> CloudAnswer:
-        return self._searcher.cloud(asked, self._collection.tuning)
+    def cloud(self, request: SearchRequest) -> CloudAnswer:
+        """The words and phrases that best characterise the matching pages."""
+        return self._searcher.cloud(request, self._collection.tuning)
 
     def click(self, q: str, page_id: str, *, suggested: bool) -> None:
-        """The URL comes from the index, so that nobody can plant one in the owner's console."""
+        """Record a click on a hit.
+
+        The page's URL comes from the index, so that nobody can plant one in the owner's console.
+        """
         if not _PAGE_ID.fullmatch(page_id):
             raise BadRequest("The click names no result. Send the id that the result came with.")
         selection = Selection(clause=Term(Field.ID, page_id), limit=1)
         for _, document in self._searcher.index.select(selection).hits:
-            self._service.analytics.clicked(
-                self._collection.name, self._mark, q, document.url, suggested=suggested
+            self._service.analytics.record_click(
+                self._collection.name, self._visitor_id, q, document.url, suggested=suggested
             )

@@ -15,17 +15,18 @@ MEDIA_TYPE = "application/http-message-signatures-directory+json"
 async def directory(request: Request) -> Response:
     """The crawler's public key. The answer is signed once a site has a `signature_agent`."""
     service = service_of(request)
-    asked = f"https://{request.headers.get('host', '').lower().removesuffix(':443')}"
+    origin = f"https://{request.headers.get('host', '').lower().removesuffix(':443')}"
 
-    def answer() -> Response:
+    def respond() -> Response:
         from sitesearch.crawl.signing import SigningKey
 
         key = SigningKey.from_secret(load_secret(service.environment))
-        signing = sites.listing(service.catalog, sites.sites.c.settings.contains("signature_agent"))
+        all_sites = sites.listing(service.catalog)
         headers = {"Cache-Control": "max-age=3600"}
-        # Never for just any Host: another domain could then pass our key off as its own.
-        if agents := {site.settings.signature_agent for site in signing} - {""}:
-            headers |= key.directory_headers(asked if asked in agents else min(agents))
+        # Only a configured origin is signed for. If any Host were, another domain could pass the
+        # crawler's key off as its own.
+        if agents := {site.settings.signature_agent for site in all_sites} - {""}:
+            headers |= key.directory_headers(origin if origin in agents else min(agents))
         return Response(key.directory, headers=headers, media_type=MEDIA_TYPE)
 
-    return await service.admit(request, answer)
+    return await service.run_limited(request, respond)

@@ -1,4 +1,4 @@
-"""The service sends the events that crawls left waiting, and those of its own changes."""
+"""The task that sends the events of crawls, and of the service's changes, to the search server."""
 
 import asyncio
 import logging
@@ -8,14 +8,15 @@ from sitesearch.web.service import Service
 
 logger = logging.getLogger(__name__)
 
-_PAUSE_SECONDS, _ROUND_SECONDS = 10, 2
+_INTERVAL_SECONDS, _SEND_SECONDS = 10, 2
 
 
-async def keep_sending_events(service: Service) -> None:
-    told = ""
+async def send_pending_events(service: Service) -> None:
+    """Send every few seconds, if events are on. A problem that repeats is logged only once."""
+    last_problem = ""
     while service.environment.keeps_events:
-        refusal = await asyncio.to_thread(send_events, service.catalog, _ROUND_SECONDS)
-        if refusal and refusal != told:
-            logger.warning("%s", refusal)
-        told = refusal
-        await asyncio.sleep(_PAUSE_SECONDS)
+        problem = await asyncio.to_thread(send_events, service.catalog, _SEND_SECONDS)
+        if problem and problem != last_problem:
+            logger.warning("%s", problem)
+        last_problem = problem
+        await asyncio.sleep(_INTERVAL_SECONDS)

@@ -1,4 +1,4 @@
-"""What stands before every route of the console: the login, the CSRF check and the headers."""
+"""The checks that every route of the console makes: the login, CSRF and the security headers."""
 
 import time
 from collections.abc import Callable, Coroutine
@@ -11,10 +11,10 @@ from starlette.exceptions import HTTPException
 
 from sitesearch.catalog.access import logins
 from sitesearch.model.errors import SitesearchError
-from sitesearch.web.console.context import PREFIX, Desk, same
-from sitesearch.web.responses import FAILURES, explain
+from sitesearch.web.console.context import PREFIX, ConsoleContext, secrets_match
+from sitesearch.web.responses import EXPECTED_ERRORS, describe_error
 
-HEADERS = {
+SECURITY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -26,70 +26,93 @@ HEADERS = {
     "X-Frame-Options": "DENY",
     "X-Robots-Tag": "noindex",
 }
-_FORGED = "The form is out of date, or came from another site. Go back, reload it and try again."
+_CSRF_MESSAGE = (
+    "The form is out of date, or came from another site. Go back, reload it and try again."
+)
 
 
-class OpenRoute(APIRoute):
-    """For the little that is needed in order to sign in."""
+class PublicRoute(APIRoute):
+    """A console route that needs no login, as the login form and the static files do not.
+
+    It creates the request's ConsoleContext, shows errors as a screen, and adds the security
+    headers.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        answer = super().get_route_handler()
+        endpoint = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
-            request.state.desk = desk = Desk(request)
-            admitted = False
+            request.state.console = console = ConsoleContext(request)
+            authorized = False
             try:
-                if not (response := await self.turn_away(desk)):
-                    admitted = True
+                if not (response := await self.check_login(console)):
+                    authorized = True
                     if request.method == "POST":
-                        desk.form = await request.form(max_files=0)
-                        self.check_form(desk)
-                    response = await answer(request)
-            except FAILURES as error:
-                status, message, headers = explain(error)
-                # An owner may read what a visitor may not, such as which server is away.
-                if admitted and isinstance(self, OwnerRoute) and isinstance(error, SitesearchError):
+                        console.form = await request.form(max_files=0)
+                        self.check_csrf(console)
+                    response = await endpoint(request)
+            except EXPECTED_ERRORS as error:
+                status, message, headers = describe_error(error)
+                # An owner may read what a visitor may not, such as which server is down.
+                if (
+                    authorized
+                    and isinstance(self, OwnerRoute)
+                    and isinstance(error, SitesearchError)
+                ):
                     message = str(error)
-                response = await run_in_threadpool(desk.show, "error", status, message=message)
+                response = await run_in_threadpool(console.render, "error", status, message=message)
                 response.headers.update(headers or {})
-            for name, value in HEADERS.items():
+            for name, value in SECURITY_HEADERS.items():
                 response.headers.setdefault(name, value)
             return response
 
         return handle
 
-    async def turn_away(self, desk: Desk) -> Response | None:
+    async def check_login(self, console: ConsoleContext) -> Response | None:
+        """Return the response that refuses the request, or None to let it through."""
         return None
 
-    def check_form(self, desk: Desk) -> None:
-        if not desk.is_own_request:
-            raise HTTPException(403, _FORGED)
+    def check_csrf(self, console: ConsoleContext) -> None:
+        """Answer 403 unless the posted form came from one of the console's own screens."""
+        if not console.is_same_origin:
+            raise HTTPException(403, _CSRF_MESSAGE)
 
 
-class OwnerRoute(OpenRoute):
-    async def turn_away(self, desk: Desk) -> Response | None:
-        if await run_in_threadpool(logins.is_valid, desk.catalog, desk.token, time.time()):
+class OwnerRoute(PublicRoute):
+    """A console route that needs a login, and for a POST, that login's CSRF token."""
+
+    async def check_login(self, console: ConsoleContext) -> Response | None:
+        if await run_in_threadpool(
+            logins.is_valid, console.catalog, console.login_token, time.time()
+        ):
             return None
-        if desk.request.method != "GET":
+        if console.request.method != "GET":
             error = "You were signed out, so nothing was changed. Sign in and try again."
-            return await run_in_threadpool(desk.show, "login", 401, error=error, next="")
-        wanted = desk.request.scope["path"].removeprefix(f"{PREFIX}/")
-        query = desk.here().removesuffix("?")
-        return desk.go("login", next=wanted + query) if wanted else desk.go("login")
+            return await run_in_threadpool(console.render, "login", 401, error=error, next="")
+        next_path = console.request.scope["path"].removeprefix(f"{PREFIX}/")
+        query = console.query_with().removesuffix("?")
+        return (
+            console.redirect("login", next=next_path + query)
+            if next_path
+            else console.redirect("login")
+        )
 
-    def check_form(self, desk: Desk) -> None:
-        super().check_form(desk)
-        if not same(desk.typed("csrf"), desk.csrf):
-            raise HTTPException(403, _FORGED)
+    def check_csrf(self, console: ConsoleContext) -> None:
+        super().check_csrf(console)
+        if not secrets_match(console.field("csrf"), console.csrf_token):
+            raise HTTPException(403, _CSRF_MESSAGE)
 
 
 def owner_router(prefix: str = "") -> APIRouter:
+    """A router for console routes that need a login."""
     return APIRouter(prefix=PREFIX + prefix, route_class=OwnerRoute)
 
 
 def site_router() -> APIRouter:
+    """A router for the screens of one site. Its handlers take `site_id`."""
     return owner_router("/sites/{site_id:int}")
 
 
 def collection_router() -> APIRouter:
+    """A router for the screens of one collection. Its handlers take `name`."""
     return owner_router("/collections/{name}")

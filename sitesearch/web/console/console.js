@@ -1,29 +1,30 @@
-// Every screen works without this. It adds live updates, copying and signs of waiting.
+// Every screen works without this script. It adds live updates, copy buttons and busy indicators.
 "use strict";
 
-const SERVICE = new URL("../..", document.currentScript.src).href.replace(/\/$/, "");
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const SERVICE_URL = new URL("../..", document.currentScript.src).href.replace(/\/$/, "");
+const queryAll = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 // Behind a proxy, only the browser is sure of the address that reaches the service.
-for (const code of all("[data-service]")) {
-  code.textContent = code.textContent.replaceAll(code.dataset.service, SERVICE);
+for (const code of queryAll("[data-service]")) {
+  code.textContent = code.textContent.replaceAll(code.dataset.service, SERVICE_URL);
 }
 if (/^(localhost|127\.|\[::1])/.test(location.hostname)) {
-  for (const note of all("[data-if-local]")) note.hidden = false;
+  for (const note of queryAll("[data-if-local]")) note.hidden = false;
 }
 
-// A notice is for once, and not for a reload or a bookmark.
-const address = new URL(location.href);
-if (address.searchParams.has("seal")) {
-  for (const name of ["notice", "seal"]) address.searchParams.delete(name);
-  history.replaceState(null, "", address);
+// Take the notice out of the URL, so that a reload or a bookmark does not show it again.
+const pageUrl = new URL(location.href);
+if (pageUrl.searchParams.has("seal")) {
+  for (const name of ["notice", "seal"]) pageUrl.searchParams.delete(name);
+  history.replaceState(null, "", pageUrl);
 }
 
-const outcome = document.querySelector("[aria-invalid=true], [data-result]");
-outcome?.focus({ preventScroll: true });
-if (outcome) scrollBy(0, Math.max(0, outcome.getBoundingClientRect().top - 0.65 * innerHeight));
-for (const current of all(".scrolls [aria-current]")) {
-  const strip = current.closest(".scrolls");
+// Bring the first invalid field, or else a preview's result, into view.
+const focusTarget = document.querySelector("[aria-invalid=true], [data-result]");
+focusTarget?.focus({ preventScroll: true });
+if (focusTarget) scrollBy(0, Math.max(0, focusTarget.getBoundingClientRect().top - 0.65 * innerHeight));
+for (const current of queryAll(".scroll-x [aria-current]")) {
+  const strip = current.closest(".scroll-x");
   strip.scrollLeft = current.offsetLeft - strip.offsetLeft - strip.clientWidth / 3;
 }
 
@@ -37,81 +38,82 @@ document.addEventListener("click", async ({ target }) => {
   if (navigator.clipboard) await navigator.clipboard.writeText(source.value ?? source.textContent);
   else document.execCommand("copy");
   const label = button.querySelector("span");
-  label.dataset.was ??= label.textContent;
+  label.dataset.originalText ??= label.textContent;
   label.textContent = "Copied";
-  setTimeout(() => (label.textContent = label.dataset.was), 1500);
+  setTimeout(() => (label.textContent = label.dataset.originalText), 1500);
 });
 
-let leaving = false;
+let submitting = false;
 document.addEventListener("submit", (event) => {
   if (event.submitter?.ariaBusy) return event.preventDefault();
   if (event.submitter) event.submitter.ariaBusy = "true";
-  leaving = true;
+  submitting = true;
 });
 addEventListener("pageshow", () => {
-  leaving = false;
-  for (const button of all("[aria-busy]")) button.ariaBusy = null;
+  submitting = false;
+  for (const button of queryAll("[aria-busy]")) button.ariaBusy = null;
 });
 
-// Fetch a screen, and take over those of its [data-live] regions that differ.
-let latest = new AbortController();
-async function refresh(url, regions = all("[data-live]")) {
-  latest.abort();
-  latest = new AbortController();
-  const response = await fetch(url, { signal: latest.signal });
-  if (leaving) return document;
+// Fetch a screen again, and replace each [data-live] region whose content has changed.
+let currentRequest = new AbortController();
+async function refresh(url, regions = queryAll("[data-live]")) {
+  currentRequest.abort();
+  currentRequest = new AbortController();
+  const response = await fetch(url, { signal: currentRequest.signal });
+  if (submitting) return document;
   if (response.redirected || response.status === 404) return location.assign(url);
   if (!response.ok) throw new Error(response.statusText);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (regions.some(({ id }) => !fresh.getElementById(id))) return location.assign(url);
+  const fetched = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (regions.some(({ id }) => !fetched.getElementById(id))) return location.assign(url);
   for (const region of regions) {
-    const other = fresh.getElementById(region.id);
+    const other = fetched.getElementById(region.id);
     const selection = getSelection();
     const selected = !selection.isCollapsed && region.contains(selection.anchorNode);
-    if (leaving || selected || region.matches(":active")) continue;
+    if (submitting || selected || region.matches(":active")) continue;
     if (other.innerHTML === region.innerHTML) continue;
-    const focused = all("a, button", region).indexOf(document.activeElement);
+    const focused = queryAll("a, button", region).indexOf(document.activeElement);
     region.replaceChildren(...other.childNodes);
-    all("a, button", region)[focused]?.focus({ preventScroll: true });
+    queryAll("a, button", region)[focused]?.focus({ preventScroll: true });
   }
-  return fresh;
+  return fetched;
 }
 
-// A screen that is not live itself still follows a crawl in its heading.
-async function keepFresh() {
-  let every = Number(document.body.dataset.every);
-  const heading = every ? null : document.querySelector("[data-watch]");
-  if (heading) every = 2;
-  let took = 0;
-  while (every) {
-    // A service that answers slowly is asked less often.
-    await new Promise((resume) => setTimeout(resume, Math.max(every * 1000, 4 * took)));
-    if (document.hidden || leaving || typing) continue;
-    const began = Date.now();
+// Refresh the screen as often as its <body> asks. A screen that asks for no refreshes still updates
+// its heading while a crawl runs.
+async function poll() {
+  let interval = Number(document.body.dataset.refreshSeconds);
+  const heading = interval ? null : document.querySelector("[data-watch]");
+  if (heading) interval = 2;
+  let elapsed = 0;
+  while (interval) {
+    // A service that answers slowly is polled less often.
+    await new Promise((resume) => setTimeout(resume, Math.max(interval * 1000, 4 * elapsed)));
+    if (document.hidden || submitting || searchesInFlight) continue;
+    const startedAt = Date.now();
     const offline = document.getElementById("offline");
     try {
       const url = heading?.dataset.watch ?? location.href;
-      const fresh = await refresh(url, all("[data-live]", heading ?? document));
-      every = Number(fresh?.body.dataset.every);
+      const fetched = await refresh(url, queryAll("[data-live]", heading ?? document));
+      interval = Number(fetched?.body.dataset.refreshSeconds);
       offline.hidden = true;
     } catch (error) {
-      offline.hidden = leaving || error.name === "AbortError";
+      offline.hidden = submitting || error.name === "AbortError";
     }
-    took = Math.min(Date.now() - began, 5000);
+    elapsed = Math.min(Date.now() - startedAt, 5000);
   }
 }
 
-let typing = 0;
-for (const form of all("form[data-instant]")) {
+let searchesInFlight = 0;
+for (const form of queryAll("form[data-search-as-you-type]")) {
   let timer;
   form.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(async () => {
       history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
-      typing++;
+      searchesInFlight++;
       await refresh(location.href).catch((error) => error.name === "AbortError" || form.submit());
-      typing--;
+      searchesInFlight--;
     }, 120);
   });
 }
-keepFresh();
+poll();

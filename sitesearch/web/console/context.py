@@ -1,4 +1,4 @@
-"""One request to the console: what it names, and the screen or the redirect that answers it."""
+"""One request to the console: what it carries, and the screen or redirect that answers it."""
 
 import hmac
 from typing import Annotated, Any
@@ -9,106 +9,110 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
+from sitesearch.admin.holds import count_held
 from sitesearch.catalog.access import logins
-from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites import collections, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import NAME
 from sitesearch.config.secret import derive
-from sitesearch.indexing.flushing import flush_or_fail
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.collection import Collection
-from sitesearch.model.errors import SitesearchError
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.model.terminal import printable
-from sitesearch.web.console.rendering import render
+from sitesearch.web.console.rendering import render_template
 from sitesearch.web.service import service_of
 
 PREFIX = "/console"
 COOKIE = "sitesearch_login"
 
 
-class Desk:
-    """Its methods block, so the routes that use it are plain functions, which run in threads."""
+class ConsoleContext:
+    """Gives a handler its request's parameters, form, site and collection, and builds its response.
+
+    The methods block, so handlers that use them are plain functions, which FastAPI runs in
+    threads. Templates get this object as `console`.
+    """
 
     def __init__(self, request: Request) -> None:
         self.request, self.service = request, service_of(request)
         self.catalog = self.service.catalog
-        self.token = request.cookies.get(COOKIE, "")
+        self.login_token = request.cookies.get(COOKIE, "")
         self.form = FormData()
         # Every link is relative, so the console works under whatever host and path a proxy gives.
         self.root = "../" * (request.scope["path"].count("/") - 2) or "./"
-        self._context: dict[str, Any] = {"collection": None, "site": None}
+        self._layout_values: dict[str, Any] = {"collection": None, "site": None}
 
     @property
-    def csrf(self) -> str:
-        return self._seal("form")
+    def csrf_token(self) -> str:
+        return self._sign("form")
 
     @property
     def service_url(self) -> str:
         return str(self.request.base_url).rstrip("/")
 
     @property
-    def is_own_request(self) -> bool:
-        """False when the browser says that another origin's page caused it."""
+    def is_same_origin(self) -> bool:
+        """False when the browser says that a page of another origin caused this request."""
         return self.request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
 
-    def asked(self, name: str) -> str:
-        """A parameter of the address."""
+    def param(self, name: str) -> str:
+        """A parameter of the query string, or "" if it is absent."""
         return printable(self.request.query_params.get(name, "")).strip()
 
-    def typed(self, name: str) -> str:
-        """A field of the form."""
+    def field(self, name: str) -> str:
+        """A field of the posted form, or "" if it is absent."""
         return printable(str(self.form.get(name, "")).replace("\r\n", "\n")).strip()
 
-    def collection(self, name: str) -> Collection:
-        known = name == DEFAULT_COLLECTION or any(
+    def load_collection(self, name: str) -> Collection:
+        """Fetch a collection and make it the one that the layout shows, or answer 404."""
+        exists = name == DEFAULT_COLLECTION or any(
             other.name == name for other in collections.listing(self.catalog)
         )
-        if not (known and NAME.fullmatch(name)):
+        if not (exists and NAME.fullmatch(name)):
             raise HTTPException(404, "There is no such collection.")
-        self._context["collection"] = found = collections.ensure(self.catalog, name)
-        return found
+        self._layout_values["collection"] = collection = collections.ensure(self.catalog, name)
+        return collection
 
-    def site(self, site_id: int) -> StoredSite:
-        found = sites.get(self.catalog, site_id) if site_id < 2**31 else None
-        if not (found and (standing := crawl_states(self.catalog, site_id).get(site_id))):
+    def load_site(self, site_id: int) -> StoredSite:
+        """Fetch a site and make it the one that the layout shows, or answer 404."""
+        site = sites.get(self.catalog, site_id) if site_id < 2**31 else None
+        if not (site and (crawl_state := crawl_states(self.catalog, site_id).get(site_id))):
             raise HTTPException(404, "There is no such site. It may have been removed.")
-        with self.catalog.read() as connection:
-            held = totals.held_by_site(connection)[site_id]
-        self._context |= {"site": found, "standing": standing, "held": held}
-        self.collection(found.settings.collection)
-        return found
+        held = count_held(self.catalog, site)
+        self._layout_values |= {"site": site, "crawl_state": crawl_state, "held": held}
+        self.load_collection(site.settings.collection)
+        return site
 
-    def show(self, template: str, status: int = 200, **values: Any) -> Response:
-        notice = self.asked("notice")
-        if not same(self.asked("seal"), self._seal(f"notice {notice}")):
+    def render(self, template: str, status: int = 200, **values: Any) -> Response:
+        """Answer with a screen. It shows the notice of a redirect if the signature is right."""
+        notice = self.param("notice")
+        if not secrets_match(self.param("seal"), self._sign(f"notice {notice}")):
             notice = ""
-        shared = {"desk": self, "root": self.root, "notice": notice, "error": "", **self._context}
-        return HTMLResponse(render(template, shared | values), status)
+        shared = {"console": self, "root": self.root, "notice": notice, "error": ""}
+        return HTMLResponse(
+            render_template(template, shared | self._layout_values | values), status
+        )
 
-    def go(self, path: str, notice: str = "", **query: str) -> Response:
-        """The notice is sealed, so that no link from elsewhere can put words on the screen."""
+    def redirect(self, path: str, notice: str = "", **query: str) -> Response:
+        """Redirect to another screen, which shows `notice` once.
+
+        The notice is signed, so that no link from elsewhere can put words on the screen.
+        """
         if notice := printable(notice).strip():
-            query |= {"notice": notice, "seal": self._seal(f"notice {notice}")}
+            query |= {"notice": notice, "seal": self._sign(f"notice {notice}")}
         return RedirectResponse(self.root + path + (f"?{urlencode(query)}" if query else ""), 303)
 
-    def here(self, **changes: object) -> str:
-        """This screen, with some parameters changed."""
+    def query_with(self, **changes: object) -> str:
+        """This screen's query string with `changes`, and without its notice and page number."""
         query = {**self.request.query_params, "notice": "", "seal": "", "page": "", **changes}
         return "?" + urlencode({name: value for name, value in query.items() if value})
 
-    def deliver(self, *names: str) -> str:
-        """Bring these collections' indexes up to date. Returns what kept it from that, if any."""
-        try:
-            for name in names:
-                flush_or_fail(self.catalog, name)
-        except SitesearchError as error:
-            return str(error)
-        return ""
+    def with_login_cookie(self, response: Response, token: str) -> Response:
+        """Set the login cookie on `response`, or delete it if `token` is empty.
 
-    def with_cookie(self, response: Response, token: str) -> Response:
-        """With no Path, the browser keeps it to the folder of this request: the console's own."""
+        The cookie has no Path, so the browser limits it to this request's folder. That must be the
+        console's own folder.
+        """
         origin = self.request.headers.get("origin", "")
         response.set_cookie(
             COOKIE,
@@ -121,17 +125,19 @@ class Desk:
         )
         return response
 
-    def _seal(self, purpose: str) -> str:
-        return derive(self.token, purpose).hex()[:32] if self.token else ""
+    def _sign(self, purpose: str) -> str:
+        return derive(self.login_token, purpose).hex()[:32] if self.login_token else ""
 
 
-def same(given: str, secret: str) -> bool:
+def secrets_match(given: str, secret: str) -> bool:
+    """Compare in constant time. An empty secret matches nothing."""
     return bool(secret) and hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-async def _desk_of(request: Request) -> Desk:
-    desk: Desk = request.state.desk
-    return desk
+async def _context_of(request: Request) -> ConsoleContext:
+    console: ConsoleContext = request.state.console
+    return console
 
 
-AtDesk = Annotated[Desk, Depends(_desk_of)]
+# FastAPI passes the request's ConsoleContext to a handler's parameter of this type.
+InjectedContext = Annotated[ConsoleContext, Depends(_context_of)]

@@ -1,42 +1,74 @@
-"""Reasons and advice, worded for someone who has a browser and no terminal."""
+"""Reasons, problems and errors, worded for an owner who has a browser and no terminal."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
 
+from sitesearch.model.errors import ErrorCode
+from sitesearch.model.run import Problem
 from sitesearch.model.verdict import Reason
 
 
-class Label(Struct, frozen=True):
+class ReasonLabel(Struct, frozen=True):
+    """How the console names, colours and explains one reason."""
+
     name: str
-    tone: str  # good, plain, warn or bad
+    tone: str  # the CSS class that colours it: good, plain, warn or bad
     meaning: str
 
 
 REASONS = {
-    Reason.INDEXED: Label("Indexed", "good", "Visitors can find these pages."),
-    Reason.OFF_SITE: Label("Off the site", "plain", "They lie outside the site's host or folder."),
-    Reason.PATH_RULE: Label("Path rule", "plain", "One of your path rules keeps them out."),
-    Reason.ROBOTS_TXT: Label("robots.txt", "plain", "The site's robots.txt forbids fetching them."),
-    Reason.NOINDEX: Label("Noindex", "plain", "A tag or header asks that they be left out."),
-    Reason.CANONICAL: Label("Canonical", "plain", "Each names another page as its main version."),
-    Reason.DUPLICATE: Label("Duplicate", "plain", "Another page has the same title and text."),
-    Reason.REDIRECT: Label("Redirect", "plain", "They lead on to other addresses."),
-    Reason.GONE: Label("Gone", "bad", "The server says that there are no such pages."),
-    Reason.FORBIDDEN: Label("Forbidden", "warn", "The server does not let the crawler see them."),
-    Reason.FETCH_FAILED: Label("Fetch failed", "bad", "The server failed, or did not answer."),
-    Reason.UNSUPPORTED_TYPE: Label("Unsupported type", "plain", "They are not pages or documents."),
-    Reason.UNREADABLE: Label("Unreadable", "bad", "These files are broken or encrypted."),
-    Reason.TOO_LARGE: Label("Too large", "warn", "They are over a size limit in the settings."),
-    Reason.EMPTY: Label("Empty", "warn", "They have no text to index."),
-    Reason.NEEDS_JAVASCRIPT: Label("Needs JavaScript", "warn", "No browser has rendered them."),
-    Reason.TRAP: Label("Trap", "warn", "They look like an endless series of addresses."),
-    Reason.LIMIT: Label("Over the limit", "warn", "The crawl reached its page limit first."),
-    Reason.NOT_LINKED: Label("Not linked", "warn", "No page, sitemap or feed leads to them."),
-    Reason.DROPPED: Label("Dropped", "plain", "One of your pipelines or middlewares drops them."),
+    Reason.INDEXED: ReasonLabel("Indexed", "good", "Visitors can find these pages."),
+    Reason.OFF_SITE: ReasonLabel(
+        "Off the site", "plain", "They lie outside the site's host or folder."
+    ),
+    Reason.PATH_RULE: ReasonLabel("Path rule", "plain", "One of your path rules keeps them out."),
+    Reason.ROBOTS_TXT: ReasonLabel(
+        "robots.txt", "plain", "The site's robots.txt forbids fetching them."
+    ),
+    Reason.NOINDEX: ReasonLabel("Noindex", "plain", "A tag or header asks that they be left out."),
+    Reason.CANONICAL: ReasonLabel(
+        "Canonical", "plain", "Each names another page as its main version."
+    ),
+    Reason.DUPLICATE: ReasonLabel(
+        "Duplicate", "plain", "Another page has the same title and text."
+    ),
+    Reason.REDIRECT: ReasonLabel("Redirect", "plain", "They lead on to other addresses."),
+    Reason.GONE: ReasonLabel("Gone", "bad", "The server says that there are no such pages."),
+    Reason.FORBIDDEN: ReasonLabel(
+        "Forbidden", "warn", "The server does not let the crawler see them."
+    ),
+    Reason.FETCH_FAILED: ReasonLabel(
+        "Fetch failed", "bad", "The server failed, or did not answer."
+    ),
+    Reason.UNSUPPORTED_TYPE: ReasonLabel(
+        "Unsupported type", "plain", "They are not pages or documents."
+    ),
+    Reason.UNREADABLE: ReasonLabel("Unreadable", "bad", "These files are broken or encrypted."),
+    Reason.TOO_LARGE: ReasonLabel(
+        "Too large", "warn", "They are over a size limit in the settings."
+    ),
+    Reason.EMPTY: ReasonLabel("Empty", "warn", "They have no text to index."),
+    Reason.NEEDS_JAVASCRIPT: ReasonLabel(
+        "Needs JavaScript", "warn", "No browser has rendered them."
+    ),
+    Reason.TRAP: ReasonLabel("Trap", "warn", "They look like an endless series of addresses."),
+    Reason.LIMIT: ReasonLabel("Over the limit", "warn", "The crawl reached its page limit first."),
+    Reason.NOT_LINKED: ReasonLabel("Not linked", "warn", "No page, sitemap or feed leads to them."),
+    Reason.DROPPED: ReasonLabel(
+        "Dropped", "plain", "One of your pipelines or middlewares drops them."
+    ),
 }
 
-# Each command that a message can end in, and what does the same here.
+# The console's own remedy for each code that has a single one. It replaces the lines that follow a
+# message's first line, which gives the cause.
+_REMEDIES = {
+    ErrorCode.CHANGES_HELD: "If the site is at fault, mend it and crawl again. If it was meant, "
+    "confirm it from the site's overview.",
+}
+
+# A pattern for each shell command that a message can name, and what does the same in the console.
 _COMMANDS = {
     r"run: sitesearch update .*": "press “Index page”.",
     r"with: sitesearch update .*": "with “Index page”.",
@@ -49,14 +81,36 @@ _COMMANDS = {
 }
 
 
+def problems_text(problems: Iterable[Problem]) -> str:
+    """The problems of a run or a job, each with a remedy that works in the console."""
+    return "\n".join(_problem_text(problem) for problem in problems)
+
+
+def with_problem(notice: str, problem: Problem | None) -> str:
+    """A notice of success, followed by the problem that kept the change from the index, if any."""
+    return f"{notice} {_problem_text(problem)}" if problem else notice
+
+
+def _problem_text(problem: Problem) -> str:
+    if remedy := _REMEDIES.get(problem.code):
+        cause = problem.message.partition("\n")[0]
+        return f"{without_commands(cause)}\n{remedy}"
+    return without_commands(problem.message)
+
+
 def without_commands(message: str) -> str:
+    """Reword the shell commands in a message as the console's buttons and screens.
+
+    This is for messages whose remedy no code identifies. It changes only what is displayed, and a
+    message that matches no pattern is shown as it is.
+    """
     for command, replacement in _COMMANDS.items():
         message = re.sub(command, replacement, message)
     return message
 
 
-def under_a_field(key: str, message: str) -> str:
-    """The field already shows which setting it is, and what was typed."""
+def field_error_text(key: str, message: str) -> str:
+    """Shorten a setting's error for display under its field, which shows the name and value."""
     message = re.sub(rf"""^{key} is (wrong|empty|'.*?'|".*?")\. """, "", message)
     message = re.sub(rf"^{key} (?=holds|must|names|has)", "It ", message)
     message = message.replace("Give seconds, or a time", "Give a time")

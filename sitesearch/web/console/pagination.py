@@ -1,4 +1,4 @@
-"""Long lists, a screenful at a time."""
+"""Splitting a long list into pages."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,32 +6,44 @@ from typing import Any
 
 from msgspec import Struct
 
-from sitesearch.web.console.context import Desk
+from sitesearch.web.console.context import ConsoleContext
 
 
-class Sheet(Struct, frozen=True):
+class ListPage(Struct, frozen=True):
+    """One page of a list, with what the pager needs to link to its neighbours."""
+
     rows: Sequence[Any]
-    number: int
-    skipped: int
-    more: bool
-    total: int | None
+    number: int  # the first page is 1
+    offset: int  # how many rows come before this page
+    has_next: bool
+    total: int | None  # the rows of the whole list, if they were counted
 
 
-def page_number(desk: Desk) -> int:
-    return int(given) if re.fullmatch("[1-9][0-9]{0,5}", given := desk.asked("page")) else 1
+def page_number(console: ConsoleContext) -> int:
+    """The page that the request asks for. Anything but a positive number means the first."""
+    return int(text) if re.fullmatch("[1-9][0-9]{0,5}", text := console.param("page")) else 1
 
 
-def fetched(
-    desk: Desk, fetch: Callable[[int, int], Iterable[Any]], total: int | None, size: int = 50
-) -> Sheet:
-    """`fetch` takes an offset and a limit. A page past a known end is the last one."""
-    number = page_number(desk)
+def paginate(console: ConsoleContext, rows: Sequence[Any], size: int = 50) -> ListPage:
+    """The requested page of a list that is in memory."""
+    return paginate_query(
+        console, lambda offset, limit: rows[offset : offset + limit], len(rows), size
+    )
+
+
+def paginate_query(
+    console: ConsoleContext,
+    fetch: Callable[[int, int], Iterable[Any]],
+    total: int | None,
+    size: int = 50,
+) -> ListPage:
+    """The requested page of a list that `fetch` reads by offset and limit.
+
+    Where `total` is known, a request for a page past the end gets the last page.
+    """
+    number = page_number(console)
     if total is not None:
         number = max(min(number, -(-total // size)), 1)
-    skipped = (number - 1) * size
-    rows = list(fetch(skipped, size + 1))
-    return Sheet(rows[:size], number, skipped, len(rows) > size, total)
-
-
-def cut(desk: Desk, rows: Sequence[Any], size: int = 50) -> Sheet:
-    return fetched(desk, lambda offset, limit: rows[offset : offset + limit], len(rows), size)
+    offset = (number - 1) * size
+    rows = list(fetch(offset, size + 1))
+    return ListPage(rows[:size], number, offset, len(rows) > size, total)

@@ -1,4 +1,4 @@
-"""A site's settings as the fields of a form: showing them, and reading what was typed."""
+"""The two forms that edit a site, "settings" and "rules": filling them in, and parsing them."""
 
 import tomllib
 from collections.abc import Iterable
@@ -7,101 +7,106 @@ from typing import Any, Literal
 
 import msgspec
 
-from sitesearch.catalog.sites import registry
+from sitesearch.admin.sites import validate_changes
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.config.site import with_settings
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import MEGABYTE, Site
-from sitesearch.web.console.context import Desk
-from sitesearch.web.console.messages import under_a_field
-from sitesearch.web.console.rendering import read
+from sitesearch.web.console.context import ConsoleContext
+from sitesearch.web.console.messages import field_error_text
+from sitesearch.web.console.rendering import read_resource
 
-_TIMES = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+FieldKind = Literal[
+    "text", "lines", "duration", "interval", "size", "checkbox", "select", "checkboxes"
+]
+
+_TIME_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 _UNITS = {
-    "duration": _TIMES,
-    "interval": _TIMES,
+    "duration": _TIME_UNITS,
+    "interval": _TIME_UNITS,
     "size": (("GB", 1024 * MEGABYTE), ("MB", MEGABYTE), ("KB", 1024), ("B", 1)),
 }
 
 
-class Field(msgspec.Struct, frozen=True):
+class FormField(msgspec.Struct, frozen=True):
+    """The input for one setting, as fields.toml describes it."""
+
     key: str
     label: str
     help: str
-    kind: Literal["text", "lines", "duration", "interval", "size", "switch", "one", "several"] = (
-        "text"
-    )
+    kind: FieldKind = "text"
     example: str = ""
     rows: int = 2
     choices: dict[str, str] = {}
 
 
-class Group(msgspec.Struct, frozen=True):
+class FieldGroup(msgspec.Struct, frozen=True):
+    """The fields that a form shows together under one heading."""
+
     title: str
     about: str
-    fields: list[Field]
-    folded: bool = False
+    fields: list[FormField]
+    collapsed: bool = False
 
 
-class Filled(msgspec.Struct, frozen=True):
-    site: StoredSite  # with every value that was accepted
-    texts: dict[str, str]
-    errors: dict[str, str]
+class FormState(msgspec.Struct, frozen=True):
+    """What a form holds. Each dict goes by the setting's key."""
+
+    site: StoredSite  # as it would be with `changes`
+    texts: dict[str, str]  # what each input shows
+    changes: dict[str, Any] = {}  # the valid values that differ from the stored ones
+    errors: dict[str, str] = {}
 
 
 @cache
-def groups(form: str) -> list[Group]:
-    return msgspec.convert(tomllib.loads(read("fields.toml"))[form], list[Group])
+def field_groups(form: str) -> list[FieldGroup]:
+    """The groups of the named form, in the order in which it shows them."""
+    return msgspec.convert(tomllib.loads(read_resource("fields.toml"))[form], list[FieldGroup])
 
 
-def as_stored(form: str, site: StoredSite) -> Filled:
-    return Filled(site, {field.key: _text(site.settings, field) for field in _fields(form)}, {})
+def initial_state(form: str, site: StoredSite) -> FormState:
+    """The named form, filled in with the site's stored settings."""
+    return FormState(site, {field.key: _text(site.settings, field) for field in _fields(form)})
 
 
-def as_typed(form: str, site: StoredSite, desk: Desk) -> Filled:
-    """Each field is judged by itself, so that every mistake shows at once, where it was made."""
-    settings, texts, errors = site.settings, as_stored(form, site).texts, {}
+def submitted_state(form: str, site: StoredSite, console: ConsoleContext) -> FormState:
+    """The named form as it was posted.
+
+    Each field is validated by itself, so that every mistake shows at once, beside its own field.
+    """
+    settings, texts, changes, errors = site.settings, initial_state(form, site).texts, {}, {}
     for field in _fields(form):
-        if field.key not in desk.form:
+        if field.key not in console.form:
             continue
-        # Boxes follow a blank hidden field, which tells "none ticked" from "not on the form".
-        ticked = [str(value) for value in desk.form.getlist(field.key) if value]
-        text = "\n".join(ticked) if field.kind == "several" else desk.typed(field.key)
+        # Checkboxes follow a blank hidden field, which tells "none ticked" from "not on the form".
+        ticked = [str(value) for value in console.form.getlist(field.key) if value]
+        text = "\n".join(ticked) if field.kind == "checkboxes" else console.field(field.key)
         if text != texts[field.key]:
             texts[field.key] = text
             try:
-                settings = _with(settings, field, text)
+                change = {field.key: _value(field, text)}
+                settings = validate_changes(settings, change)
+                changes.update(change)
             except ConfigError as error:
-                errors[field.key] = under_a_field(field.key, str(error))
-    return Filled(msgspec.structs.replace(site, settings=settings), texts, errors)
+                errors[field.key] = field_error_text(field.key, str(error))
+    return FormState(msgspec.structs.replace(site, settings=settings), texts, changes, errors)
 
 
-def save(desk: Desk, site: StoredSite) -> None:
-    if site.from_file:
-        raise ConfigError("The configuration file defines this site. Change it there.")
-    registry.save(desk.catalog, site)
+def _fields(form: str) -> Iterable[FormField]:
+    return (field for group in field_groups(form) for field in group.fields)
 
 
-def _with(settings: Site, field: Field, text: str) -> Site:
-    # It would be read as seconds, and nobody means to recrawl that often.
+def _value(field: FormField, text: str) -> str | list[str]:
+    # A bare number would be read as seconds, and nobody means to recrawl that often.
     if field.kind == "interval" and text.isdecimal() and text.strip("0"):
         raise ConfigError(f"Give a unit too: {text}m for minutes, {text}h or {text}d.")
-    settings = with_settings(
-        settings, {field.key: text.split() if field.kind == "several" else text}
-    )
-    registry.check(settings)
-    return settings
+    return text.split() if field.kind == "checkboxes" else text
 
 
-def _fields(form: str) -> Iterable[Field]:
-    return (field for group in groups(form) for field in group.fields)
-
-
-def _text(settings: Site, field: Field) -> str:
+def _text(settings: Site, field: FormField) -> str:
     value: Any = getattr(settings, field.key)
     if field.kind in _UNITS and value:
-        fitting = ((name, size) for name, size in _UNITS[field.kind] if value % size == 0)
-        name, size = next(fitting, _UNITS[field.kind][-1])
+        exact_units = ((name, size) for name, size in _UNITS[field.kind] if value % size == 0)
+        name, size = next(exact_units, _UNITS[field.kind][-1])
         return f"{value / size:.12g}{name}"
     match value:
         case bool():

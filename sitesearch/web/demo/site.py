@@ -11,7 +11,7 @@ from string import Template
 
 @contextmanager
 def demo_site(search_box: str) -> Iterator[str]:
-    """The URL of the running site, whose every page carries the embed code `search_box`."""
+    """Serve the demo site, and yield its URL. Every page carries the embed code `search_box`."""
     folder = files(__package__)
     layout = Template(folder.joinpath("layout.html").read_text(encoding="utf-8"))
     pages = tomllib.loads(folder.joinpath("pages.toml").read_text(encoding="utf-8"))
@@ -29,7 +29,7 @@ def demo_site(search_box: str) -> Iterator[str]:
             self.wfile.write(body)
 
         def log_message(self, format: str, *args: object) -> None:
-            """The crawl gives its own account."""
+            """Log nothing, because the crawl prints its own progress."""
 
     class Server(ThreadingHTTPServer):
         request_queue_size = 64

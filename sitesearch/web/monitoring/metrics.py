@@ -22,61 +22,63 @@ from sitesearch.web.service import Service, service_of
 
 router = APIRouter(tags=["Service"])
 
-_PROCESS = CollectorRegistry()
-ProcessCollector(registry=_PROCESS)
-_REQUESTS = Histogram(
+_REGISTRY = CollectorRegistry()
+ProcessCollector(registry=_REGISTRY)
+_REQUEST_DURATION = Histogram(
     "sitesearch_http_request_duration_seconds",
     "Time to answer a request.",
     ["route", "status"],
     buckets=(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
-    registry=_PROCESS,
+    registry=_REGISTRY,
 )
 
 
-class Timing:
+class RequestTimingMiddleware:
     """Times each request under its route's pattern, so that no visitor can add a series."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        began, status = time.perf_counter(), 500
+        started_at, status = time.perf_counter(), 500
 
-        async def noting(message: Message) -> None:
+        async def send_and_note_status(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
             await send(message)
 
         try:
-            await self._app(scope, receive, noting)
+            await self._app(scope, receive, send_and_note_status)
         finally:
             if scope["type"] == "http":
                 route = getattr(scope.get("route"), "path", "other")
-                _REQUESTS.labels(route, status).observe(time.perf_counter() - began)
+                _REQUEST_DURATION.labels(route, status).observe(time.perf_counter() - started_at)
 
 
 @router.get("/metrics", response_class=Response)
 async def metrics(request: Request) -> Response:
     """Prometheus metrics. They name the sites, so they need the key of `sitesearch metrics-key`."""
     service = service_of(request)
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
     key = metrics_key(service.environment)
-    if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), key.encode()):
+    if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(), key.encode()):
         message = "Send the key that `sitesearch metrics-key` prints as a bearer token."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-    body = await asyncio.to_thread(generate_latest, _Scrape(service))
+    body = await asyncio.to_thread(generate_latest, _ServiceCollector(service))
     return Response(
         body, headers={"Cache-Control": "no-store"}, media_type=CONTENT_TYPE_PLAIN_0_0_4
     )
 
 
-class _Scrape(Collector):
+class _ServiceCollector(Collector):
+    """Reads the metrics from the catalog and the search engine at each scrape."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
 
     def collect(self) -> Iterator[Metric]:
-        """An outage is a figure like any other, and does not fail the scrape."""
-        yield from _PROCESS.collect()
+        """Report an outage in the `up` gauge, so that it does not fail the whole scrape."""
+        yield from _REGISTRY.collect()
         up = _gauge("up", "1 while the catalog or the search engine answers.", "part")
         try:
             self._service.searcher(DEFAULT_COLLECTION).index.count()
@@ -85,32 +87,32 @@ class _Scrape(Collector):
             up.add_metric(["engine"], 0)
         try:
             with self._service.catalog.read() as connection:
-                found = figures(connection, time.time())
+                statistics = figures(connection, time.time())
             up.add_metric(["catalog"], 1)
-            yield from _of_installation(found)
-            yield from _of_sites(found)
+            yield from _installation_metrics(statistics)
+            yield from _site_metrics(statistics)
         except CatalogError:
             up.add_metric(["catalog"], 0)
         yield up
 
 
-def _of_installation(found: Figures) -> Iterator[Metric]:
-    yield GaugeMetricFamily("sitesearch_active_runs", "Runs under way.", found.running)
-    yield GaugeMetricFamily("sitesearch_pending_events", "Events not yet sent.", found.events)
+def _installation_metrics(statistics: Figures) -> Iterator[Metric]:
+    yield GaugeMetricFamily("sitesearch_active_runs", "Runs under way.", statistics.running)
+    yield GaugeMetricFamily("sitesearch_pending_events", "Events not yet sent.", statistics.events)
     pending = _gauge("pending_changes", "Changes that the index has yet to take.", "collection")
-    for collection, count in found.pending.items():
+    for collection, count in statistics.pending.items():
         pending.add_metric([collection], count)
     yield pending
 
 
-def _of_sites(found: Figures) -> Iterator[Metric]:
+def _site_metrics(statistics: Figures) -> Iterator[Metric]:
     site = "site", "collection"
     pages = _gauge("pages", "URLs by reason, at the end of the site's last run.", *site, "reason")
     success = _gauge("last_success_timestamp_seconds", "End of the last good full crawl.", *site)
     failed = _gauge("last_crawl_failed", "1 if the last full crawl failed.", *site)
     seconds = _gauge("last_crawl_duration_seconds", "How long the last full crawl took.", *site)
     held = _gauge("last_crawl_held_changes", "Changes that the guard held in that crawl.", *site)
-    for each in found.sites:
+    for each in statistics.sites:
         labels = [each.root, each.collection]
         success.add_metric(labels, each.succeeded_at)
         for reason, count in each.latest.counts.reasons.items() if each.latest else ():
@@ -122,5 +124,5 @@ def _of_sites(found: Figures) -> Iterator[Metric]:
     yield from (pages, success, failed, seconds, held)
 
 
-def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
-    return GaugeMetricFamily(f"sitesearch_{name}", meaning, labels=labels)
+def _gauge(name: str, description: str, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"sitesearch_{name}", description, labels=labels)

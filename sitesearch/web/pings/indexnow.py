@@ -16,8 +16,8 @@ from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.jobs.pings.ping_queue import QueueFull, request_pages, secured
 from sitesearch.model import address
 from sitesearch.policy.scope import Scope, authority
-from sitesearch.web.api.openapi import parameter
-from sitesearch.web.responses import Json, explain
+from sitesearch.web.api.openapi import query_parameter
+from sitesearch.web.responses import JsonResponse, describe_error
 from sitesearch.web.server.rate_limit import client_of
 from sitesearch.web.service import Service, service_of
 
@@ -25,18 +25,20 @@ logger = logging.getLogger(__name__)
 router = APIRouter(tags=["Freshness"])
 
 MAX_URLS = 10_000
-PATIENCE = 3.0  # seconds to wait for the key file before answering 202
-MAX_UNVERIFIED = 32
-_KEY = re.compile("[A-Za-z0-9-]{8,128}")
+VERIFY_WAIT_SECONDS = 3.0  # seconds to wait for the key file before answering 202
+MAX_UNVERIFIED = 32  # submissions that have had their 202 and still wait for the key file
+_KEY_FORMAT = re.compile("[A-Za-z0-9-]{8,128}")
 _PARAMETERS = [
-    parameter("url", "The page that was added, changed or deleted.", required=True),
-    parameter("key", "The key that the site publishes in /KEY.txt.", required=True),
-    parameter("keyLocation", "Where the key file is, if it is elsewhere."),
+    query_parameter("url", "The page that was added, changed or deleted.", required=True),
+    query_parameter("key", "The key that the site publishes in /KEY.txt.", required=True),
+    query_parameter("keyLocation", "Where the key file is, if it is elsewhere."),
 ]
 _unverified: set[asyncio.Task[None]] = set()
 
 
 class Submission(msgspec.Struct, frozen=True, rename="camel"):
+    """The body of an IndexNow request."""
+
     key: str
     url_list: list[str]
     host: str = ""
@@ -44,7 +46,7 @@ class Submission(msgspec.Struct, frozen=True, rename="camel"):
 
 
 @router.get("/indexnow", openapi_extra={"parameters": _PARAMETERS})
-async def submit_one(request: Request) -> Json:
+async def submit_one(request: Request) -> JsonResponse:
     """Have one page fetched."""
     given = request.query_params
     if not (given.get("url") and given.get("key")):
@@ -54,7 +56,7 @@ async def submit_one(request: Request) -> Json:
 
 
 @router.post("/indexnow")
-async def submit_many(request: Request) -> Json:
+async def submit_many(request: Request) -> JsonResponse:
     """Have up to 10,000 pages fetched. The body is {"host", "key", "keyLocation", "urlList"}."""
     try:
         body = (await request.body()).decode("utf-8-sig")
@@ -64,52 +66,61 @@ async def submit_many(request: Request) -> Json:
     return await _submit(request, submission)
 
 
-async def _submit(request: Request, submission: Submission) -> Json:
+async def _submit(request: Request, submission: Submission) -> JsonResponse:
     service, client = service_of(request), client_of(request)
-    service.freshness.admit(client, 1 + min(len(submission.url_list), MAX_URLS) / 1000)
+    service.pings.limit_client(client, 1 + min(len(submission.url_list), MAX_URLS) / 1000)
     if not 0 < len(submission.url_list) <= MAX_URLS:
         raise HTTPException(400, f"urlList must hold from 1 to {MAX_URLS:,} addresses.")
-    if not _KEY.fullmatch(submission.key):
+    if not _KEY_FORMAT.fullmatch(submission.key):
         raise HTTPException(422, "A key is 8 to 128 letters, digits and dashes.")
-    first = _address(submission.url_list[0])
-    if not (known := (await service.freshness.directory()).on_host(first)):
-        raise HTTPException(422, f"No site on {authority(first)} is crawled here. Add it first.")
-    site = registry.covering(known, first) or known[0]
-    location = secured(site, _key_location(submission, first))
-    urls = await asyncio.to_thread(_addresses, submission, location)
-    verified = asyncio.create_task(
-        service.freshness.keys.verify(site, location, submission.key, client)
+    first_url = _parse_url(submission.url_list[0])
+    if not (host_sites := (await service.pings.site_snapshot()).sites_on_host(first_url)):
+        raise HTTPException(
+            422, f"No site on {authority(first_url)} is crawled here. Add it first."
+        )
+    site = registry.covering(host_sites, first_url) or host_sites[0]
+    location = secured(site, _key_location(submission, first_url))
+    urls = await asyncio.to_thread(_urls_in_key_folder, submission, location)
+    verification = asyncio.create_task(
+        service.indexnow_verifier.verify(site, location, submission.key, client)
     )
-    accepted = asyncio.create_task(_accept(service, verified, known, urls))
-    await asyncio.wait([verified], timeout=PATIENCE)
-    if verified.done() or len(_unverified) >= MAX_UNVERIFIED:
-        await accepted
-        return Json({"status": "accepted"})
-    _unverified.add(accepted)
-    accepted.add_done_callback(_finished_late)
-    return Json({"status": "accepted, pending the key's validation"}, 202)
+    queueing = asyncio.create_task(_queue_when_verified(service, verification, host_sites, urls))
+    await asyncio.wait([verification], timeout=VERIFY_WAIT_SECONDS)
+    if verification.done() or len(_unverified) >= MAX_UNVERIFIED:
+        await queueing
+        return JsonResponse({"status": "accepted"})
+    _unverified.add(queueing)
+    queueing.add_done_callback(_finish_unverified)
+    return JsonResponse({"status": "accepted, pending the key's validation"}, 202)
 
 
-def _address(given: str) -> str:
+def _parse_url(given: str) -> str:
     if url := address.normalise(given):
         return url
     raise HTTPException(400, f"{given[:200]!r} is not an http or https address.")
 
 
-def _key_location(submission: Submission, first: str) -> str:
+def _key_location(submission: Submission, first_url: str) -> str:
+    """The URL of the key file. It must be on the host of the submitted pages."""
     if host := submission.host.strip():
-        typed = address.normalise(host if "://" in host else f"{first.split(':')[0]}://{host}")
+        host_url = address.normalise(
+            host if "://" in host else f"{first_url.split(':')[0]}://{host}"
+        )
         # Plugins leave the port out of the host.
-        if not typed or authority(typed) not in (authority(first), _without_port(first)):
-            raise HTTPException(422, f"{first} does not belong to the host {host[:200]}.")
+        if not host_url or authority(host_url) not in (
+            authority(first_url),
+            _without_port(first_url),
+        ):
+            raise HTTPException(422, f"{first_url} does not belong to the host {host[:200]}.")
     if not submission.key_location:
-        return f"{address.split(first)[0]}/{submission.key}.txt"
-    location = address.resolve(first, submission.key_location)
-    # It is fetched with the site's credentials, so a stranger must not point it at just anything.
+        return f"{address.split(first_url)[0]}/{submission.key}.txt"
+    location = address.resolve(first_url, submission.key_location)
+    # The key file is fetched with the site's credentials, so a stranger must not be able to point
+    # that fetch at just anything.
     if not location or "?" in location or not location.lower().endswith(".txt"):
         raise HTTPException(422, "keyLocation must be the address of a .txt file, with no query.")
-    if authority(location) != authority(first):
-        raise HTTPException(422, f"keyLocation must be on the pages' host, {authority(first)}.")
+    if authority(location) != authority(first_url):
+        raise HTTPException(422, f"keyLocation must be on the pages' host, {authority(first_url)}.")
     return location
 
 
@@ -117,39 +128,47 @@ def _without_port(url: str) -> str:
     return re.sub(r":\d+$", "", authority(url))
 
 
-def _addresses(submission: Submission, location: str) -> list[str]:
-    """A key speaks for its file's folder, and what is below that."""
+def _urls_in_key_folder(submission: Submission, location: str) -> list[str]:
+    """The submitted URLs, normalised. A key covers only its file's folder and what is below."""
     folder = Scope(location)
-    urls = [_address(url) for url in submission.url_list]
-    if outsider := next((url for url in urls if not folder.contains(url)), None):
-        raise HTTPException(422, f"{outsider[:200]} is outside the key's folder, {folder.root}")
+    urls = [_parse_url(url) for url in submission.url_list]
+    if outside := next((url for url in urls if not folder.contains(url)), None):
+        raise HTTPException(422, f"{outside[:200]} is outside the key's folder, {folder.root}")
     return urls
 
 
-async def _accept(
-    service: Service, verified: asyncio.Task[None], known: list[StoredSite], urls: list[str]
+async def _queue_when_verified(
+    service: Service,
+    verification: asyncio.Task[None],
+    host_sites: list[StoredSite],
+    urls: list[str],
 ) -> None:
-    await verified
+    await verification
     try:
-        await asyncio.to_thread(_queue, service.catalog, known, urls)
+        await asyncio.to_thread(_queue_pages, service.catalog, host_sites, urls)
     except QueueFull as error:
         raise HTTPException(429, str(error), {"Retry-After": "60"}) from None
-    service.freshness.work_waits.set()
+    service.work_queued.set()
 
 
-def _queue(catalog: Catalog, known: list[StoredSite], urls: list[str]) -> None:
-    """A plugin names every page of its host. Those outside our sites are no fault of its."""
+def _queue_pages(catalog: Catalog, host_sites: list[StoredSite], urls: list[str]) -> None:
+    """Queue the URLs that belong to a known site, and ignore the others.
+
+    A plugin submits every page of its host, so a URL outside the sites is not an error.
+    """
     by_site: defaultdict[int, list[str]] = defaultdict(list)
     for url in urls:
-        if (site := registry.covering(known, url)) and len(url) <= site.settings.max_url_length:
+        if (site := registry.covering(host_sites, url)) and len(
+            url
+        ) <= site.settings.max_url_length:
             by_site[site.id].append(url)
-    for site in known:
+    for site in host_sites:
         request_pages(catalog, site, by_site[site.id], INDEXNOW)
 
 
-def _finished_late(accepted: asyncio.Task[None]) -> None:
-    _unverified.discard(accepted)
-    if not accepted.cancelled() and isinstance(error := accepted.exception(), Exception):
+def _finish_unverified(queueing: asyncio.Task[None]) -> None:
+    _unverified.discard(queueing)
+    if not queueing.cancelled() and isinstance(error := queueing.exception(), Exception):
         logger.warning(
-            "An IndexNow request was dropped after its 202: status %s", explain(error)[0]
+            "An IndexNow request was dropped after its 202: status %s", describe_error(error)[0]
         )

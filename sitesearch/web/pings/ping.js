@@ -1,10 +1,11 @@
-// Reports each view of a page to sitesearch: its address and a signature, nothing of the visitor.
+// Reports each view of a page to sitesearch. It sends the page's URL and a signature of its content,
+// and nothing about the visitor.
 (() => {
   "use strict";
   const script = new URL(document.currentScript.src);
   const endpoint = new URL("api/v1/ping" + script.search, script);
-  const listed = new Map(Object.entries(PARAMETERS_BY_HOST));
-  const allowed = listed.get(location.host.replace(/^www\./, "")) || [];
+  const parametersByHost = new Map(Object.entries(PARAMETERS_BY_HOST));
+  const allowed = parametersByHost.get(location.host.replace(/^www\./, "")) || [];
   const TRACKING = /^(utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga|_gl)$/i;
   const METADATA =
     "meta[name=description],meta[name=keywords],meta[name$=robots i],meta[property]," +
@@ -12,10 +13,10 @@
   const NOT_CONTENT =
     "script,style,noscript,template,nav,aside,footer,dialog,iframe,textarea,select,time," +
     "site-search,[contenteditable],[data-swiftype-index=false]";
-  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-  let reported, timer;
+  const queryAll = (selector, root = document) => [...root.querySelectorAll(selector)];
+  let reportedUrl, timer;
 
-  function text(root) {
+  function contentText(root) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, {
       acceptNode: (node) =>
         node.matches?.(NOT_CONTENT) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT,
@@ -25,14 +26,14 @@
     return found;
   }
 
-  // 32 bits of FNV-1a: enough to see a change, and too few to tell what a page says.
+  // The signature is 32 bits of FNV-1a: enough to see a change, and too few to tell what a page says.
   function signature() {
-    const marked = all("[data-swiftype-index=true]");
+    const marked = queryAll("[data-swiftype-index=true]");
     const main = document.querySelector("main,[role=main]") || document.body;
     const parts = [
       document.title,
-      ...all(METADATA).map((tag) => tag.content || tag.href),
-      ...(marked.length ? marked : [main]).map(text),
+      ...queryAll(METADATA).map((tag) => tag.content || tag.href),
+      ...(marked.length ? marked : [main]).map(contentText),
     ];
     const whole = parts.join(" ").replace(/\s+/g, " ");
     let hash = 0x811c9dc5;
@@ -47,20 +48,20 @@
 
   async function report() {
     const page = location.origin + location.pathname;
-    if (reported === page + location.search) return;
-    reported = page + location.search;
+    if (reportedUrl === page + location.search) return;
+    reportedUrl = page + location.search;
     const name = (part) => [...new URLSearchParams(part).keys()][0];
-    const address = (parts) => page + (parts.length ? "?" + parts.join("&") : "");
-    const given = location.search.slice(1).split("&").filter((p) => p && !TRACKING.test(name(p)));
-    const kept = given.filter((part) => allowed.includes(name(part)));
-    const ping = { url: address(kept), signature: signature() };
-    if (all("meta[name$=robots i]").some((tag) => /\b(noindex|none)\b/i.test(tag.content))) {
+    const urlWith = (parts) => page + (parts.length ? "?" + parts.join("&") : "");
+    const parameters = location.search.slice(1).split("&").filter((p) => p && !TRACKING.test(name(p)));
+    const kept = parameters.filter((part) => allowed.includes(name(part)));
+    const ping = { url: urlWith(kept), signature: signature() };
+    if (queryAll("meta[name$=robots i]").some((tag) => /\b(noindex|none)\b/i.test(tag.content))) {
       ping.noindex = true;
     }
-    if (kept.length < given.length) {
-      // The service can tell from the hash whether it knows the whole address, and no more.
+    if (kept.length < parameters.length) {
+      // The hash lets the service tell whether it knows the whole URL, and reveals nothing more.
       ping.trimmed = true;
-      if (crypto.subtle) ping.id = await sha1(address(given));
+      if (crypto.subtle) ping.id = await sha1(urlWith(parameters));
     }
     send(JSON.stringify(ping));
   }
@@ -73,19 +74,19 @@
   }
 
   // A single-page application changes the address first, and draws the page a little later.
-  function navigated() {
+  function onNavigation() {
     clearTimeout(timer);
     timer = setTimeout(report, 500);
   }
 
   function start() {
     report();
-    addEventListener("popstate", navigated);
+    addEventListener("popstate", onNavigation);
     for (const method of ["pushState", "replaceState"]) {
       const original = history[method];
-      history[method] = function (...given) {
-        navigated();
-        return original.apply(this, given);
+      history[method] = function (...args) {
+        onNavigation();
+        return original.apply(this, args);
       };
     }
   }

@@ -1,4 +1,4 @@
-"""The ping-back: the script that reports a page's views, and the route that takes them."""
+"""The route that takes pings, and the route of the script that sends one for each page view."""
 
 import json
 from collections import defaultdict
@@ -14,14 +14,14 @@ from sitesearch.jobs.pings.ping_queue import BUSY
 from sitesearch.jobs.pings.refetch import Ping
 from sitesearch.model import address
 from sitesearch.policy.scope import authority
-from sitesearch.web.api.openapi import described, parameter
-from sitesearch.web.responses import Json
+from sitesearch.web.api.openapi import query_parameter, route_docs
+from sitesearch.web.responses import JsonResponse
 from sitesearch.web.server.rate_limit import client_of
 from sitesearch.web.service import service_of
 
 router = APIRouter(tags=["Freshness"])
 
-_KEY = parameter("key", "The collection's search key.", required=True)
+_KEY = query_parameter("key", "The collection's search key.", required=True)
 _SCRIPT_HEADERS = {
     "Access-Control-Allow-Origin": "*",
     "Cache-Control": "public, max-age=3600",
@@ -30,6 +30,8 @@ _SCRIPT_HEADERS = {
 
 
 class PingBody(msgspec.Struct, frozen=True):
+    """The JSON that ping.js posts."""
+
     url: Annotated[str, msgspec.Meta(max_length=8192)]
     signature: Annotated[str, msgspec.Meta(pattern=r"\A[!-~]{0,64}\Z")] = ""
     id: Annotated[str, msgspec.Meta(pattern=r"\A([0-9a-f]{40})?\Z")] = ""
@@ -37,57 +39,59 @@ class PingBody(msgspec.Struct, frozen=True):
     noindex: bool = False
 
 
-@router.post("/api/v1/ping", status_code=202, **described([_KEY]))
-async def ping(request: Request) -> Json:
+@router.post("/api/v1/ping", status_code=202, **route_docs([_KEY]))
+async def ping(request: Request) -> JsonResponse:
     """Report a view of a page, as {"url"}, in JSON of any content type."""
-    freshness, client = service_of(request).freshness, client_of(request)
-    freshness.admit(client)
-    directory = await freshness.directory()
-    collection = directory.collection(request.query_params.get("key", ""))
-    hint = _read(await request.body())
-    if not (site := directory.site(collection, hint.url)):
-        return _refusal(422, "off-site", "No crawled site of this collection holds the page.")
-    if hint.url.partition("?")[0][site.settings.max_url_length :]:
-        return _refusal(422, "trap", "The address is longer than max_url_length.")
-    if verdict := await freshness.record(site, hint, client):
-        return _refusal(429 if verdict is BUSY else 422, verdict.reason, verdict.evidence)
-    return Json({"status": "accepted"}, 202)
+    receiver, client = service_of(request).pings, client_of(request)
+    receiver.limit_client(client)
+    snapshot = await receiver.site_snapshot()
+    collection = snapshot.collection_for_key(request.query_params.get("key", ""))
+    reported = _parse_ping(await request.body())
+    if not (site := snapshot.site_for_page(collection, reported.url)):
+        return _refusal_response(
+            422, "off-site", "No crawled site of this collection holds the page."
+        )
+    if reported.url.partition("?")[0][site.settings.max_url_length :]:
+        return _refusal_response(422, "trap", "The address is longer than max_url_length.")
+    if verdict := await receiver.record(site, reported, client):
+        return _refusal_response(429 if verdict is BUSY else 422, verdict.reason, verdict.evidence)
+    return JsonResponse({"status": "accepted"}, 202)
 
 
 @router.get("/ping.js", include_in_schema=False)
 async def script(request: Request) -> Response:
-    """It carries the sites' `ping_parameters`, so that no other parameter leaves the browser."""
-    directory = await service_of(request).freshness.directory()
-    collection = directory.collection(request.query_params.get("key", ""))
-    listed: defaultdict[str, list[str]] = defaultdict(list)
-    for site in directory.sites:
+    """Serve ping.js with the sites' `ping_parameters`, so that no other leaves the browser."""
+    snapshot = await service_of(request).pings.site_snapshot()
+    collection = snapshot.collection_for_key(request.query_params.get("key", ""))
+    parameters_by_host: defaultdict[str, list[str]] = defaultdict(list)
+    for site in snapshot.sites:
         if site.settings.collection == collection and site.settings.ping_parameters:
-            listed[authority(site.settings.url)] += site.settings.ping_parameters
-    text = _script().replace("PARAMETERS_BY_HOST", json.dumps(listed))
+            parameters_by_host[authority(site.settings.url)] += site.settings.ping_parameters
+    text = _script_template().replace("PARAMETERS_BY_HOST", json.dumps(parameters_by_host))
     return Response(text, headers=_SCRIPT_HEADERS, media_type="text/javascript")
 
 
 @cache
-def _script() -> str:
+def _script_template() -> str:
     return files(__package__).joinpath("ping.js").read_text("utf-8")
 
 
-def _read(body: bytes) -> Ping:
+def _parse_ping(body: bytes) -> Ping:
     try:
-        given = msgspec.json.decode(body, type=PingBody)
+        fields = msgspec.json.decode(body, type=PingBody)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise HTTPException(400, f'Send JSON such as {{"url": "https://…"}}. {error}') from None
-    if not (url := address.normalise(given.url)):
+    if not (url := address.normalise(fields.url)):
         raise HTTPException(400, "url is not an http or https address.")
     return Ping(
         url=url,
-        signature=given.signature,
-        full_id=given.id,
-        trimmed=given.trimmed,
-        noindex=given.noindex,
+        signature=fields.signature,
+        full_id=fields.id,
+        trimmed=fields.trimmed,
+        noindex=fields.noindex,
     )
 
 
-def _refusal(status: int, reason: str, evidence: str) -> Json:
+def _refusal_response(status: int, reason: str, evidence: str) -> JsonResponse:
     headers = {"Retry-After": "20"} if status == 429 else None
-    return Json({"error": evidence, "reason": reason}, status, headers)
+    return JsonResponse({"error": evidence, "reason": reason}, status, headers)

@@ -1,49 +1,54 @@
-"""Lets pages on any origin call the API. The key is its only credential, so that is safe."""
+"""The middleware that lets pages on any origin call the API."""
 
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_API = "/api/"
-_SWIFTYPE = "/api/v1/public/"
-_ALWAYS = [
+_API_PREFIX = "/api/"
+_SWIFTYPE_PREFIX = "/api/v1/public/"
+_COMMON_HEADERS = [
     (b"access-control-expose-headers", b"Retry-After"),
     (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
 ]
 
 
-class Cors:
+class CorsMiddleware:
+    """Adds CORS headers to the API's responses, and answers preflight requests.
+
+    Any origin is safe to allow, because the API's only credential is the key in the request.
+    """
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not scope["path"].startswith(_API):
+        if scope["type"] != "http" or not scope["path"].startswith(_API_PREFIX):
             await self._app(scope, receive, send)
             return
-        given = dict(scope["headers"])
-        added = [(b"access-control-allow-origin", b"*")]
-        if scope["path"].startswith(_SWIFTYPE) and b"origin" in given:
+        request_headers = dict(scope["headers"])
+        cors_headers = [(b"access-control-allow-origin", b"*")]
+        if scope["path"].startswith(_SWIFTYPE_PREFIX) and b"origin" in request_headers:
             # Some of Swiftype's clients send cookies, and then a browser refuses the wildcard.
-            added = [
-                (b"access-control-allow-origin", given[b"origin"]),
+            cors_headers = [
+                (b"access-control-allow-origin", request_headers[b"origin"]),
                 (b"access-control-allow-credentials", b"true"),
                 (b"vary", b"Origin"),
             ]
 
-        async def send_allowed(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *added, *_ALWAYS]
+                message["headers"] = [*message["headers"], *cors_headers, *_COMMON_HEADERS]
             await send(message)
 
         app = self._app
         if scope["method"] == "OPTIONS":
             app = Response(status_code=204)
-            added += [
+            cors_headers += [
                 (b"access-control-allow-methods", b"GET, POST"),
                 (
                     b"access-control-allow-headers",
-                    given.get(b"access-control-request-headers", b""),
+                    request_headers.get(b"access-control-request-headers", b""),
                 ),
                 (b"access-control-max-age", b"86400"),
             ]
-        await app(scope, receive, send_allowed)
+        await app(scope, receive, send_with_headers)

@@ -1,4 +1,4 @@
-"""Listening on a port, and serving until a signal says stop."""
+"""Listening on a port, and running uvicorn until a signal stops it."""
 
 import errno
 import ipaddress
@@ -13,12 +13,13 @@ from sitesearch.model.errors import ConfigError
 from sitesearch.web.app import create_app
 from sitesearch.web.service import Service
 
-MAX_HEAD = 64 * 1024
+MAX_HEAD_BYTES = 64 * 1024
 _LOOPBACK = ("127.0.0.0/8", "::1")
 _GRACE_SECONDS = 5
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open a listening socket, or raise a ConfigError that says why it cannot be opened."""
     host = host.strip("[]")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -31,26 +32,30 @@ def listen(host: str, port: int) -> socket.socket:
         raise ConfigError(f"Cannot listen on {host}, port {port}: {cause}.") from error
 
 
-def address_of(listener: socket.socket) -> str:
+def local_url(listener: socket.socket) -> str:
     """The URL that reaches the service from this machine."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def prepare(service: Service, trusted_proxies: Iterable[str] = ()) -> uvicorn.Server:
-    """A server to `run([listener])`. From now on SIGTERM and Ctrl-C stop it cleanly."""
+def create_server(service: Service, trusted_proxies: Iterable[str] = ()) -> uvicorn.Server:
+    """Create the server, which `run([listener])` starts. SIGTERM and Ctrl-C stop it cleanly.
+
+    The signal handlers are installed at once, so they also cover the time before it runs.
+    """
     config = uvicorn.Config(
         create_app(service),
-        http=_BoundedHead,
+        http=_HeadLimitProtocol,
         ws="none",
         lifespan="on",
         log_config=None,
-        log_level="error",  # its warnings are about visitors' malformed requests
-        access_log=False,  # it would hold keys, queries and visitors' addresses
+        log_level="error",  # uvicorn's warnings are about visitors' malformed requests
+        access_log=False,  # the log would hold keys, queries and visitors' addresses
         server_header=False,
-        forwarded_allow_ips=[*_LOOPBACK, *_networks(trusted_proxies)],
-        # Longer than proxies keep a connection, or they would send requests into a closing one.
+        forwarded_allow_ips=[*_LOOPBACK, *_parse_networks(trusted_proxies)],
+        # This must outlast a proxy's own keep-alive, or the proxy would send requests into a
+        # closing connection.
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
@@ -61,7 +66,7 @@ def prepare(service: Service, trusted_proxies: Iterable[str] = ()) -> uvicorn.Se
     return server
 
 
-def _networks(proxies: Iterable[str]) -> list[str]:
+def _parse_networks(proxies: Iterable[str]) -> list[str]:
     names = [name for given in proxies for name in given.replace(",", " ").split()]
     try:
         return [str(ipaddress.ip_network(name, strict=False)) for name in names]
@@ -71,24 +76,24 @@ def _networks(proxies: Iterable[str]) -> list[str]:
         ) from None
 
 
-class _BoundedHead(HttpToolsProtocol):
-    """httptools would keep a request's line and headers in memory, however long they grew."""
+class _HeadLimitProtocol(HttpToolsProtocol):
+    """Limits a request's line and headers, which httptools would buffer at any length."""
 
-    _head: int | None = 0
+    _head_bytes: int | None = 0  # None while a body is being read
 
     def data_received(self, data: bytes) -> None:
-        heading = self._head is not None
+        was_in_head = self._head_bytes is not None
         cycle = self.cycle
         super().data_received(data)
-        if heading and self._head is not None and self.cycle is cycle:
-            self._head += len(data)
-            if self._head > MAX_HEAD and not self.transport.is_closing():
-                self.send_400_response(f"Keep the URL and headers to {MAX_HEAD} bytes.")
+        if was_in_head and self._head_bytes is not None and self.cycle is cycle:
+            self._head_bytes += len(data)
+            if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
+                self.send_400_response(f"Keep the URL and headers to {MAX_HEAD_BYTES} bytes.")
 
     def on_headers_complete(self) -> None:
-        self._head = None
+        self._head_bytes = None
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self._head = 0
+        self._head_bytes = 0
         super().on_message_complete()

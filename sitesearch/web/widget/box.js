@@ -1,18 +1,18 @@
 // <site-search key="…">: a button that opens a dialog, or with `inline`, a field and its results.
-const DEBOUNCE = 60;
+const DEBOUNCE_MS = 60;
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
-// A sheet made this way needs no 'unsafe-inline' in the page's Content-Security-Policy.
-const SHEET = new CSSStyleSheet();
-SHEET.replaceSync(STYLE);
+// A constructed style sheet needs no 'unsafe-inline' in the page's Content-Security-Policy.
+const STYLE_SHEET = new CSSStyleSheet();
+STYLE_SHEET.replaceSync(STYLE);
 
 class SiteSearch extends HTMLElement {
   static observedAttributes = ["theme", "strings", "lang", "placeholder", "key", "inline"];
 
-  client = new Client(this);
-  #state = EMPTY;
+  client = new ApiClient(this);
+  #state = EMPTY_STATE;
   #strings;
-  #connection;
+  #listeners;
   #timer;
   #frame;
   #dialog;
@@ -22,7 +22,7 @@ class SiteSearch extends HTMLElement {
 
   constructor() {
     super();
-    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [SHEET];
+    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [STYLE_SHEET];
     // The page may have set the property before this script arrived.
     if (Object.hasOwn(this, "strings")) {
       this.#strings = this.strings;
@@ -31,26 +31,26 @@ class SiteSearch extends HTMLElement {
   }
 
   connectedCallback() {
-    this.#connection?.abort();
-    this.#connection = new AbortController();
-    const { signal } = this.#connection;
+    this.#listeners?.abort();
+    this.#listeners = new AbortController();
+    const { signal } = this.#listeners;
     this.#build();
     watchTheme(() => this.#applyTheme(), signal);
     addEventListener("keydown", (event) => this.#onShortcut(event), { signal });
-    addEventListener("popstate", () => this.#followAddress(), { signal });
-    addEventListener("pageshow", (event) => event.persisted && this.#followAddress(), { signal });
-    this.#followAddress();
+    addEventListener("popstate", () => this.#restoreFromUrl(), { signal });
+    addEventListener("pageshow", (event) => event.persisted && this.#restoreFromUrl(), { signal });
+    this.#restoreFromUrl();
     if (this.hasAttribute("autofocus") && !this.#dialog) this.#input.focus();
   }
 
   disconnectedCallback() {
-    this.#connection.abort();
-    this.#connection = null;
+    this.#listeners.abort();
+    this.#listeners = null;
     this.#cancel();
   }
 
   attributeChangedCallback(name, before, after) {
-    if (!this.#connection || before === after) return;
+    if (!this.#listeners || before === after) return;
     if (name === "theme") this.#applyTheme();
     else this.connectedCallback();
   }
@@ -66,10 +66,10 @@ class SiteSearch extends HTMLElement {
 
   set strings(strings) {
     this.#strings = strings;
-    if (this.#connection) this.connectedCallback();
+    if (this.#listeners) this.connectedCallback();
   }
 
-  get tracks() {
+  get analyticsEnabled() {
     return !this.hasAttribute("no-analytics");
   }
 
@@ -81,7 +81,7 @@ class SiteSearch extends HTMLElement {
     return this.getAttribute("facets") ?? "dir1,content_type,language";
   }
 
-  get scope() {
+  get fixedFilters() {
     return this.getAttribute("filter")?.split(";") ?? [];
   }
 
@@ -97,13 +97,13 @@ class SiteSearch extends HTMLElement {
 
   close() {
     if (!this.#dialog?.open) return;
-    this.leave();
-    writeAddress(this.#parameter, EMPTY, this.#state);
-    this.#state = { ...EMPTY, q: this.#input.value, typing: true };
+    this.hideDialog();
+    writeUrlState(this.#parameter, EMPTY_STATE, this.#state);
+    this.#state = { ...EMPTY_STATE, q: this.#input.value, typing: true };
   }
 
-  // Close, but keep the query in the address, so that Back returns to these results.
-  leave() {
+  // Close the dialog, but keep the query in the URL, so that Back returns to these results.
+  hideDialog() {
     if (!this.#dialog?.open) return;
     this.#cancel();
     this.#dialog.close();
@@ -111,7 +111,7 @@ class SiteSearch extends HTMLElement {
 
   search(q) {
     this.open();
-    this.show({ ...EMPTY, q });
+    this.show({ ...EMPTY_STATE, q });
   }
 
   submit(moveFocus) {
@@ -120,13 +120,13 @@ class SiteSearch extends HTMLElement {
   }
 
   show(state) {
-    writeAddress(this.#parameter, state, this.#state);
+    writeUrlState(this.#parameter, state, this.#state);
     this.#input.value = state.q;
     this.#render(state);
   }
 
-  // The cloud is an extra: the search works without it.
-  async topics(parameters, signal) {
+  // A failure gives an empty cloud, because the search works without one.
+  async fetchCloud(parameters, signal) {
     const none = { terms: [] };
     if (this.hasAttribute("no-cloud")) return none;
     return this.client.get("cloud", parameters, signal).catch(() => none);
@@ -134,10 +134,10 @@ class SiteSearch extends HTMLElement {
 
   #build() {
     const language = this.closest("[lang]")?.lang ?? "";
-    const words = (this.words = new Wording(language, this.strings));
+    const i18n = (this.i18n = new Translator(language, this.strings));
     const inline = this.hasAttribute("inline");
-    const placeholder = this.getAttribute("placeholder") ?? words.say("placeholder");
-    this.#state = EMPTY;
+    const placeholder = this.getAttribute("placeholder") ?? i18n.text("placeholder");
+    this.#state = EMPTY_STATE;
     this.#input = element("input", {
       type: "search",
       part: "input",
@@ -147,7 +147,7 @@ class SiteSearch extends HTMLElement {
       autocapitalize: "off",
       spellcheck: "false",
       enterkeyhint: "search",
-      "aria-label": words.say("search"),
+      "aria-label": i18n.text("search"),
       ...(inline ? {} : { role: "combobox", "aria-autocomplete": "list", "aria-expanded": "false" }),
       oninput: () => this.#onInput(),
     });
@@ -161,8 +161,8 @@ class SiteSearch extends HTMLElement {
       { class: "field", part: "field", role: "search" },
       icon("search"),
       this.#input,
-      button({ class: "clear", "aria-label": words.say("clear"), onclick: clear }, icon("cross")),
-      !inline && button({ class: "close", onclick: () => this.close() }, words.say("close")),
+      button({ class: "clear", "aria-label": i18n.text("clear"), onclick: clear }, icon("cross")),
+      !inline && button({ class: "close", onclick: () => this.close() }, i18n.text("close")),
     );
     this.#view = element("div", { class: "view", part: "results", tabindex: -1 });
     this.#status = element("div", { class: "unseen", role: "status" });
@@ -178,7 +178,7 @@ class SiteSearch extends HTMLElement {
     for (const type of ["keyup", "keypress"]) {
       this.#input.addEventListener(type, (event) => event.stopPropagation());
     }
-    fill(this.shadowRoot, this.#frame);
+    setChildren(this.shadowRoot, this.#frame);
   }
 
   #buildLauncher() {
@@ -192,27 +192,27 @@ class SiteSearch extends HTMLElement {
         onclick: () => this.open(),
       },
       icon("search"),
-      element("span", { class: "label" }, this.getAttribute("placeholder") ?? this.words.say("search")),
+      element("span", { class: "label" }, this.getAttribute("placeholder") ?? this.i18n.text("search")),
       hasShortcut && element("kbd", { "aria-hidden": "true" }, IS_APPLE ? "⌘ K" : "Ctrl K"),
     );
   }
 
   #buildDialog(parts) {
-    const hints = Object.entries({ move: "↑↓", choose: "↵", dismiss: "Esc" }).map(([name, keys]) =>
-      element("span", {}, element("kbd", {}, keys), this.words.say(name)),
+    const keyHints = Object.entries({ move: "↑↓", choose: "↵", dismiss: "Esc" }).map(([name, keys]) =>
+      element("span", {}, element("kbd", {}, keys), this.i18n.text(name)),
     );
     const attributes = {
       part: "dialog",
-      "aria-label": this.words.say("search"),
+      "aria-label": this.i18n.text("search"),
       oncancel: () => this.close(),
       onmousedown: (event) => event.target === this.#dialog && this.close(),
     };
-    const footer = element("div", { class: "hints", "aria-hidden": "true" }, hints);
+    const footer = element("div", { class: "hints", "aria-hidden": "true" }, keyHints);
     return element("dialog", attributes, parts, footer);
   }
 
   #applyTheme() {
-    const isDark = wantsDark(this.getAttribute("theme"), this.#dialog ? document.body : this);
+    const isDark = shouldUseDark(this.getAttribute("theme"), this.#dialog ? document.body : this);
     this.#frame.classList.toggle("dark", isDark);
   }
 
@@ -223,14 +223,14 @@ class SiteSearch extends HTMLElement {
     this.#cancel();
     this.#select(null);
     this.#timer = setTimeout(() => {
-      writeAddress(this.#parameter, this.#dialog ? EMPTY : state, this.#state);
+      writeUrlState(this.#parameter, this.#dialog ? EMPTY_STATE : state, this.#state);
       this.#render(state);
-    }, DEBOUNCE);
+    }, DEBOUNCE_MS);
   }
 
   #onShortcut(event) {
     if (this.hasAttribute("no-shortcut") || event.defaultPrevented || !isShortcut(event)) return;
-    // An editor has its own use for it, and of several boxes only one that shows may answer.
+    // An editor has its own use for the shortcut. Of several boxes, only a visible one may respond.
     if (event.composedPath()[0].isContentEditable || !this.getClientRects().length) return;
     event.preventDefault();
     if (this.#dialog?.open) this.close();
@@ -241,19 +241,21 @@ class SiteSearch extends HTMLElement {
     const focused = this.shadowRoot.activeElement;
     const inField = focused === this.#input;
     if (inField && !isShortcut(event)) event.stopPropagation();
-    // While a word is being composed, as in Japanese, these keys belong to the composer.
+    // While a word is being composed, as in Japanese, these keys belong to the input method.
     if (event.isComposing || event.keyCode === 229) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const selected = this.#view.querySelector("[aria-selected=true]");
     if (step && (inField || focused === this.#view || focused?.matches(".hit"))) {
       const options = [...this.#view.querySelectorAll(".option")];
-      const stops = [this.#input, ...options, ...this.#view.querySelectorAll(".hit")];
-      const next = stops.at((Math.max(stops.indexOf(selected ?? focused), 0) + step) % stops.length);
+      const focusOrder = [this.#input, ...options, ...this.#view.querySelectorAll(".hit")];
+      const position = Math.max(focusOrder.indexOf(selected ?? focused), 0);
+      const next = focusOrder.at((position + step) % focusOrder.length);
       if (options.length) this.#select(next === this.#input ? null : next);
       (options.length ? this.#input : next).focus();
     } else if (event.key === "Enter" && inField) {
+      // On a touch screen, submitting moves the focus, which hides the keyboard.
       if (selected) selected.click();
-      else this.submit(matchMedia("(pointer: coarse)").matches); // which puts the keyboard away
+      else this.submit(matchMedia("(pointer: coarse)").matches);
     } else if (event.key === "Escape" && this.#dialog) {
       this.close();
     } else {
@@ -273,25 +275,25 @@ class SiteSearch extends HTMLElement {
 
   #cancel() {
     clearTimeout(this.#timer);
-    return this.client.restart();
+    return this.client.abortRequests();
   }
 
   async #render(state) {
     const signal = this.#cancel();
-    const turned = state.page !== this.#state.page;
+    const pageChanged = state.page !== this.#state.page;
     this.#state = state;
-    const isShort = this.#dialog && state.typing;
-    const view = !state.q.trim() ? topicsView : isShort ? suggestionsView : resultsView;
+    const showsSuggestions = this.#dialog && state.typing;
+    const view = !state.q.trim() ? topicsView : showsSuggestions ? suggestionsView : resultsView;
     const { content, status } = await view(this, state, signal).catch((error) => {
       if (!signal.aborted) console.error(`<site-search>: ${error.message}`);
-      const status = this.words.say("unavailable");
-      const retry = button({ onclick: () => this.#render(state) }, this.words.say("retry"));
+      const status = this.i18n.text("unavailable");
+      const retry = button({ onclick: () => this.#render(state) }, this.i18n.text("retry"));
       return { content: notice(status, retry), status };
     });
     if (signal.aborted) return;
     const focused = this.shadowRoot.activeElement;
     const losesFocus = this.#view.contains(focused);
-    fill(this.#view, content).scrollTop = 0;
+    setChildren(this.#view, content).scrollTop = 0;
     this.#status.textContent = status;
     this.#select(null);
     if (this.#dialog) {
@@ -302,11 +304,11 @@ class SiteSearch extends HTMLElement {
       else this.#input.removeAttribute("aria-controls");
     }
     if (losesFocus) {
-      const twin = [...this.#view.querySelectorAll("[data-name]")].find(
+      const sameControl = [...this.#view.querySelectorAll("[data-name]")].find(
         (control) => control.dataset.name === focused.dataset.name,
       );
-      (twin ?? this.#view).focus({ preventScroll: true });
-      if (turned && !this.#dialog) this.#input.scrollIntoView({ block: "nearest" });
+      (sameControl ?? this.#view).focus({ preventScroll: true });
+      if (pageChanged && !this.#dialog) this.#input.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -314,9 +316,9 @@ class SiteSearch extends HTMLElement {
     return this.getAttribute("parameter") ?? (this.#dialog ? "site-search" : "q");
   }
 
-  #followAddress() {
-    const state = readAddress(this.#parameter, this.limit);
-    if (this.#dialog && !(state.q && this.getClientRects().length)) return this.leave();
+  #restoreFromUrl() {
+    const state = readUrlState(this.#parameter, this.limit);
+    if (this.#dialog && !(state.q && this.getClientRects().length)) return this.hideDialog();
     this.#input.value = state.q;
     if (this.#dialog && !this.#dialog.open) this.#dialog.showModal();
     this.#render(state);

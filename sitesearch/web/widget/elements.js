@@ -5,10 +5,10 @@ function element(name, attributes = {}, ...children) {
     if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
     else if (value !== false) node.setAttribute(key, value === true ? "" : value);
   }
-  return fill(node, ...children);
+  return setChildren(node, ...children);
 }
 
-function fill(node, ...children) {
+function setChildren(node, ...children) {
   node.replaceChildren(...children.flat(2).filter(Boolean));
   return node;
 }
@@ -32,13 +32,13 @@ function icon(name) {
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", ICONS[name]);
-  return fill(svg, path);
+  return setChildren(svg, path);
 }
 
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'" };
 
 // The API's snippets are escaped HTML whose only markup is <mark>.
-function marked(snippet) {
+function highlightedNodes(snippet) {
   return snippet.split(/<\/?mark>/).map((piece, number) => {
     const text = piece.replace(/&(amp|lt|gt|quot|#x27);/g, (_, name) => ENTITIES[name]);
     return number % 2 ? element("mark", {}, text) : text;

@@ -12,13 +12,13 @@ from string import Template
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
-from sitesearch.web.responses import FAILURES, explain
+from sitesearch.web.responses import EXPECTED_ERRORS, describe_error
 from sitesearch.web.service import service_of
 
 router = APIRouter(include_in_schema=False)
 
-# They share one scope, in this order.
-_PARTS = (
+# The script's source files, which are concatenated in this order and share one scope.
+_SOURCE_FILES = (
     "strings",
     "elements",
     "client",
@@ -32,38 +32,39 @@ _PARTS = (
 
 
 @cache
-def script() -> bytes:
-    """The parts and the style sheet as one file, so that there is nothing to build."""
-    style = json.dumps(" ".join(_read("box.css").split()))
-    parts = "\n".join(_read(f"{name}.js") for name in _PARTS)
-    return f'(() => {{\n"use strict";\nconst STYLE = {style};\n{parts}}})();\n'.encode()
+def bundle() -> bytes:
+    """Join the source files and the style sheet into one script, so that no build is needed."""
+    style = json.dumps(" ".join(_read_resource("box.css").split()))
+    sources = "\n".join(_read_resource(f"{name}.js") for name in _SOURCE_FILES)
+    return f'(() => {{\n"use strict";\nconst STYLE = {style};\n{sources}}})();\n'.encode()
 
 
 @router.api_route("/widget.js", methods=["GET", "HEAD"])
 async def widget(request: Request) -> Response:
-    compressed, version = _packed()
+    compressed, etag = _compressed_bundle()
     headers = {
-        "ETag": version,
+        "ETag": etag,
         "Cache-Control": "public, max-age=3600",
         "Vary": "Accept-Encoding",
         "Access-Control-Allow-Origin": "*",
         "Cross-Origin-Resource-Policy": "cross-origin",
     }
-    if version in request.headers.get("if-none-match", ""):
+    if etag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
     if "gzip" in request.headers.get("accept-encoding", ""):
         return Response(compressed, 200, headers | {"Content-Encoding": "gzip"}, "text/javascript")
-    return Response(script(), 200, headers, "text/javascript")
+    return Response(bundle(), 200, headers, "text/javascript")
 
 
 @router.get("/search")
 async def search_page(request: Request, key: str = "") -> Response:
+    """Serve a page that holds only an inline search box, or that says why the key is refused."""
     service = service_of(request)
     status, content = 200, f'<site-search key="{escape(key)}" inline autofocus></site-search>'
     try:
-        await service.admit(request, lambda: service.collection(key))
-    except FAILURES as error:
-        status, message, _ = explain(error)
+        await service.run_limited(request, lambda: service.collection_for_key(key))
+    except EXPECTED_ERRORS as error:
+        status, message, _ = describe_error(error)
         content = f"<p>{escape(message)}</p>"
     nonce = secrets.token_urlsafe()
     headers = {
@@ -74,15 +75,16 @@ async def search_page(request: Request, key: str = "") -> Response:
         "Referrer-Policy": "no-referrer",  # the address holds the key
         "X-Robots-Tag": "noindex",
     }
-    page = Template(_read("page.html")).substitute(content=content, nonce=nonce)
+    page = Template(_read_resource("page.html")).substitute(content=content, nonce=nonce)
     return HTMLResponse(page, status, headers)
 
 
 @cache
-def _packed() -> tuple[bytes, str]:
-    return gzip.compress(script(), mtime=0), f'W/"{hashlib.sha256(script()).hexdigest()[:16]}"'
+def _compressed_bundle() -> tuple[bytes, str]:
+    """The gzipped script, and its ETag."""
+    return gzip.compress(bundle(), mtime=0), f'W/"{hashlib.sha256(bundle()).hexdigest()[:16]}"'
 
 
 @cache
-def _read(name: str) -> str:
+def _read_resource(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")

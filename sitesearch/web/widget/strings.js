@@ -39,7 +39,8 @@ const FILE_TYPES = {
   plain: "TXT",
 };
 
-class Wording {
+// Looks up the box's texts, and formats numbers and dates in the page's language.
+class Translator {
   constructor(language, replacements) {
     this.strings = { ...STRINGS, ...replacements };
     try {
@@ -49,7 +50,7 @@ class Wording {
     }
   }
 
-  say(name, { count = 0, query = "" } = {}) {
+  text(name, { count = 0, query = "" } = {}) {
     const forms = this.strings[name];
     const form = forms[new Intl.PluralRules(this.locale).select(count)] ?? forms.other ?? forms;
     return form.replace("{count}", this.number(count)).replace("{query}", () => query);
@@ -64,12 +65,12 @@ class Wording {
   }
 
   facet(field) {
-    return this.strings[`facet.${field}`] ?? readable(field.replace(/^fields\./, ""));
+    return this.strings[`facet.${field}`] ?? labelFromSlug(field.replace(/^fields\./, ""));
   }
 
   value(field, value) {
-    const own = this.strings[`${field}.${value}`];
-    if (own) return own;
+    const replacement = this.strings[`${field}.${value}`];
+    if (replacement) return replacement;
     if (field === "content_type") {
       const type = Object.keys(FILE_TYPES).find((word) => value.includes(word));
       return this.strings[`content_type.${type}`] ?? FILE_TYPES[type] ?? value;
@@ -77,15 +78,15 @@ class Wording {
     if (field === "language" && /^[a-z]{2,3}$/.test(value)) {
       return new Intl.DisplayNames(this.locale, { type: "language" }).of(value);
     }
-    return /^dir\d$/.test(field) ? readable(value) : value;
+    return /^dir\d$/.test(field) ? labelFromSlug(value) : value;
   }
 }
 
-function readable(slug) {
-  return decoded(slug).replace(/[-_]+/g, " ").replace(/^./u, (first) => first.toUpperCase());
+function labelFromSlug(slug) {
+  return decodeSafely(slug).replace(/[-_]+/g, " ").replace(/^./u, (first) => first.toUpperCase());
 }
 
-function decoded(text) {
+function decodeSafely(text) {
   try {
     return decodeURIComponent(text);
   } catch {

@@ -2,10 +2,11 @@
 const SUGGESTIONS = 6;
 
 async function suggestionsView(box, { q }, signal) {
-  const { words } = box;
-  const answer = await box.client.get("suggest", { q, limit: SUGGESTIONS, track: box.tracks }, signal);
+  const { i18n } = box;
+  const parameters = { q, limit: SUGGESTIONS, track: box.analyticsEnabled };
+  const answer = await box.client.get("suggest", parameters, signal);
   const count = answer.total;
-  if (!count) return { content: nothingFound(words, q), status: words.say("noResults", { query: q }) };
+  if (!count) return { content: noResultsNotice(i18n, q), status: i18n.text("noResults", { query: q }) };
   const option = (number) => ({
     id: `option-${number}`,
     role: "option",
@@ -26,18 +27,18 @@ async function suggestionsView(box, { q }, signal) {
   const all = element(
     "div",
     { class: "option all", ...option(hits.length), onclick: () => box.submit(true) },
-    words.say("seeAll", { count }),
+    i18n.text("seeAll", { count }),
     icon("arrow"),
   );
-  const list = { id: "options", role: "listbox", "aria-label": words.say("suggestions") };
+  const list = { id: "options", role: "listbox", "aria-label": i18n.text("suggestions") };
   return {
-    content: [remark(words, answer), element("div", list, hits, all)],
-    status: words.say("results", { count }),
+    content: [queryNotes(i18n, answer), element("div", list, hits, all)],
+    status: i18n.text("results", { count }),
   };
 }
 
-// What an empty box offers: the words that characterise the whole site.
+// While the field is empty, the box shows the words that characterise the whole site.
 async function topicsView(box, _, signal) {
-  const { terms } = await box.topics({ limit: 24 }, signal);
-  return { content: cloud(box.words.say("topics"), terms, (term) => box.search(term)), status: "" };
+  const { terms } = await box.fetchCloud({ limit: 24 }, signal);
+  return { content: cloudGroup(box.i18n.text("topics"), terms, (term) => box.search(term)), status: "" };
 }

@@ -1,7 +1,7 @@
 const SYSTEM_IS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
 // By default the box follows its page, not the system: a site with no dark theme gets no dark box.
-function wantsDark(theme, surroundings) {
+function shouldUseDark(theme, surroundings) {
   if (theme === "system") return SYSTEM_IS_DARK.matches;
   return theme ? theme === "dark" : hasLightText(surroundings);
 }

@@ -1,20 +1,21 @@
-// The search, kept in the page's address under the parameter `name`. With no name, it is not kept.
-const EMPTY = { q: "", page: 1, filters: [], typing: false };
+// Keeps the state of the search in the page's URL, under the parameter `name`. An empty name turns
+// that off.
+const EMPTY_STATE = { q: "", page: 1, filters: [], typing: false };
 const MAX_DEPTH = 10000;
 
-function readAddress(name, limit) {
-  const given = new URLSearchParams(name && location.search);
-  const page = parseInt(given.get(`${name}-page`)) || 1;
+function readUrlState(name, limit) {
+  const parameters = new URLSearchParams(name && location.search);
+  const page = parseInt(parameters.get(`${name}-page`)) || 1;
   return {
-    ...EMPTY,
-    q: (given.get(name) ?? "").slice(0, MAX_QUERY),
+    ...EMPTY_STATE,
+    q: (parameters.get(name) ?? "").slice(0, MAX_QUERY),
     page: Math.max(1, Math.min(page, Math.floor(MAX_DEPTH / limit))),
-    filters: given.getAll(`${name}-filter`).filter((filter) => /^[^:]+:/.test(filter)),
+    filters: parameters.getAll(`${name}-filter`).filter((filter) => /^[^:]+:/.test(filter)),
   };
 }
 
-// A search that was asked for is a step in the history. Keystrokes and closing are not.
-function writeAddress(name, { q, page, filters, typing }, before) {
+// A submitted search adds an entry to the browser's history. Keystrokes and closing do not.
+function writeUrlState(name, { q, page, filters, typing }, before) {
   const url = new URL(location.href);
   if (!name || (!q && !url.searchParams.has(name))) return;
   const values = { "": [q], "-page": page > 1 ? [page] : [], "-filter": filters };

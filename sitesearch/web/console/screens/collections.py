@@ -1,112 +1,46 @@
-"""The collections, and the list of each one's sites."""
+"""The screen that lists the collections and creates one."""
 
 from fastapi import Response
-from msgspec.structs import replace
 
+from sitesearch.admin.collections import create_collection
 from sitesearch.catalog.monitoring import totals
-from sitesearch.catalog.sites import collections, registry, sites
-from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.jobs.scheduling.control import crawl_states, request_crawl
+from sitesearch.catalog.sites import collections
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.web.console.access import owner_router
-from sitesearch.web.console.context import AtDesk, Desk
-from sitesearch.web.console.pagination import cut
-from sitesearch.web.console.rendering import counted
+from sitesearch.web.console.context import ConsoleContext, InjectedContext
+from sitesearch.web.console.pagination import paginate
 
 router = owner_router()
 
 
 @router.get("/")
-def home(desk: AtDesk) -> Response:
-    with desk.catalog.read() as connection:
-        used = list(totals.sites_by_collection(connection)) or [DEFAULT_COLLECTION]
-    return desk.go(f"collections/{used[0]}" if len(used) == 1 else "collections")
+def home(console: InjectedContext) -> Response:
+    """Go to the only collection that has sites, or to the list if several have."""
+    with console.catalog.read() as connection:
+        in_use = list(totals.sites_by_collection(connection)) or [DEFAULT_COLLECTION]
+    return console.redirect(f"collections/{in_use[0]}" if len(in_use) == 1 else "collections")
 
 
 @router.get("/collections")
-def list_collections(desk: AtDesk) -> Response:
-    return _collections(desk)
+def list_collections(console: InjectedContext) -> Response:
+    return _render_list(console)
 
 
 @router.post("/collections")
-def create_collection(desk: AtDesk) -> Response:
-    name = "-".join(desk.typed("name").lower().split())
+def create(console: InjectedContext) -> Response:
     try:
-        if any(other.name == name for other in collections.listing(desk.catalog)):
-            raise ConfigError(f"There is already a collection named {name}. Choose another name.")
-        collections.ensure(desk.catalog, name)
+        name = create_collection(console.catalog, console.field("name")).name
     except ConfigError as error:
-        return _collections(desk, str(error))
-    return desk.go(f"collections/{name}", f"Created the collection {name}.")
+        return _render_list(console, str(error))
+    return console.redirect(f"collections/{name}", f"Created the collection {name}.")
 
 
-@router.get("/collections/{name}")
-def list_sites(desk: AtDesk, name: str) -> Response:
-    return _sites(desk, name)
-
-
-@router.post("/collections/{name}")
-def add_site(desk: AtDesk, name: str) -> Response:
-    desk.collection(name)
-    try:
-        site = registry.resolve(desk.catalog, desk.typed("url"))
-        if site.id:
-            raise ConfigError(
-                f"{site.scope.root} is already a site of the collection {site.settings.collection}."
-            )
-    except ConfigError as error:
-        return _sites(desk, name, str(error))
-    # Asking for its first crawl is what puts it on the schedule.
-    site = replace(site, settings=replace(site.settings, collection=name), scheduled=False)
-    site = registry.save(desk.catalog, site)
-    if desk.typed("then") == "settings":
-        return desk.go(f"sites/{site.id}/settings", "Added. It waits until you start its crawl.")
-    request_crawl(desk.catalog, site.id)
-    return desk.go(f"sites/{site.id}")
-
-
-@router.post("/collections/{name}/crawl")
-def crawl_all(desk: AtDesk, name: str) -> Response:
-    scheduled = (site for site in sites_of(desk, name) if site.scheduled)
-    count = sum(request_crawl(desk.catalog, site.id) for site in scheduled)
-    return desk.go(f"collections/{name}", f"Queued {counted(count, 'crawl')}.")
-
-
-def sites_of(desk: Desk, name: str, containing: str = "") -> list[StoredSite]:
-    desk.collection(name)
-    found = sites.listing(desk.catalog, sites.sites.c.collection == name)
-    return [site for site in found if containing.lower() in site.settings.url.lower()]
-
-
-def _collections(desk: Desk, error: str = "") -> Response:
-    collections.ensure(desk.catalog, DEFAULT_COLLECTION)
-    with desk.catalog.read() as connection:
+def _render_list(console: ConsoleContext, error: str = "") -> Response:
+    collections.ensure(console.catalog, DEFAULT_COLLECTION)
+    with console.catalog.read() as connection:
         counts = totals.sites_by_collection(connection)
-    found = [c for c in collections.listing(desk.catalog) if desk.asked("q").lower() in c.name]
+    text = console.param("q").lower()
+    page = paginate(console, [c for c in collections.listing(console.catalog) if text in c.name])
     status = 400 if error else 200
-    return desk.show("collections", status, sheet=cut(desk, found), counts=counts, error=error)
-
-
-def _sites(desk: Desk, name: str, error: str = "") -> Response:
-    found, status = sites_of(desk, name, desk.asked("q")), 400 if error else 200
-    if not found and not desk.asked("q"):
-        return desk.show("welcome", status, error=error)
-    standing = crawl_states(desk.catalog)
-    with desk.catalog.read() as connection:
-        held = totals.held_by_site(connection)
-        found = [site for site in found if site.id in standing]
-        troubled = [site for site in found if held[site.id] or standing[site.id].failures]
-        sheet = cut(desk, troubled if desk.asked("troubled") else found, 25)
-        indexed = totals.indexed_by_site(connection, [site.id for site in sheet.rows])
-    return desk.show(
-        "sites",
-        status,
-        sheet=sheet,
-        standings=standing,
-        indexed=indexed,
-        held=held,
-        troubled=len(troubled),
-        busy=any(standing[site.id].state != "idle" for site in sheet.rows),
-        error=error,
-    )
+    return console.render("collections", status, list_page=page, counts=counts, error=error)

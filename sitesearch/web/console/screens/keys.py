@@ -1,58 +1,48 @@
-"""The keys and the signed User-Agents, replacing them, and signing out."""
+"""The screen that shows and rotates the keys and the signed User-Agents."""
 
 import time
 
 from fastapi import Response
 
-from sitesearch.catalog.access import installation, logins
-from sitesearch.catalog.sites import collections, registry
-from sitesearch.policy.user_agent import signed_user_agent
+from sitesearch.admin import keys
+from sitesearch.catalog.access import logins
 from sitesearch.web.console.access import owner_router
-from sitesearch.web.console.context import AtDesk
-from sitesearch.web.console.pagination import cut
-from sitesearch.web.console.screens.collections import sites_of
+from sitesearch.web.console.context import InjectedContext
+from sitesearch.web.console.pagination import paginate
+from sitesearch.web.console.screens.sites import filtered_sites
 
 router = owner_router()
 
 
 @router.get("/collections/{name}/keys")
-def show(desk: AtDesk, name: str) -> Response:
-    by_host = {site.scope.authority: site for site in sites_of(desk, name, desk.asked("q"))}
-    sheet = cut(desk, list(by_host.values()), 10)
-    agents = {
-        site.id: signed_user_agent(registry.site_token(desk.catalog, site.settings.url))
-        for site in sheet.rows
-    }
-    return desk.show("keys", sheet=sheet, agents=agents)
+def show_keys(console: InjectedContext, name: str) -> Response:
+    by_host = {site.scope.authority: site for site in filtered_sites(console, name)}
+    page = paginate(console, list(by_host.values()), 10)
+    agents = {site.id: keys.user_agent(console.catalog, site.settings.url) for site in page.rows}
+    return console.render("keys", list_page=page, user_agents=agents)
 
 
 @router.post("/collections/{name}/keys")
-def rotate_search_key(desk: AtDesk, name: str) -> Response:
-    collections.rotate_key(desk.catalog, desk.collection(name).name)
+def rotate_search_key(console: InjectedContext, name: str) -> Response:
+    keys.rotate_search_key(console.catalog, console.load_collection(name).name)
     notice = "The search key is new. Paste the search box and the snippet into your site again."
-    return desk.go(f"collections/{name}/keys", notice)
+    return console.redirect(f"collections/{name}/keys", notice)
 
 
 @router.post("/sites/{site_id:int}/user-agent")
-def rotate_user_agent(desk: AtDesk, site_id: int) -> Response:
-    site = desk.site(site_id)
-    registry.rotate_token(desk.catalog, site.settings.url)
-    notice = f"{site.scope.authority} has a new User-Agent. Update the server's allow list."
-    return desk.go(f"collections/{site.settings.collection}/keys", notice, q=site.scope.authority)
+def rotate_user_agent(console: InjectedContext, site_id: int) -> Response:
+    site = console.load_site(site_id)
+    keys.rotate_user_agent(console.catalog, site.settings.url)
+    host = site.scope.authority
+    notice = f"{host} has a new User-Agent. Update the server's allow list."
+    return console.redirect(f"collections/{site.settings.collection}/keys", notice, q=host)
 
 
-# The two that set the cookie lie directly under the console, whose folder is the cookie's path.
+# This route sets the login cookie, so it must lie directly in the console's folder.
 @router.post("/admin-key")
-def rotate_admin_key(desk: AtDesk) -> Response:
-    """It ends every other login. This is the one time that the console shows the key."""
-    desk.collection(desk.typed("collection"))
-    installation.rotate_admin_key(desk.catalog)
-    desk.token = logins.begin(desk.catalog, time.time())
-    response = desk.show("admin_key", key=installation.admin_key(desk.catalog))
-    return desk.with_cookie(response, desk.token)
-
-
-@router.post("/logout")
-def log_out(desk: AtDesk) -> Response:
-    logins.end(desk.catalog, desk.token)
-    return desk.with_cookie(desk.go("login"), "")
+def rotate_admin_key(console: InjectedContext) -> Response:
+    """Rotation ends every login, so this owner gets a new one. Only this screen shows the key."""
+    console.load_collection(console.field("collection"))
+    key = keys.rotate_admin_key(console.catalog)
+    console.login_token = logins.begin(console.catalog, time.time())
+    return console.with_login_cookie(console.render("admin_key", key=key), console.login_token)

@@ -1,4 +1,8 @@
-"""The routes that need no login: the way to the console, signing in, and the static files."""
+"""Signing in to the console with the admin key, and signing out.
+
+The routes that set the login cookie lie directly in the console's folder, because the browser
+takes that folder as the cookie's path.
+"""
 
 import math
 import re
@@ -6,50 +10,48 @@ import time
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
-from starlette.exceptions import HTTPException
 
 from sitesearch.catalog.access import installation, logins
-from sitesearch.web.console.access import OpenRoute
-from sitesearch.web.console.context import PREFIX, AtDesk, same
-from sitesearch.web.console.rendering import ASSETS, read
+from sitesearch.web.console.access import PublicRoute, owner_router
+from sitesearch.web.console.context import PREFIX, InjectedContext, secrets_match
 from sitesearch.web.server.rate_limit import RateLimiter, client_of
 
-router = APIRouter(route_class=OpenRoute)
+router = APIRouter(route_class=PublicRoute)
+logout_router = owner_router()
 
-_attempts = RateLimiter(per_second=1 / 30, burst=10)
-_SCREEN = re.compile(r"[a-z]+(/[a-z0-9_-]+)*(\?[!-~]*)?")
+_login_attempts = RateLimiter(per_second=1 / 30, burst=10)
+# Only a relative path of this form is followed after a login, so `next` cannot lead elsewhere.
+_SCREEN_PATH = re.compile(r"[a-z]+(/[a-z0-9_-]+)*(\?[!-~]*)?")
 
 
 @router.get("/")
 @router.get(PREFIX)
-async def to_console() -> Response:
+async def redirect_to_console() -> Response:
     return RedirectResponse("console/", 303)
 
 
 @router.get(PREFIX + "/login")
-def login_form(desk: AtDesk) -> Response:
-    return desk.show("login", next=desk.asked("next"))
+def show_login_form(console: InjectedContext) -> Response:
+    return console.render("login", next=console.param("next"))
 
 
 @router.post(PREFIX + "/login")
-def log_in(desk: AtDesk) -> Response:
-    client, wanted = client_of(desk.request), desk.typed("next")
-    if seconds := math.ceil(_attempts.take(client)):
+def log_in(console: InjectedContext) -> Response:
+    client, next_path = client_of(console.request), console.field("next")
+    if seconds := math.ceil(_login_attempts.take(client)):
         error = f"There have been too many wrong keys. Try again in {seconds} seconds."
-        response = desk.show("login", 429, error=error, next=wanted)
+        response = console.render("login", 429, error=error, next=next_path)
         response.headers["Retry-After"] = str(seconds)
         return response
-    if not same(desk.typed("key"), installation.admin_key(desk.catalog)):
+    if not secrets_match(console.field("key"), installation.admin_key(console.catalog)):
         error = "That is not the admin key. A search key does not open the console."
-        return desk.show("login", 401, error=error, next=wanted)
-    _attempts.take(client, -1)  # only wrong keys count
-    response = desk.go(wanted if _SCREEN.fullmatch(wanted) else "")
-    return desk.with_cookie(response, logins.begin(desk.catalog, time.time()))
+        return console.render("login", 401, error=error, next=next_path)
+    _login_attempts.take(client, -1)  # give the token back, because only wrong keys count
+    response = console.redirect(next_path if _SCREEN_PATH.fullmatch(next_path) else "")
+    return console.with_login_cookie(response, logins.begin(console.catalog, time.time()))
 
 
-@router.get(PREFIX + "/static/{file}")
-async def static(file: str) -> Response:
-    if file not in ASSETS:
-        raise HTTPException(404, "There is no such file.")
-    # Pages ask for it under its digest.
-    return Response(read(file), 200, {"Cache-Control": "public, max-age=604800"}, ASSETS[file])
+@logout_router.post("/logout")
+def log_out(console: InjectedContext) -> Response:
+    logins.end(console.catalog, console.login_token)
+    return console.with_login_cookie(console.redirect("login"), "")

@@ -1,4 +1,4 @@
-"""A site's pages by reason, and the report's findings."""
+"""The screens that list a site's pages by reason and its findings, and the report as CSV."""
 
 import threading
 from collections import Counter
@@ -14,60 +14,63 @@ from sitesearch.explain.findings import HEADINGS, Finding, FindingKind, findings
 from sitesearch.explain.report import as_csv, make_report
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
-from sitesearch.web.console.context import AtDesk
-from sitesearch.web.console.pagination import cut, fetched
+from sitesearch.web.console.context import InjectedContext
+from sitesearch.web.console.pagination import paginate, paginate_query
 
 router = site_router()
 
-# A report holds all of a site's pages in memory, so one is made at a time, and the last is kept.
-_reporting = threading.Lock()
-_last_findings: list[tuple[object, list[Finding]]] = []
+# A report holds all of a site's pages in memory, so only one is made at a time. The latest
+# findings are cached, with the state of the site that they were made from.
+_report_lock = threading.Lock()
+_findings_cache: list[tuple[object, list[Finding]]] = []
 
 
 @router.get("/pages")
-def list_pages(desk: AtDesk, site_id: int) -> Response:
-    site, text = desk.site(site_id), desk.asked("q")
-    reason = next((reason for reason in Reason if reason == desk.asked("reason")), None)
-    with desk.catalog.read() as connection:
+def list_pages(console: InjectedContext, site_id: int) -> Response:
+    site, text = console.load_site(site_id), console.param("q")
+    reason = next((reason for reason in Reason if reason == console.param("reason")), None)
+    with console.catalog.read() as connection:
         reasons = pages.count_by_reason(connection, site.id)
         total = reasons.get(reason, 0) if reason else sum(reasons.values())
-        sheet = fetched(
-            desk,
+        page = paginate_query(
+            console,
             lambda offset, limit: inventory.rows(
                 connection, site.id, reason, containing=text, offset=offset, limit=limit
             ),
             None if text else total,
         )
-    return desk.show("pages", reasons=reasons, reason=reason, sheet=sheet)
+    return console.render("pages", reasons=reasons, reason=reason, list_page=page)
 
 
 @router.get("/findings")
-def list_findings(desk: AtDesk, site_id: int) -> Response:
-    found = _findings(desk.catalog, desk.site(site_id))
-    counts = Counter(finding.kind for finding in found)
-    kind = next((kind for kind in counts if kind == desk.asked("kind")), next(iter(counts), None))
-    sheet = cut(desk, [finding for finding in found if finding.kind is kind])
-    return desk.show("findings", counts=counts, kind=kind, headings=HEADINGS, sheet=sheet)
+def list_findings(console: InjectedContext, site_id: int) -> Response:
+    all_findings = _findings(console.catalog, console.load_site(site_id))
+    counts = Counter(finding.kind for finding in all_findings)
+    kind = next(
+        (kind for kind in counts if kind == console.param("kind")), next(iter(counts), None)
+    )
+    page = paginate(console, [finding for finding in all_findings if finding.kind is kind])
+    return console.render("findings", counts=counts, kind=kind, headings=HEADINGS, list_page=page)
 
 
 @router.get("/report.csv")
-def download_report(desk: AtDesk, site_id: int) -> Response:
-    with _reporting:
-        text = as_csv([make_report(desk.catalog, desk.site(site_id))])
+def download_report(console: InjectedContext, site_id: int) -> Response:
+    with _report_lock:
+        text = as_csv([make_report(console.catalog, console.load_site(site_id))])
     headers = {"Content-Disposition": 'attachment; filename="report.csv"'}
-    # The mark tells a spreadsheet that it is UTF-8.
+    # The byte order mark tells a spreadsheet that the file is UTF-8.
     return Response(text.encode("utf-8-sig"), 200, headers, "text/csv")
 
 
 def _findings(catalog: Catalog, site: StoredSite) -> list[Finding]:
-    """Without what the guard holds, which has a screen of its own."""
-    with _reporting, catalog.read() as connection:
-        state = (
+    """The site's findings, apart from held changes, which have a screen of their own."""
+    with _report_lock, catalog.read() as connection:
+        cache_key = (
             site,
             sites.revisions(connection, site.id),
             runs.history(connection, site.id, limit=1),
         )
-        if not _last_findings or _last_findings[0][0] != state:
+        if not _findings_cache or _findings_cache[0][0] != cache_key:
             found = findings(connection, site, list(inventory.rows(connection, site.id)))
-            _last_findings[:] = [(state, [f for f in found if f.kind is not FindingKind.HELD])]
-        return _last_findings[0][1]
+            _findings_cache[:] = [(cache_key, [f for f in found if f.kind is not FindingKind.HELD])]
+        return _findings_cache[0][1]

@@ -1,0 +1,49 @@
+"""Confirming or dismissing a hold: the removals and replacements that wait for the owner."""
+
+from msgspec import Struct
+
+from sitesearch.admin.flushing import flush_collections
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.monitoring import totals
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.indexing import holds
+from sitesearch.model.errors import ErrorCode, SitesearchError
+from sitesearch.model.run import Problem
+
+
+class HoldChanged(SitesearchError):
+    """The held changes are no longer the ones that the owner reviewed."""
+
+    code = ErrorCode.CHANGES_HELD
+
+
+class ConfirmedHold(Struct, frozen=True):
+    """The result of confirming a hold."""
+
+    count: int  # how many held changes were applied
+    flush_problem: Problem | None  # why the index does not show them yet
+
+
+def count_held(catalog: Catalog, site: StoredSite) -> int:
+    """How many of the site's changes wait for the owner."""
+    with catalog.read() as connection:
+        return totals.held_by_site(connection)[site.id]
+
+
+def confirm_hold(
+    catalog: Catalog, site: StoredSite, *, expected_count: int | None = None
+) -> ConfirmedHold:
+    """Apply the site's held changes, and flush them to the index.
+
+    `expected_count` is how many changes the owner reviewed. A crawl may have added to them since,
+    so any other count raises HoldChanged, and nothing is applied.
+    """
+    if expected_count is not None and expected_count != count_held(catalog, site):
+        raise HoldChanged("The list has changed. Review it again.")
+    count = holds.confirm(catalog, site)
+    return ConfirmedHold(count, flush_collections(catalog, site.settings.collection))
+
+
+def dismiss_hold(catalog: Catalog, site: StoredSite) -> int:
+    """Discard the site's held changes, so that its pages stay indexed, and return their count."""
+    return holds.dismiss(catalog, site)

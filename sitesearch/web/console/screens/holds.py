@@ -1,0 +1,43 @@
+"""The screen on which an owner reviews a site's held changes, and confirms or dismisses them."""
+
+import re
+
+from fastapi import Response
+
+from sitesearch.admin.holds import HoldChanged, confirm_hold, dismiss_hold
+from sitesearch.catalog.urls import staged_changes
+from sitesearch.web.console.access import site_router
+from sitesearch.web.console.context import InjectedContext
+from sitesearch.web.console.messages import with_problem
+from sitesearch.web.console.pagination import paginate
+from sitesearch.web.console.rendering import pluralize
+
+router = site_router()
+
+
+@router.get("/held")
+def list_held_changes(console: InjectedContext, site_id: int) -> Response:
+    site = console.load_site(site_id)
+    with console.catalog.read() as connection:
+        changes = staged_changes.held(connection, site.id)
+    return console.render("held_changes", list_page=paginate(console, changes))
+
+
+@router.post("/held/confirm")
+def confirm(console: InjectedContext, site_id: int) -> Response:
+    site, count = console.load_site(site_id), console.field("count")
+    # A form with no valid count must confirm nothing, and no hold has -1 changes.
+    reviewed = int(count) if re.fullmatch("[0-9]{1,9}", count) else -1
+    try:
+        result = confirm_hold(console.catalog, site, expected_count=reviewed)
+    except HoldChanged as error:
+        return console.redirect(f"sites/{site.id}/held", str(error))
+    notice = f"Carried out {pluralize(result.count, 'held change')}."
+    return console.redirect(f"sites/{site.id}", with_problem(notice, result.flush_problem))
+
+
+@router.post("/held/dismiss")
+def dismiss(console: InjectedContext, site_id: int) -> Response:
+    count = dismiss_hold(console.catalog, console.load_site(site_id))
+    notice = f"Dismissed {pluralize(count, 'held change')}. The pages stay in the index."
+    return console.redirect(f"sites/{site_id}", notice)

@@ -1,0 +1,42 @@
+"""An in-memory copy of the search keys and the sites, for the routes that take pings."""
+
+import hashlib
+from collections import defaultdict
+
+from starlette.exceptions import HTTPException
+
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import collections, registry, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.policy.scope import authority
+
+
+class SiteSnapshot:
+    """The search keys and the scheduled sites, read once so that a refused ping costs no query."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._collections = {_digest(c.search_key): c.name for c in collections.listing(catalog)}
+        self.sites = [site for site in sites.listing(catalog) if site.scheduled]
+        self._by_host: defaultdict[str, list[StoredSite]] = defaultdict(list)
+        for site in self.sites:
+            self._by_host[authority(site.settings.url)].append(site)
+
+    def collection_for_key(self, key: str) -> str:
+        """The name of the collection that a search key opens. A bad key answers 401 or 403."""
+        if name := self._collections.get(_digest(key)):
+            return name
+        status, cause = (403, "wrong") if key else (401, "missing")
+        raise HTTPException(status, f"The key is {cause}. Paste the snippet again.")
+
+    def sites_on_host(self, url: str) -> list[StoredSite]:
+        return self._by_host.get(authority(url), [])
+
+    def site_for_page(self, collection: str, url: str) -> StoredSite | None:
+        """The collection's site that `url` is a page of, if there is one."""
+        on_host = self.sites_on_host(url)
+        return registry.covering((s for s in on_host if s.settings.collection == collection), url)
+
+
+def _digest(key: str) -> bytes:
+    """Keys are looked up by digest, so that the time taken does not show a key is nearly right."""
+    return hashlib.sha256(key.encode(errors="replace")).digest()
