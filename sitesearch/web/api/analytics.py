@@ -86,7 +86,7 @@ class AnalyticsRecorder:
         with self._lock:
             self._count_event(collection, now, VISIT, url)
             self._count_event(collection, now, CLICK, text)
-            buffered = any(w.text == text for w in self._buffer.get((collection, visitor), ()))
+            buffered = any(b.text == text for b in self._buffer.get((collection, visitor), ()))
             # A search that has left the buffer was counted then. A suggestion was not, so the click
             # counts it.
             if text and (buffered or suggested):
@@ -135,10 +135,8 @@ class AnalyticsRecorder:
             queries[:] = [earlier for earlier in queries if earlier not in keystrokes]
             if not query.submitted and any(kept.text.startswith(query.text) for kept in queries):
                 return  # the visitor is erasing a query whose results were read
-            erased = [
-                keystroke for keystroke in keystrokes if keystroke.text.startswith(query.text)
-            ]
-            query.erased_from = max((max(len(s.text), s.erased_from) for s in erased), default=0)
+            erased = [each for each in keystrokes if each.text.startswith(query.text)]
+            query.erased_from = max((max(len(e.text), e.erased_from) for e in erased), default=0)
         queries.append(query)
         if len(queries) > MAX_QUERIES_PER_VISITOR:
             self._count_query(collection, queries.pop(0))

@@ -32,7 +32,7 @@ _CSRF_MESSAGE = (
 
 
 class PublicRoute(APIRoute):
-    """A console route that needs no login, as the login form and the static files do not.
+    """A console route that needs no login, such as the login form or a static file.
 
     It creates the request's ConsoleContext, shows errors as a screen, and adds the security
     headers.
@@ -43,10 +43,10 @@ class PublicRoute(APIRoute):
 
         async def handle(request: Request) -> Response:
             request.state.console = console = ConsoleContext(request)
-            authorized = False
+            is_owner = False
             try:
                 if not (response := await self.check_login(console)):
-                    authorized = True
+                    is_owner = isinstance(self, OwnerRoute)
                     if request.method == "POST":
                         console.form = await request.form(max_files=0)
                         self.check_csrf(console)
@@ -54,11 +54,7 @@ class PublicRoute(APIRoute):
             except EXPECTED_ERRORS as error:
                 status, message, headers = describe_error(error)
                 # An owner may read what a visitor may not, such as which server is down.
-                if (
-                    authorized
-                    and isinstance(self, OwnerRoute)
-                    and isinstance(error, SitesearchError)
-                ):
+                if is_owner and isinstance(error, SitesearchError):
                     message = str(error)
                 response = await run_in_threadpool(console.render, "error", status, message=message)
                 response.headers.update(headers or {})
@@ -91,11 +87,9 @@ class OwnerRoute(PublicRoute):
             return await run_in_threadpool(console.render, "login", 401, error=error, next="")
         next_path = console.request.scope["path"].removeprefix(f"{PREFIX}/")
         query = console.query_with().removesuffix("?")
-        return (
-            console.redirect("login", next=next_path + query)
-            if next_path
-            else console.redirect("login")
-        )
+        if not next_path:
+            return console.redirect("login")
+        return console.redirect("login", next=next_path + query)
 
     def check_csrf(self, console: ConsoleContext) -> None:
         super().check_csrf(console)
