@@ -1,9 +1,8 @@
 """Requesting and stopping full crawls. The service's scheduler is what runs them."""
 
-from sitesearch.admin.sites import sites_in
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import collections
-from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.sites.sites import StoredSite, in_collection
 from sitesearch.jobs.scheduling import control
 
 
@@ -15,7 +14,7 @@ def request_crawl(catalog: Catalog, site: StoredSite) -> bool:
 def request_collection_crawl(catalog: Catalog, collection: str) -> int:
     """Queue a crawl of each scheduled site of a collection, and return how many were queued."""
     collections.require(catalog, collection)
-    scheduled = (site for site in sites_in(catalog, collection) if site.scheduled)
+    scheduled = (site for site in in_collection(catalog, collection) if site.scheduled)
     return sum(request_crawl(catalog, site) for site in scheduled)
 
 

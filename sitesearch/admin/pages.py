@@ -6,7 +6,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address
-from sitesearch.jobs.pings.ping_queue import request_pages, secured
+from sitesearch.jobs.pings.ping_queue import request_pages, upgrade_to_https
 from sitesearch.model.errors import ConfigError
 
 
@@ -29,7 +29,7 @@ def absolute_url(site: StoredSite, address: str) -> str:
 def locate_page(catalog: Catalog, site: StoredSite, address: str) -> SitePage:
     """The page that `address` names, relative to `site`. It may belong to another known site."""
     url = web_address(absolute_url(site, address))
-    if covering_site := registry.covering(sites.listing(catalog), url):
+    if covering_site := registry.covering(sites.list_all(catalog), url):
         return SitePage(covering_site, url)
     raise ConfigError(
         f"{url} is outside {site.scope.root} and your other sites. Add its site first."
@@ -40,4 +40,4 @@ def index_page(catalog: Catalog, site: StoredSite, address: str) -> SitePage:
     """Queue one page for the scheduler to fetch and index, and return it as it was queued."""
     page = locate_page(catalog, site, address)
     request_pages(catalog, page.site, [page.url])
-    return SitePage(page.site, secured(page.site, page.url))
+    return SitePage(page.site, upgrade_to_https(page.site, page.url))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitesearch.admin.flushing import flush_collections
 from sitesearch.catalog.db.database import Catalog
-from sitesearch.catalog.sites import collections, registry, sites
+from sitesearch.catalog.sites import collections, registry
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address, with_settings
 from sitesearch.jobs.scheduling import control
@@ -25,18 +25,13 @@ class SiteChange(Struct, frozen=True):
     flush_problem: Problem | None = None  # why the index does not show the change yet
 
 
-def sites_in(catalog: Catalog, collection: str) -> list[StoredSite]:
-    """The sites of one collection, in the order of their addresses."""
-    return [site for site in sites.listing(catalog) if site.settings.collection == collection]
-
-
 def find_whole_site(catalog: Catalog, url: str) -> StoredSite:
     """The site whose root is `url`.
 
     The address of a page or folder inside a site is refused, so that nobody removes a whole site
     in the belief that they named only a part of it.
     """
-    site = registry.named(catalog, url)
+    site = registry.require(catalog, url)
     if Scope(web_address(url)).key != site.scope.key:
         raise ConfigError(
             f"{url} is only a part of {site.scope.root}. Remove the whole site by that "

@@ -13,7 +13,7 @@ from sitesearch.catalog.sites import collections
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError
-from sitesearch.search import editing
+from sitesearch.search import tuning_changes
 from sitesearch.search.tuning import pinned_ids
 
 
@@ -23,12 +23,12 @@ class InvalidBoostFactor(ConfigError):
 
 def add_synonyms(catalog: Catalog, collection: str, members: Sequence[str]) -> Tuning:
     """Add a group of words or phrases that mean the same."""
-    return _update(catalog, collection, lambda old: editing.add_synonyms(old, members))
+    return _update(catalog, collection, lambda old: tuning_changes.add_synonyms(old, members))
 
 
 def remove_synonyms(catalog: Catalog, collection: str, member: str) -> Tuning:
     """Remove every group of synonyms that has this word or phrase."""
-    return _update(catalog, collection, lambda old: editing.remove_synonyms(old, member))
+    return _update(catalog, collection, lambda old: tuning_changes.remove_synonyms(old, member))
 
 
 def remove_synonym_group(catalog: Catalog, collection: str, members: Sequence[str]) -> Tuning:
@@ -43,19 +43,19 @@ def remove_synonym_group(catalog: Catalog, collection: str, members: Sequence[st
 
 def set_pins(catalog: Catalog, collection: str, query: str, urls: Sequence[str]) -> Tuning:
     """Put these pages first for a query, in place of any that were pinned for it."""
-    return _update(catalog, collection, lambda old: editing.pin(old, query, urls))
+    return _update(catalog, collection, lambda old: tuning_changes.pin(old, query, urls))
 
 
 def remove_pins(catalog: Catalog, collection: str, query: str) -> Tuning:
     """Remove all of a query's pins."""
-    return _update(catalog, collection, lambda old: editing.unpin(old, query))
+    return _update(catalog, collection, lambda old: tuning_changes.unpin(old, query))
 
 
 def pin_page(catalog: Catalog, collection: str, query: str, url: str) -> Tuning:
     """Pin one more page for a query, after those that are pinned already."""
 
     def change(old: Tuning) -> Tuning:
-        return editing.pin(old, query, [*_other_pinned_urls(old, query, url), url])
+        return tuning_changes.pin(old, query, [*_other_pinned_urls(old, query, url), url])
 
     return _update(catalog, collection, change)
 
@@ -65,7 +65,9 @@ def unpin_page(catalog: Catalog, collection: str, query: str, url: str) -> Tunin
 
     def change(old: Tuning) -> Tuning:
         others = _other_pinned_urls(old, query, url)
-        return editing.pin(old, query, others) if others else editing.unpin(old, query)
+        return (
+            tuning_changes.pin(old, query, others) if others else tuning_changes.unpin(old, query)
+        )
 
     return _update(catalog, collection, change)
 
@@ -75,17 +77,17 @@ def set_boost(catalog: Catalog, collection: str, prefix: str, factor: float) -> 
 
     def change(old: Tuning) -> Tuning:
         try:
-            editing.boost(Tuning(), "/", factor)  # in this call only the factor can be wrong
+            tuning_changes.boost(Tuning(), "/", factor)  # in this call only the factor can be wrong
         except ConfigError as error:
             raise InvalidBoostFactor(str(error)) from None
-        return editing.boost(old, prefix, factor)
+        return tuning_changes.boost(old, prefix, factor)
 
     return _update(catalog, collection, change)
 
 
 def remove_boost(catalog: Catalog, collection: str, prefix: str) -> Tuning:
     """Remove the boost of the path `prefix`."""
-    return _update(catalog, collection, lambda old: editing.unboost(old, prefix))
+    return _update(catalog, collection, lambda old: tuning_changes.unboost(old, prefix))
 
 
 def _update(catalog: Catalog, collection: str, change: Callable[[Tuning], Tuning]) -> Tuning:

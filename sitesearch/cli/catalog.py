@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sitesearch.cli.installation import opened_catalog
-from sitesearch.cli.output import say
+from sitesearch.cli.output import echo
 from sitesearch.model.errors import EngineRefused, EngineUnavailable, SitesearchError
 
 commands = typer.Typer()
@@ -23,8 +23,10 @@ def backup(file: Annotated[Path, typer.Argument(help="The file to write.")]) -> 
     from sitesearch.config.environment import load_environment
 
     rows = back_up(load_environment(), file)
-    say(f"Saved {rows:,} rows in {file}. It holds the keys and every page's text: keep it private.")
-    say(f"Keep the secret too, which it does not hold. That is {_secret_location()}.")
+    echo(
+        f"Saved {rows:,} rows in {file}. It holds the keys and every page's text: keep it private."
+    )
+    echo(f"Keep the secret too, which it does not hold. That is {_secret_location()}.")
 
 
 @catalog_commands.command()
@@ -39,9 +41,9 @@ def restore(
     from sitesearch.config.environment import load_environment
 
     restored = backups.restore(load_environment(), file, overwrite=replace)
-    say(f"Restored {restored.rows:,} rows. The keys are those of the time of the backup.")
+    echo(f"Restored {restored.rows:,} rows. The keys are those of the time of the backup.")
     if not restored.same_secret:
-        say(
+        echo(
             "The backup was made under another secret, so each site's User-Agent token differs "
             f"now. For the old tokens, put the old secret in {_secret_location()}, "
             "and run: sitesearch catalog adopt"
@@ -56,9 +58,9 @@ def copy() -> None:
     from sitesearch.config.environment import load_environment
 
     rows = copy_to_postgres(load_environment())
-    say(f"Copied and verified {rows:,} rows. The SQLite file is no longer used.")
-    say("Start the service again with SITESEARCH_DATABASE_URL set.")
-    say(f"Any other machine needs this one's secret as SITESEARCH_SECRET: {_secret_location()}.")
+    echo(f"Copied and verified {rows:,} rows. The SQLite file is no longer used.")
+    echo("Start the service again with SITESEARCH_DATABASE_URL set.")
+    echo(f"Any other machine needs this one's secret as SITESEARCH_SECRET: {_secret_location()}.")
 
 
 @catalog_commands.command()
@@ -69,14 +71,14 @@ def adopt() -> None:
     from sitesearch.config.environment import load_environment
 
     environment = load_environment()
-    local = nodes.terms(environment)
+    local = nodes.shared_settings(environment)
     with closing(open_catalog(environment, check_node=False)) as catalog:
         changed = {n for n in local if installation.get(catalog, n) not in (None, local[n])}
         with catalog.write() as connection:
-            nodes.set_terms(connection, local)
-    say("The catalog goes by this machine's secret and index.")
+            nodes.set_shared_settings(connection, local)
+    echo("The catalog goes by this machine's secret and index.")
     if nodes.SECRET in changed:
-        say("Each site's User-Agent token has changed with the secret. See: sitesearch user-agent")
+        echo("Each site's User-Agent token has changed with the secret. See: sitesearch user-agent")
     if nodes.INDEX in changed:
         _rebuild_indexes()
 
@@ -88,9 +90,9 @@ def _rebuild_indexes(dropped: Iterable[str] = ()) -> None:
 
     with opened_catalog() as catalog:
         try:
-            for name in [collection.name for collection in collections.listing(catalog)]:
+            for name in [collection.name for collection in collections.list_all(catalog)]:
                 written = rebuild(catalog, name).written
-                say(f"Rebuilt the collection {name} with {written:,} documents.")
+                echo(f"Rebuilt the collection {name} with {written:,} documents.")
             for name in dropped:
                 rebuild(catalog, name)  # which empties its index
         except (EngineUnavailable, EngineRefused) as error:

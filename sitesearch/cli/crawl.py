@@ -6,7 +6,7 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import OnlyCollectionOption
-from sitesearch.cli.output import say
+from sitesearch.cli.output import echo
 from sitesearch.model.errors import ConfigError
 
 commands = typer.Typer()
@@ -37,14 +37,14 @@ def crawl(
     arguments = read_arguments(settings or ())
     if url or "domain" in arguments:
         chosen = {"collection": collection} if collection else {}
-        orders = [("site", {"domain": url, **arguments, **chosen})]
+        spider_runs = [("site", {"domain": url, **arguments, **chosen})]
     elif arguments:
         raise ConfigError("Settings belong to one site. Name it: sitesearch crawl URL -a KEY=VALUE")
     else:
-        orders = [("site", {"domain": start}) for start in _every_site(collection)]
-    from sitesearch.crawl.launch import Launch
+        spider_runs = [("site", {"domain": start}) for start in _every_site(collection)]
+    from sitesearch.crawl.runner import Runner
 
-    raise typer.Exit(Launch().run(orders))
+    raise typer.Exit(Runner().run(spider_runs))
 
 
 @commands.command()
@@ -53,17 +53,17 @@ def update(
     collection: OnlyCollectionOption = "",
 ) -> None:
     """Index these pages now, or remove them if they have gone."""
-    from sitesearch.crawl.launch import Launch, orders_for_pages
+    from sitesearch.crawl.runner import Runner, runs_for_pages
 
-    orders = orders_for_pages({"urls": urls}, collection)
-    raise typer.Exit(Launch().run(orders))
+    spider_runs = runs_for_pages({"urls": urls}, collection)
+    raise typer.Exit(Runner().run(spider_runs))
 
 
 def _run_due() -> int:
     from sitesearch.jobs.scheduling.cron import run_due
 
     with opened_catalog() as catalog:
-        return 0 if run_due(catalog, lambda line: say(line, aside=True)) else 1
+        return 0 if run_due(catalog, lambda line: echo(line, err=True)) else 1
 
 
 def _every_site(collection: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from sitesearch.cli.output import say
+from sitesearch.cli.output import echo
 from sitesearch.cli.serve import HOST
 
 commands = typer.Typer()
@@ -51,14 +51,14 @@ def _run_demo(folder: Path, port: int, serve: bool) -> None:
         service, port = local_url(reserved), reserved.getsockname()[1]
     keys = json.loads(_run_command(folder, "keys", "--json", capture=True))
     with demo_site(embed_code(service, keys["search"])) as site:
-        say(f"$ sitesearch crawl {site}")
+        echo(f"$ sitesearch crawl {site}")
         _run_command(folder, "crawl", site)
-        say(f"\n$ sitesearch search {QUERY}")
+        echo(f"\n$ sitesearch search {QUERY}")
         _run_command(folder, "search", "--limit", "3", QUERY)
         if not serve:
-            say("\nTo try the search box in a browser, run: sitesearch demo --serve")
+            echo("\nTo try the search box in a browser, run: sitesearch demo --serve")
             return
-        say(
+        echo(
             f"\nOpen {site} and press Ctrl-K, or open\n{search_page_url(service, keys['search'])}\n"
             f"The demo's console takes the key {keys['admin']}\n"
         )
@@ -78,6 +78,7 @@ def _run_command(folder: Path, *arguments: str, capture: bool = False) -> bytes:
         env=child_environment(
             SITESEARCH_DATA_DIR=str(folder),
             SITESEARCH_CONFIG=str(config),
+            SCRAPY_SETTINGS_MODULE="sitesearch.crawl.settings",
             no_proxy=HOST,
             **dict.fromkeys(_CLEARED_VARIABLES, ""),
         ),

@@ -7,7 +7,7 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import JsonOption, OnlyCollectionOption
-from sitesearch.cli.output import print_json, say
+from sitesearch.cli.output import echo, print_json
 
 if TYPE_CHECKING:
     from sitesearch.explain.diagnosis import Diagnosis
@@ -25,14 +25,14 @@ def diagnose(
     as_json: JsonOption = False,
 ) -> None:
     """Say why a page is or is not indexed. It changes nothing."""
-    from sitesearch.crawl.rehearsal import diagnose_live
+    from sitesearch.crawl.dry_run import diagnose_live
 
     with opened_catalog() as catalog:
         diagnosis = diagnose_live(catalog, url, collection)
     if as_json:
         print_json(diagnosis)
     else:
-        say("\n".join(_lines(diagnosis)))
+        echo("\n".join(_lines(diagnosis)))
 
 
 def _lines(found: "Diagnosis") -> Iterator[str]:

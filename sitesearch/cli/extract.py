@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sitesearch.cli.options import JsonOption
-from sitesearch.cli.output import print_json, say
+from sitesearch.cli.output import echo, print_json
 from sitesearch.model.errors import Unreadable
 
 if TYPE_CHECKING:
@@ -49,11 +49,11 @@ def extract(
         record = _extract_record(path, site)
         if "error" in record:
             failed = True
-            say(f"{record['file']} cannot be read: {record['error']}", aside=True)
+            echo(f"{record['file']} cannot be read: {record['error']}", err=True)
         if as_json:
             print_json(record)
         elif "error" not in record:
-            say(_format_record(record))
+            echo(_format_record(record))
     raise typer.Exit(int(failed))
 
 
@@ -77,8 +77,8 @@ def _extract_record(path: Path, site: "Site") -> dict[str, Any]:
 
 def _parse_file(path: Path, url: str, site: "Site") -> "Page":
     from sitesearch.extract.html import read_html
-    from sitesearch.extract.reader import read
-    from sitesearch.extract.sniff import ContentKind, kind_of
+    from sitesearch.extract.reader import read_page
+    from sitesearch.extract.sniff import ContentKind, sniff_content_kind
 
     max_size = max(site.max_file_size, site.max_page_size)
     with path.open("rb") as file:
@@ -86,13 +86,13 @@ def _parse_file(path: Path, url: str, site: "Site") -> "Page":
         # pipe reports a size of 0.
         body = file.read(min(path.stat().st_size or max_size, max_size) + 1)
     content_type = _CONTENT_TYPES.get(path.suffix.lower(), "")
-    kind = kind_of(body, url, content_type)
+    kind = sniff_content_kind(body, url, content_type)
     limit = "max_page_size" if kind is ContentKind.HTML else "max_file_size"
     if len(body) > (size := getattr(site, limit)):
         raise Unreadable(f"it is over {size:,} bytes; raise that with -a {limit}=SIZE")
     if kind is ContentKind.HTML:
         return read_html(body, url, content_type, site, with_links=False)
-    return read(body, url, content_type, site, kind)
+    return read_page(body, url, content_type, site, kind)
 
 
 def _format_record(record: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from sitesearch.cli.installation import opened_catalog
-from sitesearch.cli.output import say
+from sitesearch.cli.output import echo
 from sitesearch.model.errors import ConfigError, SitesearchError, Unreadable
 
 commands = typer.Typer()
@@ -29,7 +29,7 @@ def import_file(
     from sitesearch.indexing.importing import Importer
 
     def report_bad_row(line: int, problem: str) -> None:
-        say(f"{file} line {line}: {problem}", aside=True)
+        echo(f"{file} line {line}: {problem}", err=True)
 
     body = _read_file(file)
     rows = read_rows(body, file.name, base_url=site and web_address(site), date_order=date_order)
@@ -40,7 +40,7 @@ def import_file(
         except Unreadable as error:
             raise SitesearchError(f"{file} cannot be imported: {error}") from None
     counts = importer.counts
-    say(f"Loaded {counts.stored:,}, deleted {counts.deleted:,}, refused {counts.refused:,}.")
+    echo(f"Loaded {counts.stored:,}, deleted {counts.deleted:,}, refused {counts.refused:,}.")
     raise typer.Exit(1 if counts.refused else 0)
 
 
@@ -68,7 +68,7 @@ def rebuild(
         for name in sorted(chosen):
             written = flushing.rebuild(catalog, name).written
             flushing.flush_or_fail(catalog, name)
-            say(f"Rebuilt the collection {name} with {written:,} documents.")
+            echo(f"Rebuilt the collection {name} with {written:,} documents.")
 
 
 def _read_file(file: Path) -> bytes:

@@ -3,7 +3,7 @@
 import typer
 
 from sitesearch.cli.installation import opened_catalog
-from sitesearch.cli.output import say
+from sitesearch.cli.output import echo
 from sitesearch.model.errors import ConfigError
 
 commands = typer.Typer()
@@ -18,7 +18,7 @@ def kibana() -> None:
 
     with opened_catalog() as catalog:
         environment = catalog.environment
-        names = [collection.name for collection in collections.listing(catalog)]
+        names = [collection.name for collection in collections.list_all(catalog)]
     if not environment.uses_elasticsearch:
         raise ConfigError(
             "Kibana cannot read the embedded index. Set ELASTICSEARCH_URL, then run: "
@@ -26,8 +26,8 @@ def kibana() -> None:
         )
     server = Kibana(environment)
     for view in data_views(environment, names or [DEFAULT_COLLECTION]):
-        say(f"{'Created' if server.ensure(view) else 'Kept   '}  {view['name']}")
-    say(f"Explore them at {server.url}/app/discover")
+        echo(f"{'Created' if server.ensure(view) else 'Kept   '}  {view['name']}")
+    echo(f"Explore them at {server.url}/app/discover")
 
 
 @commands.command("metrics-key")
@@ -36,4 +36,4 @@ def print_metrics_key() -> None:
     from sitesearch.config.secret import metrics_key
 
     with opened_catalog() as catalog:
-        say(metrics_key(catalog.environment))
+        echo(metrics_key(catalog.environment))

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from sitesearch.model.run import Problem
 
 
-def say(text: str, *, aside: bool = False) -> None:
-    """Print a result to standard output, or with `aside`, a remark to standard error."""
-    typer.echo(printable(text), err=aside)
+def echo(text: str, *, err: bool = False) -> None:
+    """Print a result to standard output, or with `err`, a remark to standard error."""
+    typer.echo(printable(text), err=err)
 
 
 def fail_on(problem: "Problem | None") -> None:

@@ -9,7 +9,7 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import JsonOption, OnlyCollectionOption
-from sitesearch.cli.output import print_json, say
+from sitesearch.cli.output import echo, print_json
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.verdict import Reason
 
@@ -38,7 +38,7 @@ def report(
     from sitesearch.explain import report as reporting
 
     with opened_catalog() as catalog:
-        chosen = [registry.named(catalog, url)] if url else registry.all_sites(catalog)
+        chosen = [registry.require(catalog, url)] if url else registry.all_sites(catalog)
         reports = [
             reporting.make_report(catalog, s)
             for s in chosen
@@ -57,9 +57,9 @@ def report(
         sys.stdout.buffer.write(reporting.as_csv(reports).encode())
     elif reason:
         for page in (page for each in reports for page in each.pages[reason]):
-            say(f"{page.url}  {page.evidence}".rstrip())
+            echo(f"{page.url}  {page.evidence}".rstrip())
     else:
-        say("\n\n".join("\n".join(_report_lines(each)) for each in reports))
+        echo("\n\n".join("\n".join(_report_lines(each)) for each in reports))
 
 
 def _report_lines(report: "Report") -> Iterator[str]:

@@ -6,7 +6,7 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import JsonOption
-from sitesearch.cli.output import fail_on, print_json, say
+from sitesearch.cli.output import echo, fail_on, print_json
 
 if TYPE_CHECKING:
     from sitesearch.catalog.db.database import Catalog
@@ -36,13 +36,13 @@ def list_sites(as_json: JsonOption = False) -> None:
         print_json(rows)
         return
     if not rows:
-        say("There are no sites yet. Add one with: sitesearch crawl example.com", aside=True)
+        echo("There are no sites yet. Add one with: sitesearch crawl example.com", err=True)
     width = max((len(row["site"]) for row in rows), default=0)
     for row in rows:
         last = (
             f"last crawl {row['status']}, {row['crawled_at']}" if row["status"] else "not crawled"
         )
-        say(f"{row['site']:{width}}  {row['collection']}  {row['indexed']:,} indexed  {last}")
+        echo(f"{row['site']:{width}}  {row['collection']}  {row['indexed']:,} indexed  {last}")
 
 
 @site_commands.command()
@@ -53,7 +53,7 @@ def remove(url: SiteArgument) -> None:
     with opened_catalog() as catalog:
         site = find_whole_site(catalog, url)
         fail_on(remove_site(catalog, site).flush_problem)
-    say(f"Removed {site.scope.root}.")
+    echo(f"Removed {site.scope.root}.")
 
 
 @commands.command("user-agent")
@@ -67,7 +67,7 @@ def user_agent(
     from sitesearch.admin import keys
 
     with opened_catalog() as catalog:
-        say(keys.rotate_user_agent(catalog, url) if rotate else keys.user_agent(catalog, url))
+        echo(keys.rotate_user_agent(catalog, url) if rotate else keys.user_agent(catalog, url))
 
 
 @commands.command()
@@ -77,10 +77,10 @@ def confirm(url: SiteArgument) -> None:
     from sitesearch.catalog.sites import registry
 
     with opened_catalog() as catalog:
-        result = confirm_hold(catalog, registry.named(catalog, url))
+        result = confirm_hold(catalog, registry.require(catalog, url))
     fail_on(result.flush_problem)
     count = result.count
-    say(f"Carried out {count:,} held changes." if count else "The guard holds nothing there.")
+    echo(f"Carried out {count:,} held changes." if count else "The guard holds nothing there.")
 
 
 @commands.command()
@@ -90,8 +90,8 @@ def dismiss(url: SiteArgument) -> None:
     from sitesearch.catalog.sites import registry
 
     with opened_catalog() as catalog:
-        count = dismiss_hold(catalog, registry.named(catalog, url))
-    say(f"Dropped {count:,} held changes." if count else "The guard holds nothing there.")
+        count = dismiss_hold(catalog, registry.require(catalog, url))
+    echo(f"Dropped {count:,} held changes." if count else "The guard holds nothing there.")
 
 
 def _site_row(catalog: "Catalog", site: "StoredSite") -> dict[str, Any]:

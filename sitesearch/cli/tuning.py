@@ -6,7 +6,7 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import CollectionOption, JsonOption
-from sitesearch.cli.output import print_json, say
+from sitesearch.cli.output import echo, print_json
 
 if TYPE_CHECKING:
     from sitesearch.model.collection import Tuning
@@ -108,4 +108,4 @@ def _print_tuning(tuning: "Tuning") -> None:
         *(f"pin       {query}: {' '.join(urls)}" for query, urls in tuning.pins.items()),
         *(f"boost     {path} × {factor:g}" for path, factor in tuning.boosts.items()),
     ]
-    say("\n".join(lines) or "There are no synonyms, pins or boosts.")
+    echo("\n".join(lines) or "There are no synonyms, pins or boosts.")

@@ -9,6 +9,7 @@ from sitesearch.model.errors import ConfigError
 
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 NAME_RULE = "up to 64 lower-case letters, digits, - and _, starting with a letter or digit"
+NO_CONFIG_FILE = "-"  # as SITESEARCH_CONFIG, it keeps ./sitesearch.toml from being read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +87,15 @@ def credential(variable: str, key: str) -> str:
     return value
 
 
+def scrapy_settings_module() -> str:
+    return _read("SCRAPY_SETTINGS_MODULE")
+
+
+def scrapy_project() -> str:
+    """The key under [settings] in scrapy.cfg that names the settings module."""
+    return _read("SCRAPY_PROJECT") or "default"
+
+
 def child_environment(**changes: str) -> dict[str, str]:
     """The variables to start one of our own processes with."""
     return {**os.environ, **changes}
@@ -122,6 +132,6 @@ def _data_dir() -> Path:
 
 def _config_file() -> Path | None:
     if given := _read("SITESEARCH_CONFIG"):
-        return Path(given).expanduser().absolute()
+        return None if given == NO_CONFIG_FILE else Path(given).expanduser().absolute()
     default = Path("sitesearch.toml").absolute()
     return default if default.exists() else None

@@ -1,1 +1,1 @@
-"""All Scrapy code, wired by one add-on."""
+"""The Scrapy project: spiders, middlewares, item pipelines and extensions, wired by one add-on."""

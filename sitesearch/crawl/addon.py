@@ -1,81 +1,174 @@
-"""The one add-on that wires every component."""
+"""The add-on that wires every component, and turns off the stock ones that they replace."""
 
 import gc
-from urllib.request import getproxies
+import logging
+from typing import Any, Self
 
+from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings, default_settings
+from scrapy.utils.misc import load_object
 
-from sitesearch.crawl.logs import choose_log_format
-from sitesearch.model.document import Document
+from sitesearch.crawl.project.logs import choose_log_format
+from sitesearch.policy import responses
+from sitesearch.policy.user_agent import PUBLIC_USER_AGENT
 
-_HANDLER = "sitesearch.crawl.handler.HttpHandler"
-_PROXY = "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware"
-_EXTENSIONS_OFF = ("telnet.TelnetConsole", "remote_control.RemoteControl", "throttle.AutoThrottle")
+logger = logging.getLogger(__name__)
 
-BEFORE_THE_CRAWLER = {
-    "SPIDER_MODULES": ["sitesearch.crawl.spiders"],
+SPIDER_MODULE = "sitesearch.crawl.spiders"
+_HANDLER = "sitesearch.crawl.http.handler.HttpHandler"
+
+# For every command and spider, also those that have nothing to do with sitesearch.
+PROCESS_DEFAULTS = {
     "ASYNCIO_EVENT_LOOP": "uvloop.Loop",
     "LOG_LEVEL": "WARNING",
     "LOG_VERSIONS": [],
-}
-SCALARS = {
-    "SCHEDULER": "sitesearch.crawl.scheduler.FrontierScheduler",
+    "FEED_EXPORT_ENCODING": "utf-8",
     # Both of these listen on a port and run the code that they are sent.
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
+}
+# For sitesearch's spiders. A user's settings win over these.
+DEFAULTS = {
+    "USER_AGENT": PUBLIC_USER_AGENT,
+    # Without Scrapy's "Accept-Language: en", a site answers in its own language.
+    "DEFAULT_REQUEST_HEADERS": {},
+    "RETRY_HTTP_CODES": sorted(responses.TRANSIENT),
     "CONCURRENT_ITEMS": 1,  # a response gives one item, and Scrapy starts this many tasks for each
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 16_000_000,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
-    "FEED_EXPORT_ENCODING": "utf-8",
+    "DEFAULT_DROPITEM_LOG_LEVEL": "INFO",  # the summary counts dropped pages
 }
-COMPONENTS: dict[str, dict[str, object]] = {
+# For sitesearch's spiders, which cannot work with other values.
+REQUIRED: dict[str, Any] = {
+    "SCHEDULER": "sitesearch.crawl.frontier.scheduler.FrontierScheduler",
+    "ITEM_PROCESSOR": "sitesearch.crawl.pipelines.manager.PagePipelineManager",
     # The other schemes would let a link read a local file.
     "DOWNLOAD_HANDLERS": dict.fromkeys(default_settings.DOWNLOAD_HANDLERS_BASE)
     | {"http": _HANDLER, "https": _HANDLER},
-    # The stock middlewares drop requests without saying why, race on robots.txt, and carry
-    # headers across redirects. Ours replace them all.
-    "DOWNLOADER_MIDDLEWARES": dict.fromkeys(default_settings.DOWNLOADER_MIDDLEWARES_BASE)
-    | {
-        "sitesearch.crawl.downloadermiddlewares.scope.ScopeMiddleware": 50,
-        "sitesearch.crawl.downloadermiddlewares.robots.RobotsMiddleware": 100,
-        "sitesearch.crawl.downloadermiddlewares.conditional.ConditionalMiddleware": 200,
-        "sitesearch.crawl.downloadermiddlewares.pace.PaceMiddleware": 550,
-        "sitesearch.crawl.downloadermiddlewares.identity.IdentityMiddleware": 600,
+}
+# Paths start in sitesearch.crawl.
+COMPONENTS = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "downloadermiddlewares.scope.ScopeMiddleware": 50,
+        "downloadermiddlewares.robots.RobotsMiddleware": 100,
+        "downloadermiddlewares.conditional.ConditionalMiddleware": 200,
+        "downloadermiddlewares.headers.HeadersMiddleware": 500,
+        "downloadermiddlewares.retry.RetryMiddleware": 550,
+        "downloadermiddlewares.cookies.CookiesMiddleware": 700,
+        "downloadermiddlewares.feedcontent.FeedContentMiddleware": 840,
+        "downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
+        "downloadermiddlewares.throttle.ThrottleMiddleware": 920,
+        "downloadermiddlewares.auth.AuthMiddleware": 950,
     },
-    "SPIDER_MIDDLEWARES": dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
-    | {
-        "sitesearch.crawl.spidermiddlewares.links.LinksMiddleware": 300,
-        "sitesearch.crawl.spidermiddlewares.canonical.CanonicalMiddleware": 400,
-        "sitesearch.crawl.spidermiddlewares.metarobots.MetaRobotsMiddleware": 500,
+    "SPIDER_MIDDLEWARES": {
+        "spidermiddlewares.verdict.VerdictMiddleware": 10,
+        "spidermiddlewares.seeds.SeedsMiddleware": 20,
+        "spidermiddlewares.links.LinksMiddleware": 30,
+        "spidermiddlewares.canonical.CanonicalMiddleware": 940,
+        "spidermiddlewares.metarobots.MetaRobotsMiddleware": 950,
     },
     "ITEM_PIPELINES": {
-        "sitesearch.crawl.pipelines.content.ContentPipeline": 300,
-        "sitesearch.crawl.pipelines.bulkload.BulkLoadPipeline": 800,
+        "pipelines.regions.RegionsPipeline": 100,
+        "pipelines.store.StorePipeline": 900,
+        "pipelines.index.IndexPipeline": 950,
     },
-    "EXTENSIONS": dict.fromkeys(f"scrapy.extensions.{name}" for name in _EXTENSIONS_OFF)
-    | {"sitesearch.crawl.progress.ProgressBar": 0},
+    "EXTENSIONS": {
+        "extensions.heartbeat.Heartbeat": 0,
+        "extensions.finalizer.RunFinalizer": 0,
+        "extensions.summary.Summary": 0,
+        "extensions.progress.ProgressBar": 0,
+        "extensions.export.DocumentExporter": 0,
+    },
 }
+# Stock components whose job the ones above do. docs/architecture.md gives the reasons.
+REPLACED = {
+    "DOWNLOADER_MIDDLEWARES": (
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware",
+        "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware",
+        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware",
+        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware",
+        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware",
+        "scrapy.downloadermiddlewares.retry.RetryMiddleware",
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware",
+        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware",
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware",
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware",
+        "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware",
+    ),
+    "SPIDER_MIDDLEWARES": (
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware",
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
+        "scrapy.spidermiddlewares.depth.DepthMiddleware",
+    ),
+    "EXTENSIONS": ("scrapy.extensions.feedexport.FeedExporter",),
+}
+# These must come before, or after, all of a user's components, whatever their numbers. Otherwise
+# a pipeline's edit would come too late to be stored, or a middleware would be handed credentials.
+_FIRST = ("VerdictMiddleware", "SeedsMiddleware", "LinksMiddleware", "RegionsPipeline")
+_LAST = ("AuthMiddleware", "StorePipeline", "IndexPipeline")
+_ABOVE_ALL = 1000  # a priority above that of the command line
 
 
 class Addon:
+    """Sets up sitesearch's spiders. Any other spider runs on Scrapy's stock components."""
+
+    def __init__(self, *, is_sitesearch_spider: bool) -> None:
+        self._is_sitesearch_spider = is_sitesearch_spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        from sitesearch.crawl.spiders.base import BaseSpider
+
+        return cls(is_sitesearch_spider=isinstance(crawler.spider, BaseSpider))
+
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
-        settings.update(BEFORE_THE_CRAWLER, "addon")
+        settings.update(PROCESS_DEFAULTS, "addon")
+        settings.add_to_list("SPIDER_MODULES", SPIDER_MODULE)
         choose_log_format(settings)
         # The imports that follow, and then the crawl, make many objects and few cycles.
         gc.set_threshold(50_000)
 
     def update_settings(self, settings: Settings) -> None:
-        settings.update(SCALARS, "addon")
-        if getproxies().keys() & {"http", "https"}:
-            settings["DOWNLOADER_MIDDLEWARES"].setdefault(_PROXY, 750, "addon")
-        for name, components in COMPONENTS.items():
-            for component, value in components.items():
-                settings[name].setdefault(component, value, "addon")
-        # Visits pass through the pipelines too, but what `-O` writes is the finished documents.
-        feeds = {
-            uri: {"item_classes": [Document], **options}
-            for uri, options in settings.getdict("FEEDS").items()
-        }
-        if feeds:
-            settings.set("FEEDS", feeds, "cmdline")
+        if not self._is_sitesearch_spider:
+            return
+        settings.update(DEFAULTS, "addon")
+        settings.update(REQUIRED, _ABOVE_ALL)
+        for name, ours in COMPONENTS.items():
+            theirs = {load_object(path): order for path, order in settings[name].items()}
+            _turn_off_replaced(settings, name, theirs)
+            settings.set(name, _merge(name, ours, theirs), _ABOVE_ALL)
+
+
+def enable_addon(settings: BaseSettings) -> None:
+    """sitesearch's spiders cannot run without the add-on, even if a user's ADDONS leaves it out."""
+    settings.set_in_component_priority_dict("ADDONS", Addon, 100)
+
+
+def _turn_off_replaced(settings: Settings, name: str, theirs: dict[type, int | None]) -> None:
+    # Scrapy imports a component that is set to None, and these would slow the start of each run.
+    for path in REPLACED.get(name, ()):
+        settings[f"{name}_BASE"].pop(path, None)
+    for component in list(theirs):
+        path = f"{component.__module__}.{component.__name__}"
+        if path in REPLACED.get(name, ()) and theirs.pop(component) is not None:
+            logger.warning("%s in %s is ignored: sitesearch has its own in its place.", path, name)
+
+
+def _merge(name: str, ours: dict[str, int], theirs: dict[type, int | None]) -> dict[Any, Any]:
+    """One table of a user's components and sitesearch's. A subclass may replace one of ours."""
+    merged = dict(theirs)
+    orders = [order for order in theirs.values() if order is not None]
+    for path, order in ours.items():
+        component = load_object(f"sitesearch.crawl.{path}")
+        if any(issubclass(other, component) and theirs[other] is not None for other in theirs):
+            continue
+        if component in theirs:
+            logger.warning("%s in %s cannot be turned off: the crawl needs it.", path, name)
+        if component.__name__ in _FIRST and min(orders, default=900) <= 100:
+            order += min(orders) - 101
+        elif component.__name__ in _LAST and max(orders, default=0) >= 900:
+            order += max(orders)
+        merged[component] = order
+    return merged

@@ -16,7 +16,7 @@ from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import backlinks, pages, pending, staged_changes
 from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.explain import remedies
-from sitesearch.extract.compose import main_text, removed
+from sitesearch.extract.compose import main_text, removed_template_text
 from sitesearch.extract.packing import unpack_page
 from sitesearch.model.document import page_id
 from sitesearch.model.fetch import FetchResult, PageRecord
@@ -35,7 +35,7 @@ _CHECKS = {
     "Rendered, if it needs to be": (Reason.NEEDS_JAVASCRIPT,),
     "Not marked noindex": (Reason.NOINDEX,),
     "Has text": (Reason.EMPTY,),
-    "Kept by your Scrapy components": (Reason.DROPPED,),
+    "Kept by your Scrapy components": (Reason.DROPPED, Reason.COMPONENT_ERROR),
     "Not a variant of another page": (Reason.CANONICAL,),
     "Not a duplicate": (Reason.DUPLICATE,),
     "Found by the crawl": (Reason.NOT_LINKED,),
@@ -125,7 +125,9 @@ def diagnose(
     if fetched.content:
         page = unpack_page(fetched.content.page)
         title, text = main_text(page, template)
-        result = replace(result, title=title, text=text, template=removed(page, template))
+        result = replace(
+            result, title=title, text=text, template=removed_template_text(page, template)
+        )
         notes += page.problems
         if (
             record

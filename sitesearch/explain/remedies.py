@@ -30,8 +30,9 @@ _REMEDIES = {
     Reason.NEEDS_JAVASCRIPT: "Have it rendered, or send its text in the HTML" + _THEN,
     Reason.TRAP: "If it is a real page, list it in a sitemap, raise the limit named, or run: "
     "sitesearch update {quoted}",
-    Reason.LIMIT: "Raise max_pages, or leave out what is not wanted with a deny rule, then crawl.",
+    Reason.LIMIT: "Raise that limit, or leave out what is not wanted with a deny rule, then crawl.",
     Reason.DROPPED: "If it should be indexed, change that component" + _THEN,
+    Reason.COMPONENT_ERROR: "Mend that component" + _THEN,
     Reason.NOT_LINKED: "Link to it, list it in a sitemap, or run: sitesearch update {quoted}",
 }
 # The remedies for states that are not reasons.

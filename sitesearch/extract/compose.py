@@ -1,5 +1,7 @@
 """Build the Document that is indexed, from a Page and its site's template."""
 
+import re
+import zlib
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from urllib.parse import unquote, urlsplit
@@ -11,7 +13,7 @@ from sitesearch.model.page import Block, Page, Template
 
 # Raise this whenever the same bytes would give another Page or Document: stored pages are then
 # read again.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1000
@@ -29,9 +31,18 @@ def main_text(page: Page, template: Template) -> tuple[str, str]:
     return _title(page, template, blocks), _body(blocks)
 
 
-def removed(page: Page, template: Template) -> list[str]:
+def removed_template_text(page: Page, template: Template) -> list[str]:
     """Return the text of each block that is removed from this page as part of the template."""
     return [block.text for block in split_blocks(page, template)[1]]
+
+
+def words_of(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def word_hash(word: str) -> int:
+    """What `Page.removed_words` keeps in the place of a word."""
+    return zlib.crc32(word.encode())
 
 
 def compose(
@@ -41,6 +52,8 @@ def compose(
 
     `link_texts` are the texts of the links that point to the page.
     """
+    if withheld := set(page.removed_words):
+        link_texts = [t for t in link_texts if withheld.isdisjoint(map(word_hash, words_of(t)))]
     blocks, _ = split_blocks(page, template)
     sections = tuple(_sections(blocks))
     if len(sections) > MAX_SECTIONS:  # a long PDF needs only one for each page

@@ -18,7 +18,7 @@ _BLOCKS, _WORDS = 6, 30  # the soft_error_hash samples this much from each end o
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
 _page = msgspec.msgpack.Decoder(Page)
 _links = msgspec.msgpack.Decoder(list[tuple[str, str]])
-_outline = msgspec.msgpack.Decoder(ParseData)
+_parse_data = msgspec.msgpack.Decoder(ParseData)
 
 
 def digest(*parts: bytes) -> str:
@@ -33,11 +33,15 @@ def digest_of(record: object) -> str:
     return digest(msgspec.msgpack.encode(record))
 
 
-def extraction_hash(site: Site) -> str:
-    """Changes whenever an unchanged response could give another result."""
+def extraction_hash(site: Site, user_code: str) -> str:
+    """A hash that changes whenever an unchanged response could give another result.
+
+    `user_code` is a digest of the user's own Scrapy components.
+    """
     rules = site.allow, site.noindex, site.robots_agent, site.max_page_size, site.max_file_size
     rendering = site.render, site.render_always, site.render_never
-    return digest_of((EXTRACTOR_VERSION, rules, rendering, site.include, site.exclude, site.fields))
+    selectors = site.include, site.exclude, site.fields
+    return digest_of((EXTRACTOR_VERSION, rules, rendering, selectors, user_code))
 
 
 def pack(
@@ -77,7 +81,7 @@ def pack_parse_data(parse_data: ParseData) -> bytes:
 
 
 def unpack_parse_data(packed: bytes) -> ParseData:
-    return _outline.decode(zstd.decompress(packed))
+    return _parse_data.decode(zstd.decompress(packed))
 
 
 def _fingerprint(page: Page, title: str, body: str) -> str:

@@ -1,19 +1,19 @@
 """Read any response that can be indexed into a Page, with the reader for its kind of content."""
 
-from sitesearch.extract.sniff import FILE_TYPES, ContentKind, kind_of
+from sitesearch.extract.sniff import FILE_TYPES, ContentKind, sniff_content_kind
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Page
 from sitesearch.model.site import Site
 
 
-def read(
+def read_page(
     body: bytes, url: str, content_type: str, site: Site, kind: ContentKind | None = None
 ) -> Page:
     """Read a page or a file. Without `kind`, the kind is detected from the content.
 
     Raises Unreadable, with the cause, if the content is broken, encrypted or of another kind.
     """
-    kind = kind or kind_of(body, url, content_type)
+    kind = kind or sniff_content_kind(body, url, content_type)
     if kind is ContentKind.HTML:
         from sitesearch.extract.html import read_html
 

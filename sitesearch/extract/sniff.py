@@ -85,7 +85,7 @@ _PAGE_ABOUT_A_FILE = re.compile(r"(?i):|/(wiki|blob|blame|tree|browse|view|commi
 _ASSET = re.compile(r"(?i)/(_?static|assets|js|css|scripts|styles|dist|_next)/|[.-](min|bundle)\.")
 
 
-def kind_of(body: bytes, url: str, content_type: str) -> ContentKind:
+def sniff_content_kind(body: bytes, url: str, content_type: str) -> ContentKind:
     """Detect a response's format from its bytes, its Content-Type and its URL's extension."""
     media_type = _media_type(content_type)
     declared = _DECLARED.get(media_type)
@@ -140,7 +140,7 @@ def kind_of(body: bytes, url: str, content_type: str) -> ContentKind:
     return ContentKind.TEXT if _TEXT_EXTENSION.fullmatch(extension) else ContentKind.UNSUPPORTED
 
 
-def is_unwanted(content_type: str, head: bytes) -> bool:
+def is_unsupported_body(content_type: str, head: bytes) -> bool:
     """Tell whether a body that starts with `head` is certainly in no format that can be read."""
     media_type = _media_type(content_type)
     declared = _DECLARED.get(media_type)
@@ -160,7 +160,7 @@ def is_unwanted(content_type: str, head: bytes) -> bool:
     return len(head) > 32 and _is_binary(text)
 
 
-def is_unwanted_address(url: str) -> bool:
+def is_unsupported_url(url: str) -> bool:
     """Tell whether `url` is so plainly a picture, archive or the like that it needs no request."""
     path, _, query = unquote(split(url)[1]).partition("?")
     extension = "tar" if path.lower().endswith(".tar.gz") else _extension(url)

@@ -24,7 +24,7 @@ _SEPARATOR = re.compile(
 )
 
 
-def learn(pages: Sequence[Page]) -> Template:
+def learn_template(pages: Sequence[Page]) -> Template:
     """Learn a site's template from a sample of its pages. Their order does not matter."""
     distinct = _without_duplicates(
         [page for page in pages if page.blocks and "html" in page.content_type]
@@ -51,7 +51,9 @@ def split_blocks(page: Page, template: Template) -> tuple[Sequence[Block], Seque
         return page.blocks, ()
     runs = [
         (is_repeated, list(run))
-        for is_repeated, run in groupby(page.blocks, lambda b: _key(b) in repeated and not b.chosen)
+        for is_repeated, run in groupby(
+            page.blocks, lambda b: _key(b) in repeated and not b.protected
+        )
     ]
     first_content = _first_content_run(runs)
     has_text = any(not b.level for is_repeated, run in runs if not is_repeated for b in run)

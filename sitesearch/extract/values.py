@@ -5,8 +5,10 @@ A parser raises ValueError with a phrase that completes the sentence "The value 
 
 import math
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta, timezone
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+from typing import Any
 from unicodedata import normalize
 
 from sitesearch.model.document import FieldValue
@@ -153,6 +155,35 @@ def typed_fields(
             if value not in values.setdefault(name, []):
                 values[name].append(value)
     return {name: each[0] if len(each) == 1 else each for name, each in values.items()}
+
+
+def json_fields(given: Mapping[str, Any], problems: list[str]) -> dict[str, FieldValue]:
+    """Build custom fields from values that have types already, as in JSON or a user's pipeline."""
+    return typed_fields(_as_texts(given, problems), problems)
+
+
+def _as_texts(custom: Mapping[str, Any], problems: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Yield custom fields as (name, text, type), so that the limits for crawled pages apply."""
+    for name, cell in custom.items():
+        values = cell if isinstance(cell, list | tuple | set) else [cell]
+        number = (
+            "float" if any(isinstance(value, float | Decimal) for value in values) else "integer"
+        )
+        for value in values:
+            match value:
+                case bool():
+                    yield name, str(value).lower(), "string"
+                case int() | float() | Decimal():
+                    yield name, str(value), number
+                case str():
+                    yield name, value, "text"
+                case date():
+                    yield name, value.isoformat(), "date"
+                case {"lat": lat, "lon": lon}:
+                    yield name, f"{lat},{lon}", "location"
+                case dict() | list() if value:
+                    problems.append(f"{name[:64]!r} was dropped: a field cannot hold nested data.")
+                    break
 
 
 def _report(problems: list[str], problem: str) -> None:

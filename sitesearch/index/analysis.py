@@ -10,7 +10,7 @@ from enum import StrEnum
 from urllib.parse import unquote
 
 from sitesearch.index import tokenizer
-from sitesearch.index.attributes import custom_values
+from sitesearch.index.doc_values import custom_values
 from sitesearch.index.stem_cache import POSITION_GAP, StemCache, stem_cache_for, unstemmed
 from sitesearch.model.address import split
 from sitesearch.model.document import Document, page_id

@@ -82,7 +82,7 @@ def dis_max(clauses: Sequence[Clause]) -> Clause:
     return clauses[0] if len(clauses) == 1 else DisMax(tuple(clauses))
 
 
-class Selection(Struct, frozen=True, kw_only=True):
+class IndexQuery(Struct, frozen=True, kw_only=True):
     """One request to an engine: a query with its paging, boosts, facets and sort order.
 
     Filters, facets and the sort must name fields as `qualified_field` does. Engines ignore the

@@ -5,11 +5,11 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
-from sitesearch.index.clauses import Selection, Term
+from sitesearch.index.clauses import IndexQuery, Term
 from sitesearch.model.document import Document
 
 
-class Refusal(Struct, frozen=True):
+class WriteFailure(Struct, frozen=True):
     """A write or deletion of one document that failed, while the rest of its batch went on."""
 
     id: str
@@ -18,7 +18,7 @@ class Refusal(Struct, frozen=True):
 
 
 class Results(Struct, frozen=True):
-    """An engine's answer to a `Selection`: the match count, scored hits and facet counts."""
+    """An engine's answer to a `IndexQuery`: the match count, scored hits and facet counts."""
 
     total: int = 0
     hits: Sequence[tuple[float, Document]] = ()
@@ -51,7 +51,7 @@ class Index(Protocol):
         must be indexed again.
         """
 
-    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
+    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[WriteFailure]:
         """Durably store the documents and delete the ids. Return the changes that failed.
 
         The caller must hold the collection's index lock.
@@ -60,7 +60,7 @@ class Index(Protocol):
     def refresh(self) -> None:
         """Wait until searches see everything that has been written."""
 
-    def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
+    def replace(self, documents: Iterable[Document]) -> tuple[str, list[WriteFailure]]:
         """Build a new index from the documents, and swap it in while searches go on.
 
         Return the new index's identity and the documents' failures.
@@ -72,7 +72,7 @@ class Index(Protocol):
     def count(self) -> int:
         """Return the number of documents that searches see."""
 
-    def select(self, selection: Selection) -> Results:
+    def search(self, index_query: IndexQuery) -> Results:
         """Run a query, and return the requested page of hits and the facet counts."""
 
     def statistics(self, terms: Sequence[Term]) -> IndexStatistics:

@@ -11,7 +11,7 @@ from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.sites import collections
 from sitesearch.catalog.urls import documents, pending
 from sitesearch.index import open_index
-from sitesearch.index.interface import Index, Refusal
+from sitesearch.index.interface import Index, WriteFailure
 from sitesearch.indexing.events import send_events
 from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineRefused, EngineUnavailable, ErrorCode, SitesearchError
@@ -31,15 +31,15 @@ def flush(
     catalog: Catalog,
     collection: str,
     *,
-    patience: float = 0,
+    retry_for: float = 0,
     ids: list[str] | None = None,
-    go_on: Callable[[], bool] = lambda: True,
+    should_continue: Callable[[], bool] = lambda: True,
 ) -> FlushResult:
     """Write the collection's pending changes to its index, or only those among `ids`.
 
-    While the engine is away or overloaded, the flush backs off and retries, for up to `patience`
-    seconds after its last progress. It ends early when `go_on` returns False. Whatever is not
-    written stays pending.
+    While the engine is away or overloaded, the flush backs off and retries, for up to `retry_for`
+    seconds after its last progress. It ends early when `should_continue` returns False.
+    Whatever is not written stays pending.
     """
     result = FlushResult()
     with closing(open_index(catalog.environment, collection)) as index:
@@ -48,12 +48,12 @@ def flush(
         while True:
             before = result.written
             try:
-                again = flusher.flush_once(ids, go_on)
+                again = flusher.flush_once(ids, should_continue)
             except (EngineUnavailable, EngineRefused) as error:
                 result.problem, again = str(error), isinstance(error, EngineUnavailable)
             if result.written > before:
                 waited, pause = 0.0, 0.25
-            if not again or waited >= patience or not go_on():
+            if not again or waited >= retry_for or not should_continue():
                 return result
             time.sleep(pause)
             waited, pause = waited + pause, min(pause * 2, 4)
@@ -64,15 +64,15 @@ def flush_or_fail(catalog: Catalog, collection: str) -> None:
 
     This is for a command that is not done until the index shows its work.
     """
-    problem = flush(catalog, collection, patience=5).problem
+    problem = flush(catalog, collection, retry_for=5).problem
     with catalog.read() as connection:
         left = pending.count(connection, collection)
     if problem and left:
-        raise SitesearchError(left_pending(problem, left), ErrorCode.CHANGES_PENDING)
+        raise SitesearchError(pending_message(problem, left), ErrorCode.CHANGES_PENDING)
     send_events(catalog, seconds=2)
 
 
-def left_pending(problem: str, count: int) -> str:
+def pending_message(problem: str, count: int) -> str:
     """Return the message that says why changes are still pending, and that none is lost."""
     return f"{problem}\n{count:,} changes are safe in the catalog, and the next run delivers them."
 
@@ -106,10 +106,10 @@ class _Flusher:
         self.result = result
         self.rejected: set[str] = set()  # ids refused for good, which are not sent again
 
-    def flush_once(self, ids: list[str] | None, go_on: Callable[[], bool]) -> bool:
+    def flush_once(self, ids: list[str] | None, should_continue: Callable[[], bool]) -> bool:
         """Try each pending id once. Returns whether a retry could write more."""
         again, after = False, ""
-        while go_on():
+        while should_continue():
             with _index_lock(self.catalog, self.collection):
                 if not after:
                     self._rebuild_if_other_index()
@@ -157,7 +157,7 @@ class _Flusher:
         elif identity != expected:
             self.rebuild()
 
-    def _send(self, stamps: dict[str, int]) -> tuple[str, list[Refusal]]:
+    def _send(self, stamps: dict[str, int]) -> tuple[str, list[WriteFailure]]:
         """Write as many pages as fit in a batch. Returns the last id handled, and the refusals."""
         ids = [id for id in stamps if id not in self.rejected]
         last, size, found = next(reversed(stamps)), 0, {}
@@ -172,7 +172,7 @@ class _Flusher:
         self._record_outcome({id: stamps[id] for id in ids}, refusals)
         return last, refusals
 
-    def _record_outcome(self, stamps: dict[str, int], refusals: list[Refusal]) -> None:
+    def _record_outcome(self, stamps: dict[str, int], refusals: list[WriteFailure]) -> None:
         """Clear the pending rows that the engine accepted, and store why it refused others."""
         refused = {refusal.id: refusal.message for refusal in refusals}
         with self.catalog.write() as connection:

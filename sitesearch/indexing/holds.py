@@ -32,7 +32,7 @@ def confirm(catalog: Catalog, site: StoredSite) -> int:
     """Apply the held changes, and return their number. The caller must flush afterwards."""
     urls = _held(catalog, site)
     PageWriter(catalog, site).apply_staged(urls)
-    postprocess(catalog, site, survey=True)
+    postprocess(catalog, site, analyse=True)
     return len(urls)
 
 

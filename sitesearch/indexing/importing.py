@@ -57,7 +57,7 @@ class Importer:
                 self._writers[site_id][0].record(results, guarded=False)
         touched = [writer.site for writer, _ in self._writers.values()]
         for site in touched:
-            postprocess(self._catalog, site, survey=False)
+            postprocess(self._catalog, site, analyse=False)
         for collection in {site.settings.collection for site in touched}:
             flush_or_fail(self._catalog, collection)
 
@@ -95,6 +95,8 @@ class Importer:
 
     def _site_of(self, url: str) -> StoredSite:
         if (site := registry.covering(self._sites, url)) is None:
-            site = registry.adopt(self._catalog, url, self._collection or DEFAULT_COLLECTION)
+            site = registry.ensure_host_site(
+                self._catalog, url, self._collection or DEFAULT_COLLECTION
+            )
             self._sites.append(site)
         return site

@@ -13,7 +13,7 @@ from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import contents, pages, pending
 from sitesearch.extract.packing import digest_of, fingerprint, unpack_page
-from sitesearch.extract.template import SAMPLE_SIZE, learn
+from sitesearch.extract.template import SAMPLE_SIZE, learn_template
 from sitesearch.indexing.link_analysis import analyse_links
 from sitesearch.model.document import page_id
 from sitesearch.model.page import Template
@@ -21,14 +21,14 @@ from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import Deduplication
 
 
-def postprocess(catalog: Catalog, site: StoredSite, *, survey: bool) -> None:
+def postprocess(catalog: Catalog, site: StoredSite, *, analyse: bool) -> None:
     """Deduplicate the site's pages, if any have changed since that was last done.
 
-    With `survey`, also analyse the site: learn its template and compute its backlinks.
+    With `analyse`, also analyse the site: learn its template and compute its backlinks.
     """
     with catalog.read() as connection:
         revisions = sites.revisions(connection, site.id)
-    if survey and revisions.analysed != revisions.current:
+    if analyse and revisions.analysed != revisions.current:
         with lock(catalog, f"analyse {site.id}"):
             relearn_template(catalog, site)
             analyse_links(catalog, site, _deduplicate(catalog, site))
@@ -42,7 +42,7 @@ def relearn_template(catalog: Catalog, site: StoredSite) -> None:
     """Learn the site's template from a sample of its pages, and apply it to all of them."""
     with catalog.read() as connection:
         sample = contents.sample(connection, site.id, SAMPLE_SIZE)
-    template = learn([unpack_page(page) for page in sample])
+    template = learn_template([unpack_page(page) for page in sample])
     with catalog.write() as connection:
         sites.set_template(connection, site.id, template)
     _update_fingerprints(catalog, site, template)

@@ -20,6 +20,7 @@ _FAULTS = {
     Reason.UNREADABLE,
     Reason.TOO_LARGE,
     Reason.NEEDS_JAVASCRIPT,
+    Reason.COMPONENT_ERROR,
 }
 _OUTCOMES = {
     RunStatus.SUCCEEDED: "success",

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitesearch.model.verdict import Reason, Verdict
+from sitesearch.model.verdict import Action, Reason, Verdict
 
 
 class ParseData(Struct, frozen=True, omit_defaults=True):
@@ -44,7 +44,9 @@ class Validators(Struct, frozen=True):
     extraction_hash: str = ""  # a digest of the extractor's version and the settings that it obeyed
 
 
-class FetchResult(Struct, frozen=True, kw_only=True):
+class FetchResult(Struct, kw_only=True):
+    """What a run has learned of one URL. The components that a page passes fill it in."""
+
     url: str
     verdict: Verdict
     at: float
@@ -56,6 +58,13 @@ class FetchResult(Struct, frozen=True, kw_only=True):
     found_on: str = ""
     displaces: bool = False  # an indexed page redirected here
     imported: bool = False
+    kind: str = ""  # a ContentKind, where the response had a body
+    follow: bool = True  # False when its robots tags say nofollow
+
+    @property
+    def is_indexable(self) -> bool:
+        """Whether it has new content, and nothing has spoken against indexing that."""
+        return self.content is not None and self.verdict.action is Action.INDEX
 
 
 class PageRecord(Struct, frozen=True, kw_only=True):

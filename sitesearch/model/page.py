@@ -21,7 +21,7 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     level: int = 0  # 1 to 6 for a heading
     anchor: str = ""
     terms: tuple[str, ...] = ()  # what it defines
-    chosen: bool = False  # the owner asks for it, or it is a table or code: no template takes it
+    protected: bool = False  # the owner asks for it, or it is a table or code: no template takes it
 
 
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -38,6 +38,8 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     modified_at: str = ""
     fields: dict[str, FieldValue] = {}
     problems: tuple[str, ...] = ()  # values that were dropped, each as a sentence for the owner
+    # Hashes of the words that a user's pipeline took out, which no link text may bring back
+    removed_words: tuple[int, ...] = ()
 
     # What the page tells a crawler
     links: tuple[Link, ...] = ()  # those that may be followed, each pair of URL and text once
@@ -46,6 +48,11 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     refresh: str = ""  # where a prompt <meta http-equiv=refresh> leads
     feeds: tuple[str, ...] = ()
     shell: bool = False  # an empty shell that scripts would fill
+
+    @property
+    def is_empty(self) -> bool:
+        """A page with no text is still worth indexing if it has a title and a summary."""
+        return not self.blocks and not (self.title and (self.description or self.keywords))
 
 
 class Template(Struct, frozen=True, omit_defaults=True):

@@ -22,6 +22,14 @@ class FieldRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     type: FieldType = "string"
 
 
+class ScrapyProject(Struct, frozen=True, omit_defaults=True):
+    """The user's own Scrapy code that a site is crawled with."""
+
+    settings_module: str = ""
+    spider: str = ""  # the import path of a subclass of SiteSpider
+    arguments: dict[str, str] = {}  # of that subclass
+
+
 class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str
     collection: str = DEFAULT_COLLECTION

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     LIMIT = "limit"
     NOT_LINKED = "not-linked"
     DROPPED = "dropped"  # by a user's item pipeline or middleware
+    COMPONENT_ERROR = "component-error"  # a Scrapy component raised an exception
 
 
 class Action(StrEnum):

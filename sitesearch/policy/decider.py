@@ -36,7 +36,7 @@ class Risk(StrEnum):
 
 class Decision(Struct, frozen=True):
     page: PageRecord  # the row to store
-    publish: bool = False  # the index must hear of it
+    needs_flush: bool = False  # the index must hear of it
     keeps_content: bool = True  # False when what was stored of the response is out of date
     risk: Risk | None = None
 
@@ -63,7 +63,9 @@ def decide(
     if verdict.action is Action.KEEP:
         since = seen.at if old.failing_since is None else old.failing_since
         page = replace(page, failure=verdict.evidence, failing_since=since, checked_at=seen.at)
-        if old.eligible and seen.at - since < FAILURE_PATIENCE:
+        # A component's failure says nothing against the page, however long it lasts.
+        is_excused = verdict.reason is Reason.COMPONENT_ERROR or seen.at - since < FAILURE_PATIENCE
+        if old.eligible and is_excused:
             return Decision(page)
     else:
         page = replace(page, failure="", failing_since=None, checked_at=seen.at)
@@ -103,7 +105,7 @@ def _index(
     if not old.eligible:
         page = replace(page, reason=Reason.INDEXED, evidence="", target="")
         doubtful = seen.displaces or page.soft_error_hash in suspect
-        return Decision(page, publish=True, risk=Risk.ARRIVAL if doubtful else None)
+        return Decision(page, needs_flush=True, risk=Risk.ARRIVAL if doubtful else None)
     replaced = page.soft_error_hash != old.soft_error_hash and (
         page.title != old.title or page.soft_error_hash in met
     )
@@ -127,11 +129,15 @@ def _leave_out(old: PageRecord, seen: FetchResult) -> Decision:
         imported=False,
         canonical="",
     )
-    # A removal that the owner's own rule asks for is never held.
-    risky = old.eligible and verdict.reason is not Reason.PATH_RULE
+    # A removal that the owner's own rule asks for is never held, nor one by a changed component.
+    is_new_code = seen.validators.extraction_hash != old.extraction_hash
+    by_owner = verdict.reason is Reason.PATH_RULE or (
+        verdict.reason is Reason.DROPPED and is_new_code
+    )
+    risky = old.eligible and not by_owner
     return Decision(
         page,
-        publish=old.reason is Reason.INDEXED,
+        needs_flush=old.reason is Reason.INDEXED,
         keeps_content=bool(validators.body_digest),
         risk=Risk.REMOVAL if risky else None,
     )

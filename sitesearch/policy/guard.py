@@ -57,7 +57,8 @@ def review(proposals: Sequence[StagedChange], health: SiteHealth) -> Hold | None
     unwitnessed = health.whole_site and not health.start_chain and not survivors
     if (start_lost or unwitnessed) and len(lost) > max(survivors, 1, 2 * moved - 1):
         return Hold("all or most of the pages that were checked would go", everything)
-    visible = sum(proposal.was_indexed for proposal in (*removed, *replaced))
+    # While the site is well, the owner's own components may drop any share of its pages.
+    visible = sum(p.was_indexed and p.reason is not Reason.DROPPED for p in (*removed, *replaced))
     if visible > max(MOST_PAGES, MOST_SHARE * health.indexed):
         arrivals = {proposal.url for proposal in proposals if proposal.risk is Risk.ARRIVAL}
         cause = f"{visible} of the site's {health.indexed} pages would go"

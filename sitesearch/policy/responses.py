@@ -67,6 +67,15 @@ def needs_javascript(evidence: str) -> Verdict:
     return Verdict(Action.KEEP, Reason.NEEDS_JAVASCRIPT, evidence)
 
 
+def dropped(component: str, message: str) -> Verdict:
+    detail = f": {message.rstrip('.')}" if message else ""
+    return Verdict(Action.REMOVE, Reason.DROPPED, f"{component} dropped it{detail}.")
+
+
+def component_error(evidence: str) -> Verdict:
+    return Verdict(Action.KEEP, Reason.COMPONENT_ERROR, evidence)
+
+
 def retry_after(header: str, now: float) -> float:
     """The seconds that a Retry-After header asks for, or 0."""
     header = header.strip()

@@ -22,7 +22,7 @@ class Throttle:
         self._last_start = now
         return 0
 
-    def overloaded(self, now: float, sent_at: float, status: int, retry_after: float) -> None:
+    def note_overload(self, now: float, sent_at: float, status: int, retry_after: float) -> None:
         self._paused_until = max(self._paused_until, now + retry_after)
         # Requests that were already under way tell nothing about the brake that came after them.
         if sent_at > self._braked_at:
@@ -30,5 +30,5 @@ class Throttle:
             self._brake = max(self._brake, harder)
             self._braked_at = self._last_start = now
 
-    def answered(self) -> None:
+    def note_success(self) -> None:
         self._brake = self._brake * EASING if self._brake > 0.005 else 0

@@ -1,7 +1,5 @@
 """The User-Agent, signed for one site."""
 
-import re
-
 from sitesearch.config.secret import derive
 from sitesearch.policy.robots import PRODUCT_TOKEN
 from sitesearch.policy.scope import authority
@@ -14,5 +12,7 @@ def token(secret: str, url: str, generation: int = 0) -> str:
     return derive(secret, f"user-agent {authority(url)} {generation}").hex()[:32]
 
 
-def signed_user_agent(site_token: str) -> str:
-    return re.sub(r"\)$", f"; UID/{site_token})", PUBLIC_USER_AGENT)
+def signed_user_agent(site_token: str, user_agent: str = PUBLIC_USER_AGENT) -> str:
+    """A User-Agent that ends with the site's token, in brackets."""
+    opening = f"{user_agent[:-1]}; " if user_agent.endswith(")") else f"{user_agent} ("
+    return f"{opening}UID/{site_token})".lstrip()

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from sitesearch.index.attributes import as_number
+from sitesearch.index.doc_values import as_number
 from sitesearch.model.query import (
     DATE_FIELDS,
     KEYWORD_FIELDS,

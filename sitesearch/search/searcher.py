@@ -7,8 +7,8 @@ from urllib.parse import quote
 from msgspec import UNSET, structs
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.attributes import as_number, filter_texts, qualified_field
-from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, Selection, Term
+from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, IndexQuery, Term
+from sitesearch.index.doc_values import as_number, filter_texts, qualified_field
 from sitesearch.index.interface import Index, Results
 from sitesearch.index.tokenizer import DEFAULT_STEMMER
 from sitesearch.model.collection import Tuning
@@ -200,7 +200,7 @@ class _SearchExecution:
         if must or must_not:
             clause = Bool(must=(clause, *must), must_not=must_not)
         pins = tuple((Term(Field.ID, identifier), 1.0) for identifier in self._pins)
-        selection = Selection(
+        index_query = IndexQuery(
             clause=clause,
             offset=(request.page - 1) * request.limit,
             limit=request.limit if limit is None else limit,
@@ -208,7 +208,7 @@ class _SearchExecution:
             facets=tuple(dict.fromkeys(map(qualified_field, request.facets))),
             sort=sort and Sort(qualified_field(sort.field), sort.descending),
         )
-        return self.vocabulary.index.select(selection)
+        return self.vocabulary.index.search(index_query)
 
     def _hit(self, document: Document, score: float, highlighter: Highlighter) -> Hit:
         snippet, section = highlighter.snippet_for(document)

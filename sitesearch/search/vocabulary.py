@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Bool, Clause, ConstantScore, Phrase, Selection, Term, dis_max
+from sitesearch.index.clauses import Bool, Clause, ConstantScore, IndexQuery, Phrase, Term, dis_max
 from sitesearch.index.interface import Index
 from sitesearch.index.tokenizer import stemmer
 from sitesearch.search.query_parser import QueryWord
@@ -134,7 +134,7 @@ class Vocabulary:
 
     def count_matches(self, clause: Clause) -> int:
         """Run the clause on the index, and return how many pages match."""
-        return self.index.select(Selection(clause=clause, limit=0)).total
+        return self.index.search(IndexQuery(clause=clause, limit=0)).total
 
     def _stem(self, word: str) -> dict[str, str]:
         return {name: stemmer(name)(word) for name in sorted(self.stemmers)}

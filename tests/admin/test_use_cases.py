@@ -11,6 +11,7 @@ from sitesearch.catalog.access import installation, logins
 from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.sites import collections, registry
+from sitesearch.catalog.sites.sites import in_collection
 from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
 from sitesearch.jobs.scheduling.control import crawl_states
@@ -42,13 +43,13 @@ def crawled(product, catalog, site, count):
     paths = [f"/p{number}" for number in range(count)]
     site.routes |= {"/": page("home", *paths)} | {path: page(f"w{path[1:]}") for path in paths}
     product.output("crawl", site.url)
-    return registry.named(catalog, site.url)
+    return registry.require(catalog, site.url)
 
 
 def test_a_new_site_is_queued_unless_it_is_to_be_set_up_first(catalog):
     queued = sites.add_site(catalog, "example.com", "default")
     waiting = sites.add_site(catalog, "example.org", "default", crawl=False)
-    assert sites.sites_in(catalog, "default") == [queued, waiting]
+    assert in_collection(catalog, "default") == [queued, waiting]
     assert (state(catalog, queued), state(catalog, waiting)) == ("queued", "idle")
     assert (queued.scheduled, waiting.scheduled) == (True, False)
 
@@ -82,7 +83,7 @@ def test_settings_are_stored_only_if_all_are_valid(catalog):
 
 def test_a_site_from_the_file_is_neither_changed_nor_removed(catalog, product):
     product.configure(URL)
-    stored = registry.named(catalog, URL)
+    stored = registry.require(catalog, URL)
     with pytest.raises(ConfigError, match="configuration file"):
         sites.move_site(catalog, stored, "other")
     with pytest.raises(ConfigError, match="is defined in"):
@@ -95,7 +96,7 @@ def test_new_rules_start_a_crawl_only_of_a_scheduled_site(catalog):
     assert (stored.settings.deny, state(catalog, stored)) == (("/a",), "idle")
     crawls.request_crawl(catalog, stored)
     crawls.stop_crawl(catalog, stored)
-    sites.change_path_rules(catalog, registry.named(catalog, URL), {"deny": ["/b"]})
+    sites.change_path_rules(catalog, registry.require(catalog, URL), {"deny": ["/b"]})
     assert state(catalog, stored) == "queued"
 
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from sitesearch.catalog.monitoring.statistics import figures
+from sitesearch.catalog.monitoring.statistics import read_statistics
 from sitesearch.catalog.scheduling import jobs, runs
 from sitesearch.catalog.scheduling.jobs import Job, JobKind, JobState
 from sitesearch.catalog.sites import sites
@@ -33,7 +33,7 @@ def test_only_queued_jobs_of_the_given_kinds_get_the_reason_for_waiting(catalog)
         for message in ("No node answers.", "No node answers.", "Nœud refusé."):
             problems = (Problem(ErrorCode.NO_NODE, message),)
             jobs.set_problems_of_queued(connection, [JobKind.CRAWL, JobKind.RECHECK], problems)
-            found = {job.kind: job.problems for job in jobs.listing(connection) if job.problems}
+            found = {job.kind: job.problems for job in jobs.list_all(connection) if job.problems}
             assert found == {JobKind.CRAWL: problems}
 
 
@@ -51,7 +51,7 @@ def test_statistics_tell_the_last_success_from_the_last_crawl_and_the_last_run(c
             runs.finish(connection, replace(run, status=status, finished_at=at))
     runs.begin(catalog, site.id, "site", "", 5, full=True)
     with catalog.read() as connection:
-        found, later = figures(connection, 6), figures(connection, 600)
+        found, later = read_statistics(connection, 6), read_statistics(connection, 600)
     (of_site,) = found.sites
     assert (of_site.succeeded_at, of_site.last_crawl.id, of_site.latest.id) == (1, 2, 3)
     assert (found.running, later.running) == (1, 0)

@@ -8,7 +8,7 @@ import subprocess
 import aiohttp
 import pytest
 
-from sitesearch.crawl.connections import Connections, PrivateAddress, is_public
+from sitesearch.crawl.http.connections import Connections, PrivateAddress, is_public
 from sitesearch.model.site import Site as Settings
 from tests.support.pages import Reply, page, redirect, sitemap, text, xml
 

@@ -14,21 +14,28 @@ from tests.support.product import BIN
 from tests.support.site import Site
 
 
-def test_the_add_on_changes_exactly_these_settings(monkeypatch):
-    monkeypatch.setattr("sitesearch.crawl.addon.getproxies", dict)
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_the_add_on_changes_exactly_these_settings(is_ours):
     settings = Settings()
     Addon.update_pre_crawler_settings(settings)
-    Addon().update_settings(settings)
+    Addon(is_sitesearch_spider=is_ours).update_settings(settings)
     stock = Settings().copy_to_dict()
-    assert {name for name, value in settings.copy_to_dict().items() if value != stock[name]} == {
-        "ASYNCIO_EVENT_LOOP", "CONCURRENT_ITEMS", "DOWNLOADER_MIDDLEWARES", "DOWNLOAD_HANDLERS",
-        "EXTENSIONS", "FEED_EXPORT_ENCODING", "ITEM_PIPELINES", "LOG_LEVEL", "LOG_VERSIONS",
-        "REMOTE_CONTROL_ENABLED", "SCHEDULER", "SCRAPER_SLOT_MAX_ACTIVE_SIZE", "SPIDER_MIDDLEWARES",
-        "SPIDER_MODULES", "TELNETCONSOLE_ENABLED", "WARN_ON_GENERATOR_RETURN_VALUE",
+    for_every_spider = {
+        "ASYNCIO_EVENT_LOOP", "FEED_EXPORT_ENCODING", "LOG_LEVEL", "LOG_VERSIONS",
+        "REMOTE_CONTROL_ENABLED", "SPIDER_MODULES", "TELNETCONSOLE_ENABLED",
     }  # fmt: skip
-    handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
-    assert {scheme for scheme, handler in handlers.items() if handler} == {"http", "https"}
+    for_ours = {
+        "CONCURRENT_ITEMS", "DEFAULT_DROPITEM_LOG_LEVEL", "DEFAULT_REQUEST_HEADERS",
+        "DOWNLOADER_MIDDLEWARES", "DOWNLOADER_MIDDLEWARES_BASE", "DOWNLOAD_HANDLERS", "EXTENSIONS",
+        "EXTENSIONS_BASE", "ITEM_PIPELINES", "ITEM_PROCESSOR", "RETRY_HTTP_CODES", "SCHEDULER",
+        "SCRAPER_SLOT_MAX_ACTIVE_SIZE", "SPIDER_MIDDLEWARES", "SPIDER_MIDDLEWARES_BASE",
+        "USER_AGENT", "WARN_ON_GENERATOR_RETURN_VALUE",
+    }  # fmt: skip
+    changed = {name for name, value in settings.copy_to_dict().items() if value != stock[name]}
+    assert changed == for_every_spider | (for_ours if is_ours else set())
     assert not settings["TELNETCONSOLE_ENABLED"] and not settings["REMOTE_CONTROL_ENABLED"]
+    handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
+    assert ({scheme for scheme, path in handlers.items() if path} == {"http", "https"}) == is_ours
 
 
 def test_the_feed_export_holds_the_finished_documents_on_every_run(site, product):

@@ -27,7 +27,7 @@ def test_an_unchanged_site_is_not_written_again_and_a_change_behind_it_is_found(
     site.hits.clear()
     assert each_product.crawl(site.url) == before
     assert {hit.path for hit in site.hits if hit.status == 304} == {"/", "/leaf"}
-    assert "written" not in last_run(each_product)["counts"]
+    assert "written" not in last_run(each_product)["tally"]
     site.routes |= {"/leaf": page("after", "/new"), "/new": page("new")}
     found = each_product.crawl(site.url)
     assert "/new" in found and "after" in words(found["/leaf"]["body"])
@@ -119,7 +119,7 @@ def test_a_run_cut_short_by_the_limit_removes_nothing_that_it_did_not_check(site
     assert len(product.crawl(site.url, max_pages=100)) == 21
     site.routes["/sitemap.xml"] = xml("")
     assert len(product.crawl(site.url, max_pages=5)) == 21
-    assert last_run(product)["counts"]["over_limit"] == 16
+    assert last_run(product)["tally"]["over_limit"] == 16
 
 
 def test_pages_are_updated_beside_a_full_crawl_and_a_second_one_is_refused(site, other, product):

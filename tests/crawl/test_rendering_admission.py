@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.crawl.browser.admission import Wish
+from sitesearch.crawl.browser.request_filter import BrowserRequest
 
 
 def post(body):
-    return Wish("https://example.com/graphql", "XHR", "POST", body=json.dumps(body).encode())
+    return BrowserRequest(
+        "https://example.com/graphql", "XHR", "POST", body=json.dumps(body).encode()
+    )
 
 
 @pytest.mark.parametrize("query", ["{ page }", "# note\n query A { b }", "fragment F on P { a }"])
@@ -34,11 +36,11 @@ def test_any_other_post_may_write(body):
 
 @given(st.binary())
 def test_a_body_of_arbitrary_bytes_is_not_sent(body):
-    assert not Wish("https://example.com/", "XHR", "POST", body=body).only_reads
+    assert not BrowserRequest("https://example.com/", "XHR", "POST", body=body).only_reads
 
 
 def test_a_counters_host_is_refused_unless_it_is_the_site_itself():
-    counter = Wish("https://plausible.io/js/script.js", "Script")
+    counter = BrowserRequest("https://plausible.io/js/script.js", "Script")
     assert not counter.may_bring_text(on_site=False)
     assert counter.may_bring_text(on_site=True)
-    assert Wish("https://implausible.io/app.js", "Script").may_bring_text(on_site=False)
+    assert BrowserRequest("https://implausible.io/app.js", "Script").may_bring_text(on_site=False)

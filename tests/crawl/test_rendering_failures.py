@@ -149,7 +149,7 @@ def test_a_public_sites_page_cannot_reach_a_private_address(site, other, product
     site.routes = {"/": app("", f'<script src="{other.url}/lib.js"></script>')}
     other.routes = {"/lib.js": script(showing("privateword"))}
     as_if_public = (
-        "from sitesearch.crawl.connections import Connections\n"
+        "from sitesearch.crawl.http.connections import Connections\n"
         "async def no(self): return False\n"
         "Connections._is_intranet = no\n"
         "from sitesearch.cli.app import main; main()"

@@ -41,6 +41,8 @@ CASES = {
     ),
     "trap": ("/s/t/t/t/t/", page("trap"), "max_path_repeats"),
     "limit": ("/s/last", page("last"), "max_pages"),
+    "dropped": ("/s/draft", page("draft"), "mine.Editor dropped it: a draft."),
+    "component-error": ("/s/odd", page("odd"), "mine.Editor raised KeyError: 'price'."),
     "not-linked": ("/s/unlinked", page("unlinked"), "nothing links to it"),
 }
 
@@ -59,7 +61,19 @@ def crawled(tmp_path_factory):
         "/s/orphan": page("orphan", "/s/last", head=canonical("/s/dead")),
     }
     rules = {"deny": ["/s/admin", "/s/typo"], "noindex": ["/s/admin"]}
-    product.crawl(f"{site.url}/s/", **rules, render="never", retries=0, max_pages=15)
+    product.configure(f"{site.url}/s/", **rules, render="never", retries=0, max_pages=17)
+    product.extend("""
+        from scrapy.exceptions import DropItem
+
+        class Editor:
+            def process_item(self, item):
+                if item.title == "draft":
+                    raise DropItem("a draft")
+                return item.fields["price"] if item.title == "odd" else item
+
+        ITEM_PIPELINES = {"mine.Editor": 300}
+    """)
+    assert product.try_crawl(f"{site.url}/s/").returncode == 1
     [report] = json.loads(product.output("report", "--json"))["sites"]
     yield site, product, report
     site.close()

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sitesearch.extract.feeds import read_feed
-from sitesearch.extract.reader import read
+from sitesearch.extract.reader import read_page
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.site import Site
 from tests.support.pages import page, prose, rss
@@ -62,7 +62,7 @@ def test_odd_values_in_a_json_feed_cost_only_themselves():
 @pytest.mark.parametrize("name", FULL_TEXT)
 def test_full_text_becomes_a_page_that_is_indexed_whole(name, encoding):
     [entry] = entries(FULL_TEXT[name], encoding)
-    found = read(entry.html.encode(), entry.url, "text/html", Site(url=SITE))
+    found = read_page(entry.html.encode(), entry.url, "text/html", Site(url=SITE))
     assert (entry.url, entry.modified) == (f"{SITE}/tide", 1709632800)
     assert (found.title, found.description, found.language) == ("Tide & time", "Short", "fr")
     assert (found.keywords, found.published_at[:16]) == (("sea",), "2024-03-05T10:00")

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from sitesearch.extract.reader import read
+from sitesearch.extract.reader import read_page
 from sitesearch.extract.sniff import FILE_TYPES, OLE, ContentKind
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block, Page
@@ -30,7 +30,7 @@ FILES = {
 
 
 def read_bytes(body, path="/file", content_type="application/octet-stream", **settings):
-    return read(body, SITE + path, content_type, Site(url=SITE, **settings))
+    return read_page(body, SITE + path, content_type, Site(url=SITE, **settings))
 
 
 def texts(body):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sitesearch.extract.compose import compose
 from sitesearch.extract.imports import Row, read_rows
-from sitesearch.extract.reader import read
+from sitesearch.extract.reader import read_page
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block, Template
 from sitesearch.model.site import Site
@@ -60,7 +60,7 @@ def outcomes(body):
 def test_a_row_becomes_a_page():
     page = pages(CLEAN)[0]
     assert (page.url, page.title, page.language) == (f"{SITE}/a", "Café", "en")
-    assert page.blocks == (Block("Warm drinks", chosen=True),)
+    assert page.blocks == (Block("Warm drinks", protected=True),)
     assert (page.published_at, page.fields) == ("2024-03-25T00:00:00Z", {"price": 1234.5})
 
 
@@ -89,7 +89,7 @@ def test_an_exported_document_imports_as_the_same_document(body):
     def composed(page):
         return compose(page, Template(), site=SITE, crawled_at="2024-03-05T10:00:00Z")
 
-    exported = composed(read(body, f"{SITE}/docs/a", "", Site(url=SITE)))
+    exported = composed(read_page(body, f"{SITE}/docs/a", "", Site(url=SITE)))
     [page] = pages(json.dumps(dataclasses.asdict(exported)))
     assert (composed(page), page.problems) == (exported, ())
 

@@ -4,7 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.extract.sniff import OLE, ContentKind, is_unwanted, is_unwanted_address, kind_of
+from sitesearch.extract.sniff import (
+    OLE,
+    ContentKind,
+    is_unsupported_body,
+    is_unsupported_url,
+    sniff_content_kind,
+)
 from tests.support.files import docx_file, pdf_file, pptx_file, xlsx_file, zip_file
 from tests.support.pages import page, rss, sitemap
 
@@ -38,9 +44,11 @@ SAMPLES = {
 def test_content_decides_when_the_type_is_generic_missing_or_wrong(name):
     kind, body = SAMPLES[name]
     for content_type in ("", GENERIC, "text/plain", "TEXT/HTML; charset=x", "application/zip"):
-        assert kind_of(body, f"{SITE}/download?id=7", content_type) is kind
+        assert sniff_content_kind(body, f"{SITE}/download?id=7", content_type) is kind
         if kind is not ContentKind.UNSUPPORTED:
-            assert not any(is_unwanted(content_type, body[:n]) for n in (0, 3, 20, 45, 1024))
+            assert not any(
+                is_unsupported_body(content_type, body[:n]) for n in (0, 3, 20, 45, 1024)
+            )
 
 
 @pytest.mark.parametrize(
@@ -66,7 +74,7 @@ def test_content_decides_when_the_type_is_generic_missing_or_wrong(name):
     ],
 )
 def test_the_type_and_the_name_settle_what_content_leaves_open(body, path, content_type, kind):
-    assert kind_of(body, SITE + path, content_type) is kind
+    assert sniff_content_kind(body, SITE + path, content_type) is kind
 
 
 @pytest.mark.parametrize(
@@ -83,17 +91,17 @@ def test_the_type_and_the_name_settle_what_content_leaves_open(body, path, conte
     ids=["video", "svg", "png served as html", "zip", "binary", "gzip"],
 )
 def test_media_and_archives_are_unwanted_from_their_first_bytes(content_type, head):
-    assert is_unwanted(content_type, head[:1024])
+    assert is_unsupported_body(content_type, head[:1024])
 
 
 def test_only_addresses_that_cannot_be_pages_are_unwanted():
     unwanted = ["/a/b.JPG", "/x.tar.gz", "/f.woff2?v=3", "/static/app.js", "/jquery.min.js"]
     wanted = ["/", "/wiki/File:x.png", "/Datei%3Ax.png", "/docs/node.js", "/o/r/blob/main/a.png"]
     wanted += ["/sitemap.xml.gz", "/a.pdf", "/view?file=a.png", "/a.png?action=history", "/zip"]
-    assert [path for path in unwanted + wanted if is_unwanted_address(SITE + path)] == unwanted
+    assert [path for path in unwanted + wanted if is_unsupported_url(SITE + path)] == unwanted
 
 
 @given(st.sampled_from([b"", b"\x1f\x8b", b"PK\x03\x04", b"\xff\xfe", b"<"]), st.binary())
 def test_nothing_that_is_declared_a_page_and_read_as_one_is_refused_early(start, rest):
-    if kind_of(start + rest, SITE + "/", "text/html") is ContentKind.HTML:
-        assert not is_unwanted("text/html", start + rest)
+    if sniff_content_kind(start + rest, SITE + "/", "text/html") is ContentKind.HTML:
+        assert not is_unsupported_body("text/html", start + rest)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sitesearch.index import stem_cache, tokenizer
 from sitesearch.index.analysis import Field, analyse
-from sitesearch.index.attributes import sortable_number
+from sitesearch.index.doc_values import sortable_number
 from tests.support.engines import doc
 
 TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(" _+#aB1é\u00ad\n東"), max_size=40)

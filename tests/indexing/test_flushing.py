@@ -106,7 +106,7 @@ def test_an_overloaded_server_is_asked_again_for_only_what_it_refused(catalog, p
     faults, sent = proxy
     faults += [lambda urls: (429, b"{}"), refusing(URLS[1], 429)]
     store(catalog, "example.com", URLS)
-    assert flush(catalog, "default", patience=30).written == 3
+    assert flush(catalog, "default", retry_for=30).written == 3
     assert sent == [URLS, URLS, [URLS[1]]] and pending_count(catalog) == 0
 
 
@@ -114,7 +114,7 @@ def test_a_rejected_document_stays_pending_alone_and_is_named(catalog, proxy):
     faults, sent = proxy
     faults.append(refusing(URLS[1], 400))
     store(catalog, "example.com", URLS)
-    problem = flush(catalog, "default", patience=30).problem
+    problem = flush(catalog, "default", retry_for=30).problem
     assert URLS[1] in problem and "no room" in problem and pending_count(catalog) == len(sent) == 1
     flush(catalog, "default")
     assert sent[1:] == [[URLS[1]]] and pending_count(catalog) == 0

@@ -31,7 +31,7 @@ def test_two_schedulers_crawl_and_poll_a_site_once(install, each_product, site):
     each_product.configure(site.url)
     (catalog, first), (_, second) = install(each_product), install(each_product)
     first.until(lambda: second.dispatcher.tick() is not None and not first.dispatcher.under_way)
-    (stored,) = sites.listing(catalog)
+    (stored,) = sites.list_all(catalog)
     site.routes |= {"/new": page("walrus"), "/sitemap.xml": xml(sitemap(f"{site.url}/new"))}
     first.ahead = second.ahead = 16 * 60
     first.until(lambda: second.dispatcher.tick() is not None and not first.dispatcher.under_way)
@@ -49,8 +49,8 @@ def test_a_job_outlives_its_scheduler_and_is_resumed_when_killed(install, produc
     catalog, first = install(product)
     stored = add_site(catalog, site.url, concurrency=1)
     first.until(lambda: len(site.hits) > 3)
-    launcher = first.dispatcher._local._launcher.pid
-    (process,) = Path(f"/proc/{launcher}/task/{launcher}/children").read_text().split()
+    fork_server = first.dispatcher._local._fork_server.pid
+    (process,) = Path(f"/proc/{fork_server}/task/{fork_server}/children").read_text().split()
     first.close()
     _, second = install(product)
     taken_over.set()
@@ -148,7 +148,7 @@ def test_edits_of_the_file_are_followed_and_a_broken_one_survived(install, produ
     product.configure(site.url, deny=["/admin/"], recrawl="never")
     scheduler.ahead = 6
     scheduler.until_idle()
-    (stored,) = sites.listing(catalog)
+    (stored,) = sites.list_all(catalog)
     product.config.write_text("[[sites]\n")
     scheduler.ahead = 12
     request_crawl(catalog, stored.id)
@@ -196,7 +196,7 @@ def test_cron_runs_what_is_due_and_flushes_what_was_left_pending(install, produc
     assert site.hits == []
 
     with catalog.write() as connection:
-        pending.add_site(connection, "default", registry.named(catalog, site.url).id)
+        pending.add_site(connection, "default", registry.require(catalog, site.url).id)
     assert flush_left_behind(catalog, time.time()) == []
     with catalog.read() as connection:
         assert pending.count(connection, "default") == 0

@@ -33,7 +33,7 @@ def test_a_failing_page_is_kept_for_a_week_and_a_success_starts_the_week_again()
 def test_only_the_owners_own_rule_removes_a_page_without_the_guard():
     assert decide(KNOWN, seen(responses.status_verdict(404))).risk is Risk.REMOVAL
     by_rule = decide(KNOWN, seen(Verdict(Action.REMOVE, Reason.PATH_RULE)))
-    assert by_rule.publish and by_rule.risk is None
+    assert by_rule.needs_flush and by_rule.risk is None
 
 
 def test_a_limit_and_a_crawl_leave_alone_what_they_have_no_say_over():
@@ -48,9 +48,9 @@ def test_an_answer_that_was_overtaken_by_a_newer_one_changes_nothing():
 
 
 def test_an_edit_lands_at_once_and_a_replacement_waits():
-    assert not decide(KNOWN, seen()).publish
+    assert not decide(KNOWN, seen()).needs_flush
     edit = decide(KNOWN, seen(text="edited"))
-    assert edit.publish and edit.risk is None
+    assert edit.needs_flush and edit.risk is None
     assert decide(KNOWN, seen(text="sorry", title="Down")).risk is Risk.REPLACEMENT
     assert decide(KNOWN, seen(text="sorry"), met={"sorry"}).risk is Risk.REPLACEMENT
 

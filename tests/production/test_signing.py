@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from http_message_signatures import HTTPMessageVerifier, algorithms
 
 from sitesearch.config.site import with_settings
-from sitesearch.crawl.credentials import Credentials
-from sitesearch.crawl.signing import SigningKey
+from sitesearch.crawl.http.credentials import Credentials
+from sitesearch.crawl.http.signing import SigningKey
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from tests.support.pages import page, redirect, sitemap, text, xml

@@ -9,7 +9,7 @@ from sitesearch.index import open_index
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Section
 from sitesearch.model.errors import ConfigError
-from sitesearch.search import editing
+from sitesearch.search import tuning_changes
 from tests.support.engines import SITE, doc
 
 CONTROL_TEXT = "[red]\x1b[2J\x9b\u2028\u202e"
@@ -63,26 +63,32 @@ def test_tuning_applies_at_once(filled):
 
 
 def test_a_change_replaces_an_equivalent_entry_and_can_be_undone():
-    tuning = editing.add_synonyms(editing.add_synonyms(Tuning(), ["a", "b"]), ["B", "A"])
-    tuning = editing.pin(editing.pin(tuning, "Q", [f"{SITE}/1"]), "q", [f"{SITE}/2#x"])
-    tuning = editing.boost(editing.boost(tuning, "/é/", 2), f"{SITE}/%C3%A9/", 3)
+    tuning = tuning_changes.add_synonyms(
+        tuning_changes.add_synonyms(Tuning(), ["a", "b"]), ["B", "A"]
+    )
+    tuning = tuning_changes.pin(
+        tuning_changes.pin(tuning, "Q", [f"{SITE}/1"]), "q", [f"{SITE}/2#x"]
+    )
+    tuning = tuning_changes.boost(tuning_changes.boost(tuning, "/é/", 2), f"{SITE}/%C3%A9/", 3)
     assert tuning == Tuning((("B", "A"),), {"q": (f"{SITE}/2",)}, {"/%C3%A9/": 3})
-    undone = editing.unboost(editing.unpin(editing.remove_synonyms(tuning, "a"), "Q"), "/é/")
+    undone = tuning_changes.unboost(
+        tuning_changes.unpin(tuning_changes.remove_synonyms(tuning, "a"), "Q"), "/é/"
+    )
     assert undone == Tuning()
 
 
 @pytest.mark.parametrize(
     ("change", "arguments", "said"),
     [
-        (editing.add_synonyms, [["sofa", "SOFA"]], "two or more"),
-        (editing.add_synonyms, [["sofa", "?"]], "letters or digits"),
-        (editing.remove_synonyms, ["sofa"], "no synonyms"),
-        (editing.pin, ["q", ["/a"]], "in full"),
-        (editing.unpin, ["q"], "no pins"),
-        (editing.boost, ["/a", 0], "0.01 to 100"),
-        (editing.boost, ["/a", float("nan")], "0.01 to 100"),
-        (editing.boost, ["/docs/*", 2], "start of a path"),
-        (editing.unboost, ["/a"], "no boost"),
+        (tuning_changes.add_synonyms, [["sofa", "SOFA"]], "two or more"),
+        (tuning_changes.add_synonyms, [["sofa", "?"]], "letters or digits"),
+        (tuning_changes.remove_synonyms, ["sofa"], "no synonyms"),
+        (tuning_changes.pin, ["q", ["/a"]], "in full"),
+        (tuning_changes.unpin, ["q"], "no pins"),
+        (tuning_changes.boost, ["/a", 0], "0.01 to 100"),
+        (tuning_changes.boost, ["/a", float("nan")], "0.01 to 100"),
+        (tuning_changes.boost, ["/docs/*", 2], "start of a path"),
+        (tuning_changes.unboost, ["/a"], "no boost"),
     ],
 )
 def test_a_bad_change_names_its_remedy(change, arguments, said):

@@ -9,6 +9,7 @@ import re
 import socket
 import subprocess
 import sys
+import textwrap
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -21,7 +22,7 @@ from tests.support.site import wait_until
 
 BIN = Path(sys.executable).parent
 PROJECT = Path(__file__).parents[2]
-OURS = ("ELASTICSEARCH_", "SITESEARCH_", "SCRAPYD_")
+OURS = ("ELASTICSEARCH_", "SITESEARCH_", "SCRAPYD_", "SCRAPY_")
 
 
 class Service:
@@ -58,7 +59,7 @@ class Product:
     """One installation, with its own data folder and configuration file."""
 
     def __init__(self, folder: Path, server: str = "") -> None:
-        self.folder, self.server = folder, server
+        self.folder, self.server, self.cwd = folder, server, PROJECT
         self.config = folder / "sitesearch.toml"
         self.config.write_text("")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(OURS)}
@@ -74,17 +75,25 @@ class Product:
         lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in pairs]
         self.config.write_text("\n".join(["[[sites]]", *lines, ""]), encoding="utf-8")
 
+    def extend(self, source: str) -> None:
+        """Crawl with a user's settings module, `mine`, whose components stand in the same file."""
+        header = "from sitesearch.crawl.settings import *\n"
+        (self.folder / "mine.py").write_text(header + textwrap.dedent(source))
+        self.env["PYTHONPATH"] = str(self.folder)
+        self.env["PYTHONDONTWRITEBYTECODE"] = "1"  # an edit within the second would go unnoticed
+        self.env["SCRAPY_SETTINGS_MODULE"] = "mine"
+
     def start(self, command: str, *args: str) -> subprocess.Popen[bytes]:
         with (self.folder / "background.log").open("ab") as log:
             return subprocess.Popen(
-                [BIN / command, *args], env=self.env, cwd=PROJECT, stdout=log, stderr=log
+                [BIN / command, *args], env=self.env, cwd=self.cwd, stdout=log, stderr=log
             )
 
     def run(self, command: str, *args: str, timeout: int = 120) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [BIN / command, *args],
             env=self.env,
-            cwd=PROJECT,
+            cwd=self.cwd,
             capture_output=True,
             encoding="utf-8",
             errors="replace",

@@ -77,8 +77,8 @@ def test_settings_show_every_mistake_at_once_and_save_only_when_all_is_right(own
 def test_a_site_from_the_file_cannot_be_changed_or_removed(owner, site):
     owner.service.product.configure(site.url, recrawl=0, poll=0, deny=["/a"])
     catalog = owner.service.catalog
-    assert wait_until(lambda: any(known.from_file for known in sites.listing(catalog)), 30)
-    path = f"sites/{registry.covering(sites.listing(catalog), site.url + '/').id}"
+    assert wait_until(lambda: any(known.from_file for known in sites.list_all(catalog)), 30)
+    path = f"sites/{registry.covering(sites.list_all(catalog), site.url + '/').id}"
     assert (
         attribute(owner.get(f"{path}/settings"), "main fieldset.fields:not([disabled])", "id") == []
     )
@@ -227,7 +227,7 @@ def test_analytics_show_queries_as_text_and_link_only_to_the_web(owner):
     today = datetime.now(UTC).date()
     counts = {("search", "sofa"): 6, ("search", MARKUP): 2, ("miss", MARKUP): 2}
     counts |= {("click", "sofa"): 4, ("visit", "javascript://x/%0aalert(1)"): 4}
-    events = {analytics.Event("counted", today, *event): n for event, n in counts.items()}
+    events = {analytics.AnalyticsEvent("counted", today, *event): n for event, n in counts.items()}
     analytics.add(owner.service.catalog, events)
     answer = owner.get("collections/counted/analytics", days=7)
     assert "Searches 8" in text_of(answer) and "2 25.0% of searches" in text_of(answer)

@@ -21,7 +21,7 @@ def check_machine(catalog: Catalog) -> None:
 
     The first machine to open the catalog stores its own settings as the shared ones.
     """
-    ours = terms(catalog.environment)
+    ours = shared_settings(catalog.environment)
     stored = {name: installation.set_default(catalog, name, value) for name, value in ours.items()}
     problems = []
     if stored[INDEX] != ours[INDEX]:
@@ -38,7 +38,7 @@ def check_machine(catalog: Catalog) -> None:
         raise ConfigError("\n".join([opening, *problems]))
 
 
-def terms(environment: Environment) -> dict[str, str]:
+def shared_settings(environment: Environment) -> dict[str, str]:
     """Return this machine's values of the shared settings, and its name for messages."""
     return {
         SECRET: secret_fingerprint(environment),
@@ -47,7 +47,7 @@ def terms(environment: Environment) -> dict[str, str]:
     }
 
 
-def set_terms(connection: sa.Connection, given: dict[str, str]) -> None:
+def set_shared_settings(connection: sa.Connection, given: dict[str, str]) -> None:
     """Store these values of the shared settings, which every machine must then match."""
     rows = [{"name": name, "value": value} for name, value in given.items()]
     store(connection, installation.installation, rows)

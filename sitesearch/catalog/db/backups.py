@@ -61,7 +61,9 @@ def back_up(environment: Environment, file: Path) -> int:
                         "Check SITESEARCH_DATA_DIR and SITESEARCH_DATABASE_URL."
                     )
                 rows = transfer(source, target)
-                nodes.set_terms(target, {nodes.SECRET: nodes.secret_fingerprint(environment)})
+                nodes.set_shared_settings(
+                    target, {nodes.SECRET: nodes.secret_fingerprint(environment)}
+                )
         with (unfinished := temporary.data_dir / SQLITE_FILE).open("rb") as written:
             os.fsync(written.fileno())
         unfinished.replace(file)
@@ -87,7 +89,7 @@ def restore(environment: Environment, file: Path, *, overwrite: bool) -> Restore
             before = set(target.scalars(sa.select(collections.c.name)))
             with backup.read() as source:
                 rows = transfer(source, target)
-            nodes.set_terms(target, nodes.terms(environment))
+            nodes.set_shared_settings(target, nodes.shared_settings(environment))
             target.execute(collections.update().values(index_identity="outdated"))
             dropped = before.difference(target.scalars(sa.select(collections.c.name)))
         secret = installation.get(backup, nodes.SECRET)
@@ -118,7 +120,7 @@ def copy_to_postgres(environment: Environment) -> int:
             )
         _require_no_crawl(source)
         rows = transfer(source, target)
-        nodes.set_terms(target, nodes.terms(environment))
+        nodes.set_shared_settings(target, nodes.shared_settings(environment))
     return rows
 
 

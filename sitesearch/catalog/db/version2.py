@@ -1,7 +1,7 @@
 """The migration from schema version 1 to 2.
 
 Version 2 renames tables, columns and the keys of packed records, stores the problems of runs and
-jobs with their codes, and lets a site remember the Scrapy settings module that crawls it.
+jobs with their codes, and lets a site remember the Scrapy project that crawls it.
 """
 
 import re
@@ -49,7 +49,7 @@ def upgrade(operations: "Operations") -> None:
         for old, new in columns.items():
             operations.alter_column(table, old, new_column_name=new)
     operations.add_column(
-        "sites", sa.Column("settings_module", sa.Text, nullable=False, server_default="")
+        "sites", sa.Column("project", sa.Text, nullable=False, server_default="{}")
     )
     for table in ("runs", "jobs"):
         operations.add_column(

@@ -12,7 +12,7 @@ from sitesearch.catalog.db.database import Catalog, FreeText, batches, metadata,
 from sitesearch.catalog.sites.collections import collections
 
 KEPT_DAYS = 90
-ROWS_A_DAY = 10_000  # for each collection
+MAX_ROWS_PER_DAY = 10_000  # for each collection
 OTHERS = ""  # past the daily limit, new queries and URLs are counted under this text
 
 SEARCH, MISS, CLICK, VISIT = "search", "miss", "click", "visit"
@@ -31,7 +31,7 @@ counts = sa.Table(
 _TOTAL = sa.func.sum(counts.c["count"])
 
 
-class Event(Struct, frozen=True, order=True, gc=False):
+class AnalyticsEvent(Struct, frozen=True, order=True, gc=False):
     """One thing to count, whose `text` is a query or a URL.
 
     SEARCH is a search for a query, MISS is such a search that found nothing, and CLICK is a click
@@ -69,7 +69,7 @@ class DayCount(Struct, frozen=True):
     clicks: int
 
 
-def add(catalog: Catalog, events: Mapping[Event, int]) -> None:
+def add(catalog: Catalog, events: Mapping[AnalyticsEvent, int]) -> None:
     """Add these amounts to the stored counts. Those of a deleted collection are ignored."""
     days: dict[tuple[str, date], dict[tuple[str, str], int]] = {}
     # Services that share PostgreSQL would deadlock if they wrote rows in different orders.
@@ -130,7 +130,7 @@ def _within_daily_limit(
 ) -> Mapping[tuple[str, str], int]:
     """Return the amounts, with new texts past the day's limit merged into OTHERS."""
     same_day = counts.c.collection == collection, counts.c.day == day
-    room = ROWS_A_DAY - (connection.scalar(sa.select(sa.func.count()).where(*same_day)) or 0)
+    room = MAX_ROWS_PER_DAY - (connection.scalar(sa.select(sa.func.count()).where(*same_day)) or 0)
     if len(amounts) <= room:
         return amounts
     stored = sa.select(counts.c.kind, counts.c.text).where(*same_day)

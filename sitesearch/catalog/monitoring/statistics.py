@@ -23,7 +23,7 @@ class SiteStatistics(Struct, frozen=True):
     succeeded_at: float  # the end of the latest full crawl that succeeded, or 0
 
 
-class Figures(Struct, frozen=True):
+class Statistics(Struct, frozen=True):
     """The statistics of the whole installation."""
 
     sites: list[SiteStatistics]
@@ -32,7 +32,7 @@ class Figures(Struct, frozen=True):
     events: int  # the number of events that have yet to be sent
 
 
-def figures(connection: sa.Connection, now: float) -> Figures:
+def read_statistics(connection: sa.Connection, now: float) -> Statistics:
     """Read the statistics of the whole installation."""
     ended = (each for each in RunStatus if each not in (RunStatus.RUNNING, RunStatus.INTERRUPTED))
     latest = runs.latest_with_status(connection, ended)
@@ -41,7 +41,7 @@ def figures(connection: sa.Connection, now: float) -> Figures:
     ends = {id: success.finished_at or 0 for id, success in successes.items()}
     all_sites = connection.execute(sa.select(sites.c.id, sites.c.root, sites.c.collection)).all()
     waiting = sa.select(pending.c.collection, sa.func.count()).group_by(pending.c.collection)
-    return Figures(
+    return Statistics(
         sites=[
             SiteStatistics(root, collection, latest.get(id), crawls.get(id), ends.get(id, 0))
             for id, root, collection in all_sites

@@ -92,7 +92,7 @@ def queued(connection: sa.Connection, kinds: Collection[JobKind], limit: int) ->
     return _select(connection, *_is_queued(kinds), limit=limit)
 
 
-def listing(connection: sa.Connection, site_id: int | None = None) -> list[Job]:
+def list_all(connection: sa.Connection, site_id: int | None = None) -> list[Job]:
     """List the jobs of every site, or of the given one."""
     return _select(connection, of_site(jobs.c.site_id, site_id))
 

@@ -143,7 +143,9 @@ def key_verified_at(connection: sa.Connection, site_id: int, digest: str) -> flo
     return connection.execute(query).scalar()
 
 
-def note_key(connection: sa.Connection, site_id: int, digest: str, at: float | None) -> None:
+def set_key_verified(
+    connection: sa.Connection, site_id: int, digest: str, at: float | None
+) -> None:
     """Record when an IndexNow key was verified. With None as the time, delete the key."""
     connection.execute(indexnow_keys.delete().where(*_key(site_id, digest)))
     if at is not None:

@@ -40,14 +40,14 @@ def require(catalog: Catalog, name: str) -> Collection:
 
     The default collection is created when it is first asked for.
     """
-    names = [collection.name for collection in listing(catalog)]
+    names = [collection.name for collection in list_all(catalog)]
     if name not in names and name != DEFAULT_COLLECTION:
         others = f"Choose one of: {', '.join(names)}." if names else "Crawl a site into it first."
         raise ConfigError(f"There is no collection named {name!r}. {others}")
     return ensure(catalog, name)
 
 
-def listing(catalog: Catalog) -> list[Collection]:
+def list_all(catalog: Catalog) -> list[Collection]:
     """List all collections, by name."""
     return _select(catalog, sa.true())
 

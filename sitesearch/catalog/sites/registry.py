@@ -29,7 +29,7 @@ def all_sites(catalog: Catalog) -> list[StoredSite]:
     A site that is taken out of the file keeps its last settings, so that no rule lapses by
     accident.
     """
-    stored = sites.listing(catalog)
+    stored = sites.list_all(catalog)
     if (path := catalog.environment.config_file) is None:
         return stored
     from sitesearch.config.file import read_sites
@@ -52,7 +52,7 @@ def all_sites(catalog: Catalog) -> list[StoredSite]:
     with catalog.write() as connection:
         for dropped in (site for site in stored if site.scope.key not in defined):
             sites.update(connection, dropped.id, from_file=False)
-    return sites.listing(catalog)
+    return sites.list_all(catalog)
 
 
 def check(site: Site) -> None:
@@ -87,7 +87,7 @@ def resolve(
 def save(catalog: Catalog, site: StoredSite) -> StoredSite:
     """Store a site's settings for later runs, unless the configuration file defines it.
 
-    A stored site keeps its start URL. Only `move_start` changes that.
+    A stored site keeps its start URL. Only `save_start_url` changes that.
     """
     defined = sites.get(catalog, site.id)
     if site.from_file:
@@ -103,7 +103,7 @@ def save(catalog: Catalog, site: StoredSite) -> StoredSite:
     return replace(site, id=_store(catalog, settings, from_file=False, scheduled=site.scheduled))
 
 
-def move_start(catalog: Catalog, site: StoredSite) -> None:
+def save_start_url(catalog: Catalog, site: StoredSite) -> None:
     """Store the site's new start URL, once a crawl has shown that it works.
 
     This is separate from `save` so that a mistyped start URL harms no later run.
@@ -114,7 +114,7 @@ def move_start(catalog: Catalog, site: StoredSite) -> None:
         _store(catalog, settings, from_file=False, scheduled=stored.scheduled)
 
 
-def named(catalog: Catalog, url: str) -> StoredSite:
+def require(catalog: Catalog, url: str) -> StoredSite:
     """Return the stored site that a user means by this URL, or raise ConfigError."""
     stored_sites, url = all_sites(catalog), web_address(url)
     if site := _starting_at(stored_sites, url) or covering(stored_sites, url):
@@ -139,7 +139,9 @@ def all_covering(stored_sites: Iterable[StoredSite], url: str) -> list[StoredSit
     return sorted(containing, key=lambda site: -len(site.scope.folder))
 
 
-def adopt(catalog: Catalog, url: str, collection: str = DEFAULT_COLLECTION) -> StoredSite:
+def ensure_host_site(
+    catalog: Catalog, url: str, collection: str = DEFAULT_COLLECTION
+) -> StoredSite:
     """Return the site for the whole host of a page that was named alone, as in an import.
 
     If there is no such site, an unscheduled one is created.

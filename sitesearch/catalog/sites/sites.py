@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sitesearch.catalog.db.database import Catalog, FreeText, metadata
 from sitesearch.catalog.sites.collections import collections
 from sitesearch.model.page import Template
-from sitesearch.model.site import Site
+from sitesearch.model.site import ScrapyProject, Site
 from sitesearch.policy.scope import Scope
 
 sites = sa.Table(
@@ -30,7 +30,7 @@ sites = sa.Table(
     sa.Column("revision", sa.Integer, nullable=False, default=0),
     sa.Column("deduplicated_revision", sa.Integer, nullable=False, default=0),
     sa.Column("analysed_revision", sa.Integer, nullable=False, default=0),
-    sa.Column("settings_module", sa.Text, nullable=False, default=""),
+    sa.Column("project", sa.Text, nullable=False, default="{}"),
     sqlite_autoincrement=True,
 )
 
@@ -54,7 +54,7 @@ class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
     scheduled: bool = True  # False for a site that an import made, until a crawl is requested
     whole_host: bool = False  # its start URL proved to be a sitemap or a feed
     not_before: float = 0  # the end of a long Retry-After
-    settings_module: str = ""  # the user's Scrapy settings module that its crawls must load
+    project: ScrapyProject = msgspec.field(default_factory=ScrapyProject)  # which every run uses
 
     @property
     def scope(self) -> Scope:
@@ -69,32 +69,38 @@ class Revisions(msgspec.Struct, frozen=True):
     analysed: int
 
 
-def listing(catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> list[StoredSite]:
-    """List the stored sites, without reading the configuration file.
+def list_all(catalog: Catalog) -> list[StoredSite]:
+    """List the stored sites, without reading the configuration file."""
+    return _select(catalog)
 
-    Only the catalog's own modules may pass `conditions`.
-    """
+
+def _select(catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> list[StoredSite]:
     columns = [sites.c[name] for name in StoredSite.__struct_fields__]
     with catalog.read() as connection:
         rows = connection.execute(sa.select(*columns).where(*conditions).order_by(sites.c.key))
-        return [
-            StoredSite(**{**row, "settings": msgspec.json.decode(row["settings"], type=Site)})
-            for row in rows.mappings()
-        ]
+        return [_as_site(**row) for row in rows.mappings()]
+
+
+def _as_site(*, settings: str, project: str, **others: Any) -> StoredSite:
+    return StoredSite(
+        settings=msgspec.json.decode(settings, type=Site),
+        project=msgspec.json.decode(project, type=ScrapyProject),
+        **others,
+    )
 
 
 def in_collection(catalog: Catalog, collection: str) -> list[StoredSite]:
-    return listing(catalog, sites.c.collection == collection)
+    return _select(catalog, sites.c.collection == collection)
 
 
 def with_signature_agent(catalog: Catalog) -> list[StoredSite]:
     """List the sites whose requests are signed. The settings of the others are not decoded."""
-    found = listing(catalog, sites.c.settings.contains("signature_agent"))
+    found = _select(catalog, sites.c.settings.contains("signature_agent"))
     return [site for site in found if site.settings.signature_agent]
 
 
 def get(catalog: Catalog, site_id: int) -> StoredSite | None:
-    return next(iter(listing(catalog, sites.c.id == site_id)), None)
+    return next(iter(_select(catalog, sites.c.id == site_id)), None)
 
 
 def update(connection: sa.Connection, site_id: int, **values: Any) -> None:
@@ -133,6 +139,11 @@ def template(connection: sa.Connection, site_id: int) -> Template:
 
 def set_template(connection: sa.Connection, site_id: int, learned: Template) -> None:
     update(connection, site_id, template=msgspec.json.encode(learned).decode())
+
+
+def set_project(catalog: Catalog, site_id: int, project: ScrapyProject) -> None:
+    with catalog.write() as connection:
+        update(connection, site_id, project=msgspec.json.encode(project).decode())
 
 
 def robots(connection: sa.Connection, site_id: int) -> str:

@@ -29,8 +29,8 @@ class PageWriter:
         self.catalog, self.site, self.run_id = catalog, site, run_id
         self.counts = RunCounts()
         self.survivors = 0  # see SiteHealth.survivors
-        self.proposed = False  # whether it has staged any change
-        self.published: list[str] = []  # the ids of the pages that it made pending
+        self.has_staged = False  # whether it has staged any change
+        self.pending_ids: list[str] = []  # the ids of the pages that it made pending
         # The soft-error hashes of the pages that this run has read, and of those that it staged.
         self._read_hashes: set[str] = set()
         self._staged_hashes: set[str] = set()
@@ -84,7 +84,7 @@ class PageWriter:
     def _stage(
         self, old: PageRecord | None, result: FetchResult, new: PageRecord, risk: Risk
     ) -> StagedChange:
-        self.proposed = True
+        self.has_staged = True
         self._staged_hashes.add(new.soft_error_hash)
         old_soft_error_hash, was_indexed = (
             (old.soft_error_hash, old.reason is Reason.INDEXED) if old else ("", False)
@@ -128,7 +128,7 @@ class PageWriter:
             elif result.parse_data is not None and content is not None:
                 text = content.page if page.eligible else b""
                 packed[page.id] = pack_parse_data(result.parse_data), content.links, text
-            if decision.publish:
+            if decision.needs_flush:
                 pending_ids.append(page.id)
                 self._count(old, page)
         pages.save(connection, site_id, rewritten)
@@ -136,7 +136,7 @@ class PageWriter:
         contents.save(connection, site_id, packed)
         contents.delete(connection, site_id, emptied)
         pending.add(connection, self.site.settings.collection, site_id, pending_ids)
-        self.published += pending_ids
+        self.pending_ids += pending_ids
         if revised:
             sites.increment_revision(connection, site_id)
 

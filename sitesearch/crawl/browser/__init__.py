@@ -1,1 +1,1 @@
-"""Rendering pages in a Chromium that has no network: the crawl answers its every request."""
+"""Rendering pages in Chromium. The browser has no network: the crawl makes its requests."""

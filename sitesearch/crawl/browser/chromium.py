@@ -2,26 +2,20 @@
 
 import asyncio
 import itertools
-import logging
 import os
 import shutil
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
-from playwright.async_api import Browser, BrowserType, Error, Page
+from playwright.async_api import Error, Page
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
-from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from sitesearch.config.environment import child_environment
-from sitesearch.policy.user_agent import PUBLIC_USER_AGENT
+from sitesearch.crawl.internals.playwright import CLOSE_TIMEOUT, PlaywrightHandler
 
 LAUNCH_TIMEOUT = 60.0
-CLOSE_TIMEOUT = 3.0
 
 _PROGRAMS = (
     "chromium-headless-shell",
@@ -57,7 +51,6 @@ _FLAGS = (
 # The browser runs strangers' code, so it is not handed the variables that hold credentials.
 _VARIABLES = ("PATH", "HOME", "TMPDIR", "LANG", "LC_", "LD_", "TZ", "XDG_", "FONTCONFIG_", "CHROM")
 _CONTEXT = {
-    "user_agent": PUBLIC_USER_AGENT,
     "service_workers": "block",
     "accept_downloads": False,
     "reduced_motion": "reduce",
@@ -67,14 +60,16 @@ _CONTEXT = {
 
 
 class NoBrowser(Exception):
-    """Says why none can be started, and what to do."""
+    """No browser can be started. The message says why, and what to do."""
 
 
 class Chromium:
+    """One browser process. It starts when this is made, and each page gets a context in it."""
+
     def __init__(self, crawler: Crawler, program: str) -> None:
         """`program` is the owner's choice of browser, if any."""
-        self._handler = _Handler(crawler)
-        self._program = program
+        self._handler = PlaywrightHandler(crawler)
+        self._program, self._user_agent = program, crawler.settings["USER_AGENT"]
         self._names = map(str, itertools.count())
         self._closing: asyncio.Future[None] | None = None
         self._started = asyncio.ensure_future(self._start())
@@ -85,7 +80,7 @@ class Chromium:
 
     @property
     def is_lost(self) -> bool:
-        """It has crashed, or was closed because it hung."""
+        """Whether the browser has crashed, or was closed because it hung."""
         launched = self._started.done() and not self._closing and not self._started.exception()
         return bool(self._closing) or (launched and not self._handler.is_connected)
 
@@ -99,7 +94,7 @@ class Chromium:
         meta = {
             "playwright": True,
             "playwright_context": context,
-            "playwright_context_kwargs": _CONTEXT,
+            "playwright_context_kwargs": _CONTEXT | {"user_agent": self._user_agent},
             "playwright_include_page": True,
             "playwright_page_init_callback": lambda page, _: prepare(page),
             "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
@@ -113,10 +108,10 @@ class Chromium:
                 raise
 
     async def discard(self, context: str) -> None:
-        """A browser that cannot even do this has hung, and is closed."""
+        """Close a page's context. A browser that cannot even do that has hung, and is closed."""
         try:
             async with asyncio.timeout(CLOSE_TIMEOUT):
-                await self._handler.context_wrappers[context].context.close()
+                await self._handler.close_context(context)
         except (KeyError, TimeoutError, Error):
             await self.close()
 
@@ -147,46 +142,6 @@ class Chromium:
         await self._handler.stop()
         with suppress(NoBrowser):
             await self._started
-
-
-class _Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
-    async def launch_browser(self) -> Browser:
-        """In Chromium's sandbox, where that can be had: not as root, nor in many containers."""
-        kind: BrowserType = self.browser_type
-        options = self.config.launch_options
-        if os.geteuid():
-            with suppress(Error):
-                return await kind.launch(**options, chromium_sandbox=True)
-        return await kind.launch(**options)
-
-
-class _Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """Started by hand. Listed in DOWNLOAD_HANDLERS, it would start two drivers for every crawl."""
-
-    async def start(self, options: dict[str, Any]) -> None:
-        # It warns, with a traceback, of failures that become the page's verdict.
-        logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)
-        self.browser_provider_cls = _Provider
-        self.config: Any = replace(
-            self.config,
-            launch_options=options,
-            startup_context_kwargs={},
-            target_closed_max_retries=0,
-            restart_disconnected_browser=False,
-        )
-        await self._launch()
-        await self._maybe_launch_browser()
-
-    @property
-    def is_connected(self) -> bool:
-        return hasattr(self, "browser") and bool(self.browser.is_connected())
-
-    async def stop(self) -> None:
-        """The driver kills a browser that it has asked to close before, and that still runs."""
-        for name in ("browser", "browser_provider"):
-            if part := getattr(self, name, None):
-                with suppress(TimeoutError, Error):
-                    await asyncio.wait_for(part.close(), CLOSE_TIMEOUT)
 
 
 def _find(chosen: str) -> str | None:

@@ -1,4 +1,4 @@
-"""One page in the browser: loading it, waiting for its content, and reading it."""
+"""One page in the browser: loading it, waiting for its content, and snapshot it."""
 
 import asyncio
 from functools import cache
@@ -9,10 +9,10 @@ from playwright.async_api import Error, Page
 from scrapy.http import Response
 
 from sitesearch.crawl.browser.chromium import Chromium
-from sitesearch.crawl.browser.outcome import Reading, Render
-from sitesearch.crawl.browser.resources import Resources
-from sitesearch.crawl.browser.traffic import Traffic
-from sitesearch.crawl.visit import Refused
+from sitesearch.crawl.browser.interception import Interceptor
+from sitesearch.crawl.browser.render import Render, Snapshot
+from sitesearch.crawl.browser.resources import ResourceLoader
+from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.extract.sniff import ContentKind
 from sitesearch.policy import responses
 
@@ -25,50 +25,53 @@ GRACE = 5.0  # beyond the deadline, for a busy browser to open the page and to h
 
 
 class Tab:
-    def __init__(self, resources: Resources, document: Response, url: str) -> None:
+    """Loads one page, and reads it once its text has stopped changing."""
+
+    def __init__(self, resources: ResourceLoader, document: Response, url: str) -> None:
         """`document` is served as the page, which is indexed under `url`."""
-        self._session, self._document, self._url = resources.session, document, url
-        self._timeout = self._session.settings.render_timeout
-        self._traffic = Traffic(resources, document)
+        self._crawl, self._document, self._url = resources.context, document, url
+        self._halted = resources.result.halted
+        self._timeout = self._crawl.settings.render_timeout
+        self._interceptor = Interceptor(resources, document)
         self._clock = asyncio.get_running_loop().time
 
     async def render(self, chromium: Chromium) -> Render:
         """Raises TimeoutError if the page or the browser hangs, and Error if either crashes."""
-        context, traffic = chromium.new_context(), self._traffic
+        context, interceptor = chromium.new_context(), self._interceptor
         work = asyncio.ensure_future(self._load(chromium, context))
         try:
-            either: list[asyncio.Future[Any]] = [work, traffic.departure]
+            either: list[asyncio.Future[Any]] = [work, interceptor.redirect]
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-            result = traffic.departure.result() if traffic.departure.done() else work.result()
-            return Render(result, traffic.troubles)
+            result = interceptor.redirect.result() if interceptor.redirect.done() else work.result()
+            return Render(result, interceptor.problems)
         finally:
-            traffic.end()
+            interceptor.end()
             work.cancel()
             await asyncio.gather(work, return_exceptions=True)
-            if not self._session.halted.is_set():
+            if not self._halted.is_set():
                 await chromium.discard(context)
 
-    async def _load(self, chromium: Chromium, context: str) -> Reading:
+    async def _load(self, chromium: Chromium, context: str) -> Snapshot:
         async with asyncio.timeout(self._timeout + GRACE) as self._limit:
-            pacing = asyncio.ensure_future(self._allow_for_pace())
+            throttling = asyncio.ensure_future(self._allow_for_throttle())
             try:
                 await chromium.open(context, self._document.url, self._prepare)
-                return await self._settle()
+                return await self._wait_until_stable()
             finally:
-                pacing.cancel()
+                throttling.cancel()
 
-    async def _allow_for_pace(self) -> None:
+    async def _allow_for_throttle(self) -> None:
         """The time that politeness takes is not the page's."""
         while True:
             before = self._clock()
             await asyncio.sleep(PROBE_INTERVAL)
-            if self._traffic.is_held_back:
+            if self._interceptor.is_throttled:
                 self._set_deadline(self._deadline + self._clock() - before)
 
     async def _prepare(self, page: Page) -> None:
         self._page = page
         await page.add_init_script(_watch())
-        await self._traffic.intercept(page)
+        await self._interceptor.intercept(page)
         self._set_deadline(self._clock() + self._timeout)
 
     def _set_deadline(self, when: float) -> None:
@@ -76,41 +79,41 @@ class Tab:
         if not self._limit.expired():
             self._limit.reschedule(when + GRACE)
 
-    async def _settle(self) -> Reading:
-        traffic, reading, active_at = self._traffic, None, self._clock()
+    async def _wait_until_stable(self) -> Snapshot:
+        interceptor, snapshot, active_at = self._interceptor, None, self._clock()
         while self._clock() < self._deadline:
             await asyncio.sleep(PROBE_INTERVAL)
             state = await self._ask("probe", self._deadline - self._clock())
             if state["changed"]:
-                reading = None
-                traffic.note_progress()
-            if state["changed"] or state["busy"] or traffic.awaited:
+                snapshot = None
+                interceptor.note_progress()
+            if state["changed"] or state["busy"] or interceptor.awaited:
                 active_at = self._clock()
-            quiet = self._clock() - max(active_at, traffic.active_at)
+            quiet = self._clock() - max(active_at, interceptor.active_at)
             if quiet < QUIET:
                 continue
-            if reading is None:
-                reading = await self._read()
-                has_text = reading.has_text
-                if has_text and not reading.looks_unfinished:
-                    return reading
+            if snapshot is None:
+                snapshot = await self._read()
+                has_text = snapshot.has_text
+                if has_text and not snapshot.looks_unfinished:
+                    return snapshot
             elif (has_text and quiet >= QUIET_WHEN_UNFINISHED) or (
-                quiet >= QUIET_WHEN_IDLE and not (state["alive"] or traffic.under_way)
+                quiet >= QUIET_WHEN_IDLE and not (state["alive"] or interceptor.under_way)
             ):
                 return await self._read()
-        traffic.troubles.doubts.append(
+        interceptor.problems.incomplete.append(
             f"It had not settled by render_timeout, {self._timeout:g} s."
         )
-        traffic.note_unanswered()
+        interceptor.note_unanswered()
         return await self._read()
 
-    async def _read(self) -> Reading:
-        session, limit = self._session, self._session.settings.max_page_size
+    async def _read(self) -> Snapshot:
+        context, limit = self._crawl, self._crawl.settings.max_page_size
         markup = await self._ask("markup", limit)
         if markup is None or len(body := str(markup).encode(errors="replace")) > limit:
-            raise Refused(responses.too_large("max_page_size", limit))
-        return Reading(
-            *await session.readers.read(
+            raise RequestRejected(responses.too_large("max_page_size", limit))
+        return Snapshot(
+            *await context.parsers.parse(
                 body, self._url, "text/html; charset=utf-8", ContentKind.HTML
             )
         )

@@ -3,34 +3,47 @@
 import argparse
 import sys
 
+from scrapy import Spider
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
 from sitesearch.config.site import nearest, read_arguments
+from sitesearch.crawl.addon import enable_addon
 from sitesearch.model.errors import ConfigError, SitesearchError
 from sitesearch.model.terminal import printable
 
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Scrapy would keep only the last of several `-a deny=…`.
         self._pairs, opts.spargs = opts.spargs, []
         super().process_options(args, opts)
+        if self.settings is not None:
+            enable_addon(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from sitesearch.crawl.launch import Launch, orders_for_pages
+        from sitesearch.crawl.runner import Runner, runs_for_pages
 
         process = self.crawler_process
-        if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
+        if len(args) != 1:
             raise UsageError(
                 "Name one spider, as in: scrapy crawl site -a domain=example.com", print_help=False
             )
-        name, spiders = args[0], process.spider_loader.list()
         try:
-            if name not in spiders:
-                raise ConfigError(f"There is no spider named {name!r}. {nearest(name, spiders)}")
-            arguments = read_arguments(self._pairs)
-            orders = orders_for_pages(arguments) if name == "pages" else [(name, arguments)]
+            if not isinstance(process, AsyncCrawlerProcess):
+                raise ConfigError(
+                    "sitesearch needs Scrapy's asyncio reactor. Take TWISTED_REACTOR and "
+                    "FORCE_CRAWLER_PROCESS out of the settings."
+                )
+            spider, arguments = self.find_spider(process, args[0]), read_arguments(self._pairs)
+            is_pages = spider.name == "pages"
+            spider_runs = runs_for_pages(arguments) if is_pages else [(spider, arguments)]
         except SitesearchError as error:
             sys.exit(printable(str(error)))
-        self.exitcode = Launch(process).run(orders, self._create_crawler)
+        self.exitcode = Runner(process).run(spider_runs)
+
+    def find_spider(self, process: AsyncCrawlerProcess, name: str) -> type[Spider]:
+        if name not in (known := process.spider_loader.list()):
+            raise ConfigError(f"There is no spider named {name!r}. {nearest(name, known)}")
+        return process.spider_loader.load(name)

@@ -2,13 +2,14 @@
 
 import argparse
 
-from scrapy.addons import AddonManager
 from scrapy.commands import list as stock
+
+from sitesearch.crawl.addon import SPIDER_MODULE
 
 
 class Command(stock.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        # Scrapy's own command loads no add-on, and ours is what names the spiders' package.
+        # The scheduler needs sitesearch's spiders, even if a user's SPIDER_MODULES leaves them out.
         if self.settings is not None:
-            AddonManager.load_pre_crawler_settings(self.settings)
+            self.settings.add_to_list("SPIDER_MODULES", SPIDER_MODULE)
         super().run(args, opts)

@@ -1,1 +1,1 @@
-"""What happens to every request, at every redirect hop."""
+"""Downloader middlewares. Every request passes them, at every redirect hop."""

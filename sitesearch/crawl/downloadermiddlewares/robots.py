@@ -6,11 +6,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from w3lib.encoding import html_to_unicode
 
-from sitesearch.crawl.fetching import fetch
-from sitesearch.crawl.session import Component
-from sitesearch.crawl.visit import Abandoned, Purpose, Refused, purpose_of
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
+from sitesearch.crawl.frontier.entry import Purpose, purpose_of
+from sitesearch.crawl.http.downloads import download_following_redirects
 from sitesearch.model import address
-from sitesearch.model.run import RunStatus
+from sitesearch.model.errors import ErrorCode
 from sitesearch.model.verdict import Reason, Verdict
 from sitesearch.policy import responses
 from sitesearch.policy.robots import Robots
@@ -28,46 +29,54 @@ class RobotsMiddleware(Component):
         self._loads: dict[str, asyncio.Future[Verdict | None]] = {}
 
     async def process_request(self, request: Request) -> None:
-        purpose, gate = purpose_of(request), self.session.gate
-        if purpose is Purpose.ROBOTS or not gate.scope.on_host(request.url):
+        purpose, url_filter = purpose_of(request), self.context.url_filter
+        if purpose is Purpose.ROBOTS or not url_filter.scope.on_host(request.url):
             return
         origin = address.split(request.url)[0]
-        if origin not in gate.robots and (failure := await self.load(origin)):
-            raise Refused(failure)
-        if purpose is not Purpose.NAMED_LISTING and (verdict := gate.check_robots(request.url)):
-            raise Refused(verdict)
+        if origin not in url_filter.robots and (failure := await self.load(origin)):
+            raise RequestRejected(failure)
+        if purpose is not Purpose.NAMED_SEED and (verdict := url_filter.check_robots(request.url)):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            raise RequestRejected(verdict)
 
     async def load(self, origin: str) -> Verdict | None:
-        """Read the origin's rules into the gate, once. Returns the failure, if that failed."""
+        """Read the origin's rules into the URL filter, once. Returns the failure, if it failed."""
         if origin not in self._loads:
             self._loads[origin] = asyncio.ensure_future(self._read(origin))
         return await asyncio.shield(self._loads[origin])
 
     async def _read(self, origin: str) -> Verdict | None:
-        url, text = f"{origin}/robots.txt", ""
+        url, text, stats = f"{origin}/robots.txt", "", self.crawler.stats
+        stats.inc_value("robotstxt/request_count")
         try:
-            response = await fetch(self.crawler, url, Purpose.ROBOTS)
-        except Abandoned:
+            response = await download_following_redirects(self, url, Purpose.ROBOTS)
+        except RequestCancelled:
             return responses.failure("The crawl was stopping.")
-        except Refused as refusal:
-            if refusal.verdict.reason is not Reason.REDIRECT:  # a loop counts as no file
-                return self._fail(origin, refusal.verdict.evidence)
+        except RequestRejected as rejection:
+            verdict = rejection.verdict
+            if verdict.reason in (Reason.DROPPED, Reason.COMPONENT_ERROR):
+                return self._fail(origin, verdict.evidence, "Let it pass that component.")
+            if verdict.reason is not Reason.REDIRECT:  # a loop counts as no file
+                return self._fail(origin, verdict.evidence)
         else:
-            self.session.reached = True
+            self.result.site_answered = True
+            stats.inc_value("robotstxt/response_count")
+            stats.inc_value(f"robotstxt/response_status_count/{response.status}")
             if response.status >= 500 or response.status == 429:
-                return self._fail(
-                    origin, f"The server answered {responses.describe(response.status)}."
-                )
-            text = html_to_unicode("text/plain; charset=utf-8", response.body)[1]
-        self.session.gate.robots[origin] = Robots(text, self.session.settings.robots_agent)
+                answer = responses.describe(response.status)
+                return self._fail(origin, f"The server answered {answer}.")
+            if response.status < 300:
+                text = html_to_unicode("text/plain; charset=utf-8", response.body)[1]
+        self.context.url_filter.robots[origin] = Robots(text, self.context.settings.robots_agent)
         return None
 
-    def _fail(self, origin: str, cause: str) -> Verdict:
+    def _fail(
+        self, origin: str, cause: str, remedy: str = "Crawl again once the site answers."
+    ) -> Verdict:
         evidence = f"{origin}/robots.txt could not be read. {cause}"
-        if origin == self.session.gate.scope.origin and not self.session.rehearsal:
-            self.session.halt(
-                RunStatus.FAILED,
-                f"{evidence} Without it nothing may be fetched, and nothing was removed. "
-                "Crawl again once the site answers.",
+        if origin == self.context.url_filter.scope.origin and not self.context.dry_run:
+            self.result.fail(
+                ErrorCode.ROBOTS_TXT_FAILED,
+                f"{evidence} Without it nothing may be fetched, and nothing was removed. {remedy}",
             )
         return responses.failure(evidence)

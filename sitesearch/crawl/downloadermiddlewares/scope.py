@@ -1,18 +1,28 @@
-"""Keeps requests for pages within the site and its path rules."""
+"""Keeps requests within the site and its path rules."""
 
 from scrapy import Request
 
-from sitesearch.crawl.session import Component
-from sitesearch.crawl.visit import Purpose, Refused, lead_of, purpose_of
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.exceptions import RequestRejected
+from sitesearch.crawl.frontier.entry import Purpose, entry_of, purpose_of
+from sitesearch.model.verdict import Reason
 
 
 class ScopeMiddleware(Component):
-    """The frontier has judged most addresses already. This also sees redirects, as spelled."""
+    """Rejects a request for a page that is off the site, or that a path rule forbids.
+
+    The frontier has judged most URLs already, but not the targets of redirects. A user's component
+    may download from elsewhere for its own needs, with Scrapy's meta key `allow_offsite`.
+    """
 
     def process_request(self, request: Request) -> None:
-        if purpose_of(request) is not Purpose.PAGE:
+        purpose, entry = purpose_of(request), entry_of(request)
+        is_own_download = purpose is Purpose.OTHER and not request.meta.get("allow_offsite")
+        if entry is None and not is_own_download:
             return
-        lead, gate = lead_of(request), self.session.gate
-        for url in {request.url, lead.url if lead else request.url}:
-            if verdict := gate.check_site(url, is_start=bool(lead and lead.start)):
-                raise Refused(verdict)
+        is_start = bool(entry and entry.is_start)
+        for url in {request.url, entry.url if entry else request.url}:
+            if verdict := self.context.url_filter.check_site(url, is_start=is_start):
+                if verdict.reason is Reason.OFF_SITE:
+                    self.crawler.stats.inc_value("offsite/filtered")
+                raise RequestRejected(verdict)

@@ -1,1 +1,1 @@
-"""From a visit to the catalog and the index."""
+"""Item pipelines, which take a page from its extracted regions to the catalog and the index."""

@@ -1,1 +1,1 @@
-"""What a page's own directives do to it and to its links."""
+"""Spider middlewares, which apply a page's robots tags, canonical link and links."""

@@ -2,26 +2,30 @@
 
 from scrapy.http import Response
 
-from sitesearch.crawl.fetching import headers
-from sitesearch.crawl.spidermiddlewares.base import VisitMiddleware
-from sitesearch.crawl.visit import Visit
+from sitesearch.crawl.frontier.entry import FrontierEntry
+from sitesearch.crawl.http.headers import header_values
+from sitesearch.crawl.spidermiddlewares.base import PageMiddleware
+from sitesearch.model.fetch import FetchResult
+from sitesearch.model.verdict import Action
 from sitesearch.policy.directives import header_canonical
 
 
-class CanonicalMiddleware(VisitMiddleware):
-    """The link is only a hint. The page is stored whole, and folded once the site is known."""
+class CanonicalMiddleware(PageMiddleware):
+    """The link is only a hint, so the page is stored whole.
 
-    def process_visit(self, visit: Visit, response: Response) -> None:
-        if visit.parse_data is None or visit.verdict is not None:
+    `policy.deduplication` decides whether it gives way to the target, once the site is known.
+    """
+
+    def process_page(self, response: Response, entry: FrontierEntry, page: FetchResult) -> None:
+        if page.parse_data is None or page.verdict.action is not Action.INDEX:
             return
-        target = visit.parse_data.canonical or header_canonical(
-            visit.url, headers(response, "Link")
-        )
-        if not target or target == visit.url:
+        in_header = header_values(response, "Link")
+        target = page.parse_data.canonical or header_canonical(page.url, in_header)
+        if not target or target == page.url:
             return
-        visit.canonical = target
-        known = visit.lead.known
+        page.canonical = target
+        context, record = self.context, entry.record
         # A run of some pages has no need to fetch a target that it knew of already.
-        is_news = self.session.full or known is None or known.canonical != target
-        if is_news and visit.lead.record and "links" in self.session.settings.sources:
-            self.session.frontier.offer(target, visit.url, visit.lead.chain + 1)
+        is_news = context.full or record is None or record.canonical != target
+        if is_news and entry.store and "links" in context.settings.sources:
+            context.frontier.add_link(FrontierEntry(target, page.url, entry.depth, entry.chain + 1))

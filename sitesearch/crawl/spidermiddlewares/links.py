@@ -1,24 +1,44 @@
-"""Offers a page's links to the frontier."""
+"""Puts a page's links in the frontier."""
 
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy import Request
 from scrapy.http import Response
 
-from sitesearch.crawl.session import Session
-from sitesearch.crawl.spidermiddlewares.base import VisitMiddleware
-from sitesearch.crawl.visit import Visit
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.frontier.entry import ENTRY_KEY, FrontierEntry, entry_of
+from sitesearch.model.fetch import FetchResult
 
 
-class LinksMiddleware(VisitMiddleware):
-    def process_visit(self, visit: Visit, response: Response) -> None:
-        follow_links(self.session, visit)
+class LinksMiddleware(Component):
+    """Links go to the frontier as URLs, since a `Request` for each would cost more than the parse.
 
+    A `Request` that a user's spider yields is marked with its depth and the page that it came
+    from. The scheduler then puts it in the frontier.
+    """
 
-def follow_links(session: Session, visit: Visit) -> None:
-    lead, frontier = visit.lead, session.frontier
-    wanted = session.full and lead.follow and lead.record and "links" in session.settings.sources
-    if not (wanted and visit.follow and visit.parse_data):
-        return
-    read = visit.content or lead.known
-    links = frontier.unmet(visit.parse_data.links)
-    fingerprint = read.fingerprint if read else ""
-    for url, chain in frontier.traps.chains(visit.url, lead.chain, fingerprint, links):
-        frontier.offer(url, visit.url, chain)
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        entry = entry_of(response)
+        async for output in result:
+            if isinstance(output, Request) and entry:
+                if not (entry.follow and entry.result and entry.result.follow):
+                    continue
+                output.meta.pop(ENTRY_KEY, None)  # it may have been copied from the response
+                output.meta.update(found_on=entry.url, depth=entry.depth + 1)
+            yield output
+        if entry and entry.result:
+            self._follow_links(entry, entry.result)
+
+    def _follow_links(self, entry: FrontierEntry, page: FetchResult) -> None:
+        context, frontier = self.context, self.context.frontier
+        wanted = context.full and entry.store and "links" in context.settings.sources
+        if not (wanted and entry.follow and page.follow and page.parse_data):
+            return
+        known = page.content or entry.record
+        fingerprint = known.fingerprint if known else ""
+        links = frontier.unseen(page.parse_data.links)
+        for url, chain in frontier.traps.chains(page.url, entry.chain, fingerprint, links):
+            frontier.add_link(FrontierEntry(url, page.url, entry.depth + 1, chain))

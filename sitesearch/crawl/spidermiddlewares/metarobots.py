@@ -2,21 +2,24 @@
 
 from scrapy.http import Response
 
-from sitesearch.crawl.fetching import headers
-from sitesearch.crawl.spidermiddlewares.base import VisitMiddleware
-from sitesearch.crawl.visit import Visit
+from sitesearch.crawl.frontier.entry import FrontierEntry
+from sitesearch.crawl.http.headers import header_values
+from sitesearch.crawl.spidermiddlewares.base import PageMiddleware
+from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import Action
 from sitesearch.policy.directives import read_directives
 
 
-class MetaRobotsMiddleware(VisitMiddleware):
-    def process_visit(self, visit: Visit, response: Response) -> None:
-        if visit.kind is None and visit.parse_data is None:
+class MetaRobotsMiddleware(PageMiddleware):
+    """`noindex` keeps a page's item from going on, and `nofollow` its links."""
+
+    def process_page(self, response: Response, entry: FrontierEntry, page: FetchResult) -> None:
+        if not page.kind and page.parse_data is None:
             return
-        tags = visit.parse_data.robots if visit.parse_data else ()
-        agent = self.session.settings.robots_agent
-        directives = read_directives(tags, headers(response, "X-Robots-Tag"), agent)
-        visit.follow = directives.follow
+        tags = page.parse_data.robots if page.parse_data else ()
+        agent = self.context.settings.robots_agent
+        directives = read_directives(tags, header_values(response, "X-Robots-Tag"), agent)
+        page.follow = directives.follow
         # noindex also removes a page that could not be read this time.
-        if visit.verdict is None or visit.verdict.action is Action.KEEP:
-            visit.verdict = directives.noindex or visit.verdict
+        if directives.noindex and page.verdict.action in (Action.INDEX, Action.KEEP):
+            page.verdict = directives.noindex

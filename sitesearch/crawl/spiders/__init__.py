@@ -1,1 +1,1 @@
-"""One spider for each way of choosing pages."""
+"""The spiders, one for each way of choosing which pages to fetch."""

@@ -1,15 +1,19 @@
-"""What all the spiders share: their arguments, their life cycle, and reading a page."""
+"""What all the spiders share: their arguments, the course of a run, and their callbacks."""
 
 import asyncio
-import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
-from typing import Any, ClassVar, Self
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from msgspec.structs import replace
-from scrapy import Request, Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
 from sitesearch.catalog.db.database import Catalog
@@ -17,153 +21,217 @@ from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import load_environment
-from sitesearch.config.site import KEYS, nearest
-from sitesearch.crawl.connections import tls_context
+from sitesearch.crawl.addon import enable_addon
+from sitesearch.crawl.context import CrawlContext, open_run
 from sitesearch.crawl.downloadermiddlewares.robots import RobotsMiddleware
-from sitesearch.crawl.reception import Reception
-from sitesearch.crawl.scheduler import FrontierScheduler
-from sitesearch.crawl.session import Session
-from sitesearch.crawl.start import problem_with, visit_start
-from sitesearch.crawl.visit import Abandoned, Refused, Visit, lead_of
+from sitesearch.crawl.exceptions import RequestCancelled
+from sitesearch.crawl.frontier.entry import FrontierEntry, entry_of
+from sitesearch.crawl.items import PageItem
+from sitesearch.crawl.parsing import ResponseParser
+from sitesearch.crawl.project.components import inspect_user_code, name_of
+from sitesearch.crawl.project.remembered import check_project
+from sitesearch.crawl.result import RunResult
+from sitesearch.crawl.seeds.start_page import StartPage
+from sitesearch.crawl.spiders.arguments import check_site_keys, split_arguments
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError, SitesearchError
 from sitesearch.model.run import RunStatus
 from sitesearch.model.verdict import Reason
+from sitesearch.policy import responses
 
-FAILURES_BEFORE_PROBE = 20  # in a row
+if TYPE_CHECKING:
+    from sitesearch.crawl.frontier.scheduler import FrontierScheduler
+
+_NOT_PARSED = "its parse method did not call that of SiteSpider"
 
 
 class BaseSpider(Spider):
-    """Arguments: `domain`, any key of a site's settings, and `until`, the time at which to pause.
+    """A run on one site. Subclasses say which pages it fetches, in `add_seeds`.
 
-    `until` is in seconds since the epoch. Scrapyd's and the scheduler's `_job` names the run.
+    Arguments: `domain`, any key of a site's settings, `until`, the time in seconds since the epoch
+    at which to pause, and `reset_project`. Scrapyd's and the scheduler's `_job` names the run.
     """
 
-    full: ClassVar[bool] = False
-    rehearsal: ClassVar[bool] = False
-    session: Session
+    run_kind: ClassVar[str]  # the name under which its runs are stored, also those of a subclass
+    full_crawl: ClassVar[bool] = False
+    dry_run: ClassVar[bool] = False
+
+    crawl_context: CrawlContext
+    run_result: RunResult
+    start_page: StartPage
+    _parser: ResponseParser
+    until: float = 0
+    named_urls: Sequence[str] = ()  # the pages that it was asked for by name
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, *_: Any, **arguments: Any) -> Self:
-        spider = super().from_crawler(crawler)
-        spider._configure(arguments)
-        concurrency = spider.session.settings.concurrency
-        for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"):
-            crawler.settings.set(name, concurrency, "spider")
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        enable_addon(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
+        arguments = split_arguments(cls, given)
+        spider = super().from_crawler(crawler, **arguments.attributes)
+        spider.until = arguments.until
+        with ExitStack() as on_error:
+            catalog = open_catalog(load_environment())
+            on_error.callback(catalog.close)
+            site = spider.choose_site(catalog, arguments.site)
+            project = check_project(site, cls, crawler.settings, arguments)
+            run_resources = on_error.enter_context(ExitStack())
+            spider.crawl_context, spider.run_result = open_run(
+                catalog,
+                replace(site, project=project),
+                crawler.settings,
+                inspect_user_code(cls, crawler.settings, project.arguments),
+                run_resources,
+                kind=cls.run_kind,
+                job=arguments.job,
+                full=cls.full_crawl,
+                dry_run=cls.dry_run,
+            )
+            on_error.pop_all()
+        crawler.spider = spider  # Scrapy sets this only after this method, and components need it
+        spider._parser, spider.start_page = ResponseParser(crawler), StartPage(crawler)
+        crawler.signals.connect(spider.crawl_context.resources.close, signals.spider_closed)
+        crawler.signals.connect(catalog.close, signals.engine_stopped)
         return spider
 
     def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
+        """The site that the arguments name, with the settings that they give."""
         domain = arguments.pop("domain", "") or arguments.pop("url", "")
-        for name in arguments:
-            if name.lower().replace("-", "_") not in KEYS:
-                hint = nearest(name, [*KEYS, "domain"])
-                raise ConfigError(f"{name!r} is not an argument of this spider. {hint}")
+        check_site_keys(type(self), arguments)
         if not domain.strip():
             raise ConfigError(f"Name the site: scrapy crawl {self.name} -a domain=example.com")
-        site = self.resolve(catalog, domain, arguments)
-        return replace(site, scheduled=site.scheduled or self.full)
+        site = self.resolve_site(catalog, domain, arguments)
+        return replace(site, scheduled=site.scheduled or self.full_crawl)
 
-    def resolve(self, catalog: Catalog, domain: str, settings: dict[str, Any]) -> StoredSite:
-        return registry.resolve(catalog, domain, settings, restart=self.full)
+    def resolve_site(self, catalog: Catalog, domain: str, settings: dict[str, Any]) -> StoredSite:
+        return registry.resolve(catalog, domain, settings, restart=self.full_crawl)
 
-    async def explore(self) -> None:
-        """Offer the frontier what this spider is to fetch."""
+    async def add_seeds(self) -> None:
+        """Put the pages that this spider is to fetch in the frontier."""
         raise NotImplementedError
 
     @property
-    def scheduler(self) -> FrontierScheduler:
-        scheduler: FrontierScheduler = self.crawler.engine.scheduler  # type: ignore[assignment]
-        return scheduler
+    def scheduler(self) -> "FrontierScheduler":
+        return cast("FrontierScheduler", self.crawler.engine.scheduler)
 
-    async def start(self) -> AsyncIterator[Request]:
-        session = self.session
-        if self._until:
-            pause = RunStatus.PAUSED, "Its time ran out."
-            timer = asyncio.get_running_loop().call_later(
-                self._until - time.time(), session.halt, *pause
-            )
-            session.resources.callback(timer.cancel)
+    async def crawl_seeds(self) -> None:
+        """Read robots.txt, add the seeds, and return when all that they lead to is fetched."""
         try:
-            await self._work()
-        except Abandoned:
+            await self._crawl_seeds()
+        except RequestCancelled:
             pass
         except SitesearchError as error:
-            session.halt(RunStatus.FAILED, str(error))
-        except asyncio.CancelledError:  # which is how a signal reaches us
-            session.halt(RunStatus.STOPPED, "")
+            self.run_result.fail(error.code, str(error))
+        except asyncio.CancelledError:  # which is how a signal reaches this task
+            if not self.run_result.run:
+                self.run_result.halt(RunStatus.STOPPED)
             raise
-        return
-        yield  # The scheduler takes its requests from the frontier.
 
-    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Visit]:
-        if response.request and (lead := lead_of(response.request)):
-            with suppress(Abandoned):
-                yield self._watch(await self._reception.receive(response, lead))
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
+        """Extract a page or a file, and yield its PageItem. An unchanged one gives no item.
 
-    def on_failure(self, failure: Failure) -> Iterator[Visit]:
-        lead = lead_of(failure.request)  # type: ignore[attr-defined]
-        if isinstance(failure.value, Refused) and lead:
-            yield self._watch(Visit(lead, lead.url, failure.value.verdict))
-        elif not isinstance(failure.value, Abandoned):
-            failure.raiseException()
+        Its links are followed without being yielded. A subclass that does not call this for a
+        response leaves that page out of the index, and its links unfollowed.
+        """
+        entry = entry_of(response)
+        if entry and await self._parser.parse(response, entry):
+            yield PageItem.of(entry)
 
-    def closed(self, reason: str) -> None:
-        session = self.session
-        session.resources.close()
-        if session.outcome:
-            for name, count in session.outcome.run.counts.reasons.items():
-                self.crawler.stats.set_value(f"pages/{name}", count)
-
-    def _configure(self, arguments: dict[str, Any]) -> None:
-        job = str(arguments.get("_job", ""))
-        arguments = {name: value for name, value in arguments.items() if not name.startswith("_")}
-        try:
-            self._until = float(arguments.pop("until", 0) or 0)
-        except ValueError:
-            raise ConfigError("until is not a number. Give seconds since the epoch.") from None
-        catalog = open_catalog(load_environment())
-        site = self.choose_site(catalog, arguments)
-        tls_context(site.settings)
-        self.session = Session(catalog, site, full=self.full, rehearsal=self.rehearsal)
-        self.session.resources.callback(catalog.close)
-        with self.session.resources as resources:
-            self.session.open(self.name, job)
-            self.session.resources = resources.pop_all()
-        self._reception = Reception(self.crawler, self.session)
-        self._failures = 0
-        self._probe: asyncio.Future[None] | None = None
-
-    async def _work(self) -> None:
-        session = self.session
-        robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
-        if robots and await robots.load(session.gate.scope.origin) and not self.rehearsal:
+    async def on_response(self, response: Response) -> AsyncIterator[Any]:
+        """The callback of every request. It passes the response on to the spider's own."""
+        if (entry := entry_of(response)) is None:
             return
-        await self.explore()
+        try:
+            entry.is_page = self._parser.is_page(response, entry)
+            for outputs in self._call_callbacks(response, entry):
+                async for output in outputs:
+                    if isinstance(output, PageItem) and output.entry is None:
+                        await self._parser.parse(response, entry)  # a user's code made the item
+                    yield output
+            if entry.is_page and not entry.is_parsed:
+                if entry.store:
+                    self.crawl_context.drop(
+                        entry, responses.dropped(name_of(type(self)), _NOT_PARSED)
+                    )
+                elif entry.is_start:
+                    await self._parser.parse(response, entry)  # for the feeds that it announces
+        except RequestCancelled:
+            entry.finished, entry.result = True, None
+        finally:
+            self._note_answer(entry)
+
+    async def on_failure(self, failure: Failure) -> AsyncIterator[Any]:
+        """The errback of every request."""
+        entry, error = entry_of(cast("Any", failure).request), failure.value
+        if entry is None or error is None:
+            return
+        if isinstance(error, RequestCancelled):
+            entry.finished = True
+            return
+        if not isinstance(error, IgnoreRequest):
+            self.logger.error("Error processing %s", entry.url, exc_info=error)
+        self.crawl_context.drop(entry, self.run_result.verdict_for(error, entry.url))
+        self._note_answer(entry)
+        if entry.request and entry.request.errback:
+            async for output in _outputs(entry.request.errback, failure):
+                yield output
+
+    async def _crawl_seeds(self) -> None:
+        context = self.crawl_context
+        robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
+        if robots and await robots.load(context.url_filter.scope.origin) and not self.dry_run:
+            return
+        await self.add_seeds()
         await self.scheduler.drained()
-        await session.recorder.flush()
+        await context.buffer.commit()
         # Before anything is removed or replaced, the start page shows whether the site is well.
-        if session.ledger.proposed and not session.start and "links" in session.settings.sources:
-            await visit_start(session, self.scheduler, record=True)
+        unchecked = not self.run_result.start_page and "links" in context.settings.sources
+        if context.buffer.writer.has_staged and unchecked:
+            await self.start_page.fetch(store=True)
             await self.scheduler.drained()
-        session.complete = not session.halted.is_set()
+        self.run_result.complete = not self.run_result.halted.is_set()
 
-    def _watch(self, visit: Visit) -> Visit:
-        """Notice a site that has gone down in mid-crawl, and a twin that does not serve it."""
-        session, reason = self.session, visit.verdict and visit.verdict.reason
-        self._failures = self._failures + 1 if reason is Reason.FETCH_FAILED else 0
-        doubtful = self._failures >= FAILURES_BEFORE_PROBE or visit.status == 503
-        probing = self._probe and not self._probe.done()
-        if doubtful and not (probing or visit.lead.start or self.rehearsal):
-            self._failures = 0
-            self._probe = asyncio.ensure_future(self._probe_start())
-        if reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE) and session.full:
-            own = session.served_origin + address.split(visit.url)[1]
-            session.frontier.offer(own, visit.lead.found_on, visit.lead.chain)
-        return visit
+    def _call_callbacks(
+        self, response: Response, entry: FrontierEntry
+    ) -> Iterator[AsyncIterator[Any]]:
+        """The outputs of each callback in turn. As in Scrapy, none gets a redirect or an error."""
+        request = entry.request
+        if request and 200 <= response.status < 300:
+            yield _outputs(request.callback or self.parse, response, **request.cb_kwargs)
+        elif request and request.errback and response.status >= 400:
+            failure = cast("Any", Failure)(HttpError(response, "Ignoring non-200 response"))
+            failure.request = request
+            yield _outputs(request.errback, failure)
+        # A request with a callback of its own still leads to a page, like any link.
+        has_been_offered = request and request.callback in (None, self.parse)
+        if entry.is_page and entry.store and not (entry.is_parsed or has_been_offered):
+            yield _outputs(self.parse, response)
 
-    async def _probe_start(self) -> None:
-        visit = await visit_start(self.session, self.scheduler, record=False)
-        if visit and visit.verdict and visit.verdict.reason is Reason.FETCH_FAILED:
-            self.session.halt(
-                RunStatus.FAILED, f"The site has stopped answering. {problem_with(visit)}"
-            )
+    def _note_answer(self, entry: FrontierEntry) -> None:
+        self.start_page.note_answer(entry)
+        reason = entry.result and entry.result.verdict.reason
+        # A link may name a twin of the host, such as its http or www form, that is not served.
+        if reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE) and self.full_crawl:
+            origin = address.split(self.run_result.served_url or self.crawl_context.settings.url)[0]
+            url = origin + address.split(entry.url)[1]
+            if url != entry.url:
+                twin = FrontierEntry(url, entry.found_on, entry.depth, entry.chain)
+                self.crawl_context.frontier.add_link(twin)
+
+
+async def _outputs(
+    callback: Callable[..., Any], argument: Any, /, **keywords: Any
+) -> AsyncIterator[Any]:
+    """What a callback gives, be it a function, a coroutine or a generator of either kind."""
+    given = callback(argument, **keywords)
+    if inspect.isawaitable(given):
+        given = await given
+    if isinstance(given, AsyncIterator):
+        async for output in given:
+            yield output
+    else:
+        for output in arg_to_iter(given):
+            yield output

@@ -7,23 +7,27 @@ from sitesearch.catalog.sites import seeds
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages
 from sitesearch.config.site import web_address
+from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.spiders.base import BaseSpider
 
 
 class DiagnoseSpider(BaseSpider):
     """Takes `-a page=URL` through every component of a crawl, and stores nothing."""
 
-    name = "diagnose"
-    rehearsal = True
+    name = run_kind = "diagnose"
+    full_crawl, dry_run = False, True
 
     def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
         self._url = web_address(arguments.pop("page", ""))
         return super().choose_site(catalog, arguments)
 
-    async def explore(self) -> None:
-        session, url = self.session, self._url
-        with session.catalog.read() as connection:
-            known = pages.find(connection, session.site.id, [url]).get(url)
-            listed = seeds.listed_in(connection, session.site.id, url)
-        # A crawl reaches those two without a link, so it never takes them for traps.
-        session.frontier.offer(url, chain=None if listed or (known and known.eligible) else 0)
+    async def add_seeds(self) -> None:
+        context, url = self.crawl_context, self._url
+        with context.catalog.read() as connection:
+            record = pages.find(connection, context.site.id, [url]).get(url)
+            listed = seeds.listed_in(connection, context.site.id, url)
+        # A crawl reaches a listed or indexed page without a link, and never takes it for a trap.
+        if listed or (record and record.eligible):
+            context.frontier.add_seed(FrontierEntry(url))
+        else:
+            context.frontier.add_link(FrontierEntry(url))

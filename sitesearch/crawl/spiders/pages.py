@@ -7,6 +7,7 @@ from sitesearch.catalog.sites import registry
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config import values
 from sitesearch.config.site import web_address
+from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.spiders.base import BaseSpider
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import DEFAULT_COLLECTION
@@ -15,7 +16,8 @@ from sitesearch.model.site import DEFAULT_COLLECTION
 class PagesSpider(BaseSpider):
     """Just these pages of one site, at once. Their links are not followed."""
 
-    name = "pages"
+    name = run_kind = "pages"
+    full_crawl = False
 
     def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
         self._urls = read_urls(arguments.pop("urls", ""))
@@ -23,14 +25,13 @@ class PagesSpider(BaseSpider):
             arguments["domain"] = sites_of(catalog, self._urls[0])[0].settings.url
         return super().choose_site(catalog, arguments)
 
-    async def explore(self) -> None:
-        session = self.session
+    async def add_seeds(self) -> None:
         for url in self._urls:
-            if verdict := session.gate.scope.check(url):
+            if verdict := self.crawl_context.url_filter.scope.check(url):
                 raise ConfigError(f"{url} is not indexed: {verdict.reason}. {verdict.evidence}")
-        session.named = self._urls
+        self.named_urls = self._urls
         for url in self._urls:
-            session.frontier.offer(url)
+            self.crawl_context.frontier.add_seed(FrontierEntry(url))
 
 
 def read_urls(given: str | list[str]) -> list[str]:
@@ -44,11 +45,15 @@ def read_urls(given: str | list[str]) -> list[str]:
 
 
 def sites_of(catalog: Catalog, url: str, collection: str = "") -> list[StoredSite]:
-    """In a new installation the first page brings its host along. Later, a stranger is a typo."""
+    """The sites that a page belongs to.
+
+    In a new installation the first page makes a site of its host. Later, an unknown host is taken
+    for a typing error.
+    """
     known = registry.all_sites(catalog)
     if not known:
-        return [registry.adopt(catalog, url, collection or DEFAULT_COLLECTION)]
-    around = registry.all_covering(known, url) or [registry.named(catalog, url)]
+        return [registry.ensure_host_site(catalog, url, collection or DEFAULT_COLLECTION)]
+    around = registry.all_covering(known, url) or [registry.require(catalog, url)]
     if chosen := [site for site in around if collection in ("", site.settings.collection)]:
         return chosen
     raise ConfigError(

@@ -6,66 +6,68 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address
-from sitesearch.crawl.sources import Sources
+from sitesearch.crawl.seeds.seed_files import SeedFiles
+from sitesearch.crawl.seeds.start_page import SEED_FILE_KINDS
 from sitesearch.crawl.spiders.base import BaseSpider
-from sitesearch.crawl.start import LISTINGS, visit_start
-from sitesearch.crawl.visit import Visit
 from sitesearch.model import address
+from sitesearch.model.fetch import FetchResult
 
 
 class PollSpider(BaseSpider):
     """`domain` may also be one sitemap or feed of a known site, to be read under its rules."""
 
-    def resolve(self, catalog: Catalog, domain: str, settings: dict[str, Any]) -> StoredSite:
+    full_crawl = False
+
+    def resolve_site(self, catalog: Catalog, domain: str, settings: dict[str, Any]) -> StoredSite:
         url = web_address(domain)
         site = registry.covering(registry.all_sites(catalog), url)
-        site = super().resolve(catalog, site.settings.url if site else domain, settings)
+        site = super().resolve_site(catalog, site.settings.url if site else domain, settings)
         path = address.split(url)[1]
-        is_start = path == address.split(site.settings.url)[1]
-        self._named = [] if is_start or site.scope.is_home(url) else [site.scope.origin + path]
+        is_start = path == address.split(site.settings.url)[1] or site.scope.is_home(url)
+        self._named_file = "" if is_start else site.scope.origin + path
         return site
 
-    async def explore(self) -> None:
-        sources = Sources(self.crawler, self.session, self.scheduler)
-        if self._named:
-            await sources.read(self._named, self.name)
+    async def add_seeds(self) -> None:
+        seed_files = SeedFiles(self.crawler)
+        if self._named_file:
+            await seed_files.read([self._named_file], self.run_kind)
         else:
-            await self.poll(sources)
+            await self._poll(seed_files)
 
-    async def poll(self, sources: Sources) -> None:
+    async def _poll(self, seed_files: SeedFiles) -> None:
         raise NotImplementedError
 
-    async def read_start(self, sources: Sources) -> Visit | None:
+    async def _read_start(self, seed_files: SeedFiles) -> FetchResult | None:
         """Look at the start URL without indexing it, and read it if it is a sitemap or a feed."""
-        url = self.session.settings.url
-        if url in sources.known:
-            await sources.read([url], sources.known[url].kind)
+        url = self.crawl_context.settings.url
+        if url in seed_files.known:
+            await seed_files.read([url], seed_files.known[url].kind)
             return None
-        start = await visit_start(self.session, self.scheduler, record=False)
-        if start and start.kind and start.kind in LISTINGS:
-            await sources.read([start.url], start.kind.value)
+        start = await self.start_page.fetch(store=False)
+        if start and start.kind in SEED_FILE_KINDS:
+            await seed_files.read([start.url], str(start.kind))
         return start
 
     @property
-    def starts_at_root(self) -> bool:
-        return self.session.settings.url == self.session.gate.scope.root
+    def _starts_at_root(self) -> bool:
+        return self.crawl_context.settings.url == self.crawl_context.url_filter.scope.root
 
 
 class SitemapSpider(PollSpider):
-    name = "sitemap"
+    name = run_kind = "sitemap"
 
-    async def poll(self, sources: Sources) -> None:
-        if not self.starts_at_root:
-            await self.read_start(sources)
-        await sources.read_sitemaps()
+    async def _poll(self, seed_files: SeedFiles) -> None:
+        if not self._starts_at_root:
+            await self._read_start(seed_files)
+        await seed_files.read_sitemaps()
 
 
 class FeedSpider(PollSpider):
-    name = "feed"
+    name = run_kind = "feed"
 
-    async def poll(self, sources: Sources) -> None:
-        announced = [source.url for source in sources.known.values() if source.kind == "feed"]
-        if not (self.starts_at_root and self.session.settings.feeds):
-            start = await self.read_start(sources)
+    async def _poll(self, seed_files: SeedFiles) -> None:
+        announced = [file.url for file in seed_files.known.values() if file.kind == "feed"]
+        if not (self._starts_at_root and self.crawl_context.settings.feeds):
+            start = await self._read_start(seed_files)
             announced = list(start.parse_data.feeds) if start and start.parse_data else announced
-        await sources.read_feeds(announced)
+        await seed_files.read_feeds(announced)

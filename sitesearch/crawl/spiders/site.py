@@ -4,49 +4,54 @@ import asyncio
 import time
 
 from sitesearch.catalog.urls import pages
-from sitesearch.crawl.sources import Sources
+from sitesearch.crawl.frontier.entry import FrontierEntry
+from sitesearch.crawl.seeds.seed_files import SeedFiles
+from sitesearch.crawl.seeds.start_page import SEED_FILE_KINDS
 from sitesearch.crawl.spiders.base import BaseSpider
-from sitesearch.crawl.start import LISTINGS, visit_start
 
 
 class SiteSpider(BaseSpider):
-    """A full crawl: the start page, sitemaps and feeds, and then every other page that is known."""
+    """A full crawl: the start page, sitemaps and feeds, and then every other page that is known.
 
-    name = "site"
-    full = True
+    It can be subclassed, as docs/extending.md shows.
+    """
 
-    async def explore(self) -> None:
-        session, settings = self.session, self.session.settings
-        sources = Sources(self.crawler, session, self.scheduler)
+    name = run_kind = "site"
+    full_crawl = True
+
+    async def add_seeds(self) -> None:
+        settings, frontier = self.crawl_context.settings, self.crawl_context.frontier
+        seed_files = SeedFiles(self.crawler)
         links = "links" in settings.sources
         # A feed's own text stands in for its pages, so it must be read before links reach them.
         feeds_first = settings.feed_content and "feeds" in settings.sources
         start = None
         if links or self._must_look_at_start():
-            start = await visit_start(session, self.scheduler, record=links and not feeds_first)
+            start = await self.start_page.fetch(store=links and not feeds_first)
         announced = start.parse_data.feeds if start and start.parse_data else ()
         if feeds_first:
-            await sources.read_feeds(announced)
-        if start and start.kind and start.kind in LISTINGS:
-            await sources.read([start.url], start.kind.value)
+            await seed_files.read_feeds(announced)
+        if start and start.kind in SEED_FILE_KINDS:
+            await seed_files.read([start.url], str(start.kind))
         if feeds_first and links:
-            await visit_start(session, self.scheduler, record=True)
-        if session.halted.is_set():
+            await self.start_page.fetch(store=True)
+        if self.run_result.halted.is_set():
             return
         if "sitemaps" in settings.sources:
-            await sources.read_sitemaps()
+            await seed_files.read_sitemaps()
         if "feeds" in settings.sources:
-            await sources.read_feeds(announced)
+            await seed_files.read_feeds(announced)
         await self.scheduler.drained()
-        for url in await asyncio.to_thread(self._known):
-            session.frontier.offer(url)
+        # No link led to these. At DEPTH_LIMIT they are checked without taking the crawl deeper.
+        for url in await asyncio.to_thread(self._known_urls):
+            frontier.add_seed(FrontierEntry(url, depth=frontier.depth_limit))
 
     def _must_look_at_start(self) -> bool:
-        """It may announce the feeds, or be a sitemap or a feed itself."""
-        settings = self.session.settings
+        """The start page may announce the feeds, or be a sitemap or a feed itself."""
+        settings = self.crawl_context.settings
         unnamed_feeds = "feeds" in settings.sources and not settings.feeds
-        return unnamed_feeds or settings.url != self.session.gate.scope.root
+        return unnamed_feeds or settings.url != self.crawl_context.url_filter.scope.root
 
-    def _known(self) -> list[str]:
-        with self.session.catalog.read() as connection:
-            return list(pages.worth_rechecking(connection, self.session.site.id, time.time()))
+    def _known_urls(self) -> list[str]:
+        with self.crawl_context.catalog.read() as connection:
+            return list(pages.worth_rechecking(connection, self.crawl_context.site.id, time.time()))

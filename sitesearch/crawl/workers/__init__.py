@@ -1,1 +1,1 @@
-"""Work that runs in other processes, so that it never stalls a download."""
+"""Worker processes for parsing and indexing, so that neither stalls a download."""

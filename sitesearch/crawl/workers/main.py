@@ -22,8 +22,8 @@ def frame(message: object) -> bytes:
 
 def serve(channel: socket.socket) -> None:
     calls = _calls(channel)
-    for greeting, _ in calls:
-        greeting()
+    for initializer, _ in calls:
+        initializer()
         break
     gc.freeze()
     gc.set_threshold(50_000)

@@ -22,10 +22,10 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    """`greeting` is a call that each new process makes first."""
+    """`initializer` is a call that each new process makes first."""
 
-    def __init__(self, greeting: Callable[[], object]) -> None:
-        self._greeting = frame((greeting, 0))
+    def __init__(self, initializer: Callable[[], object]) -> None:
+        self._initializer = frame((initializer, 0))
         self._calls: deque[tuple[bytes, asyncio.Future[Any]]] = deque()
         self._writer: asyncio.StreamWriter | None = None
         self._task: asyncio.Future[None] | None = None
@@ -39,7 +39,7 @@ class Worker:
         self.backlog += len(message)
         if self._writer:
             self._writer.write(message)
-        self._task = self._task or asyncio.ensure_future(self._converse())
+        self._task = self._task or asyncio.ensure_future(self._exchange_messages())
         result: T = await answer
         return result
 
@@ -65,9 +65,9 @@ class Worker:
                 env=child_environment(PYTHONPATH=":".join(sys.path), OPENBLAS_NUM_THREADS="1"),
                 start_new_session=True,  # Ctrl-C is for the crawl, which finishes what it began
             )
-        self._socket.sendall(self._greeting)
+        self._socket.sendall(self._initializer)
 
-    async def _converse(self) -> None:
+    async def _exchange_messages(self) -> None:
         while True:
             reader, self._writer = await asyncio.open_unix_connection(
                 sock=self._socket, limit=2**22
@@ -76,19 +76,19 @@ class Worker:
             try:
                 while True:
                     (size,) = HEADER.unpack(await reader.readexactly(HEADER.size))
-                    self._answer(*pickle.loads(await reader.readexactly(size)))
+                    self._resolve_first(*pickle.loads(await reader.readexactly(size)))
             except (asyncio.IncompleteReadError, ConnectionError):
                 self._writer.close()
                 self._writer = None
                 status = self._process.wait()
                 if self._calls:  # the first one killed it, and the others get a new process
-                    self._answer(None, WorkerDied(status))
+                    self._resolve_first(None, WorkerDied(status))
                 self._spawn()
                 if not self._calls:
                     self._task = None
                     return
 
-    def _answer(self, result: object, error: Exception | None) -> None:
+    def _resolve_first(self, result: object, error: Exception | None) -> None:
         message, answer = self._calls.popleft()
         self.backlog -= len(message)
         if answer.done():

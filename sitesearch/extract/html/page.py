@@ -42,7 +42,7 @@ def read_html(
     given, fields = read_fields(tree, site, problems)
     metadata = Metadata(tree, given, problems)
     if "body" in given:
-        blocks, shell = [Block(text, chosen=True) for text in given["body"]], False
+        blocks, shell = [Block(text, protected=True) for text in given["body"]], False
     else:
         blocks, shell = read_main_content(tree, regions)
     return Page(

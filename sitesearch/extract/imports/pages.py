@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
 from sitesearch.extract.imports.columns import Cells
 from sitesearch.extract.imports.formats import ValueFormats
 from sitesearch.extract.language import language_of, primary_subtag
-from sitesearch.extract.values import normalise_space, typed_fields
+from sitesearch.extract.values import json_fields, normalise_space
 from sitesearch.model.address import join
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
@@ -45,7 +44,7 @@ def page_of(url: str, cells: Cells, formats: ValueFormats, is_csv: bool) -> Page
     )
     custom = {name: formats.typed(name, cell) if is_csv else cell for name, cell in cells.custom()}
     problems = list(page.problems)
-    fields = typed_fields(_typed(custom | (cells.get("fields") or {}), problems), problems)
+    fields = json_fields(custom | (cells.get("fields") or {}), problems)
     image = cells.text("image")
     return replace(
         page,
@@ -95,23 +94,3 @@ def _phrases(cell: object) -> tuple[str, ...]:
     return tuple(
         filter(None, (normalise_space(str(p)) for p in parts if isinstance(p, str | int | float)))
     )
-
-
-def _typed(custom: dict[str, Any], problems: list[str]) -> Iterator[tuple[str, str, str]]:
-    """Yield custom fields as (name, text, type), so that the limits for crawled pages apply."""
-    for name, cell in custom.items():
-        values = cell if isinstance(cell, list) else [cell]
-        number = "float" if any(isinstance(value, float) for value in values) else "integer"
-        for value in values:
-            match value:
-                case bool():
-                    yield name, str(value).lower(), "string"
-                case int() | float():
-                    yield name, str(value), number
-                case str():
-                    yield name, value, "text"
-                case {"lat": lat, "lon": lon}:
-                    yield name, f"{lat},{lon}", "location"
-                case dict() | list() if value:
-                    problems.append(f"{name[:64]!r} was dropped: a field cannot hold nested data.")
-                    break

@@ -7,7 +7,7 @@ import elasticsearch
 
 from sitesearch.index.elasticsearch.client import error_cause, error_for_status, is_temporary
 from sitesearch.index.elasticsearch.mapping import to_source
-from sitesearch.index.interface import Refusal
+from sitesearch.index.interface import WriteFailure
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineUnavailable
 
@@ -23,12 +23,12 @@ def send(
     deletions: Sequence[str] = (),
     *,
     is_alias: bool,
-) -> list[Refusal]:
+) -> list[WriteFailure]:
     """Write the documents and deletions to `target`, and return the changes that failed.
 
     The next request is built while the server works on the previous one.
     """
-    refusals: list[Refusal] = []
+    refusals: list[WriteFailure] = []
     with ThreadPoolExecutor(1) as executor:
         in_flight = None
         for request in _requests(_changes(documents, deletions, refusals)):
@@ -51,7 +51,7 @@ def _requests(changes: Iterable[Change]) -> Iterator[list[Change]]:
 
 
 def _changes(
-    documents: Iterable[Document], deletions: Sequence[str], refusals: list[Refusal]
+    documents: Iterable[Document], deletions: Sequence[str], refusals: list[WriteFailure]
 ) -> Iterator[Change]:
     """Yield the encoded changes. A document that cannot be encoded is added to `refusals`."""
     for identifier in deletions:
@@ -61,14 +61,14 @@ def _changes(
         try:
             source = to_source(document)
         except ValueError as error:
-            refusals.append(Refusal(identifier, str(error), temporary=False))
+            refusals.append(WriteFailure(identifier, str(error), temporary=False))
         else:
             yield identifier, b'{"index":{"_id":"%s"}}\n%s\n' % (identifier.encode(), source)
 
 
 def _post(
     client: elasticsearch.Elasticsearch, target: str, changes: Sequence[Change], is_alias: bool
-) -> list[Refusal]:
+) -> list[WriteFailure]:
     """Send one bulk request, halving it for as long as the server finds it too large."""
     try:
         reply = client.bulk(
@@ -81,7 +81,7 @@ def _post(
         if error.meta.status != 413:
             raise
         if (half := len(changes) // 2) == 0:
-            return [Refusal(changes[0][0], "it is too large for the server", temporary=False)]
+            return [WriteFailure(changes[0][0], "it is too large for the server", temporary=False)]
         first, second = changes[:half], changes[half:]
         return _post(client, target, first, is_alias) + _post(client, target, second, is_alias)
     if len(reply.body.get("items", ())) != len(changes):
@@ -97,6 +97,6 @@ def _post(
         if outcome["status"] in (401, 403) or "index_closed" in error_cause(outcome):
             raise error_for_status(client, outcome["status"], error_cause(outcome))
         refusals.append(
-            Refusal(outcome["_id"], error_cause(outcome), is_temporary(outcome["status"]))
+            WriteFailure(outcome["_id"], error_cause(outcome), is_temporary(outcome["status"]))
         )
     return refusals

@@ -16,7 +16,7 @@ import elasticsearch
 from sitesearch.config.environment import Environment
 from sitesearch.index.analysis import FORMAT, Field
 from sitesearch.index.batches import batches
-from sitesearch.index.clauses import Selection, Term
+from sitesearch.index.clauses import IndexQuery, Term
 from sitesearch.index.elasticsearch import bulk, mapping
 from sitesearch.index.elasticsearch.client import (
     connect,
@@ -25,7 +25,7 @@ from sitesearch.index.elasticsearch.client import (
     translate_errors,
 )
 from sitesearch.index.elasticsearch.queries import Json, facet_counts, search_body, translate
-from sitesearch.index.interface import IndexStatistics, Refusal, Results
+from sitesearch.index.interface import IndexStatistics, Results, WriteFailure
 from sitesearch.index.tokenizer import stemmer_name
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineRefused
@@ -59,7 +59,7 @@ class ElasticsearchIndex:
             return current[0]
         return self.replace(())[0]
 
-    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
+    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[WriteFailure]:
         with translate_errors(self._client):
             return bulk.send(self._client, self._alias, documents, deletions, is_alias=True)
 
@@ -67,7 +67,7 @@ class ElasticsearchIndex:
         with translate_errors(self._client):
             self._client.indices.refresh(index=self._alias, ignore_unavailable=True)
 
-    def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
+    def replace(self, documents: Iterable[Document]) -> tuple[str, list[WriteFailure]]:
         name = f"{self._generation_prefix}{FORMAT}-{secrets.token_hex(6)}"
         indices = self._client.indices
         with translate_errors(self._client):
@@ -104,15 +104,15 @@ class ElasticsearchIndex:
     def count(self) -> int:
         return self.statistics(()).page_count
 
-    def select(self, selection: Selection) -> Results:
-        if not (reply := self._search(search_body(selection))):
+    def search(self, index_query: IndexQuery) -> Results:
+        if not (reply := self._search(search_body(index_query))):
             return Results()
         return Results(
             reply["hits"]["total"]["value"],
             [(h["_score"] or 0, mapping.from_source(h["_source"])) for h in reply["hits"]["hits"]],
             {
                 f: facet_counts(reply["aggregations"][str(n)])
-                for n, f in enumerate(selection.facets)
+                for n, f in enumerate(index_query.facets)
             },
         )
 
@@ -197,7 +197,7 @@ class ElasticsearchIndex:
                     return None
                 raise
 
-    def _write_with_retries(self, name: str, documents: Sequence[Document]) -> list[Refusal]:
+    def _write_with_retries(self, name: str, documents: Sequence[Document]) -> list[WriteFailure]:
         """Write documents to a new generation, and return the permanent failures.
 
         Temporary failures are retried with backoff, and raise in the end. Otherwise an overloaded

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse, prior
-from sitesearch.index.attributes import CUSTOM_PREFIX, MAX_VALUE_LENGTH, DocValue, custom_values
+from sitesearch.index.doc_values import CUSTOM_PREFIX, MAX_VALUE_LENGTH, DocValue, custom_values
 from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 

@@ -4,19 +4,19 @@ import math
 from fractions import Fraction
 from typing import Any, assert_never
 
-from sitesearch.index.attributes import CUSTOM_PREFIX
 from sitesearch.index.clauses import (
     Bool,
     Boost,
     Clause,
     ConstantScore,
     DisMax,
+    IndexQuery,
     MatchAll,
     Phrase,
     Prefix,
-    Selection,
     Term,
 )
+from sitesearch.index.doc_values import CUSTOM_PREFIX
 from sitesearch.index.elasticsearch.mapping import PRIOR, SEARCH_OBJECT, TITLE_ORDER
 from sitesearch.model.query import DATE_FIELDS, FACET_VALUES, Filter, Range, Sort
 
@@ -25,16 +25,16 @@ Json = dict[str, Any]
 _FARTHEST_DATE = 2.5e11  # seconds
 
 
-def search_body(selection: Selection) -> Json:
-    """Return the body of the `_search` request for a selection."""
-    query = translate(selection.clause)
-    body: Json = {"from": selection.offset, "size": selection.limit, "track_total_hits": True}
-    if selection.facets:
-        body["aggs"] = {str(n): _facet(field) for n, field in enumerate(selection.facets)}
-    if selection.sort:
-        return body | {"query": query, "sort": [_sort(selection.sort), "url"]}
-    if selection.boosts:
-        factors = [{"filter": translate(c), "weight": factor} for c, factor in selection.boosts]
+def search_body(index_query: IndexQuery) -> Json:
+    """Return the body of the `_search` request for a index_query."""
+    query = translate(index_query.clause)
+    body: Json = {"from": index_query.offset, "size": index_query.limit, "track_total_hits": True}
+    if index_query.facets:
+        body["aggs"] = {str(n): _facet(field) for n, field in enumerate(index_query.facets)}
+    if index_query.sort:
+        return body | {"query": query, "sort": [_sort(index_query.sort), "url"]}
+    if index_query.boosts:
+        factors = [{"filter": translate(c), "weight": factor} for c, factor in index_query.boosts]
         query = {"function_score": {"query": query, "functions": factors, "score_mode": "first"}}
     prior = {"field": PRIOR, "missing": 1}
     return body | {"query": {"function_score": {"query": query, "field_value_factor": prior}}}

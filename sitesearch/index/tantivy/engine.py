@@ -19,8 +19,8 @@ import tantivy
 from sitesearch.config.environment import Environment
 from sitesearch.index.analysis import FORMAT, Field
 from sitesearch.index.batches import batches
-from sitesearch.index.clauses import Selection, Term
-from sitesearch.index.interface import IndexStatistics, Refusal, Results
+from sitesearch.index.clauses import IndexQuery, Term
+from sitesearch.index.interface import IndexStatistics, Results, WriteFailure
 from sitesearch.index.tantivy.schema import SCHEMA, to_tantivy
 from sitesearch.index.tantivy.snapshot import Snapshot
 from sitesearch.model.document import Document, page_id
@@ -52,14 +52,14 @@ class TantivyIndex:
                 return generation
         return self.replace(())[0]
 
-    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[Refusal]:
+    def write(self, documents: Sequence[Document], deletions: Sequence[str]) -> list[WriteFailure]:
         with self._translate_errors():
             return _write(self._folder / self._generation(), documents, deletions)
 
     def refresh(self) -> None:
         """Do nothing, since every read checks for a newer commit."""
 
-    def replace(self, documents: Iterable[Document]) -> tuple[str, list[Refusal]]:
+    def replace(self, documents: Iterable[Document]) -> tuple[str, list[WriteFailure]]:
         self._environment.folder("index")
         path = self._folder / f"v{FORMAT}-{secrets.token_hex(8)}"
         with self._translate_errors():
@@ -84,9 +84,9 @@ class TantivyIndex:
         with self._translate_errors():
             return self._snapshot().page_count
 
-    def select(self, selection: Selection) -> Results:
+    def search(self, index_query: IndexQuery) -> Results:
         with self._translate_errors():
-            return self._snapshot().select(selection)
+            return self._snapshot().search(index_query)
 
     def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
         with self._translate_errors():
@@ -163,7 +163,9 @@ def _is_usable(path: Path) -> bool:
         return False
 
 
-def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) -> list[Refusal]:
+def _write(
+    path: Path, documents: Iterable[Document], deletions: Sequence[str]
+) -> list[WriteFailure]:
     index = tantivy.Index.open(str(path))
     index.config_reader("manual")
     writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
@@ -178,7 +180,9 @@ def _write(path: Path, documents: Iterable[Document], deletions: Sequence[str]) 
                 try:
                     tantivy_doc = to_tantivy(document)
                 except ValueError as error:
-                    refusals.append(Refusal(page_id(document.url), str(error), temporary=False))
+                    refusals.append(
+                        WriteFailure(page_id(document.url), str(error), temporary=False)
+                    )
                     continue
                 writer.delete_documents_by_term(Field.ID, page_id(document.url))
                 writer.add_document(tantivy_doc)

@@ -6,7 +6,6 @@ from typing import assert_never
 
 from tantivy import FieldType, Occur, Query
 
-from sitesearch.index.attributes import sortable_number
 from sitesearch.index.clauses import (
     Bool,
     Boost,
@@ -18,6 +17,7 @@ from sitesearch.index.clauses import (
     Prefix,
     Term,
 )
+from sitesearch.index.doc_values import sortable_number
 from sitesearch.index.tantivy.schema import COLUMNS, NUMBERS, SCHEMA, column, column_text
 from sitesearch.model.query import DATE_FIELDS, Filter, Range
 

@@ -6,7 +6,7 @@ import msgspec
 import tantivy
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse, prior
-from sitesearch.index.attributes import custom_values, sortable_number, standard_values
+from sitesearch.index.doc_values import custom_values, sortable_number, standard_values
 from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 

@@ -8,7 +8,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from sitesearch.index.analysis import Field, analyse
-from sitesearch.index.clauses import Selection, Term
+from sitesearch.index.clauses import IndexQuery, Term
 from sitesearch.index.interface import IndexStatistics, Results
 from sitesearch.index.tantivy import queries, schema
 from sitesearch.model.document import Document
@@ -30,20 +30,20 @@ class Snapshot:
         for _, address in self._searcher.search(Query.all_query(), max(self.page_count, 1)).hits:
             yield self._read(address)
 
-    def select(self, selection: Selection) -> Results:
-        ranked = query = queries.translate(selection.clause)
-        if selection.sort:
-            ranked = self._sorted(query, selection.sort, selection.offset + selection.limit)
-        elif selection.boosts:
-            ranked = queries.with_boosts(query, selection.boosts)
+    def search(self, index_query: IndexQuery) -> Results:
+        ranked = query = queries.translate(index_query.clause)
+        if index_query.sort:
+            ranked = self._sorted(query, index_query.sort, index_query.offset + index_query.limit)
+        elif index_query.boosts:
+            ranked = queries.with_boosts(query, index_query.boosts)
         found: Any = self._searcher.search(
             ranked,
-            max(selection.limit, 1),
-            offset=selection.offset,
-            weight_by_field=None if selection.sort else schema.PRIOR,
+            max(index_query.limit, 1),
+            offset=index_query.offset,
+            weight_by_field=None if index_query.sort else schema.PRIOR,
         )
-        hits = [(score, self._read(address)) for score, address in found.hits[: selection.limit]]
-        return Results(found.count, hits, self._facets(query, selection.facets))
+        hits = [(score, self._read(address)) for score, address in found.hits[: index_query.limit]]
+        return Results(found.count, hits, self._facets(query, index_query.facets))
 
     def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
         return IndexStatistics(

@@ -11,8 +11,8 @@ from yarl import URL
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.crawl.connections import Connections
-from sitesearch.crawl.credentials import Credentials
+from sitesearch.crawl.http.connections import Connections
+from sitesearch.crawl.http.credentials import Credentials
 from sitesearch.model import address
 from sitesearch.model.errors import SitesearchError
 from sitesearch.policy import responses
@@ -29,38 +29,34 @@ async def holds_key(catalog: Catalog, site: StoredSite, location: str, key: str)
     """Whether the file at `location` holds the key and nothing else."""
     credentials = await asyncio.to_thread(Credentials, catalog, site.settings)
     connections = await asyncio.to_thread(Connections, site.settings)
+
+    async def stay_on_site(
+        request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        # A file that stands elsewhere, or that anyone on the way can alter, proves nothing.
+        if not site.scope.trusts(url := address.as_given(str(request.url)) or "http:///"):
+            raise aiohttp.RedirectClientError(url)
+        request.headers.update(credentials.headers_for(url))
+        return await send(request)
+
+    parts = urlsplit(location)
+    proxy = None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
     try:
         async with asyncio.timeout(site.settings.timeout):
-            body = await _read(site, location, credentials, connections)
+            client = await connections.client_for(site.settings.url, proxied=bool(proxy))
+            url, hops = URL(location, encoded=True), MAX_REDIRECTS + 1
+            request = client.get(url, proxy=proxy, max_redirects=hops, middlewares=[stay_on_site])
+            async with request as reply:
+                if reply.status in responses.TRANSIENT:
+                    raise SiteUnavailable(f"The site answered {responses.describe(reply.status)}.")
+                body = await _short_body(reply) if reply.status == 200 else b""
+    except (aiohttp.RedirectClientError, aiohttp.TooManyRedirects):
+        return False
     except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError):
         raise SiteUnavailable("The site did not answer.") from None
     finally:
         await connections.close()
     return html_to_unicode("text/plain; charset=utf-8", body)[1].strip() == key
-
-
-async def _read(
-    site: StoredSite, location: str, credentials: Credentials, connections: Connections
-) -> bytes:
-    url: str | None = location
-    for _ in range(MAX_REDIRECTS + 1):
-        # A file that stands elsewhere, or that anyone on the way can alter, proves nothing.
-        if url is None or not site.scope.trusts(url):
-            break
-        parts = urlsplit(url)
-        proxy = None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
-        client = await connections.client_for(url, proxied=bool(proxy))
-        headers = credentials.headers_for(url)
-        request = client.get(
-            URL(url, encoded=True), headers=headers, allow_redirects=False, proxy=proxy
-        )
-        async with request as reply:
-            if reply.status in responses.TRANSIENT:
-                raise SiteUnavailable(f"The site answered {responses.describe(reply.status)}.")
-            if reply.status not in responses.REDIRECTS:
-                return await _short_body(reply) if reply.status == 200 else b""
-            url = address.join(url, reply.headers.get("Location", ""))
-    return b""
 
 
 async def _short_body(reply: aiohttp.ClientResponse) -> bytes:

@@ -13,7 +13,7 @@ from sitesearch.catalog.scheduling.pings import OWNER, PING, PingedPage
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages
-from sitesearch.extract.sniff import is_unwanted_address
+from sitesearch.extract.sniff import is_unsupported_url
 from sitesearch.jobs.pings.refetch import FIRST_PAUSE, Ping, fetch_at
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ErrorCode, SitesearchError
@@ -95,7 +95,7 @@ class PingQueue:
         A query is kept whole only if that URL has a page record. Otherwise only the site's
         `ping_parameters` are kept, and the rest is never stored.
         """
-        given = [secured(self.site, ping.url) for ping in batch]
+        given = [upgrade_to_https(self.site, ping.url) for ping in batch]
         bare = [self._without_query(url) for url in given]
         ids = {*map(page_id, given + bare), *(ping.full_id for ping in batch)}
         by_id = {page.id: page for page in pages.with_ids(connection, self.site.id, ids)}
@@ -123,7 +123,7 @@ class PingQueue:
         traps = self._traps if is_new else Traps(self.site.settings)
         if verdict := self._url_filter.check_site(url) or traps.check_length(url):
             return verdict
-        if is_unwanted_address(url):
+        if is_unsupported_url(url):
             return responses.unsupported("not a page, judging by its name")
         if page and page.reason is Reason.TRAP:
             return Verdict(Action.SKIP, page.reason, page.evidence)
@@ -134,7 +134,7 @@ def request_pages(
     catalog: Catalog, site: StoredSite, urls: Iterable[str], source: str = OWNER
 ) -> None:
     """Queue pages that IndexNow or the owner has named. Their queries are kept."""
-    wanted = list(dict.fromkeys(secured(site, url) for url in urls))
+    wanted = list(dict.fromkeys(upgrade_to_https(site, url) for url in urls))
     with catalog.read() as connection:
         if pings.queue_length(connection, site.id, source) + len(wanted) > MAX_REQUESTED:
             raise QueueFull(f"Too many pages of {site.scope.root} are waiting. Try again later.")
@@ -160,7 +160,7 @@ def request_pages(
             pings.save(connection, changed)
 
 
-def secured(site: StoredSite, url: str) -> str:
+def upgrade_to_https(site: StoredSite, url: str) -> str:
     """Upgrade an http URL to https if the site uses https.
 
     Otherwise anyone could send a ping that moves a page to its http twin, which deduplication

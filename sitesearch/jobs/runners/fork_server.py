@@ -1,10 +1,11 @@
-"""The program that starts local jobs: it imports Scrapy once, and forks for each order it reads.
+"""The program that starts local jobs: it imports Scrapy once, and forks for each job that it reads.
 
 Importing is most of what a small job costs. It has no threads and opens nothing, so a fork is safe.
 """
 
 import gc
 import importlib
+import logging
 import os
 import signal
 import sys
@@ -19,15 +20,17 @@ from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.catalog.scheduling import jobs
 from sitesearch.catalog.scheduling.jobs import Job, JobState
 from sitesearch.config.environment import load_environment
-from sitesearch.crawl.launch import Launch
+from sitesearch.config.logs import announce
+from sitesearch.crawl.runner import Runner
 from sitesearch.jobs.runners.base import READ_OUTPUT, output_tail
-from sitesearch.jobs.runners.local import life_lock
+from sitesearch.jobs.runners.local import process_lock
+from sitesearch.model.errors import SitesearchError
 
 _PRELOADED = (
     "scrapy.core.engine",
     "scrapy.extensions.feedexport",
-    "sitesearch.crawl.handler",
-    "sitesearch.crawl.pipelines.bulkload",
+    "sitesearch.crawl.http.handler",
+    "sitesearch.crawl.extensions.finalizer",
     "sitesearch.crawl.spiders.polls",
     "twisted.internet.asyncioreactor",
     "uvloop",
@@ -63,7 +66,7 @@ def _become_job(job: Job, arguments: dict[str, str]) -> None:
     with (
         tempfile.TemporaryFile("a+b") as output,
         closing(open_catalog(load_environment())) as catalog,
-        lock(catalog, life_lock(job)),
+        lock(catalog, process_lock(job)),
     ):
         service_log = os.dup(sys.stderr.fileno()) if catalog.environment.json_logs else None
         os.dup2(output.fileno(), sys.stderr.fileno())
@@ -71,7 +74,9 @@ def _become_job(job: Job, arguments: dict[str, str]) -> None:
             if not jobs.advance(connection, job, JobState.SENT, JobState.RUNNING):
                 return
         try:
-            Launch().run([(job.kind.spider, {**arguments, "_job": job.id})])
+            Runner().run([(job.kind.spider, {**arguments, "_job": job.id})])
+        except SitesearchError as error:
+            announce(str(error), logging.ERROR)
         except Exception:
             traceback.print_exc()
         sys.stderr.flush()

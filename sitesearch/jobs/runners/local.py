@@ -11,15 +11,14 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import jobs
 from sitesearch.catalog.scheduling.jobs import Job, JobState
-from sitesearch.catalog.sites import sites
-from sitesearch.config.environment import Environment, child_environment
+from sitesearch.config.environment import NO_CONFIG_FILE, Environment, child_environment
 from sitesearch.jobs.runners.base import Exit, NoNode
 from sitesearch.model.run import Run
 
 START_WITHIN = 30.0
 
 
-def life_lock(job: Job) -> str:
+def process_lock(job: Job) -> str:
     """The lock that a job's process holds for as long as it lives."""
     return f"job {job.site_id} {job.kind}"
 
@@ -35,30 +34,29 @@ def absolute_paths(environment: Environment) -> dict[str, str]:
 
 
 class Subprocesses:
+    """Jobs run in the service's working folder, and so find the same scrapy.cfg as a command."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._launcher: subprocess.Popen[bytes] | None = None
+        self._fork_server: subprocess.Popen[bytes] | None = None
 
     def nodes(self) -> list[str]:
         return [""]
 
     def send(self, job: Job, arguments: dict[str, str]) -> None:
-        site = sites.get(self._catalog, job.site_id)
-        if site and (bundle := site.settings.ca_bundle) and not bundle.startswith(("/", "~")):
-            arguments = {**arguments, "ca_bundle": _absolute(bundle)}
         try:
-            if self._launcher is None or self._launcher.poll() is not None:
-                self._launcher = self._start_launcher()
-            if orders := self._launcher.stdin:
-                orders.write(msgspec.json.encode((job, arguments)) + b"\n")
-                orders.flush()
+            if self._fork_server is None or self._fork_server.poll() is not None:
+                self._fork_server = self._start_fork_server()
+            if pipe := self._fork_server.stdin:
+                pipe.write(msgspec.json.encode((job, arguments)) + b"\n")
+                pipe.flush()
         except OSError as error:
             raise NoNode(f"No process could be started: {error.strerror}.") from error
 
     def exit_of(self, job: Job, run: Run | None, now: float) -> Exit | None:
         if job.state is JobState.SENT:
             return Exit(lost=True) if now - job.sent_at > START_WITHIN else None
-        with lock(self._catalog, life_lock(job), wait=False) as free:
+        with lock(self._catalog, process_lock(job), wait=False) as free:
             if not free:
                 return None
         with self._catalog.read() as connection:
@@ -66,17 +64,16 @@ class Subprocesses:
         return Exit(lost=job.state is not JobState.EXITED, output=job.output)
 
     def close(self) -> None:
-        if self._launcher and self._launcher.stdin:
+        if self._fork_server and self._fork_server.stdin:
             with suppress(OSError, subprocess.TimeoutExpired):
-                self._launcher.stdin.close()
-                self._launcher.wait(5)
+                self._fork_server.stdin.close()
+                self._fork_server.wait(5)
 
-    def _start_launcher(self) -> subprocess.Popen[bytes]:
-        environment = self._catalog.environment
+    def _start_fork_server(self) -> subprocess.Popen[bytes]:
         # Jobs take their settings from the catalog, and look at no file that may be half edited.
         variables = child_environment(
-            **absolute_paths(environment),
-            SITESEARCH_CONFIG="",
+            SITESEARCH_DATA_DIR=str(self._catalog.environment.data_dir),
+            SITESEARCH_CONFIG=NO_CONFIG_FILE,
             PYTHONPATH=":".join(map(_absolute, sys.path)),
             OPENBLAS_NUM_THREADS="1",
         )
@@ -84,7 +81,6 @@ class Subprocesses:
             [sys.executable, "-P", "-m", "sitesearch.jobs.runners.fork_server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            cwd=environment.folder("jobs"),
             env=variables,
             start_new_session=True,
         )

@@ -5,7 +5,7 @@ from sitesearch.catalog.sites import registry
 from sitesearch.model.errors import ConfigError
 
 
-class FileWatch:
+class ConfigWatch:
     """Watches the configuration file for changes.
 
     While the file is broken, its last good settings stay in force, and `problem` says why.
@@ -17,11 +17,11 @@ class FileWatch:
         self.problem = ""
 
     @property
-    def is_behind(self) -> bool:
+    def has_changed(self) -> bool:
         """Whether the file has changed since it was last loaded."""
         return self._stamp() != self._loaded_stamp
 
-    def follow(self) -> bool:
+    def reload(self) -> bool:
         """Load the file into the catalog if it has changed. Returns whether it had."""
         if (stamp := self._stamp()) == self._loaded_stamp:
             return False

@@ -21,7 +21,7 @@ from sitesearch.jobs.runners.base import Exit, NoNode, Runner
 from sitesearch.jobs.runners.local import Subprocesses
 from sitesearch.jobs.runners.scrapyd import Scrapyd
 from sitesearch.jobs.scheduling import page_batches, schedule
-from sitesearch.jobs.scheduling.config_watch import FileWatch
+from sitesearch.jobs.scheduling.config_watch import ConfigWatch
 from sitesearch.jobs.scheduling.outcomes import record_outcome
 from sitesearch.jobs.scheduling.schedule import ScheduleState
 from sitesearch.jobs.scheduling.state import read_states
@@ -54,7 +54,7 @@ class Dispatcher:
         self._planned_at: float | None = None
         # By site id: the time before which its pings cannot be due, and so are not checked again.
         self._pings_not_before: dict[int, float] = {}
-        self.config_watch, self.node_problem = FileWatch(catalog), ""
+        self.config_watch, self.node_problem = ConfigWatch(catalog), ""
         self.sent: list[Job] = []  # the jobs that the last tick sent
         self.under_way = self.waiting = 0
 
@@ -69,7 +69,7 @@ class Dispatcher:
             now, last = self._clock(), self._planned_at
             self.sent = []
             if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
-                if self.config_watch.follow() and self.config_watch.problem:
+                if self.config_watch.reload() and self.config_watch.problem:
                     logger.error("%s", self.config_watch.problem)
                 self._pings_not_before.clear()
                 ended = self._collect_ended()

@@ -13,7 +13,7 @@ ALIVE_WITHIN = 5.0  # a run counts as running for this many seconds after a hear
 
 
 def flush_left_behind(
-    catalog: Catalog, now: float, go_on: Callable[[], bool] = lambda: True
+    catalog: Catalog, now: float, should_continue: Callable[[], bool] = lambda: True
 ) -> list[str]:
     """Flush the collections whose pending changes no run is taking care of.
 
@@ -23,5 +23,5 @@ def flush_left_behind(
         oldest = pending.oldest_change_times(connection)
         quiet = bool(oldest) and not runs.alive(connection, now - ALIVE_WITHIN)
     waiting = [name for name, at in oldest.items() if quiet or now - at > LEFT_BEHIND_AFTER]
-    results = [flush(catalog, name, go_on=go_on) for name in waiting]
+    results = [flush(catalog, name, should_continue=should_continue) for name in waiting]
     return [result.problem for result in results if result.problem]

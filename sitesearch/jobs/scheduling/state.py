@@ -17,12 +17,12 @@ def read_states(catalog: Catalog, site_id: int | None = None) -> list[ScheduleSt
     runs_of: defaultdict[int, dict[str, Run]] = defaultdict(dict)
     jobs_of: defaultdict[int, dict[JobKind, Job]] = defaultdict(dict)
     with catalog.read() as connection:
-        for job in jobs.listing(connection, site_id):
+        for job in jobs.list_all(connection, site_id):
             jobs_of[job.site_id][job.kind] = job
         for run in runs.latest_of_spiders(connection, _SPIDERS, site_id):
             runs_of[run.site_id][run.spider] = run
         kinds = seeds.kinds_by_site(connection, site_id)
-    stored = sites.listing(catalog) if site_id is None else [sites.get(catalog, site_id)]
+    stored = sites.list_all(catalog) if site_id is None else [sites.get(catalog, site_id)]
     return [
         ScheduleState(site, runs_of[site.id], jobs_of[site.id], frozenset(kinds.get(site.id, ())))
         for site in stored

@@ -13,7 +13,14 @@ from datetime import UTC, date, datetime
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.monitoring import analytics
-from sitesearch.catalog.monitoring.analytics import CLICK, MISS, OTHERS, SEARCH, VISIT, Event
+from sitesearch.catalog.monitoring.analytics import (
+    CLICK,
+    MISS,
+    OTHERS,
+    SEARCH,
+    VISIT,
+    AnalyticsEvent,
+)
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.terminal import printable
 
@@ -65,7 +72,7 @@ class AnalyticsRecorder:
         self._catalog, self._clock = catalog, clock
         self._lock = threading.Lock()
         self._buffer: OrderedDict[tuple[str, int], list[_BufferedQuery]] = OrderedDict()
-        self._events: Counter[Event] = Counter()
+        self._events: Counter[AnalyticsEvent] = Counter()
         self._expired_on: date | None = None
 
     def record_search(
@@ -151,11 +158,11 @@ class AnalyticsRecorder:
                 self._count_event(collection, query.at, kind, query.text)
 
     def _count_event(self, collection: str, at: float, kind: str, text: str) -> None:
-        self._add_event(Event(collection, _day(at), kind, text), 1)
+        self._add_event(AnalyticsEvent(collection, _day(at), kind, text), 1)
 
-    def _add_event(self, event: Event, amount: int) -> None:
+    def _add_event(self, event: AnalyticsEvent, amount: int) -> None:
         if len(self._events) >= MAX_EVENTS and event not in self._events:
-            event = Event(event.collection, event.day, event.kind, OTHERS)
+            event = AnalyticsEvent(event.collection, event.day, event.kind, OTHERS)
         self._events[event] += amount
 
 

@@ -5,7 +5,7 @@ import re
 from starlette.requests import Request
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Selection, Term
+from sitesearch.index.clauses import IndexQuery, Term
 from sitesearch.model.query import BadRequest, CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.web.server.rate_limit import client_of
 from sitesearch.web.service import service_of
@@ -50,8 +50,8 @@ class VisitorRequest:
         """
         if not _PAGE_ID.fullmatch(page_id):
             raise BadRequest("The click names no result. Send the id that the result came with.")
-        selection = Selection(clause=Term(Field.ID, page_id), limit=1)
-        for _, document in self._searcher.index.select(selection).hits:
+        index_query = IndexQuery(clause=Term(Field.ID, page_id), limit=1)
+        for _, document in self._searcher.index.search(index_query).hits:
             self._service.analytics.record_click(
                 self._collection.name, self._visitor_id, q, document.url, suggested=suggested
             )

@@ -18,14 +18,14 @@ async def directory(request: Request) -> Response:
     origin = f"https://{request.headers.get('host', '').lower().removesuffix(':443')}"
 
     def respond() -> Response:
-        from sitesearch.crawl.signing import SigningKey
+        from sitesearch.crawl.http.signing import SigningKey
 
         key = SigningKey.from_secret(load_secret(service.environment))
-        all_sites = sites.listing(service.catalog)
+        signing = sites.with_signature_agent(service.catalog)
         headers = {"Cache-Control": "max-age=3600"}
         # Only a configured origin is signed for. If any Host were, another domain could pass the
         # crawler's key off as its own.
-        if agents := {site.settings.signature_agent for site in all_sites} - {""}:
+        if agents := {site.settings.signature_agent for site in signing}:
             headers |= key.directory_headers(origin if origin in agents else min(agents))
         return Response(key.directory, headers=headers, media_type=MEDIA_TYPE)
 

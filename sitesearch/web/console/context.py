@@ -66,7 +66,7 @@ class ConsoleContext:
     def load_collection(self, name: str) -> Collection:
         """Fetch a collection and make it the one that the layout shows, or answer 404."""
         exists = name == DEFAULT_COLLECTION or any(
-            other.name == name for other in collections.listing(self.catalog)
+            other.name == name for other in collections.list_all(self.catalog)
         )
         if not (exists and NAME.fullmatch(name)):
             raise HTTPException(404, "There is no such collection.")

@@ -54,10 +54,15 @@ REASONS = {
         "Needs JavaScript", "warn", "No browser has rendered them."
     ),
     Reason.TRAP: ReasonLabel("Trap", "warn", "They look like an endless series of addresses."),
-    Reason.LIMIT: ReasonLabel("Over the limit", "warn", "The crawl reached its page limit first."),
+    Reason.LIMIT: ReasonLabel(
+        "Over the limit", "warn", "The crawl reached its limit on pages or depth first."
+    ),
     Reason.NOT_LINKED: ReasonLabel("Not linked", "warn", "No page, sitemap or feed leads to them."),
     Reason.DROPPED: ReasonLabel(
         "Dropped", "plain", "One of your pipelines or middlewares drops them."
+    ),
+    Reason.COMPONENT_ERROR: ReasonLabel(
+        "Component error", "bad", "A pipeline or middleware failed on them."
     ),
 }
 

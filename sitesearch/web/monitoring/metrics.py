@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sitesearch.catalog.monitoring.statistics import Figures, figures
+from sitesearch.catalog.monitoring.statistics import Statistics, read_statistics
 from sitesearch.config.secret import metrics_key
 from sitesearch.model.errors import CatalogError, EngineRefused, EngineUnavailable
 from sitesearch.model.run import RunStatus
@@ -87,7 +87,7 @@ class _ServiceCollector(Collector):
             up.add_metric(["engine"], 0)
         try:
             with self._service.catalog.read() as connection:
-                statistics = figures(connection, time.time())
+                statistics = read_statistics(connection, time.time())
             up.add_metric(["catalog"], 1)
             yield from _installation_metrics(statistics)
             yield from _site_metrics(statistics)
@@ -96,7 +96,7 @@ class _ServiceCollector(Collector):
         yield up
 
 
-def _installation_metrics(statistics: Figures) -> Iterator[Metric]:
+def _installation_metrics(statistics: Statistics) -> Iterator[Metric]:
     yield GaugeMetricFamily("sitesearch_active_runs", "Runs under way.", statistics.running)
     yield GaugeMetricFamily("sitesearch_pending_events", "Events not yet sent.", statistics.events)
     pending = _gauge("pending_changes", "Changes that the index has yet to take.", "collection")
@@ -105,7 +105,7 @@ def _installation_metrics(statistics: Figures) -> Iterator[Metric]:
     yield pending
 
 
-def _site_metrics(statistics: Figures) -> Iterator[Metric]:
+def _site_metrics(statistics: Statistics) -> Iterator[Metric]:
     site = "site", "collection"
     pages = _gauge("pages", "URLs by reason, at the end of the site's last run.", *site, "reason")
     success = _gauge("last_success_timestamp_seconds", "End of the last good full crawl.", *site)

@@ -13,7 +13,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.scheduling.pings import INDEXNOW
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.jobs.pings.ping_queue import QueueFull, request_pages, secured
+from sitesearch.jobs.pings.ping_queue import QueueFull, request_pages, upgrade_to_https
 from sitesearch.model import address
 from sitesearch.policy.scope import Scope, authority
 from sitesearch.web.api.openapi import query_parameter
@@ -79,7 +79,7 @@ async def _submit(request: Request, submission: Submission) -> JsonResponse:
             422, f"No site on {authority(first_url)} is crawled here. Add it first."
         )
     site = registry.covering(host_sites, first_url) or host_sites[0]
-    location = secured(site, _key_location(submission, first_url))
+    location = upgrade_to_https(site, _key_location(submission, first_url))
     urls = await asyncio.to_thread(_urls_in_key_folder, submission, location)
     verification = asyncio.create_task(
         service.indexnow_verifier.verify(site, location, submission.key, client)

@@ -83,4 +83,4 @@ class KeyVerifier:
     def _store_verified_at(self, site: StoredSite, digest: str, at: float | None) -> None:
         with self._catalog.write() as connection:
             if sites.lock_row(connection, site.id):
-                pings.note_key(connection, site.id, digest, at)
+                pings.set_key_verified(connection, site.id, digest, at)

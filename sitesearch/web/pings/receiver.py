@@ -12,7 +12,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.jobs.pings.ping_queue import PingQueue
 from sitesearch.jobs.pings.refetch import Ping
-from sitesearch.jobs.scheduling.config_watch import FileWatch
+from sitesearch.jobs.scheduling.config_watch import ConfigWatch
 from sitesearch.model.verdict import Verdict
 from sitesearch.web.pings.site_snapshot import SiteSnapshot
 from sitesearch.web.server.rate_limit import LOCAL, RateLimiter
@@ -42,7 +42,7 @@ class PingReceiver:
         self._new_urls_by_client = RateLimiter(per_second=1 / 20, burst=30)
         self._new_urls_by_site = RateLimiter(per_second=1 / 2, burst=200)
         self._snapshot: asyncio.Future[SiteSnapshot] | None = None
-        self._config_watch, self._snapshot_at = FileWatch(catalog), 0.0
+        self._config_watch, self._snapshot_at = ConfigWatch(catalog), 0.0
         self._queues: dict[int, PingQueue] = {}
         self._buffer: dict[int, list[_BufferedPing]] = {}
         self._unwritten = 0
@@ -53,7 +53,7 @@ class PingReceiver:
     async def site_snapshot(self) -> SiteSnapshot:
         """A recent copy of the keys and sites. Concurrent callers share one read of the catalog."""
         expired = time.monotonic() - self._snapshot_at > SNAPSHOT_SECONDS
-        stale = expired or self._config_watch.is_behind
+        stale = expired or self._config_watch.has_changed
         if self._snapshot is None or (stale and self._snapshot.done()):
             self._snapshot = asyncio.ensure_future(asyncio.to_thread(self._read_snapshot))
             self._snapshot_at = time.monotonic()
@@ -80,7 +80,7 @@ class PingReceiver:
 
     def _read_snapshot(self) -> SiteSnapshot:
         # A ping must not be judged by older sites or rules than the configuration file has.
-        self._config_watch.follow()
+        self._config_watch.reload()
         return SiteSnapshot(self._catalog)
 
     async def _write_buffer(self) -> None:

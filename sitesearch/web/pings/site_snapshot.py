@@ -15,8 +15,8 @@ class SiteSnapshot:
     """The search keys and the scheduled sites, read once so that a refused ping costs no query."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._collections = {_digest(c.search_key): c.name for c in collections.listing(catalog)}
-        self.sites = [site for site in sites.listing(catalog) if site.scheduled]
+        self._collections = {_digest(c.search_key): c.name for c in collections.list_all(catalog)}
+        self.sites = [site for site in sites.list_all(catalog) if site.scheduled]
         self._by_host: defaultdict[str, list[StoredSite]] = defaultdict(list)
         for site in self.sites:
             self._by_host[authority(site.settings.url)].append(site)

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 import msgspec
 
-from sitesearch.index.attributes import label
+from sitesearch.index.doc_values import value_text
 from sitesearch.model.query import MAX_LIMIT, BadRequest, Filter, Range, SearchRequest, Sort
 from sitesearch.search.parameters import parse_facets, parse_range, parse_sort
 from sitesearch.web.api.search import parse_int
@@ -123,7 +123,7 @@ def _as_strings(option: str, value: object) -> list[str]:
     values = [v for v in (value if isinstance(value, list) else [value]) if v not in (None, "")]
     if any(isinstance(v, dict | list) for v in values):
         raise BadRequest(f"{option[:80]} has the wrong shape. Give a value or a list of values.")
-    return [label(v) for v in values]
+    return [value_text(v) for v in values]
 
 
 def _parse_highlight(spec: dict[str, Any]) -> tuple[int, bool]:

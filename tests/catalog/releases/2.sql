@@ -234,12 +234,12 @@ CREATE TABLE sites (
 	robots TEXT NOT NULL, 
 	revision INTEGER NOT NULL, 
 	deduplicated_revision INTEGER NOT NULL, 
-	analysed_revision INTEGER NOT NULL, settings_module TEXT DEFAULT '' NOT NULL, 
+	analysed_revision INTEGER NOT NULL, project TEXT DEFAULT '{}' NOT NULL, 
 	UNIQUE ("key"), 
 	FOREIGN KEY(collection) REFERENCES collections (name)
 );
 INSERT INTO "sites" VALUES(1,'example.com/','default','http://example.com/','{"url":"http://example.com/","deny":["/admin/"]}',0,1,0,0.0,'{"blocks":["We deliver to every customer in the land, every day."],"title_parts":["Acme"]}','User-agent: *
-Disallow: /x',2,2,2,'');
+Disallow: /x',2,2,2,'{}');
 CREATE TABLE "staged_changes" (
 	site_id INTEGER NOT NULL, 
 	id TEXT NOT NULL, 

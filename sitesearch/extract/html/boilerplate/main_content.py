@@ -4,6 +4,7 @@ from itertools import compress
 
 from msgspec.structs import replace
 
+from sitesearch.extract.html.app_shell import is_placeholder, is_shell
 from sitesearch.extract.html.boilerplate.rules import remove_boilerplate
 from sitesearch.extract.html.boilerplate.selection import (
     ARTICLE_LENGTH,
@@ -13,14 +14,13 @@ from sitesearch.extract.html.boilerplate.selection import (
 from sitesearch.extract.html.parsing.dom import DomTree, Node
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 from sitesearch.extract.html.regions import Regions
-from sitesearch.extract.html.shell import is_placeholder, is_shell
 from sitesearch.model.page import Block
 
 
 def read_main_content(tree: DomTree, regions: Regions) -> tuple[list[Block], bool]:
     """Return the main content's blocks, and whether the page is a shell that scripts would fill."""
     if regions.included_only:
-        blocks = [replace(block, chosen=True) for block in TextBlocks(regions.included).blocks]
+        blocks = [replace(block, protected=True) for block in TextBlocks(regions.included).blocks]
         return blocks, is_shell(tree, blocks, regions.no_link_text)
     text_blocks = _read_text_blocks(tree, regions)
     selection = BlockSelection(text_blocks)
@@ -80,7 +80,7 @@ def _keep_included(
     for at, depth in enumerate(selection.nesting_counts(wanted)):
         if depth:
             selection.kept[at] = True
-            selection.blocks[at] = replace(selection.blocks[at], chosen=True)
+            selection.blocks[at] = replace(selection.blocks[at], protected=True)
 
 
 def _fallback_blocks(tree: DomTree, headings: list[Block]) -> list[Block]:

@@ -11,7 +11,7 @@ _MIN_CELLS = 4
 def keep_tables_and_code(selection: BlockSelection, heading: int) -> None:
     """Keep the tables and code in the main text, whatever their class names suggest.
 
-    Their blocks are also marked as `chosen`, which protects them from template removal. A cell may
+    Their blocks are also marked as `protected`, which template removal respects. A cell may
     well be the same on most pages, as "Material: wool" is in a shop.
     """
     found = [
@@ -31,7 +31,7 @@ def keep_tables_and_code(selection: BlockSelection, heading: int) -> None:
             continue
         for at in range(max(element.start, done), element.end):
             selection.kept[at] = True
-            selection.blocks[at] = replace(selection.blocks[at], chosen=True)
+            selection.blocks[at] = replace(selection.blocks[at], protected=True)
         done = max(done, element.end)
 
 

@@ -30,17 +30,16 @@ def fields_from_selectors(tree: DomTree, rules: dict[str, FieldRule]) -> Iterato
         return
 
     @cache
-    def document(*, empty_templates: bool) -> "Selector":
-        html = tree.html_with_empty_templates() if empty_templates else tree.root.html
+    def document() -> "Selector":
+        # Exclusion cannot reach into a <template>, so parsel must not see what one holds.
+        html = tree.html_with_empty_templates() if tree.find_all("template") else tree.root.html
         return parsel_document(html or "")
 
     for name, rule in rules.items():
         if not rule.css:
-            texts = _xpath_values(document(empty_templates=False), rule)
+            texts = _xpath_values(document(), rule)
         elif has_pseudo_element(rule.css):
-            # Exclusion cannot reach into a <template>, so parsel must not see what one holds.
-            has_templates = bool(tree.find_all("template"))
-            texts = _pseudo_element_values(document(empty_templates=has_templates), rule)
+            texts = _pseudo_element_values(document(), rule)
         else:
             texts = _css_values(tree, rule)
         yield from ((name, text, rule.type) for text in texts)

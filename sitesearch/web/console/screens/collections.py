@@ -41,6 +41,6 @@ def _render_list(console: ConsoleContext, error: str = "") -> Response:
     with console.catalog.read() as connection:
         counts = totals.sites_by_collection(connection)
     text = console.param("q").lower()
-    page = paginate(console, [c for c in collections.listing(console.catalog) if text in c.name])
+    page = paginate(console, [c for c in collections.list_all(console.catalog) if text in c.name])
     status = 400 if error else 200
     return console.render("collections", status, list_page=page, counts=counts, error=error)

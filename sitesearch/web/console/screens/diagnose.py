@@ -7,7 +7,7 @@ from sitesearch.admin.pages import index_page, locate_page
 from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.urls import pages, pending
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Selection, Term
+from sitesearch.index.clauses import IndexQuery, Term
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import SitesearchError
 from sitesearch.model.verdict import Reason
@@ -49,11 +49,11 @@ def show_indexing_progress(console: InjectedContext, site_id: int) -> Response:
     if not (queue_entry and queue_entry.status):
         return console.redirect(f"sites/{site.id}/diagnose")
     # Only the index itself can say that a page is searchable.
-    selection = Selection(clause=Term(Field.ID, page_id(url)), limit=1)
+    index_query = IndexQuery(clause=Term(Field.ID, page_id(url)), limit=1)
     searchable = (
         queue_entry.status == Reason.INDEXED
         and refusal is None
-        and bool(console.service.searcher(collection).index.select(selection).hits)
+        and bool(console.service.searcher(collection).index.search(index_query).hits)
     )
     return console.render(
         "index_page", queue_entry=queue_entry, page=page, searchable=searchable, refusal=refusal

@@ -3,9 +3,9 @@
 from fastapi import Response
 
 from sitesearch.admin.crawls import request_collection_crawl
-from sitesearch.admin.sites import add_site, sites_in
+from sitesearch.admin.sites import add_site
 from sitesearch.catalog.monitoring import totals
-from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.sites.sites import StoredSite, in_collection
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.errors import ConfigError
 from sitesearch.web.console.access import collection_router
@@ -43,7 +43,7 @@ def crawl_all(console: InjectedContext, name: str) -> Response:
 
 def filtered_sites(console: ConsoleContext, name: str) -> list[StoredSite]:
     """The collection's sites whose addresses contain the text in the screen's filter box."""
-    sites = sites_in(console.catalog, console.load_collection(name).name)
+    sites = in_collection(console.catalog, console.load_collection(name).name)
     text = console.param("q").lower()
     return [site for site in sites if text in site.settings.url.lower()]
 

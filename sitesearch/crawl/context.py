@@ -1,0 +1,155 @@
+"""What the components of one run share, and which stays the same from its start to its end."""
+
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from scrapy.settings import BaseSettings
+
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.locks import lock
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import registry, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls.documents import timestamp
+from sitesearch.catalog.urls.page_writer import PageWriter
+from sitesearch.crawl.frontier.entry import FrontierEntry
+from sitesearch.crawl.frontier.frontier import Frontier
+from sitesearch.crawl.http.connections import tls_context
+from sitesearch.crawl.http.credentials import Credentials
+from sitesearch.crawl.pipelines.buffer import ResultBuffer
+from sitesearch.crawl.project import stock_settings
+from sitesearch.crawl.project.components import UserCode
+from sitesearch.crawl.result import RunResult
+from sitesearch.crawl.workers.pool import ParserPool
+from sitesearch.extract.packing import extraction_hash
+from sitesearch.model.errors import ErrorCode, SitesearchError
+from sitesearch.model.fetch import Validators
+from sitesearch.model.run import Run
+from sitesearch.model.site import Site
+from sitesearch.model.verdict import Verdict
+from sitesearch.policy.url_filter import UrlFilter
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlContext:
+    catalog: Catalog
+    site: StoredSite
+    is_new_site: bool
+    run: Run | None  # None in a dry run, which fetches and judges pages but stores nothing
+    full: bool  # it crawls the whole site, and follows links
+    conditional: bool  # it may ask for a response only if that has changed
+    extraction_hash: str
+    url_filter: UrlFilter
+    credentials: Credentials
+    frontier: Frontier
+    parsers: ParserPool
+    buffer: ResultBuffer
+    resources: ExitStack  # closed when the spider closes
+
+    @property
+    def settings(self) -> Site:
+        return self.site.settings
+
+    @property
+    def dry_run(self) -> bool:
+        return self.run is None
+
+    @property
+    def resumed(self) -> bool:
+        """Whether the run goes on from an earlier one that did not finish."""
+        return self.run is not None and self.run.since < self.run.started_at
+
+    def drop(self, entry: FrontierEntry, verdict: Verdict) -> None:
+        """End a page's way with this verdict, and keep nothing of its content.
+
+        The next crawl therefore reads it again, and asks the user's components again.
+        """
+        result = entry.result or entry.set_result(verdict)
+        result.verdict, result.content, result.canonical = verdict, None, ""
+        result.validators = Validators(extraction_hash=self.extraction_hash)
+        self.buffer.add(entry)
+
+
+def open_run(
+    catalog: Catalog,
+    site: StoredSite,
+    settings: BaseSettings,
+    user_code: UserCode,
+    resources: ExitStack,
+    *,
+    kind: str,
+    job: str,
+    full: bool,
+    dry_run: bool,
+) -> tuple[CrawlContext, RunResult]:
+    """Check the site's settings, record that a run begins, and start what the run needs."""
+    effective = stock_settings.apply(settings, site.settings)
+    tls_context(effective)
+    credentials = Credentials(catalog, effective)
+    is_new_site, run = not site.id, None
+    if not dry_run:
+        _lock_site(catalog, site, resources, full=full)
+        site = registry.save(catalog, site)
+        sites.set_project(catalog, site.id, site.project)
+        run = runs.begin(catalog, site.id, kind, job, time.time(), full=full)
+    site = replace(site, settings=effective)
+    with catalog.read() as connection:
+        parsers = ParserPool(effective, sites.template(connection, site.id))
+    resources.callback(parsers.close)
+
+    url_filter = UrlFilter(effective, site.scope)
+    writer = PageWriter(catalog, site, run.id if run else 0)
+    result = RunResult(writer.counts, not_before=site.not_before)
+    buffer = ResultBuffer(writer, url_filter, result, dry_run=dry_run)
+    digest = extraction_hash(effective, user_code.digest)
+    frontier = Frontier(
+        catalog,
+        site,
+        url_filter,
+        buffer,
+        result,
+        extraction_hash=digest,
+        full=full,
+        depth_limit=settings.getint("DEPTH_LIMIT"),
+    )
+    context = CrawlContext(
+        catalog=catalog,
+        site=site,
+        is_new_site=is_new_site,
+        run=run,
+        full=full,
+        # A 304 has no body for a user's code to read, or for the HTTP cache to keep.
+        conditional=not (
+            user_code.reads_responses or (full and settings.getbool("HTTPCACHE_ENABLED"))
+        ),
+        extraction_hash=digest,
+        url_filter=url_filter,
+        credentials=credentials,
+        frontier=frontier,
+        parsers=parsers,
+        buffer=buffer,
+        resources=resources,
+    )
+    return context, result
+
+
+def retry_after_message(until: float) -> str:
+    return (
+        f"The site asked us, with Retry-After, to stay away until {timestamp(until)}. "
+        "Nothing was removed. Crawl again after that."
+    )
+
+
+def _lock_site(catalog: Catalog, site: StoredSite, resources: ExitStack, *, full: bool) -> None:
+    """Refuse a run that may not start now. A full crawl takes the site's lock until it ends."""
+    crawl_lock = lock(catalog, registry.crawl_lock(site), wait=False, fence=True)
+    if full and not resources.enter_context(crawl_lock):
+        raise SitesearchError(
+            f"{site.scope.root} is already being crawled. Let that crawl finish, or "
+            "index single pages meanwhile with: sitesearch update URL",
+            ErrorCode.ALREADY_CRAWLING,
+        )
+    if site.not_before > time.time():
+        raise SitesearchError(retry_after_message(site.not_before), ErrorCode.RETRY_AFTER)

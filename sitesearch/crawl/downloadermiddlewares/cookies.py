@@ -1,0 +1,67 @@
+"""Keeps the cookies that a site sets for the length of one chain of redirects."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.frontier.entry import FrontierEntry, entry_of
+
+if TYPE_CHECKING:
+    from scrapy.http.cookies import CookieJar
+
+
+class CookiesMiddleware(Component):
+    """One chain is as long as a consent page needs to send the crawler back with its cookie.
+
+    Kept longer, a visit to one page, such as a language switch, would change all later ones.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        super().__init__(crawler)
+
+    def process_request(self, request: Request) -> None:
+        if (entry := entry_of(request)) is None:
+            return
+        if cookies := request.cookies:
+            pairs = (
+                cookies if isinstance(cookies, dict) else {c["name"]: c["value"] for c in cookies}
+            )
+            _keep(entry, request.url, (f"{name!s}={value!s}" for name, value in pairs.items()))
+        if entry.cookies and self.context.url_filter.scope.trusts(request.url):
+            # The jar leaves a request alone that has the header, as a default header would give it.
+            bare = Request(request.url, meta={"verbatim_url": True})
+            entry.cookies.add_cookie_header(bare)
+            if chosen := bare.headers.get("Cookie"):
+                given = request.meta.setdefault("cookie_header", request.headers.get("Cookie"))
+                request.headers["Cookie"] = b"; ".join(filter(None, [given, chosen]))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        entry = entry_of(request)
+        if entry and response.status >= 300 and "Set-Cookie" in response.headers:
+            _jar(entry).extract_cookies(response, request)
+        return response
+
+
+def keep_script_cookies(entry: FrontierEntry, url: str, cookie_header: str) -> None:
+    """Keep the cookies that the browser would have sent when a script redirected it to `url`."""
+    _keep(entry, url, filter(None, cookie_header.split("; ")))
+
+
+def _keep(entry: FrontierEntry, url: str, pairs: Iterable[str]) -> None:
+    response = Response(url, headers={"Set-Cookie": [f"{pair}; Path=/" for pair in pairs]})
+    _jar(entry).extract_cookies(response, Request(url))
+
+
+def _jar(entry: FrontierEntry) -> "CookieJar":
+    from scrapy.http.cookies import CookieJar
+
+    if entry.cookies is None:
+        entry.cookies = CookieJar()
+    return entry.cookies

@@ -1,0 +1,183 @@
+"""The end of a run: the guard, postprocessing, the last flush, and the run's own status."""
+
+import asyncio
+import logging
+import time
+
+from msgspec.structs import replace
+from scrapy.crawler import Crawler
+
+from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.sites import registry, seeds, sites
+from sitesearch.catalog.urls import pages, pending, staged_changes
+from sitesearch.crawl import signals
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.extensions.heartbeat import Heartbeat
+from sitesearch.crawl.extensions.status import status_of
+from sitesearch.crawl.pipelines.index import IndexPipeline
+from sitesearch.indexing.flushing import FlushResult, flush
+from sitesearch.indexing.holds import apply_or_hold
+from sitesearch.indexing.postprocessing import postprocess
+from sitesearch.model import address
+from sitesearch.model.errors import CatalogError, ErrorCode
+from sitesearch.model.run import Problem, Run, RunStatus
+from sitesearch.model.verdict import Reason
+from sitesearch.policy.guard import Hold, SiteHealth
+
+logger = logging.getLogger(__name__)
+
+GRACE = 3.0  # seconds for which a stopped run goes on flushing
+EVENT_SECONDS = 2.0  # how long the end of a run spends on the events that wait
+
+
+class RunFinalizer(Component):
+    """Does the work that needs all of a run's pages, before Scrapy sends `spider_closed`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._catalog, self._writer = self.context.catalog, self.context.buffer.writer
+        self._stopped_at: float | None = None
+        crawler.signals.connect(self._finalize, signals.fetching_ended)
+
+    async def _finalize(self, reason: str) -> None:
+        self._note_early_end(reason)
+        index = self.crawler.get_item_pipeline(IndexPipeline)
+        heartbeat = self.crawler.get_extension(Heartbeat)
+        if not (self.context.run and index and heartbeat):  # a dry run
+            return
+        try:
+            # Scrapy does not wait for the other pipelines to close once one has raised.
+            await self.context.buffer.commit()
+            await index.close_spider()
+            self.context.parsers.close()
+            hold = await asyncio.to_thread(self._update_catalog, self.context.run)
+            flushed = await index.flush_rest(self._ids_to_flush(), self._may_go_on)
+            await asyncio.to_thread(self._leave_other_collections)
+            await self.crawler.signals.send_catch_log_async(signals.index_updated)
+            await heartbeat.stop()
+            self.result.run = self._store_run(self.context.run, hold, flushed)
+            if not flushed.problem and (refusal := await index.send_events(EVENT_SECONDS)):
+                logger.warning("%s", refusal)
+        except CatalogError as error:
+            self.result.halt_status = None  # this matters more than why fetching ended
+            self.result.fail(error.code, str(error))
+        except Exception as error:
+            self.result.note_error(error)
+            raise
+        finally:
+            await heartbeat.stop()
+
+    def _note_early_end(self, reason: str) -> None:
+        if reason == "shutdown":
+            self.result.halt(RunStatus.STOPPED)
+        elif reason == "start_error":
+            self.result.halt(RunStatus.FAILED)
+        elif reason != "finished" and not self.result.complete:
+            problem = Problem(ErrorCode.LIMIT_REACHED, f"Scrapy closed the spider: {reason}.")
+            self.result.halt(RunStatus.PAUSED, problem)
+
+    def _update_catalog(self, run: Run) -> Hold | None:
+        """Apply the staged changes that the guard lets through, and postprocess the site."""
+        context, result, catalog = self.context, self.result, self._catalog
+        site = replace(context.site, whole_host=context.site.whole_host or result.whole_host)
+        # A run that broke off cannot tell an outage from a removal, so it applies no staged change.
+        orderly = not result.has_bug and result.halt_status in (None, RunStatus.PAUSED)
+        exhaustive = orderly and context.full and result.complete and not result.counts.over_limit
+        if exhaustive:
+            with catalog.write() as connection:
+                staged_changes.drop_earlier(connection, site.id, run.id)
+        if context.full and result.site_answered and not result.start_problem:
+            registry.save_start_url(catalog, site)
+        hold = None
+        if orderly and self._writer.has_staged:
+            hold = apply_or_hold(self._writer, self._health())
+        # A sitemap counts as read only once its pages are: until then a 304 must not hide them.
+        all_read = result.complete and not (
+            result.counts.failed or result.counts.over_limit or hold
+        )
+        files = [
+            f if all_read else replace(f, etag="", last_modified="") for f in result.seed_files
+        ]
+        learned: dict[str, object] = {
+            "not_before": result.not_before,
+            "whole_host": site.whole_host,
+        }
+        served_from = address.split(result.served_url or site.settings.url)[0]
+        if robots := context.url_filter.robots.get(served_from):
+            learned["robots"] = robots.text
+        with catalog.write() as connection:
+            sites.lock_row(connection, site.id)
+            sites.update(connection, site.id, **learned)
+            seeds.save_files(connection, site.id, files)
+            if exhaustive and not hold and not result.start_problem:
+                pages.delete_unseen(connection, site.id, run.since)
+                seeds.delete_unseen(connection, site.id, run.since)
+        postprocess(catalog, site, analyse=orderly and (context.full or self._lacks_template()))
+        return hold
+
+    def _health(self) -> SiteHealth:
+        with self._catalog.read() as connection:
+            by_reason = pages.count_by_reason(connection, self.context.site.id)
+        start = self.result.start_page
+        return SiteHealth(
+            indexed=by_reason.get(Reason.INDEXED, 0),
+            survivors=self._writer.survivors,
+            start_failed=bool(self.result.start_problem),
+            start_chain=start.chain if start else (),
+            whole_site=self.context.full,
+        )
+
+    def _lacks_template(self) -> bool:
+        """A site that only sitemap or feed runs ever fill needs its template too."""
+        if self.result.counts.added < 10:
+            return False
+        with self._catalog.read() as connection:
+            return not runs.history(connection, self.context.site.id, "site", limit=1)
+
+    def _ids_to_flush(self) -> list[str] | None:
+        """None for all. Beside a full crawl, a small run leaves that crawl's backlog to it."""
+        own = self._writer.pending_ids
+        if self.context.full or len(own) > 500:
+            return None
+        with self._catalog.read() as connection:
+            backlog = pending.count(connection, self.context.settings.collection)
+            return own if backlog > 200 and runs.is_crawling(connection) else None
+
+    def _may_go_on(self) -> bool:
+        if self.crawler.engine.running:
+            return True
+        self._stopped_at = self._stopped_at or time.monotonic()
+        return time.monotonic() - self._stopped_at < GRACE
+
+    def _leave_other_collections(self) -> None:
+        """A site that has moved leaves its old collection once the new one has its pages."""
+        with self._catalog.read() as connection:
+            waiting = pending.waiting_collections(connection, self.context.site.id)
+        if self.context.settings.collection not in waiting:
+            for collection in waiting:
+                flush(self._catalog, collection)
+
+    def _store_run(self, run: Run, hold: Hold | None, flushed: FlushResult) -> Run:
+        context, result, counts = self.context, self.result, self.result.counts
+        site = context.site
+        counts.written += flushed.written
+        with self._catalog.write() as connection:
+            by_reason = pages.count_by_reason(connection, site.id)
+            counts.reasons = {reason.value: count for reason, count in by_reason.items()}
+            if flushed.problem or result.halt_status:
+                counts.pending = pending.count(connection, site.settings.collection)
+            named = list(pages.find(connection, site.id, self.spider.named_urls).values())
+            status, problems = status_of(self.spider, hold, flushed, named)
+            began = context.resumed or (context.full and counts.checked > 0)
+            run = replace(
+                run,
+                status=status,
+                problems=problems,
+                counts=counts,
+                finished_at=time.time(),
+                resumable=began and not result.complete,
+            )
+            runs.finish(connection, run)
+            if context.is_new_site and not result.site_answered and not by_reason:
+                sites.delete(connection, site.id)  # a mistyped address should not linger
+        return run

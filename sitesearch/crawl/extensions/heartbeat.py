@@ -1,0 +1,62 @@
+"""Keeps the catalog up to date with a run while it goes on."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from sitesearch.catalog.scheduling import runs
+from sitesearch.crawl.component import Component
+from sitesearch.model.errors import CatalogError, ErrorCode
+from sitesearch.model.run import Problem, RunStatus
+
+INTERVAL = 0.5  # seconds; also the most work that a kill can lose
+
+
+class Heartbeat(Component):
+    """Commits the waiting results, stores the run's counts, and obeys a request to stop.
+
+    It also pauses the run at the time in the spider's `until` argument.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.context.dry_run:
+            raise NotConfigured
+        self._stopped = asyncio.Event()
+        self._task: asyncio.Future[None] | None = None
+        crawler.signals.connect(self._start, signals.spider_opened)
+
+    async def stop(self) -> None:
+        """Return once no heartbeat can overwrite the run's final row."""
+        self._stopped.set()
+        if self._task:
+            await self._task
+
+    def _start(self) -> None:
+        self._task = asyncio.ensure_future(self._keep_beating())
+        if self.spider.until:
+            problem = Problem(ErrorCode.LIMIT_REACHED, "Its time ran out.")
+            timer = asyncio.get_running_loop().call_later(
+                self.spider.until - time.time(), self.result.halt, RunStatus.PAUSED, problem
+            )
+            self.context.resources.callback(timer.cancel)
+
+    async def _keep_beating(self) -> None:
+        while not self._stopped.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stopped.wait(), INTERVAL)
+                return
+            await self.context.buffer.commit()
+            with suppress(CatalogError):
+                if not await asyncio.to_thread(self._beat):
+                    problem = Problem(ErrorCode.STOP_REQUESTED, "It was asked to stop.")
+                    self.result.halt(RunStatus.STOPPED, problem)
+
+    def _beat(self) -> bool:
+        run_id = self.context.buffer.writer.run_id
+        with self.context.catalog.write() as connection:
+            return runs.heartbeat(connection, run_id, self.result.counts, time.time())

@@ -1,0 +1,55 @@
+"""Whether a run has succeeded, and if not, why."""
+
+from collections.abc import Sequence
+
+from sitesearch.crawl.spiders.base import BaseSpider
+from sitesearch.indexing.flushing import FlushResult, pending_message
+from sitesearch.model.errors import ErrorCode
+from sitesearch.model.fetch import PageRecord
+from sitesearch.model.run import Problem, RunStatus
+from sitesearch.model.verdict import Reason
+from sitesearch.policy.guard import Hold
+
+
+def status_of(
+    spider: BaseSpider, hold: Hold | None, flushed: FlushResult, named: Sequence[PageRecord]
+) -> tuple[RunStatus, tuple[Problem, ...]]:
+    """`named` are the records of the pages that the run was asked for by name."""
+    result = spider.run_result
+    halt = (result.halt_problem,) if result.halt_problem else ()
+    if result.halt_status is RunStatus.FAILED:
+        return RunStatus.FAILED, (*halt, *result.errors.values())
+    problems = [*filter(None, [result.start_problem]), *result.errors.values()]
+    if hold:
+        message = (
+            f"The guard holds {len(hold.urls)} changes, because {hold.cause}. "
+            "The index keeps those pages as they were.\n"
+            "If the site is at fault, mend it and crawl again. If it was meant, run: "
+            f"sitesearch confirm {spider.crawl_context.site.scope.root}"
+        )
+        problems.append(Problem(ErrorCode.CHANGES_HELD, message))
+    if result.counts.pending and flushed.problem:
+        message = pending_message(flushed.problem, result.counts.pending)
+        problems.append(Problem(ErrorCode.CHANGES_PENDING, message))
+    if problems:
+        return RunStatus.FAILED, tuple(problems)
+    if result.halt_status:
+        return result.halt_status, halt
+    if message := _nothing_indexed(spider, named):
+        return RunStatus.FAILED, (Problem(ErrorCode.NOTHING_INDEXED, message),)
+    return RunStatus.SUCCEEDED, ()
+
+
+def _nothing_indexed(spider: BaseSpider, named: Sequence[PageRecord]) -> str:
+    """A message, if the run was of no use."""
+    context, result = spider.crawl_context, spider.run_result
+    if spider.named_urls:
+        useful = (p for p in named if not p.failure and (p.eligible or p.eligible_at or p.target))
+        return "" if any(useful) else "None of these pages could be indexed."
+    if not context.full and all(file.problem for file in result.seed_files):
+        kind = spider.run_kind
+        return f"No {kind} could be read. Name one with -a {kind}s=URL, or crawl the whole site."
+    if not result.counts.reasons.get(Reason.INDEXED):
+        start = context.settings.url
+        return f"It found nothing to index. See why with: sitesearch diagnose {start}"
+    return ""

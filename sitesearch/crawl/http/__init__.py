@@ -1,0 +1,1 @@
+"""HTTP downloads: the download handler, its connections, and the site's credentials."""

@@ -1,0 +1,136 @@
+"""The item pipeline that bulk-loads the index from the catalog."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.workers import flush_tasks
+from sitesearch.crawl.workers.process import Worker, WorkerDied
+from sitesearch.indexing.events import send_events
+from sitesearch.indexing.flushing import FlushResult, flush
+from sitesearch.model.errors import EngineUnavailable, SitesearchError
+
+# The end of a crawl gives most pages their link texts, and so writes them again. Until then it
+# therefore writes nothing at first, and later only as fast as a site on the internet gives pages.
+FIRST_FLUSH_AFTER, DOCUMENTS_A_SECOND = 6.0, 100
+INTERVAL, LONGEST_INTERVAL = 2.0, 30.0
+FLUSH_SECONDS = 0.5  # after which a flush during the crawl starts no further batch
+# How long to retry at the end for an engine that went away, and for one that never answered.
+RETRY_SECONDS, SHORT_RETRY_SECONDS = 30.0, 1.0
+
+
+class IndexPipeline(Component):
+    """Flushes stored pages to the index from another process, for as long as the crawl goes on.
+
+    It reads the catalog and not the items, so that an outage of the engine loses nothing. The
+    run's finalizer calls `flush_rest` once the duplicates and the link texts are known.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.context.dry_run:
+            raise NotConfigured
+        self._collection = self.context.settings.collection
+        self._worker: Worker | None = None
+        self._retry_seconds = RETRY_SECONDS
+        self._closing = asyncio.Event()
+        self._task: asyncio.Future[None] | None = None
+        # Scrapy skips `open_spider` once an earlier pipeline's has raised.
+        crawler.signals.connect(self._start, signals.spider_opened)
+
+    async def close_spider(self) -> None:
+        """Let the flush under way end, and start no other."""
+        self._closing.set()
+        if self._task:
+            await self._task
+        # Only the server's client is slow enough to import to be worth a second process's memory.
+        if self._worker and not self.context.catalog.environment.uses_elasticsearch:
+            self._worker.close()
+            self._worker = None
+
+    async def flush_rest(
+        self, ids: list[str] | None, should_continue: Callable[[], bool]
+    ) -> FlushResult:
+        """Flush all that is pending, or only these ids, for as long as `should_continue` allows."""
+        collection, seconds = self._collection, self._retry_seconds
+        if self._worker is None:
+            return await asyncio.to_thread(
+                flush,
+                self.context.catalog,
+                collection,
+                retry_for=seconds,
+                ids=ids,
+                should_continue=should_continue,
+            )
+        task = partial(flush_tasks.flush_all, collection, seconds, ids)
+        call = asyncio.ensure_future(self._worker.call(task))
+        while should_continue() and not call.done():
+            await asyncio.wait([call], timeout=0.2)
+        if call.done():
+            with suppress(WorkerDied):
+                return call.result()
+        call.cancel()
+        return FlushResult(problem="Writing to the index was cut short.")
+
+    async def send_events(self, seconds: float) -> str:
+        """Send waiting events to the search server. Returns its refusal, if any."""
+        if self._worker is None:
+            return await asyncio.to_thread(send_events, self.context.catalog, seconds)
+        try:
+            return await self._worker.call(partial(flush_tasks.flush_events, seconds))
+        except WorkerDied:
+            return ""
+
+    def _start(self) -> None:
+        self._task = asyncio.ensure_future(self._keep_flushing())
+
+    async def _keep_flushing(self) -> None:
+        context, counts = self.context, self.result.counts
+        pause, has_template = FIRST_FLUSH_AFTER, False
+        if self.spider.run_kind == "pages":
+            self._retry_seconds = SHORT_RETRY_SECONDS  # a health check would outlast the run
+        elif context.catalog.environment.uses_elasticsearch:
+            await self._check_engine()
+        while not await self._is_closed_within(pause):
+            pause = INTERVAL
+            if not (counts.added or counts.changed or counts.removed):
+                continue
+            with suppress(SitesearchError, WorkerDied):  # the last flush reports what persists
+                if context.full and not has_template and counts.added >= 50:
+                    learn = partial(flush_tasks.learn_first_template, context.site)
+                    await context.parsers.use_template(await self._started_worker().call(learn))
+                    has_template = True
+                began = time.monotonic()
+                task = partial(flush_tasks.flush_for, self._collection, FLUSH_SECONDS)
+                flushed = await self._started_worker().call(task)
+                counts.written += flushed.written
+                pause = max(INTERVAL, flushed.written / DOCUMENTS_A_SECOND)
+                if flushed.problem:
+                    pause = min(10 * (time.monotonic() - began) + 2 * INTERVAL, LONGEST_INTERVAL)
+
+    async def _check_engine(self) -> None:
+        """Learn of a refused login now, and not after the whole crawl."""
+        try:
+            await self._started_worker().call(partial(flush_tasks.check_engine, self._collection))
+        except (EngineUnavailable, WorkerDied):
+            self._retry_seconds = SHORT_RETRY_SECONDS
+        except SitesearchError as error:
+            self.result.fail(error.code, str(error))
+
+    async def _is_closed_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closing.wait(), seconds)
+        return self._closing.is_set()
+
+    def _started_worker(self) -> Worker:
+        if self._worker is None:
+            self._worker = Worker(partial(flush_tasks.initialize, self.context.catalog.environment))
+            self.context.resources.callback(self._worker.close)
+        return self._worker

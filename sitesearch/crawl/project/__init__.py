@@ -1,0 +1,1 @@
+"""A user's Scrapy project: its settings module, its components and Scrapy's own settings."""

@@ -1,0 +1,138 @@
+"""A user's own components: finding them, noticing when they change, and naming one that raised."""
+
+import inspect
+import json
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from scrapy.settings import BaseSettings, default_settings
+from scrapy.utils.misc import load_object
+
+from sitesearch.extract.packing import digest
+from sitesearch.model.errors import ConfigError
+
+_TABLES = ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES")
+_FRAMEWORK = ("sitesearch", "scrapy", "builtins", "abc", "typing")
+_SPIDER = "sitesearch.crawl.spiders.base"
+# The modules that only pass a request, a response or an item on to the next component.
+_CALLERS = (
+    "asyncio.",
+    "twisted.",
+    "scrapy.core.",
+    "scrapy.middleware",
+    "scrapy.pipelines",
+    "scrapy.spidermiddlewares.",
+    "scrapy.utils.",
+    "sitesearch.crawl.http.downloads",
+    "sitesearch.crawl.pipelines.manager",
+    "sitesearch.crawl.spidermiddlewares.",
+)
+_SET_BY_SCRAPY = ("PROJECT", "SETTINGS_MODULE")
+
+
+@dataclass(frozen=True)
+class UserCode:
+    """What a run must know of the user's components and spider."""
+
+    digest: str = ""  # changes when they could treat a page otherwise; empty if there are none
+    reads_responses: bool = False  # one of them is given responses, and so needs their bodies
+
+
+def inspect_user_code(
+    spider: type, settings: BaseSettings, arguments: Mapping[str, str]
+) -> UserCode:
+    """Raises ConfigError for a component that cannot be imported."""
+    tables = {name: _enabled(settings, name) for name in _TABLES}
+    _enabled(settings, "EXTENSIONS")
+    own_spider = user_classes(spider)
+    components = [*own_spider, *(component for table in tables.values() for component in table)]
+    if not components:
+        return UserCode()
+    # Their behaviour may also rest on the modules that they import, and on settings of their own.
+    own_settings = {
+        name: settings[name]
+        for name in settings
+        if name not in vars(default_settings) and name not in _SET_BY_SCRAPY
+    }
+    described = json.dumps(
+        [[name_of(each) for each in components], arguments, own_settings],
+        default=_as_json,
+        skipkeys=True,
+    )
+    modules = {each.__module__ for component in components for each in user_classes(component)}
+    sources = map(_source, sorted(modules | set(_project_modules())))
+    return UserCode(
+        digest=digest(described.encode(), *sources),
+        reads_responses=bool(own_spider or tables["SPIDER_MIDDLEWARES"])
+        or any(hasattr(each, "process_response") for each in tables["DOWNLOADER_MIDDLEWARES"]),
+    )
+
+
+def user_classes(cls: type) -> list[type]:
+    """The class and its ancestors, without those of sitesearch, Scrapy and Python."""
+    return [each for each in cls.__mro__ if each.__module__.partition(".")[0] not in _FRAMEWORK]
+
+
+def name_of(cls: type) -> str:
+    """The import path of a class, or of the user's class that it was derived from at run time."""
+    named = next(iter(user_classes(cls)), cls)
+    return f"{named.__module__}.{named.__qualname__}"
+
+
+def raised_by(error: BaseException) -> str:
+    """The import path of the component that raised an exception, read from its traceback.
+
+    That is the first class or function that Scrapy or sitesearch handed control to.
+    """
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        module, instance = frame.f_globals.get("__name__", ""), frame.f_locals.get("self")
+        if module.startswith(_CALLERS) or (module == _SPIDER and frame.f_code.co_name != "parse"):
+            continue
+        if instance is None or module.startswith("sitesearch."):
+            return f"{module}.{frame.f_code.co_qualname}"
+        return name_of(type(instance))
+    return "sitesearch.crawl"
+
+
+def _enabled(settings: BaseSettings, table: str) -> list[type]:
+    """The components that a table turns on, in their order, other than sitesearch's own."""
+    loaded = {}
+    for path, order in settings[table].items():
+        try:
+            loaded[load_object(path)] = order
+        except (ImportError, NameError, ValueError, SyntaxError) as error:
+            raise ConfigError(
+                f"{table} names {path}, which cannot be imported: {error}. Mend that name, or put "
+                "its folder on PYTHONPATH."
+            ) from None
+    enabled = (each for each, order in loaded.items() if order is not None)
+    return sorted(enabled, key=loaded.__getitem__)
+
+
+def _project_modules() -> Iterator[str]:
+    """The imported modules that are part of neither Python, an installed package nor sitesearch."""
+    installed = tuple(map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")))
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+        is_ours = name.partition(".")[0] in ("sitesearch", "__main__", "__mp_main__")
+        if file and not (is_ours or file.startswith(installed) or "-packages/" in file):
+            yield name
+
+
+def _source(module: str) -> bytes:
+    with suppress(KeyError, OSError, TypeError):
+        return inspect.getsource(sys.modules[module]).encode()
+    return b""
+
+
+def _as_json(value: Any) -> Any:
+    """A setting's value in a form that is the same in every process."""
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return dict(value) if isinstance(value, Mapping) else getattr(value, "pattern", "")

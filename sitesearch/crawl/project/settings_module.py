@@ -1,0 +1,59 @@
+"""Finding and loading the Scrapy settings module, for the commands that are not Scrapy's own."""
+
+import importlib
+import logging
+from contextlib import suppress
+from copy import deepcopy
+from types import ModuleType
+
+from scrapy.settings import Settings
+from scrapy.utils.conf import init_env
+
+from sitesearch.config.environment import scrapy_project, scrapy_settings_module
+from sitesearch.crawl import settings as default_settings
+from sitesearch.model.errors import ConfigError
+
+logger = logging.getLogger(__name__)
+
+IMPORT_LINE = "from sitesearch.crawl.settings import *"
+
+
+def project_settings() -> Settings:
+    """The defaults, with the module that SCRAPY_SETTINGS_MODULE or scrapy.cfg names on top."""
+    is_explicit = bool(scrapy_settings_module())
+    with suppress(FileNotFoundError):  # the working folder has been deleted
+        init_env(scrapy_project())  # reads the nearest scrapy.cfg, and puts its folder on the path
+    settings = Settings()
+    settings.setdict(deepcopy(default_settings.defaults), "project")
+    if name := scrapy_settings_module():
+        module = import_settings(name, "Mend it, or name another in SCRAPY_SETTINGS_MODULE.")
+        if getattr(module, "SITESEARCH_SETTINGS", False):
+            settings.setmodule(module, "project")
+            settings.set("SETTINGS_MODULE", name, "project")
+        elif is_explicit:
+            raise ConfigError(f"The settings module {name} must start with: {IMPORT_LINE}")
+        else:  # the command was run in the folder of an unrelated Scrapy project
+            logger.warning("%s in scrapy.cfg is not used, since it lacks: %s", name, IMPORT_LINE)
+    return settings
+
+
+def import_settings(name: str, remedy: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except Exception as error:  # a module may raise anything
+        cause = f"{type(error).__name__}: {error}"
+        raise ConfigError(
+            f"The settings module {name} cannot be loaded: {cause}. {remedy}"
+        ) from None
+
+
+def changes_crawl(name: str) -> bool:
+    """Whether an imported settings module changes more than logging.
+
+    One that does not, such as the checkout's profiles, counts as no module of a user's.
+    """
+    return default_settings.defaults != {
+        key: value
+        for key, value in vars(importlib.import_module(name)).items()
+        if key.isupper() and not key.startswith("LOG_")
+    }

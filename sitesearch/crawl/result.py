@@ -1,0 +1,99 @@
+"""What a run finds out as it goes: its counts, its problems, and how it ended."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from scrapy.exceptions import DropItem, IgnoreRequest
+
+from sitesearch.catalog.sites.seeds import SeedFile
+from sitesearch.crawl.exceptions import InvalidItem, PageRejected, RequestRejected
+from sitesearch.crawl.project.components import raised_by
+from sitesearch.model.errors import ErrorCode
+from sitesearch.model.run import Problem, Run, RunCounts, RunStatus
+from sitesearch.model.verdict import Verdict
+from sitesearch.policy import responses
+
+MAX_MESSAGE = 300  # characters of an exception's message that are kept
+
+
+@dataclass(frozen=True)
+class StartPageCheck:
+    """How the start page answered."""
+
+    chain: tuple[str, ...]  # the start URL, and each URL that it redirected to
+    problem: Problem | None
+
+
+@dataclass
+class RunResult:
+    counts: RunCounts
+    start_page: StartPageCheck | None = None
+    seed_files: list[SeedFile] = field(default_factory=list)  # the sitemaps and feeds asked for
+    site_answered: bool = False
+    whole_host: bool = False  # the start URL has proved to be a sitemap or a feed
+    not_before: float = 0  # the end of a long Retry-After
+    complete: bool = False  # the spider had nothing more to fetch
+
+    halted: asyncio.Event = field(default_factory=asyncio.Event)
+    halt_status: RunStatus | None = None
+    halt_problem: Problem | None = None
+    errors: dict[str, Problem] = field(default_factory=dict)  # each failing component's first
+    has_bug: bool = False  # one of those components is sitesearch's own
+
+    run: Run | None = None  # as it was stored at the end
+
+    def halt(self, status: RunStatus, problem: Problem | None = None) -> None:
+        """Fetch nothing more. The first reason given is the one that is reported."""
+        if self.halt_status is None:
+            self.halt_status, self.halt_problem = status, problem
+        self.halted.set()
+
+    def fail(self, code: ErrorCode, message: str) -> None:
+        self.halt(RunStatus.FAILED, Problem(code, message))
+
+    def verdict_for(self, error: BaseException, url: str) -> Verdict:
+        """What an exception from a component means for the page that it was working on.
+
+        `DropItem` and `IgnoreRequest` take the page out of the index. Any other exception leaves
+        the page as it was, and fails the run.
+        """
+        if isinstance(error, RequestRejected | PageRejected):
+            return error.verdict
+        if isinstance(error, DropItem | IgnoreRequest):
+            return responses.dropped(raised_by(error), str(error)[:MAX_MESSAGE])
+        return responses.component_error(self.note_error(error, url))
+
+    def note_error(self, error: BaseException, url: str = "") -> str:
+        """Have the run fail for an unexpected exception. Returns a sentence that describes it."""
+        component = raised_by(error)
+        if isinstance(error, InvalidItem) and component.startswith("sitesearch."):
+            component = "A component of yours"  # the fault shows only after it has returned
+        detail = f"{type(error).__name__}: {str(error)[:MAX_MESSAGE]}".rstrip(".: ")
+        sentence = f"{component} raised {detail}."
+        if is_ours := component.startswith("sitesearch."):
+            remedy = "This is a bug in sitesearch, and the log has its traceback. Please report it."
+        else:
+            remedy = "The pages that it failed on stay as they were. Mend it, and crawl again."
+        where = f" It was working on {url}." if url else ""
+        problem = Problem(ErrorCode.COMPONENT_FAILED, f"{sentence}{where} {remedy}")
+        self.errors.setdefault(component, problem)
+        self.has_bug |= is_ours
+        return sentence
+
+    @property
+    def start_problem(self) -> Problem | None:
+        return self.start_page.problem if self.start_page else None
+
+    @property
+    def served_url(self) -> str:
+        """Where the start page led to, if it is well. That twin of the host serves the site."""
+        return self.start_page.chain[-1] if self.start_page and not self.start_problem else ""
+
+    @property
+    def exit_status(self) -> int:
+        """For the command that started the run."""
+        if self.run:
+            status = self.run.status
+        else:  # a dry run, or one whose end could not be stored
+            status = self.halt_status or (RunStatus.FAILED if self.has_bug else RunStatus.SUCCEEDED)
+        return {RunStatus.SUCCEEDED: 0, RunStatus.PAUSED: 0, RunStatus.STOPPED: 130}.get(status, 1)

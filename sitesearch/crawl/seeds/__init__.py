@@ -1,0 +1,1 @@
+"""Where a crawl begins: the start page, sitemaps and feeds."""

@@ -1,0 +1,163 @@
+"""Reads a site's sitemaps and feeds, and puts the pages that they list in the frontier."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Iterator
+
+from msgspec.structs import replace
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitesearch.catalog.db.database import batches
+from sitesearch.catalog.sites import seeds
+from sitesearch.catalog.sites.seeds import SeedFile
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.exceptions import RequestRejected
+from sitesearch.crawl.frontier.entry import FrontierEntry, Purpose
+from sitesearch.crawl.http.downloads import download_following_redirects
+from sitesearch.crawl.http.headers import conditional_headers, header, last_modified_of
+from sitesearch.extract.sniff import ContentKind, sniff_content_kind
+from sitesearch.model import address
+from sitesearch.model.errors import Unreadable
+from sitesearch.model.seed import SeedEntry
+from sitesearch.policy import responses
+
+AT_ONCE = 3
+MAX_NESTING = 5
+MAX_FILES = 50_000  # what one sitemap index may hold
+BATCH = 500
+
+
+class SeedFiles(Component):
+    """A full crawl takes every entry. Other runs take those that are new or changed."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._seen: set[str] = set()
+        with self.context.catalog.read() as connection:
+            self.known = {f.url: f for f in seeds.files_of(connection, self.context.site.id)}
+
+    async def read_sitemaps(self) -> None:
+        """Those in the site's settings, or else in robots.txt, or else at the usual places."""
+        context = self.context
+        in_robots = [
+            url
+            for origin, robots in context.url_filter.robots.items()
+            for given in robots.sitemaps
+            if (url := address.join(origin, given))
+        ]
+        if named := context.settings.sitemaps or in_robots:
+            await self.read(named, "sitemap")
+            return
+        origin = address.split(self.result.served_url or context.settings.url)[0]
+        folders = ("/", address.split(context.url_filter.scope.root)[1])
+        guesses = [f"{origin}{folder}sitemap.xml" for folder in folders]
+        # A poll skips the start page, and so may not have met the twin that names the sitemaps.
+        known = [] if context.full else [f.url for f in self.known.values() if f.kind == "sitemap"]
+        await self.read([*known, *guesses], "sitemap", Purpose.FOUND_SEED)
+
+    async def read_feeds(self, announced: Iterable[str]) -> None:
+        """Those in the site's settings, and those that its start page announces."""
+        await self.read(self.context.settings.feeds, "feed")
+        await self.read(announced, "feed", Purpose.FOUND_SEED)
+
+    async def read(
+        self, urls: Iterable[str], kind: str, purpose: Purpose = Purpose.NAMED_SEED
+    ) -> None:
+        """Read these files, and the sitemaps that they name. `kind` is "sitemap" or "feed"."""
+        level = list(urls)
+        for _ in range(MAX_NESTING):
+            fresh = [url for url in dict.fromkeys(level) if url not in self._seen]
+            fresh = fresh[: max(MAX_FILES - len(self._seen), 0)]
+            self._seen.update(fresh)
+            level = []
+            for batch in batches(fresh, AT_ONCE):
+                for file in await asyncio.gather(*(self._read(u, kind, purpose) for u in batch)):
+                    # That a guess came to nothing is no fault of the site's.
+                    guessed = kind == "sitemap" and purpose is Purpose.FOUND_SEED
+                    if file.entries or not (guessed and file.problem):
+                        self.result.seed_files.append(file)
+                    level += file.children
+            purpose = Purpose.NAMED_SEED
+
+    async def _read(self, url: str, kind: str, purpose: Purpose) -> SeedFile:
+        file = SeedFile(url, kind, time.time())
+        known = self.known.get(url) if self.context.conditional and not self.context.full else None
+        try:
+            asked = conditional_headers(known.etag, known.last_modified) if known else None
+            response = await download_following_redirects(self, url, purpose, asked)
+            if response.status == 304 and known:
+                return replace(known, checked_at=file.checked_at)
+            if verdict := responses.status_verdict(response.status):
+                raise RequestRejected(verdict)
+            async for entries in self._batches(response, kind):
+                file = await self._add_entries(file, entries)
+        except RequestRejected as rejection:
+            return replace(file, problem=rejection.verdict.evidence)
+        except Unreadable as error:
+            return replace(file, problem=f"It cannot be read: {str(error).rstrip('.')}.")
+        return replace(
+            file, etag=header(response, "ETag"), last_modified=last_modified_of(response)
+        )
+
+    async def _batches(self, response: Response, kind: str) -> AsyncIterator[list[SeedEntry]]:
+        from sitesearch.extract.sitemaps import read_sitemap
+
+        context, content_type = self.context, header(response, "Content-Type")
+        body, url = response.body, response.url
+        found = sniff_content_kind(body, url, content_type)
+        entries: Iterator[SeedEntry]
+        if found is ContentKind.FEED or (kind == "feed" and found is not ContentKind.SITEMAP):
+            entries = iter(await context.parsers.parse_feed(body, url, content_type))
+        else:
+            entries = read_sitemap(body, url, context.settings.max_file_size)
+        batch: list[SeedEntry] = []
+        try:
+            for entry in entries:
+                batch.append(entry)
+                if len(batch) == BATCH:
+                    yield batch
+                    batch = []
+        except Unreadable:
+            yield batch  # what came before the fault is good
+            raise
+        yield batch
+
+    async def _add_entries(self, file: SeedFile, entries: list[SeedEntry]) -> SeedFile:
+        context = self.context
+        if self.result.halted.is_set():
+            raise Unreadable("the crawl was stopping")
+        listed = [entry for entry in entries if not entry.is_sitemap]
+        ours = [entry for entry in listed if context.url_filter.scope.contains(entry.url)]
+        if context.full:
+            await self._save(file, [entry for entry in ours if self._queue(file, entry)])
+        else:
+            due = await self._save(file, ours)
+            for entry in ours:
+                # A feed's text may change under one date, and comparing it costs no request.
+                if entry.url in due or (entry.html and context.settings.feed_content):
+                    self._queue(file, entry)
+        self.spider.scheduler.wake()
+        await (context.buffer.commit() if context.buffer.is_behind else asyncio.sleep(0))
+        return replace(
+            file,
+            children=[*file.children, *(entry.url for entry in entries if entry.is_sitemap)],
+            entries=file.entries + len(entries),
+            off_site=file.off_site + len(listed) - len(ours),
+        )
+
+    def _queue(self, file: SeedFile, entry: SeedEntry) -> bool:
+        """False when max_pages leaves no room for the page."""
+        html = entry.html if self.context.settings.feed_content else ""
+        return self.context.frontier.add_seed(FrontierEntry(entry.url, file.url, 1, feed_html=html))
+
+    async def _save(self, file: SeedFile, entries: list[SeedEntry]) -> set[str]:
+        """Store that the file lists these pages. Returns the URLs that are new or changed."""
+        context = self.context
+        began = context.run.started_at if context.run else time.time()
+
+        def write() -> set[str]:
+            with context.catalog.write() as connection:
+                return seeds.save_entries(connection, context.site.id, file, entries, began)
+
+        return await asyncio.to_thread(write) if entries else set()

@@ -1,0 +1,56 @@
+"""What a parsing worker does: one parse gives a page's links, directives and content."""
+
+import importlib
+import resource
+from contextlib import suppress
+
+from sitesearch.extract.packing import digest_of, pack
+from sitesearch.extract.reader import read_page
+from sitesearch.extract.sniff import ContentKind
+from sitesearch.model.fetch import PackedContent, ParseData
+from sitesearch.model.page import Template
+from sitesearch.model.site import Site
+from sitesearch.policy.scope import authority
+
+
+class _Parser:
+    def __init__(self, site: Site, template: Template) -> None:
+        self._site, self._template, self._digest = site, template, digest_of(template)
+        host = authority(site.url)
+        self._origins = tuple(f"http{s}://{www}{host}/" for s in ("s", "") for www in ("", "www."))
+
+    def parse(
+        self, body: bytes, url: str, content_type: str, kind: ContentKind
+    ) -> tuple[ParseData, PackedContent]:
+        page = read_page(body, url, content_type, self._site, kind)
+        links = [link for link in page.links if link.url.startswith(self._origins)]
+        parse_data = ParseData(
+            links=tuple(dict.fromkeys([link.url for link in links])),
+            robots=page.robots,
+            canonical=page.canonical,
+            refresh=page.refresh,
+            feeds=page.feeds,
+            shell=page.shell,
+            empty=page.is_empty,
+        )
+        return parse_data, pack(page, links, self._template, self._digest)
+
+
+_parser: _Parser
+
+
+def initialize(site: Site, template: Template, *, for_files: bool) -> None:
+    """The first call in a new process."""
+    global _parser
+    _parser = _Parser(site, template)
+    if for_files:
+        with suppress(ValueError):  # the process already has a lower cap
+            resource.setrlimit(resource.RLIMIT_DATA, (site.file_memory, site.file_memory))
+    else:
+        importlib.import_module("sitesearch.extract.html")  # while robots.txt is being fetched
+
+
+def parse_response(
+    body: bytes, url: str, content_type: str, kind: ContentKind
+) -> tuple[ParseData, PackedContent]:
+    return _parser.parse(body, url, content_type, kind)

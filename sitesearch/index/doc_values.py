@@ -1,0 +1,113 @@
+"""A page's values for filters, facets and sorting, which Lucene calls doc values.
+
+They are converted to text and numbers here, so that every engine compares them alike.
+"""
+
+import math
+import re
+import struct
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import islice
+
+from msgspec import Struct
+
+from sitesearch.index.tokenizer import fold
+from sitesearch.model.document import Document, FieldValue
+from sitesearch.model.query import DATE_FIELDS, KEYWORD_FIELDS
+
+CUSTOM_PREFIX = "fields."
+MAX_VALUES_PER_PAGE = 1000  # for all the custom fields together, and for the keywords
+MAX_VALUE_LENGTH = 2048
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+
+
+class DocValue(Struct, frozen=True, gc=False):
+    """One value of one field of a page. A field that holds a list gives several."""
+
+    field: str
+    text: str  # what a filter must equal, and what a facet shows
+    number: float | None = None  # what ranges and sorting compare; epoch seconds for a date
+    is_date: bool = False
+
+    @property
+    def sort_key(self) -> str:
+        """A key that sorts numbers first, then text.
+
+        Titles and custom fields sort without regard to case and accents.
+        """
+        if self.number is not None:
+            return "0" + sortable_number(self.number)
+        is_prose = self.field == "title" or self.field.startswith(CUSTOM_PREFIX)
+        return "1" + (fold(self.text)[:100] if is_prose else self.text)
+
+
+def qualified_field(field: str) -> str:
+    """Return a standard field's name as it is, and a custom field's as `fields.NAME`."""
+    standard = field in KEYWORD_FIELDS or field in DATE_FIELDS
+    return (
+        field if standard or field.startswith(CUSTOM_PREFIX) else CUSTOM_PREFIX + value_text(field)
+    )
+
+
+def standard_values(document: Document) -> Iterator[DocValue]:
+    """Yield the values of the fields that every document has, such as `dir1` and the dates."""
+    for field in KEYWORD_FIELDS:
+        value = getattr(document, field)
+        for text in (
+            [value] if isinstance(value, str) else dict.fromkeys(value[:MAX_VALUES_PER_PAGE])
+        ):
+            if 0 < len(text) <= MAX_VALUE_LENGTH:
+                yield DocValue(field, text)
+    for field in DATE_FIELDS:
+        if date := getattr(document, field):
+            yield DocValue(field, date, as_number(date), is_date=True)
+
+
+def custom_values(document: Document) -> Iterator[DocValue]:
+    """Return the distinct values of the custom fields, leaving out locations and empty text."""
+    doc_values = (
+        _doc_value(CUSTOM_PREFIX + value_text(name), value)
+        for name, values in document.fields.items()
+        for value in (values if isinstance(values, list | tuple) else [values])
+        if isinstance(value, str | int | float) and value != ""
+    )
+    return iter(dict.fromkeys(islice(doc_values, MAX_VALUES_PER_PAGE)))
+
+
+def value_text(value: FieldValue) -> str:
+    """Return the text under which a field value is indexed. Both 5 and 5.0 give "5"."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return text[:MAX_VALUE_LENGTH].encode(errors="replace").decode()
+
+
+def filter_texts(text: str) -> list[str]:
+    """Return the indexed texts that a filter's value matches: "9.50" also matches "9.5"."""
+    number = as_number(text) if "." in text else None
+    return [value_text(text)] if number is None else [value_text(text), value_text(number)]
+
+
+def as_number(text: str) -> float | None:
+    """Parse a finite number, or an ISO 8601 date as epoch seconds. Other text gives None."""
+    try:
+        if _DATE.fullmatch(text):
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def sortable_number(number: float) -> str:
+    """Encode a number as 16 hexadecimal digits whose text order is the numeric order."""
+    bits = int.from_bytes(struct.pack(">d", number + 0.0))
+    return f"{bits ^ (2**64 - 1 if bits >> 63 else 2**63):016x}"
+
+
+def _doc_value(field: str, value: str | float) -> DocValue:
+    text = value_text(value)
+    number = as_number(text)
+    return DocValue(field, text, number, number is not None and bool(_DATE.fullmatch(text)))
