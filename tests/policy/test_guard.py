@@ -105,16 +105,16 @@ def test_one_text_in_place_of_many_is_held_but_a_site_of_new_titles_is_not():
 
 
 def test_overload_slows_every_request_until_the_site_recovers():
-    pace = Throttle()
-    assert pace.wait(0, 0) == pace.wait(0, 0) == 0
+    throttle = Throttle()
+    assert throttle.wait(0, 0) == throttle.wait(0, 0) == 0
     for _ in range(8):  # eight requests that were under way together count once
-        pace.overloaded(1, sent_at=0, status=429, retry_after=2)
-    assert pace.wait(1, 0) == 2
-    assert pace.wait(3, 0) == 0
-    assert pace.wait(3, 0) == pytest.approx(0.1)
+        throttle.note_overload(1, sent_at=0, status=429, retry_after=2)
+    assert throttle.wait(1, 0) == 2
+    assert throttle.wait(3, 0) == 0
+    assert throttle.wait(3, 0) == pytest.approx(0.1)
     for _ in range(30):
-        pace.answered()
-    assert pace.wait(3, 0) == 0
+        throttle.note_success()
+    assert throttle.wait(3, 0) == 0
 
 
 @pytest.mark.parametrize(
