@@ -12,7 +12,7 @@ from typing import Any
 import aiohttp
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from scrapy.selector import SelectorList
 from yarl import URL
@@ -99,10 +99,9 @@ class HttpHandler(Component):
             else:
                 # Reading a short body to its end keeps the connection for the next request.
                 body = await reply.content.read(MAX_ERROR_BODY)
-        received = Headers(reply.raw_headers)
-        received.pop("Content-Encoding", None)  # aiohttp has decoded the body
-        kind = responsetypes.from_args(received, request.url, body=body)
-        kind = FileResponse if kind is Response else kind
+        # aiohttp has decoded the body.
+        received = [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
+        kind = _response_class(reply.headers.get("Content-Type", ""), body)
         return kind(request.url, reply.status, received, body, request=request)
 
     async def _read(
@@ -139,3 +138,10 @@ class HttpHandler(Component):
     def _cancel(self, deadline: asyncio.Timeout) -> None:
         if deadline in self._deadlines and not deadline.expired():
             deadline.reschedule(0)
+
+
+def _response_class(content_type: str, body: bytes) -> type[Response]:
+    """As in Scrapy, text gets a class that has `css`, `xpath` and `text`."""
+    kind = responsetypes.from_content_type(content_type)
+    kind = responsetypes.from_body(body) if kind is Response else kind
+    return FileResponse if kind is Response else kind
