@@ -52,8 +52,8 @@ bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings and relevanc
 scrapyd: $(INSTALLED) ## Run a Scrapyd node on 127.0.0.1:6800 until Ctrl-C
 	@$(BIN)/python tools/scrapyd_node.py
 
-deploy: $(INSTALLED) ## Build the egg and deploy it to the Scrapyd nodes
-	@$(BIN)/python tools/deploy.py
+deploy: $(INSTALLED) ## Build the egg and deploy it to the Scrapyd nodes; SOURCE=DIR for your own project
+	@$(BIN)/python tools/deploy.py $(if $(SOURCE),--source $(SOURCE))
 
 search-server: $(INSTALLED) ## Run OpenSearch on 127.0.0.1:9200 until Ctrl-C
 	@$(BIN)/python -m tests.support.search_server

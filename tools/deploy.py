@@ -11,10 +11,11 @@ import sys
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sitesearch.config.environment import load_environment
+from sitesearch.config.environment import load_environment, scrapy_settings_module
 from sitesearch.jobs.runners.base import NoNode
 from sitesearch.jobs.runners.scrapyd import PROJECT, Node
 from sitesearch.model.errors import SitesearchError
@@ -24,19 +25,44 @@ CHECKOUT = Path(__file__).absolute().parents[1]
 
 def build_egg(source: Path, version: str) -> bytes:
     buffer = io.BytesIO()
-    files = [*(source / "sitesearch").rglob("*"), *(source / "settings").glob("*.py")]
+    modules = settings_modules(source)
+    packages = {"sitesearch", *(module.partition(".")[0] for module in modules)}
+    files = {
+        path: path.relative_to(root) for name in packages for root, path in _files(source, name)
+    }
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as egg:
         egg.writestr(
             "EGG-INFO/PKG-INFO", f"Metadata-Version: 2.1\nName: {PROJECT}\nVersion: {version}\n"
         )
-        egg.writestr("EGG-INFO/entry_points.txt", "[scrapy]\nsettings = settings.production\n")
-        for path in sorted(files):
+        egg.writestr("EGG-INFO/entry_points.txt", f"[scrapy]\nsettings = {modules[0]}\n")
+        for path, relative in sorted(files.items()):
             if path.is_file() and "__pycache__" not in path.parts:
-                name = path.relative_to(source).as_posix()
+                name = relative.as_posix()
                 egg.write(path, name)
                 if path.suffix == ".py":
                     egg.writestr(f"{name}c", _compiled(path, name))
     return buffer.getvalue()
+
+
+def settings_modules(source: Path) -> list[str]:
+    """The modules that SCRAPY_SETTINGS_MODULE and scrapy.cfg name. Jobs start with the first.
+
+    The others go into the egg too, since a site may remember any of them.
+    """
+    conf = configparser.ConfigParser()
+    conf.read(source / "scrapy.cfg")
+    named = dict(conf["settings"]) if conf.has_section("settings") else {}
+    first = [scrapy_settings_module(), named.get("production"), named.get("default")]
+    return [*filter(None, first), *named.values(), "sitesearch.crawl.settings"]
+
+
+def _files(source: Path, name: str) -> Iterator[tuple[Path, Path]]:
+    """Each file of a top-level package or module, with the folder that it is imported from."""
+    # Where the source has no sitesearch, the copy that is installed on the node runs.
+    for root in [source] if name == "sitesearch" else [source, *map(Path, sys.path)]:
+        if found := [*(root / name).rglob("*"), *root.glob(f"{name}.py")]:
+            yield from ((root, path) for path in found)
+            return
 
 
 def _compiled(path: Path, name: str) -> bytes:
@@ -64,7 +90,9 @@ def deploy(node: Node, egg: bytes, version: str) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--source", type=Path, default=CHECKOUT, help="the checkout to deploy")
+    parser.add_argument(
+        "--source", type=Path, default=CHECKOUT, help="a checkout, or a project of your own"
+    )
     source = parser.parse_args().source
     conf = configparser.ConfigParser()
     conf.read(CHECKOUT / "scrapy.cfg")

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from scrapy.exceptions import DropItem, IgnoreRequest
 
 from sitesearch.catalog.sites.seeds import SeedFile
-from sitesearch.crawl.exceptions import InvalidItem, PageRejected, RequestRejected
-from sitesearch.crawl.project.components import raised_by
+from sitesearch.crawl.exceptions import PageRejected, RequestRejected
+from sitesearch.crawl.project.components import MAX_MESSAGE, describe_error, raised_by
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Problem, Run, RunCounts, RunStatus
 from sitesearch.model.verdict import Verdict
 from sitesearch.policy import responses
-
-MAX_MESSAGE = 300  # characters of an exception's message that are kept
 
 
 @dataclass(frozen=True)
@@ -65,11 +63,7 @@ class RunResult:
 
     def note_error(self, error: BaseException, url: str = "") -> str:
         """Have the run fail for an unexpected exception. Returns a sentence that describes it."""
-        component = raised_by(error)
-        if isinstance(error, InvalidItem) and component.startswith("sitesearch."):
-            component = "A component of yours"  # the fault shows only after it has returned
-        detail = f"{type(error).__name__}: {str(error)[:MAX_MESSAGE]}".rstrip(".: ")
-        sentence = f"{component} raised {detail}."
+        component, sentence = raised_by(error), describe_error(error)
         if is_ours := component.startswith("sitesearch."):
             remedy = "This is a bug in sitesearch, and the log has its traceback. Please report it."
         else:

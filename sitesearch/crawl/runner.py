@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import time
-import traceback
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import Any
@@ -18,6 +17,7 @@ from sitesearch.catalog.scheduling import runs
 from sitesearch.config.environment import load_environment
 from sitesearch.config.logs import announce
 from sitesearch.crawl.addon import enable_addon
+from sitesearch.crawl.project.components import describe_error
 from sitesearch.crawl.project.remembered import ProjectNeeded, load_project
 from sitesearch.crawl.project.settings_module import project_settings
 from sitesearch.crawl.spiders.base import BaseSpider
@@ -25,6 +25,8 @@ from sitesearch.crawl.spiders.pages import read_urls, sites_of
 from sitesearch.model.errors import ConfigError, ErrorCode, SitesearchError
 from sitesearch.model.run import Problem, RunStatus
 from sitesearch.model.terminal import printable
+
+logger = logging.getLogger(__name__)
 
 SpiderRun = tuple[str | type[Spider], dict[str, Any]]  # a spider or its name, and its arguments
 STOPPED = 130
@@ -61,8 +63,9 @@ class Runner:
                 await self._crawl(spider, arguments)
             except SitesearchError as error:
                 self._fail(Problem(error.code, str(error)))
-            except Exception:
-                self._fail(Problem(ErrorCode.COMPONENT_FAILED, traceback.format_exc()))
+            except Exception as error:
+                logger.exception("The run could not start")
+                self._fail(Problem(ErrorCode.COMPONENT_FAILED, describe_error(error)))
             else:
                 if self.last_spider:
                     result = self.last_spider.run_result

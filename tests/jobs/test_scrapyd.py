@@ -21,6 +21,7 @@ def test_the_deployed_egg_runs_every_spider_and_a_broken_one_is_refused(product,
     source = tmp_path / "source"
     for package in ("sitesearch", "settings"):
         shutil.copytree(PROJECT / package, source / package, ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copy(PROJECT / "scrapy.cfg", source)
     # Each process that imports this copy logs the copy's path and its own command line.
     import_log = tmp_path / "witness"
     with (source / "sitesearch/__init__.py").open("a") as file:

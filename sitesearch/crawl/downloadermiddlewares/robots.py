@@ -53,11 +53,8 @@ class RobotsMiddleware(Component):
         except RequestCancelled:
             return responses.failure("The crawl was stopping.")
         except RequestRejected as rejection:
-            verdict = rejection.verdict
-            if verdict.reason in (Reason.DROPPED, Reason.COMPONENT_ERROR):
-                return self._fail(origin, verdict.evidence, "Let it pass that component.")
-            if verdict.reason is not Reason.REDIRECT:  # a loop counts as no file
-                return self._fail(origin, verdict.evidence)
+            if rejection.verdict.reason is not Reason.REDIRECT:  # a loop counts as no file
+                return self._fail(origin, rejection.verdict.evidence)
         else:
             self.result.site_answered = True
             stats.inc_value("robotstxt/response_count")
@@ -70,13 +67,12 @@ class RobotsMiddleware(Component):
         self.context.url_filter.robots[origin] = Robots(text, self.context.settings.robots_agent)
         return None
 
-    def _fail(
-        self, origin: str, cause: str, remedy: str = "Crawl again once the site answers."
-    ) -> Verdict:
+    def _fail(self, origin: str, cause: str) -> Verdict:
         evidence = f"{origin}/robots.txt could not be read. {cause}"
         if origin == self.context.url_filter.scope.origin and not self.context.dry_run:
             self.result.fail(
                 ErrorCode.ROBOTS_TXT_FAILED,
-                f"{evidence} Without it nothing may be fetched, and nothing was removed. {remedy}",
+                f"{evidence} Without it nothing may be fetched, and nothing was removed. "
+                "Crawl again once the site answers.",
             )
         return responses.failure(evidence)

@@ -9,8 +9,9 @@ from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
-from sitesearch.crawl.frontier.entry import Purpose
+from sitesearch.crawl.frontier.entry import Purpose, purpose_of
 from sitesearch.crawl.http.headers import location_of
+from sitesearch.crawl.internals import engine
 from sitesearch.policy import responses
 
 logger = logging.getLogger(__name__)
@@ -30,7 +31,18 @@ async def download(component: Component, request: Request) -> Response:
     except Exception as error:
         if not isinstance(error, IgnoreRequest):
             logger.exception("Error downloading %s", request)
-        raise RequestRejected(component.result.verdict_for(error, request.url)) from None
+        verdict = component.result.verdict_for(error, request.url)
+    if purpose_of(request) is not Purpose.ROBOTS:
+        raise RequestRejected(verdict)
+    # A middleware that filters pages must not keep the crawl from learning what it may fetch.
+    return await engine.download_through(component.crawler, request, _is_not_a_filter)
+
+
+def _is_not_a_filter(middleware: type) -> bool:
+    """Whether a middleware is sitesearch's or Scrapy's own, or stands in for one of those."""
+    return any(
+        each.__module__.startswith(("sitesearch.", "scrapy.")) for each in middleware.__mro__
+    )
 
 
 async def download_following_redirects(

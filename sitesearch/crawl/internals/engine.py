@@ -1,6 +1,11 @@
-"""The state of Scrapy's engine, which its documented API does not give."""
+"""What sitesearch needs of Scrapy's engine, and its documented API does not give."""
 
+from collections.abc import Callable
+
+from scrapy import Request
+from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 
 def waiting_responses(crawler: Crawler) -> int:
@@ -12,3 +17,16 @@ def waiting_responses(crawler: Crawler) -> int:
 def is_idle(crawler: Crawler) -> bool:
     """Whether no request is being downloaded, and no response is being processed."""
     return not crawler.engine.downloader.active and not waiting_responses(crawler)
+
+
+async def download_through(
+    crawler: Crawler, request: Request, is_wanted: Callable[[type], bool]
+) -> Response:
+    """Download with only those of the downloader middlewares whose class is wanted."""
+    downloader = crawler.engine.downloader
+    wanted = (each for each in downloader.middleware.middlewares if is_wanted(type(each)))
+    manager = DownloaderMiddlewareManager(*wanted, crawler=crawler)
+    outcome: Request | Response = request
+    while isinstance(outcome, Request):  # a retry
+        outcome = await manager.download_async(downloader.handlers.download_request_async, outcome)
+    return outcome

@@ -14,8 +14,11 @@ from typing import Any
 from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 
+from sitesearch.crawl.exceptions import InvalidItem
 from sitesearch.extract.packing import digest
 from sitesearch.model.errors import ConfigError
+
+MAX_MESSAGE = 300  # characters of an exception's message that are kept
 
 _TABLES = ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES")
 _FRAMEWORK = ("sitesearch", "scrapy", "builtins", "abc", "typing")
@@ -25,12 +28,14 @@ _CALLERS = (
     "asyncio.",
     "twisted.",
     "scrapy.core.",
+    "scrapy.crawler",
     "scrapy.middleware",
     "scrapy.pipelines",
     "scrapy.spidermiddlewares.",
     "scrapy.utils.",
     "sitesearch.crawl.http.downloads",
     "sitesearch.crawl.pipelines.manager",
+    "sitesearch.crawl.runner",
     "sitesearch.crawl.spidermiddlewares.",
 )
 _SET_BY_SCRAPY = ("PROJECT", "SETTINGS_MODULE")
@@ -94,10 +99,19 @@ def raised_by(error: BaseException) -> str:
         module, instance = frame.f_globals.get("__name__", ""), frame.f_locals.get("self")
         if module.startswith(_CALLERS) or (module == _SPIDER and frame.f_code.co_name != "parse"):
             continue
+        if isinstance(error, InvalidItem) and module.startswith("sitesearch."):
+            break
         if instance is None or module.startswith("sitesearch."):
             return f"{module}.{frame.f_code.co_qualname}"
         return name_of(type(instance))
-    return "sitesearch.crawl"
+    # An item is found to be invalid only after the component that spoiled it has returned.
+    return "A component of yours" if isinstance(error, InvalidItem) else "sitesearch.crawl"
+
+
+def describe_error(error: BaseException) -> str:
+    """A sentence that names an exception, and the component that raised it."""
+    detail = f"{type(error).__name__}: {str(error)[:MAX_MESSAGE]}".rstrip(".: ")
+    return f"{raised_by(error)} raised {detail}."
 
 
 def _enabled(settings: BaseSettings, table: str) -> list[type]:

@@ -1,0 +1,1 @@
+"""A Scrapy project that extends sitesearch. docs/extending.md explains it."""
