@@ -1,1 +1,1 @@
-"""The file, the environment and spider arguments, as validated settings."""
+"""Reading and validating settings from the file, the environment and spider arguments."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sitesearch.model.errors import ConfigError
 
+# The form of a collection's name and of the index prefix.
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 NAME_RULE = "up to 64 lower-case letters, digits, - and _, starting with a letter or digit"
 NO_CONFIG_FILE = "-"  # as SITESEARCH_CONFIG, it keeps ./sitesearch.toml from being read
@@ -14,6 +15,8 @@ NO_CONFIG_FILE = "-"  # as SITESEARCH_CONFIG, it keeps ./sitesearch.toml from be
 
 @dataclass(frozen=True, kw_only=True)
 class Environment:
+    """The installation's settings. docs/configuration.md describes their variables."""
+
     data_dir: Path
     config_file: Path | None = None
     index_prefix: str = "sitesearch"
@@ -36,10 +39,14 @@ class Environment:
 
     @property
     def keeps_events(self) -> bool:
+        """Whether events are recorded for the events index."""
         return self.uses_elasticsearch and self.event_days > 0
 
     def folder(self, name: str = "") -> Path:
-        """The data folder, or a folder in it, made if need be. Only its owner may enter it."""
+        """Return the data folder, or the folder `name` in it.
+
+        A missing folder is created, with access for its owner only.
+        """
         try:
             self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self.data_dir / name).mkdir(mode=0o700, exist_ok=True)
@@ -52,6 +59,7 @@ class Environment:
 
 
 def load_environment() -> Environment:
+    """Read and validate the environment variables. Raises ConfigError for a wrong value."""
     prefix = _read("SITESEARCH_INDEX_PREFIX") or "sitesearch"
     if not NAME.fullmatch(prefix):
         raise ConfigError(f"SITESEARCH_INDEX_PREFIX is {prefix!r}. Use {NAME_RULE}.")
@@ -75,7 +83,10 @@ def load_environment() -> Environment:
 
 
 def credential(variable: str, key: str) -> str:
-    """The value of the variable that a site's setting `key` names."""
+    """Return the credential in an environment variable.
+
+    `key` is the site setting that names the variable, and is used in the error message.
+    """
     value = _read(variable)
     if not value:
         raise ConfigError(
@@ -92,12 +103,12 @@ def scrapy_settings_module() -> str:
 
 
 def scrapy_project() -> str:
-    """The key under [settings] in scrapy.cfg that names the settings module."""
+    """Return the key under [settings] in scrapy.cfg that names the settings module."""
     return _read("SCRAPY_PROJECT") or "default"
 
 
 def child_environment(**changes: str) -> dict[str, str]:
-    """The variables to start one of our own processes with."""
+    """Return this process's environment variables with `changes`, for a child process."""
     return {**os.environ, **changes}
 
 

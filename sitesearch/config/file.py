@@ -1,4 +1,4 @@
-"""sitesearch.toml."""
+"""Reading the configuration file, sitesearch.toml."""
 
 import re
 import tomllib
@@ -15,6 +15,7 @@ MAX_SIZE = 10 * MEGABYTE
 
 
 def read_sites(path: Path) -> list[Site]:
+    """Return the validated settings of each site in the file."""
     document = _parse(path)
     for key in document:
         if key.lower() != "sites":
@@ -39,6 +40,7 @@ def _site(table: Any, place: str) -> Site:
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    """Parse the file as TOML, whatever its byte-order mark and line endings."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_SIZE + 1)

@@ -8,7 +8,7 @@ from sitesearch.model.ecs import ECS_VERSION, ecs_time
 
 
 class JsonFormatter(logging.Formatter):
-    """A record's own fields come from `extra={"fields": {...}}`."""
+    """Formats a log record as JSON. A caller adds fields with `extra={"fields": {...}}`."""
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {
@@ -23,20 +23,23 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info and record.exc_info[0]:
             entry["error.type"] = record.exc_info[0].__name__
             entry["error.stack_trace"] = self.formatException(record.exc_info)
-        # ASCII alone, so that no page's text can end a line or steer a terminal.
+        # The output is ASCII only, so that no page's text can end a line or control a terminal.
         return json.dumps(dict(sorted(entry.items())))
 
 
 def log_as_json(handler: logging.Handler, level: int | str = logging.INFO) -> None:
-    """Make this handler the only one."""
+    """Make `handler` the root logger's only handler, and have it write JSON."""
     handler.setFormatter(JsonFormatter())
     handler.setLevel(level)
     logging.basicConfig(handlers=[handler], level=level, force=True)
     logging.captureWarnings(True)
 
 
-def readable(line: str) -> str:
-    """The text of a line of a JSON log, or nothing if it is routine. Other lines are kept."""
+def problem_text(line: str) -> str:
+    """Return the message and stack trace of a JSON log line, or "" at level debug or info.
+
+    A line that is not a JSON log record is returned unchanged.
+    """
     try:
         entry = json.loads(line)
         routine = entry["log.level"] in ("debug", "info")
@@ -48,7 +51,7 @@ def readable(line: str) -> str:
 
 
 def announce(text: str, level: int = logging.INFO, fields: dict[str, object] | None = None) -> None:
-    """Tell whoever runs the program: as plain text, or as a record where the log is JSON."""
+    """Show a message to the operator: on stderr, or as a log record if the log is JSON."""
     if any(isinstance(handler.formatter, JsonFormatter) for handler in logging.root.handlers):
         logging.getLogger("sitesearch").log(level, "%s", text, extra={"fields": fields or {}})
     else:

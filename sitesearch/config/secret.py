@@ -12,25 +12,28 @@ from sitesearch.model.errors import ConfigError
 
 
 def load_secret(environment: Environment) -> str:
-    """SITESEARCH_SECRET, or else the file `secret` in the data folder, made on first use."""
-    return environment.secret or random_value(secret_file(environment))
+    """Return SITESEARCH_SECRET, or else the data folder's file `secret`, created on first use."""
+    return environment.secret or read_or_create_random(secret_file(environment))
 
 
 def secret_file(environment: Environment) -> Path:
     return environment.folder() / "secret"
 
 
-def random_value(path: Path) -> str:
-    """What the file holds. A missing one is made, with a random value, for its owner alone."""
+def read_or_create_random(path: Path) -> str:
+    """Return the value in a file, first creating the file with a random value if it is missing.
+
+    Only its owner can read a new file.
+    """
     try:
         if not path.exists():
-            # A link appears whole or not at all, so two first runs agree on one secret.
-            with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-                draft.write(secrets.token_urlsafe(32))
-                draft.flush()
-                os.fsync(draft.fileno())
+            # Creating a hard link is atomic, so two first runs at once agree on one secret.
+            with tempfile.NamedTemporaryFile("w", dir=path.parent) as temporary:
+                temporary.write(secrets.token_urlsafe(32))
+                temporary.flush()
+                os.fsync(temporary.fileno())
                 with suppress(FileExistsError):
-                    os.link(draft.name, path)
+                    os.link(temporary.name, path)
         secret = path.read_text().strip()
     except OSError as error:
         other_way = ", or set SITESEARCH_SECRET" if path.name == "secret" else ""
@@ -43,10 +46,13 @@ def random_value(path: Path) -> str:
 
 
 def derive(secret: str, purpose: str) -> bytes:
-    """32 bytes that serve one purpose and tell nothing of the secret."""
+    """Derive a 32-byte key for one purpose. The key reveals nothing about the secret."""
     return hmac.digest(secret.encode(), purpose.encode(), "sha256")
 
 
 def metrics_key(environment: Environment) -> str:
-    """Not kept in the catalog, since metrics matter most when that is down."""
+    """Return the key that gives access to the metrics.
+
+    It is derived and not kept in the catalog, because metrics matter most when the catalog is down.
+    """
     return derive(load_secret(environment), "metrics").hex()

@@ -1,4 +1,4 @@
-"""A site's settings, validated, whether they come from the file, the console or `-a`."""
+"""Validating a site's settings, whether they come from the file, the console or `-a`."""
 
 import difflib
 import re
@@ -16,6 +16,7 @@ from sitesearch.model.site import Site
 
 KEYS = Site.__struct_fields__
 _TYPES = Site.__annotations__
+# The parser for each setting that may be given as text but is not a string.
 _READERS: dict[str, Callable[[str], Any]] = {
     key: reader
     for reader, keys in {
@@ -23,7 +24,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
         values.urls: "sitemaps feeds",
         values.names: "sources ping_parameters",
         values.selectors: "include exclude",
-        values.table: "headers fields",
+        values.json_object: "headers fields",
         values.boolean: "feed_content",
         values.duration: "delay timeout render_timeout file_timeout recrawl poll",
         values.size: "max_page_size max_file_size file_memory",
@@ -40,7 +41,7 @@ _OUR_VARIABLES = re.compile(
 
 
 def web_address(typed: str) -> str:
-    """An address as someone typed it: `example.com` means `https://example.com/`."""
+    """Normalise a URL that someone typed: `example.com` means `https://example.com/`."""
     text = typed.strip()
     if text[:1] + text[-1:] in ('""', "''", "<>"):
         text = text[1:-1]
@@ -59,7 +60,7 @@ def web_address(typed: str) -> str:
 
 
 def read_settings(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Typed values for the keys given. Empty text stands for the key's default."""
+    """Convert the given settings to their types. Empty text stands for the key's default."""
     defaults = Site(url="")
     settings = {}
     for typed_key, value in given.items():
@@ -72,7 +73,7 @@ def read_settings(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
-    """`site` with these settings in place of its own."""
+    """Return a validated copy of `site` with the given settings in place of its own."""
     site = msgspec.structs.replace(site, **read_settings(given))
     site = msgspec.structs.replace(site, url=web_address(site.url))
     if not NAME.fullmatch(site.collection):
@@ -89,7 +90,10 @@ def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
 
 
 def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
-    """`-a KEY=VALUE` options. Those that repeat a list's key add up, so that no rule is lost."""
+    """Parse `-a KEY=VALUE` options.
+
+    If the key of a list is repeated, its values are joined, so that no rule is lost.
+    """
     arguments: dict[str, Any] = {}
     for pair in pairs:
         key, equals, value = pair.partition("=")
@@ -105,12 +109,13 @@ def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the valid name closest to a wrong one."""
+    """Return a "Did you mean" sentence with the valid name that is closest to a wrong one."""
     return f"Did you mean {difflib.get_close_matches(name, list(known), 1, 0)[0]!r}?"
 
 
 def _read(key: str, value: Any) -> Any:
-    # Whoever mistakes a credential's key for its value must not find the value in a log.
+    # Someone may give a credential in place of its variable's name. The error message must not
+    # repeat that value, because it may be logged.
     shown = "wrong" if key in ("auth", "cookies", "headers") else repr(value)
     try:
         if isinstance(value, str):
@@ -127,13 +132,14 @@ def _read(key: str, value: Any) -> Any:
 
 
 def _field_rule(rule: Any) -> Any:
-    """A bare selector is short for a table that holds only it."""
+    """Expand a bare selector to the table that it is short for."""
     if not isinstance(rule, str):
         return rule
     return {"xpath" if rule.startswith(("/", "(", "string(")) else "css": rule}
 
 
 def _absolute(site: Site, key: str, url: str) -> str:
+    """Make the address of a sitemap or a feed absolute. It may lack the scheme or the origin."""
     host = site.url.split("/")[2].removeprefix("www.")
     if url.removeprefix("www.").startswith(f"{host}/"):
         url = f"//{url}"
@@ -155,6 +161,7 @@ def _signature_agent(typed: str) -> str:
 
 
 def _check_credentials(site: Site) -> None:
+    """Check that each credential setting names a variable that may be sent to a site."""
     named = {"auth": site.auth, "cookies": site.cookies}
     for header, variable in site.headers.items():
         if not re.fullmatch(r"[A-Za-z0-9_-]+", header):

@@ -1,4 +1,7 @@
-"""Settings as people type them, in a file, a form or `-a`, turned into typed values."""
+"""Parsers for the values that people type in the file, in a form or after `-a`.
+
+Each raises a ValueError whose message says what to type instead.
+"""
 
 import json
 import re
@@ -18,6 +21,7 @@ _BOOLEANS |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def duration(text: str) -> float:
+    """Parse a duration such as "15m" or "daily" into seconds."""
     if text.lower() in _NAMED_DURATIONS:
         return _NAMED_DURATIONS[text.lower()]
     if not (match := _DURATION.fullmatch(text.lower())):
@@ -26,6 +30,7 @@ def duration(text: str) -> float:
 
 
 def size(text: str) -> int:
+    """Parse a size such as "20MB" into bytes."""
     if not (match := re.fullmatch(r"(\d*\.?\d+)\s*([kmg]?b|)", text.lower().replace("ib", "b"))):
         raise ValueError('Give bytes, or a size such as "500KB" or "20MB"')
     return int(float(match[1]) * _BYTES[match[2]])
@@ -43,15 +48,18 @@ def boolean(text: str) -> bool:
     return _BOOLEANS[text.lower()]
 
 
-def table(text: str) -> Any:
+def json_object(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:
         raise ValueError('Give a JSON object, such as {"name": "value"}') from None
 
 
-def listed(separator: str) -> Callable[[str], Any]:
-    """A reader of lists: a JSON array, or items on lines of their own or between separators."""
+def list_parser(separator: str) -> Callable[[str], Any]:
+    """Return a parser for a list: a JSON array, or items between line breaks or separators.
+
+    `separator` is a regular expression.
+    """
 
     def read(text: str) -> Any:
         if re.match(r"""\[\s*["'\]]""", text):
@@ -65,7 +73,7 @@ def listed(separator: str) -> Callable[[str], Any]:
 
 
 # A comma also occurs inside patterns and URLs, so it separates only before the start of another.
-patterns = listed(r",\s*(?=[/*]|re:|https?://|$)")
-urls = listed(r"[,\s]\s*(?=/|https?://|$)")
-names = listed(r"[,\s]")
-selectors = listed("$^")
+patterns = list_parser(r",\s*(?=[/*]|re:|https?://|$)")
+urls = list_parser(r"[,\s]\s*(?=/|https?://|$)")
+names = list_parser(r"[,\s]")
+selectors = list_parser("$^")

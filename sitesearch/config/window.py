@@ -1,4 +1,4 @@
-"""`crawl_window`: the hours of each day in which scheduled crawls run, by a zone's own clock."""
+"""The `crawl_window` setting: the hours of each day in which scheduled crawls may run."""
 
 import re
 import zoneinfo
@@ -16,27 +16,29 @@ _TIME = r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?|h)? ?(?:([ap])\.?m\b\.?)?"
 _WINDOW = re.compile(rf"(?i)(?:from )?{_TIME} ?(?:[-‐‑–—−]+|to|until) ?{_TIME}(?![\d:]),? ?(.*)")
 _OFFSET = re.compile(r"(?i)(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?")
 _EXAMPLE = 'Write it as "22:00-06:00 Europe/Stockholm".'
-# The database knows these as fixed offsets, but people use them for the summer too.
-_AMBIGUOUS = {"est", "mst"}
+# The time zone database has these as fixed offsets, but people use them for summer time too.
+_AMBIGUOUS_ZONES = {"est", "mst"}
 
 
 class Window(Struct, frozen=True):
+    """A daily period, in the local time of one time zone."""
+
     opens: int  # minutes after midnight
-    closes: int  # the same, and a day more when it closes on the next day
+    closes: int  # minutes after the same midnight, so a day more if it closes on the next day
     zone: tzinfo
 
     def span(self, at: float) -> tuple[float, float]:
-        """When it opens and closes: the time that holds `at`, or else the next."""
+        """Return the opening and closing times of the period that holds `at`, or of the next."""
         return next((opens, closes) for opens, closes in self._spans(at) if closes > max(at, opens))
 
     def _spans(self, at: float) -> Iterator[tuple[float, float]]:
         today = datetime.fromtimestamp(at, self.zone).date()
         for days in range(-1, 4):
             day = today + timedelta(days)
-            yield self._moment(day, self.opens), self._moment(day, self.closes)
+            yield self._timestamp(day, self.opens), self._timestamp(day, self.closes)
 
-    def _moment(self, day: date, minutes: int) -> float:
-        """When the clock first shows this time, or jumps over it for the summer."""
+    def _timestamp(self, day: date, minutes: int) -> float:
+        """Return when the zone's clock first shows this time, or skips it for summer time."""
         shown = datetime(day.year, day.month, day.day) + timedelta(minutes=minutes)
         while True:
             moment = shown.replace(tzinfo=self.zone).timestamp()
@@ -47,7 +49,7 @@ class Window(Struct, frozen=True):
 
 @lru_cache(maxsize=1024)
 def read_window(typed: str) -> Window | None:
-    """None for a blank one, which is always open."""
+    """Parse a `crawl_window`. Returns None for a blank one, which means at any hour."""
     if not (text := " ".join(typed.split())):
         return None
     try:
@@ -64,12 +66,12 @@ def read_window(typed: str) -> Window | None:
         raise ConfigError(f"crawl_window is {typed!r}. {error}") from None
 
 
-def _minutes(hour: str, minute: str | None, half: str | None) -> int:
+def _minutes(hour: str, minute: str | None, am_or_pm: str | None) -> int:
     hours, minutes = int(hour), int(minute or 0)
-    if minutes > 59 or hours * 60 + minutes > _DAY or (half and not 1 <= hours <= 12):
+    if minutes > 59 or hours * 60 + minutes > _DAY or (am_or_pm and not 1 <= hours <= 12):
         raise ValueError(f"{hours}:{minutes:02} is not a time of day. {_EXAMPLE}")
-    if half:
-        hours = hours % 12 + 12 * (half.lower() == "p")
+    if am_or_pm:
+        hours = hours % 12 + 12 * (am_or_pm.lower() == "p")
     return hours * 60 + minutes
 
 
@@ -82,7 +84,7 @@ def _zone(name: str) -> tzinfo:
         distance = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(distance if offset[1] == "+" else -distance)
     key = name.lower().replace(" ", "_")
-    if key in _zones() and key not in _AMBIGUOUS:
+    if key in _zones() and key not in _AMBIGUOUS_ZONES:
         return zoneinfo.ZoneInfo(_zones()[key])
     if len(name) <= 4:
         raise ValueError(f"{name} can mean several zones. Name one, such as America/New_York.")

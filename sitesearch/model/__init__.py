@@ -1,1 +1,1 @@
-"""Frozen records that every other layer shares."""
+"""The records, errors and URL functions that every other layer shares."""

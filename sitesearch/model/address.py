@@ -1,4 +1,4 @@
-"""One spelling for each web address."""
+"""URL normalisation, which gives each web address one spelling, and the resolution of links."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?|[0-9a-f:.]+")
-_EDGES = "".join(map(chr, range(0x21)))
+_SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
 _ESCAPE = re.compile("%([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 _SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
@@ -16,70 +16,83 @@ _ALREADY_NORMAL = re.compile(
 _SESSION_IN_PATH = re.compile(
     r"(?i);(jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)"
 )
-_NOISE_PARAMETER = re.compile(
+_TRACKING_OR_SESSION_PARAMETER = re.compile(
     r"(?i)(utm_\w+|[gd]clid|gclsrc|[gw]braid|gad_source|fbclid|msclkid|yclid|twclid|ttclid|igshid"
     r"|srsltid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|__hs\w+|mkt_tok|(pk|mtm)_(campaign|kwd|source|medium)"
     r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(=|$)"
-    # These names also select content, as in ?sid=12, so only a long random value is a session.
+    # These names can also select content, as in ?sid=12, so only a long random value counts as a
+    # session id.
     r"|(sid|session_?id)=(?=.*\d)(?=.*[a-z])[\w-]{16,}$"
 )
 
 
 def normalise(url: str) -> str | None:
-    """`url` without fragment, session id or tracking parameters; None unless it is http(s).
+    """Return `url` in its normal form, or None unless it is a valid http(s) URL.
 
-    The order of the query stays: servers redirect to the order that they want.
+    The normal form has no fragment, session id or tracking parameters. The query keeps its order,
+    because servers redirect to the order that they want.
     """
     if _ALREADY_NORMAL.fullmatch(url):
         return url
     if (given := as_given(url)) is None:
         return None
     address, _, query = given.partition("?")
-    kept = [part for part in query.split("&") if part and not _NOISE_PARAMETER.match(part)]
+    kept = [
+        part for part in query.split("&") if part and not _TRACKING_OR_SESSION_PARAMETER.match(part)
+    ]
     origin, path = split(address)
-    path = _without_dots(_SESSION_IN_PATH.sub("", _ESCAPE.sub(_respell, path)))
-    return origin + path + ("?" + _ESCAPE.sub(_respell, "&".join(kept)) if kept else "")
+    path = _remove_dot_segments(_SESSION_IN_PATH.sub("", _ESCAPE.sub(_normalise_escape, path)))
+    return origin + path + ("?" + _ESCAPE.sub(_normalise_escape, "&".join(kept)) if kept else "")
 
 
 def as_given(url: str) -> str | None:
-    """`url` with only the changes that a request line needs; None unless it is http(s)."""
+    """Return `url` with only the changes that an HTTP request needs.
+
+    Unlike `normalise`, this keeps session ids, tracking parameters and the spelling of escapes.
+    Returns None unless `url` is a valid http(s) URL.
+    """
     try:
-        parts = urlsplit(url.strip(_EDGES))
+        parts = urlsplit(url.strip(_SPACE_AND_CONTROLS))
         host, port = (parts.hostname or "").rstrip("."), parts.port
         host = host if host.isascii() else _punycode(host)
         path, query = (quote(part, "%/:@!$&'()*+,;=?[]") for part in (parts.path, parts.query))
-    except ValueError:  # includes the errors of encoding
+    except ValueError:  # this includes UnicodeError and IDNA errors
         return None
     if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
         return None
     host = f"[{host}]" if ":" in host else host
     if port not in (None, _DEFAULT_PORTS[parts.scheme]):
         host += f":{port}"
-    return f"{parts.scheme}://{host}{_without_dots(path or '/')}{'?' if query else ''}{query}"
+    return (
+        f"{parts.scheme}://{host}{_remove_dot_segments(path or '/')}{'?' if query else ''}{query}"
+    )
 
 
 def join(base: str, reference: str) -> str | None:
-    """`reference` made absolute as a browser would, and otherwise as given."""
+    """Make `reference` absolute as a browser would, without normalising it."""
     return as_given(_absolute(base, reference))
 
 
 def resolve(base: str, reference: str) -> str | None:
-    """The normalised target of a link on the page at `base`."""
-    return _remembered(_absolute(base, reference))
+    """Return the normalised target of a link on the page at `base`."""
+    return _normalise_cached(_absolute(base, reference))
 
 
 def split(url: str) -> tuple[str, str]:
-    """The origin of an absolute URL, and its path with the query."""
+    """Split an absolute URL into its origin, and its path with the query."""
     at = url.find("/", 8)
     return (url, "/") if at < 0 else (url[:at], url[at:])
 
 
-_remembered = lru_cache(maxsize=20_000)(normalise)
+_normalise_cached = lru_cache(maxsize=20_000)(normalise)
 
 
 def _absolute(base: str, reference: str) -> str:
-    """Not urljoin, which drops empty segments and a lone ";", and is ten times slower."""
-    reference = reference.partition("#")[0].strip(_EDGES)
+    """Join a reference to its base URL.
+
+    This replaces urljoin, which drops empty segments and a lone ";", and is ten times slower.
+    """
+    reference = reference.partition("#")[0].strip(_SPACE_AND_CONTROLS)
     if "\\" in reference:
         path, mark, query = reference.partition("?")
         reference = path.replace("\\", "/") + mark + query
@@ -101,14 +114,15 @@ def _punycode(host: str) -> str:
     return idna.encode(host, uts46=True).decode()
 
 
-def _respell(escape: re.Match[str]) -> str:
+def _normalise_escape(escape: re.Match[str]) -> str:
+    """Decode a needless percent-escape, put any other in upper case, and escape a lone "%"."""
     if escape[1] is None:
         return "%25"
     character = chr(int(escape[1], 16))
     return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
-def _without_dots(path: str) -> str:
+def _remove_dot_segments(path: str) -> str:
     if "/." not in path and "/%2" not in path:
         return path or "/"
     kept: list[str] = []

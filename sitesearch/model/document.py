@@ -1,4 +1,4 @@
-"""What the index holds for one page."""
+"""The document: what the index holds for one page."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ FieldValue = Any
 
 
 def page_id(url: str) -> str:
-    """The id of a URL, in the catalog and in the index. It is also Swiftype's `external_id`."""
+    """Return a URL's id in the catalog and the index. It is also Swiftype's `external_id`."""
     return hashlib.sha1(url.encode(), usedforsecurity=False).hexdigest()
 
 
@@ -24,6 +24,8 @@ class Section:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
+    """One page as it is indexed: its main text without the site's template, and its metadata."""
+
     url: str
     site: str
     title: str = ""
@@ -32,14 +34,14 @@ class Document:
     headings: tuple[str, ...] = ()
     body: str = ""  # one line for each block
     sections: tuple[Section, ...] = ()
-    terms: tuple[str, ...] = ()  # what the page defines: <dt>, <dfn> and the like
-    link_texts: tuple[str, ...] = ()  # what other pages call it, the commonest first
+    terms: tuple[str, ...] = ()  # the terms that the page defines, in <dt>, <dfn> and the like
+    link_texts: tuple[str, ...] = ()  # the texts of its backlinks, the commonest first
     language: str = ""
-    dir1: str = ""
-    dir2: str = ""
+    dir1: str = ""  # the first folder of the URL's path
+    dir2: str = ""  # the second folder
     content_type: str = "text/html"
     image: str = ""
     published_at: str | None = None  # ISO 8601, in UTC
     modified_at: str | None = None
     crawled_at: str | None = None
-    fields: dict[str, FieldValue] = field(default_factory=dict)
+    fields: dict[str, FieldValue] = field(default_factory=dict)  # custom fields, by name

@@ -12,8 +12,9 @@ from sitesearch.model.terminal import printable
 from sitesearch.model.verdict import Reason
 
 ECS_VERSION = "8.11.0"
-# The other reasons leave a page out because the site or its owner wants it so.
-_FAULTS = {
+# The reasons that count as a failure. The others leave a page out because the site or its owner
+# wants it so.
+_FAILURE_REASONS = {
     Reason.GONE,
     Reason.FORBIDDEN,
     Reason.FETCH_FAILED,
@@ -30,12 +31,13 @@ _OUTCOMES = {
 
 
 def ecs_time(seconds: float) -> str:
+    """Format seconds since the epoch as an ISO 8601 time in UTC."""
     moment = datetime.fromtimestamp(seconds, UTC)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def ecs_fields(event: Event) -> dict[str, Any]:
-    """By their dotted names. A field with no value is left out."""
+    """Return an event's ECS fields by their dotted names, leaving out those with no value."""
     fields = {
         "@timestamp": ecs_time(event.at),
         "ecs.version": ECS_VERSION,
@@ -43,12 +45,12 @@ def ecs_fields(event: Event) -> dict[str, Any]:
         "event.module": "sitesearch",
         "sitesearch.site": event.site,
         "sitesearch.collection": event.collection,
-        **(_of_run(event) if isinstance(event, RunEnded) else _of_verdict(event)),
+        **(_run_fields(event) if isinstance(event, RunEnded) else _verdict_fields(event)),
     }
     return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-def _of_run(event: RunEnded) -> dict[str, Any]:
+def _run_fields(event: RunEnded) -> dict[str, Any]:
     run, counts = event.run, asdict(event.run.counts)
     reasons = counts.pop("reasons")
     return {
@@ -63,7 +65,7 @@ def _of_run(event: RunEnded) -> dict[str, Any]:
         "event.end": ecs_time(event.at),
         "event.duration": round((event.at - run.started_at) * 1e9),
         "host.name": run.node,
-        **_of_url(event.site),
+        **_url_fields(event.site),
         "sitesearch.run.id": run.id,
         "sitesearch.run.job": run.job,
         "sitesearch.run.spider": run.spider,
@@ -72,23 +74,25 @@ def _of_run(event: RunEnded) -> dict[str, Any]:
     }
 
 
-def _of_verdict(event: VerdictChanged) -> dict[str, Any]:
+def _verdict_fields(event: VerdictChanged) -> dict[str, Any]:
     return {
         "message": printable(event.evidence) or f"{event.url}: {event.reason}",
         "event.dataset": "sitesearch.verdict",
         "event.action": "verdict-changed",
         "event.category": "web",
         "event.type": "info",
-        "event.outcome": "failure" if event.failing or event.reason in _FAULTS else "success",
+        "event.outcome": "failure"
+        if event.failing or event.reason in _FAILURE_REASONS
+        else "success",
         "event.reason": event.reason,
         "http.response.status_code": event.status or None,
-        **_of_url(event.url),
+        **_url_fields(event.url),
         "sitesearch.run.id": event.run_id or None,
         "sitesearch.previous_reason": event.previous,
         "sitesearch.indexed": event.indexed,
     }
 
 
-def _of_url(url: str) -> dict[str, Any]:
+def _url_fields(url: str) -> dict[str, Any]:
     parts = urlsplit(url)
     return {"url.full": url, "url.domain": parts.hostname, "url.path": parts.path}

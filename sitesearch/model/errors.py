@@ -23,7 +23,7 @@ class ErrorCode(StrEnum):
     ROBOTS_TXT_FAILED = "robots-txt-failed"
     START_PAGE_FAILED = "start-page-failed"
     CHANGES_HELD = "changes-held"
-    CHANGES_PENDING = "changes-pending"  # they are in the catalog, and not yet in the index
+    CHANGES_PENDING = "changes-pending"  # changes are in the catalog, but not yet in the index
     NOTHING_INDEXED = "nothing-indexed"
     COMPONENT_FAILED = "component-failed"  # a Scrapy component raised an exception
     LIMIT_REACHED = "limit-reached"  # the run's time, or one of Scrapy's CLOSESPIDER limits
@@ -42,7 +42,7 @@ class SitesearchError(Exception):
     code = ErrorCode.OTHER
 
     def __init__(self, message: str = "", code: ErrorCode | None = None) -> None:
-        """`code` replaces the class's own code."""
+        """If `code` is given, it replaces the class's own code."""
         super().__init__(message)
         self.code = code or self.code
 
@@ -60,7 +60,7 @@ class CatalogError(SitesearchError):
 
 
 class EngineUnavailable(SitesearchError):
-    """The search engine is away or overloaded. Trying later may work."""
+    """The search engine is unreachable or overloaded. Trying later may work."""
 
     code = ErrorCode.ENGINE_UNAVAILABLE
 

@@ -1,4 +1,8 @@
-"""What a crawl learns of one URL, and what the catalog already knows of it."""
+"""The result of fetching one URL, and the record that the catalog keeps of that URL.
+
+The catalog stores these records by their field names, so no field may be renamed without a
+migration.
+"""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -7,75 +11,86 @@ from sitesearch.model.verdict import Action, Reason, Verdict
 
 
 class ParseData(Struct, frozen=True, omit_defaults=True):
-    """All that a crawl needs of a page in order to go on, kept for when it is unchanged."""
+    """The links and directives that a crawl needs from a page in order to go on.
 
-    links: tuple[str, ...] = ()  # those on the site's host and its twins
+    The catalog stores them, so that an unchanged page need not be parsed again. `Page` describes
+    the fields that it shares with this record.
+    """
+
+    links: tuple[str, ...] = ()  # only the links to the site's host and its twins
     robots: tuple[tuple[str, str], ...] = ()
     canonical: str = ""
     refresh: str = ""
     feeds: tuple[str, ...] = ()
     shell: bool = False
-    empty: bool = False
-    # Its headers held directives. A 304 need not repeat them, so it is always fetched in full.
+    empty: bool = False  # the page has no text to index
+    # The response's headers held directives. A 304 need not repeat them, so such a page is always
+    # fetched in full.
     directed_by_headers: bool = False
 
 
 class PackedContent(Struct, frozen=True):
-    """A page as it was extracted, packed for the catalog."""
+    """An extracted page, compressed for the catalog, with the hashes that pages are compared by."""
 
-    page: bytes
-    links: bytes
-    digest: str  # of the page, without its links
-    fingerprint: str  # of its title and main text; duplicates share it
-    template_digest: str  # of the template that the fingerprint was taken under
-    soft_error_hash: (
-        str  # shared by pages of one title that differ only in numbers or in their address
-    )
+    page: bytes  # the compressed Page, without its links and directives
+    links: bytes  # the compressed links, with their texts
+    digest: str  # a hash of the page without its links, which shows whether it has changed
+    fingerprint: str  # a hash of the title and main text, which duplicates share
+    template_digest: str  # a hash of the template that was removed before taking the fingerprint
+    # A hash that pages share if they have one title and differ only in numbers or in quoting their
+    # own URL. It reveals an error or login page that is served with status 200 at many URLs.
+    soft_error_hash: str
     title: str
     problems: tuple[str, ...] = ()
 
 
 class Validators(Struct, frozen=True):
-    """How the next crawl tells that a response is unchanged."""
+    """The values by which the next crawl tells that a response is unchanged."""
 
     etag: str = ""
     last_modified: str = ""
     body_digest: str = ""
-    extraction_hash: str = ""  # a digest of the extractor's version and the settings that it obeyed
+    extraction_hash: str = ""  # a hash of the extractor's version and the settings that it obeyed
 
 
 class FetchResult(Struct, kw_only=True):
-    """What a run has learned of one URL. The components that a page passes fill it in."""
+    """What a run has learned about one URL. The components that handle the page fill it in."""
 
     url: str
     verdict: Verdict
-    at: float
-    status: int = 0
+    at: float  # when the URL was checked, in seconds since the epoch
+    status: int = 0  # the HTTP status, or 0 if there was no response
     validators: Validators = Validators()
-    parse_data: ParseData | None = None  # given when the response was read afresh
-    content: PackedContent | None = None
+    parse_data: ParseData | None = None  # set only if the response was parsed in this run
+    content: PackedContent | None = None  # None if the page is unchanged, or was not extracted
     canonical: str = ""
-    found_on: str = ""
-    displaces: bool = False  # an indexed page redirected here
-    imported: bool = False
+    found_on: str = ""  # the URL that led the crawl to this one
+    displaces: bool = False  # an indexed page redirected to this URL
+    imported: bool = False  # the page comes from an import, and not from a crawl
     kind: str = ""  # a ContentKind, where the response had a body
-    follow: bool = True  # False when its robots tags say nofollow
+    follow: bool = True  # False if the page's robots directives say nofollow
 
     @property
     def is_indexable(self) -> bool:
-        """Whether it has new content, and nothing has spoken against indexing that."""
+        """Whether the page has new content, and no component has rejected it so far."""
         return self.content is not None and self.verdict.action is Action.INDEX
 
 
 class PageRecord(Struct, frozen=True, kw_only=True):
-    """A row of the catalog's pages. Times are seconds since the epoch."""
+    """The stored state of one URL: a row of the catalog's pages table.
+
+    Many fields are copied from `Verdict`, `FetchResult`, `Validators` and `PackedContent`, which
+    describe them. Times are seconds since the epoch.
+    """
 
     id: str
     url: str
     reason: Reason
     evidence: str = ""
     target: str = ""
-    eligible: bool = False  # it has content, and is indexed unless it folds into another page
+    # The page has content that may be indexed. It is in the index unless deduplication finds that
+    # another page stands for it.
+    eligible: bool = False
     imported: bool = False
     status: int = 0
     etag: str = ""
@@ -87,17 +102,20 @@ class PageRecord(Struct, frozen=True, kw_only=True):
     template_digest: str = ""
     soft_error_hash: str = ""
     title: str = ""
-    problems: str = ""  # one on each line
+    problems: str = ""  # the extraction's problems, one on each line
     canonical: str = ""
     canonical_fault: str = ""  # why the canonical link is ignored
     found_on: str = ""
     failure: str = ""  # what went wrong at the last check, where that left the page as it was
-    failing_since: float | None = None
+    failing_since: float | None = None  # when the current series of failed checks began
     checked_at: float = 0
-    changed_at: float = 0
-    eligible_at: float = 0
+    changed_at: float = 0  # when the content last changed
+    eligible_at: float = 0  # when a check last found the page eligible, or 0 if none has
 
     def differs_only_in_time(self, other: "PageRecord") -> bool:
-        """Whether this is `other`, checked again. Which link was met first is mere chance."""
+        """Whether this record equals `other` except for the times of its last check.
+
+        `found_on` is ignored too, because it is chance which link to a page a crawl finds first.
+        """
         times = {"checked_at": other.checked_at, "eligible_at": other.eligible_at}
         return replace(self, **times, found_on=other.found_on) == other

@@ -1,7 +1,7 @@
-"""What was read from one response, before the site's template is taken out of it.
+"""A page as it is extracted from one response, before the site's template is removed.
 
-The catalog stores these records. A new field needs a default, and in the records that are stored
-as arrays it goes last.
+The catalog stores these records. A new field needs a default, and in the records that are stored as
+arrays it must go last.
 """
 
 from msgspec import Struct
@@ -10,6 +10,8 @@ from sitesearch.model.document import FieldValue
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
+    """A link's target and its anchor text."""
+
     url: str  # absolute and normalised
     text: str = ""
 
@@ -19,16 +21,20 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 
     text: str
     level: int = 0  # 1 to 6 for a heading
-    anchor: str = ""
-    terms: tuple[str, ...] = ()  # what it defines
-    protected: bool = False  # the owner asks for it, or it is a table or code: no template takes it
+    anchor: str = ""  # the URL fragment that leads to the block, without its "#"
+    terms: tuple[str, ...] = ()  # the terms that the block defines
+    # Template removal must keep the block, because the owner asks for it or because it is part of a
+    # table or code.
+    protected: bool = False
 
 
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The text, metadata, links and directives of one HTML page or file."""
+
     url: str
     content_type: str = "text/html"
     title: str = ""
-    title_chosen: bool = False  # the owner gave it as a field, so it stays as it is
+    title_chosen: bool = False  # the owner set the title explicitly, so it is indexed as it is
     description: str = ""
     keywords: tuple[str, ...] = ()
     blocks: tuple[Block, ...] = ()
@@ -38,26 +44,31 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     modified_at: str = ""
     fields: dict[str, FieldValue] = {}
     problems: tuple[str, ...] = ()  # values that were dropped, each as a sentence for the owner
-    # Hashes of the words that a user's pipeline took out, which no link text may bring back
+    # Hashes of the words that a user's pipeline removed, so that the text of a backlink cannot put
+    # them back in the index.
     removed_words: tuple[int, ...] = ()
 
     # What the page tells a crawler
     links: tuple[Link, ...] = ()  # those that may be followed, each pair of URL and text once
     robots: tuple[tuple[str, str], ...] = ()  # meta tags: (lower-case name, content)
     canonical: str = ""
-    refresh: str = ""  # where a prompt <meta http-equiv=refresh> leads
-    feeds: tuple[str, ...] = ()
-    shell: bool = False  # an empty shell that scripts would fill
+    refresh: str = ""  # the target of a <meta http-equiv=refresh> with a short delay
+    feeds: tuple[str, ...] = ()  # the feeds that the page announces
+    shell: bool = False  # the page is an app shell, which is empty until its scripts run
 
     @property
     def is_empty(self) -> bool:
-        """A page with no text is still worth indexing if it has a title and a summary."""
+        """Whether there is nothing to index.
+
+        A page with no text is still worth indexing if it has a title, and a description or
+        keywords.
+        """
         return not self.blocks and not (self.title and (self.description or self.keywords))
 
 
 class Template(Struct, frozen=True, omit_defaults=True):
-    """What a site repeats around the content of its pages."""
+    """The boilerplate that a site repeats around the content of its pages."""
 
-    blocks: tuple[str, ...] = ()  # sorted
-    title_parts: tuple[str, ...] = ()
+    blocks: tuple[str, ...] = ()  # the texts of the blocks that most pages share, sorted
+    title_parts: tuple[str, ...] = ()  # the parts that most titles share, such as the site's name
     titles: tuple[str, ...] = ()  # whole titles that most pages share

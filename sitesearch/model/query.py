@@ -1,4 +1,4 @@
-"""What a visitor asks, and what search answers. An answer's JSON is what the API sends."""
+"""Search requests and their answers. The API sends an answer as JSON, field for field."""
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -12,7 +12,7 @@ MAX_FILTERS = 50
 MAX_FACETS = 10
 FACET_VALUES = 50
 
-# A page's own field is named "fields.NAME", or just NAME where that is none of these.
+# A custom field is named "fields.NAME", or just NAME if no standard field has that name.
 KEYWORD_FIELDS = ("url", "site", "title", "keywords", "language", "dir1", "dir2", "content_type")
 DATE_FIELDS = ("published_at", "modified_at", "crawled_at")
 
@@ -24,7 +24,7 @@ class BadRequest(SitesearchError):
 
 
 class Filter(Struct, frozen=True):
-    """Pages whose field has one of the values. Every filter of a request must hold."""
+    """Matches the pages whose field has one of the values. A hit must match every filter."""
 
     field: str
     values: tuple[str, ...]
@@ -32,7 +32,7 @@ class Filter(Struct, frozen=True):
 
 
 class Range(Struct, frozen=True):
-    """Pages whose field lies between the bounds, which count too. Dates are epoch seconds."""
+    """Matches the pages whose field lies within the inclusive bounds. Dates are epoch seconds."""
 
     field: str
     low: float | None = None
@@ -41,12 +41,17 @@ class Range(Struct, frozen=True):
 
 
 class Sort(Struct, frozen=True):
+    """The field by which hits are ordered, in place of their relevance."""
+
     field: str
     descending: bool = False
 
 
 class SearchRequest(Struct, frozen=True):
-    """For search, suggest and the cloud. With an empty `q`, search finds every page."""
+    """The parameters of a search, of suggestions or of the word cloud.
+
+    With an empty `q`, a search finds every page.
+    """
 
     q: str = ""
     limit: int = 10  # hits on a page, or terms in the cloud
@@ -75,12 +80,17 @@ class SearchRequest(Struct, frozen=True):
 
 
 class SectionLink(Struct, frozen=True):
+    """A link to the section of a page that matches the query."""
+
     title: str
     url: str
 
 
 class Hit(Struct, frozen=True, kw_only=True):
-    """`snippet` and `highlighted_title` are escaped HTML with <mark>. The rest is plain text."""
+    """One search result.
+
+    `snippet` and `highlighted_title` are escaped HTML with <mark>. The rest is plain text.
+    """
 
     url: str
     title: str
@@ -106,6 +116,8 @@ class Hit(Struct, frozen=True, kw_only=True):
 
 
 class SearchAnswer(Struct, frozen=True, kw_only=True):
+    """One page of search results, with the total and the facet counts."""
+
     total: int
     corrected: str | None  # the query that was searched for instead, if a typo was corrected
     partial: bool  # no page has all the words, so these have only some
@@ -116,9 +128,13 @@ class SearchAnswer(Struct, frozen=True, kw_only=True):
 
 
 class CloudTerm(Struct, frozen=True):
+    """One term of the word cloud."""
+
     text: str
     weight: float  # above 0, and 1 for the strongest
 
 
 class CloudAnswer(Struct, frozen=True):
+    """The terms of a word cloud."""
+
     terms: list[CloudTerm]

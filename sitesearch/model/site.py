@@ -14,7 +14,7 @@ MEGABYTE = 1024 * 1024
 
 
 class FieldRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Where a custom field's value stands in a page: give `css` or `xpath`."""
+    """Where to find a custom field's value in a page. Either `css` or `xpath` is given."""
 
     css: str = ""
     xpath: str = ""
@@ -27,10 +27,12 @@ class ScrapyProject(Struct, frozen=True, omit_defaults=True):
 
     settings_module: str = ""
     spider: str = ""  # the import path of a subclass of SiteSpider
-    arguments: dict[str, str] = {}  # of that subclass
+    arguments: dict[str, str] = {}  # the spider arguments of that subclass
 
 
 class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The settings that say how one site is crawled and extracted."""
+
     url: str
     collection: str = DEFAULT_COLLECTION
 

@@ -7,4 +7,5 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def printable(text: str) -> str:
+    """Replace the characters that could control a terminal with U+FFFD."""
     return _CONTROLS.sub("\ufffd", text)

@@ -1,4 +1,4 @@
-"""What becomes of a URL, and why."""
+"""Verdicts: what happens to a URL, and why."""
 
 from enum import StrEnum
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Reason(StrEnum):
-    """One spelling serves code, stats, JSON and docs."""
+    """Why a URL is or is not indexed. The same values appear in stats, JSON and the docs."""
 
     INDEXED = "indexed"
     OFF_SITE = "off-site"
@@ -32,17 +32,21 @@ class Reason(StrEnum):
 
 
 class Action(StrEnum):
+    """What a verdict asks the catalog and the index to do with a page."""
+
     INDEX = "index"
-    KEEP = "keep"  # no news of the page: whatever the index holds for it stays
-    REMOVE = "remove"  # evidence that the page does not belong in the index
-    SKIP = "skip"  # not looked at: the catalog notes why only if it knows nothing better
+    KEEP = "keep"  # the page could not be checked, so whatever the index holds for it stays
+    REMOVE = "remove"  # there is evidence that the page does not belong in the index
+    SKIP = "skip"  # the URL was not fetched, which is recorded unless its page is eligible
 
 
 class Verdict(Struct, frozen=True):
+    """The decision about one URL: an action, its reason and the evidence for it."""
+
     action: Action
     reason: Reason
-    evidence: str = ""
-    target: str = ""  # where a redirect leads, or the page that this one folds into
+    evidence: str = ""  # a sentence for the site's owner
+    target: str = ""  # where a redirect leads, or the page that this one is a duplicate of
 
 
 INDEXED = Verdict(Action.INDEX, Reason.INDEXED)

@@ -63,7 +63,7 @@ def test_a_link_and_a_location_lead_to_the_same_address(reference):
     assert address.resolve(BASE, reference) == (joined and address.normalise(joined))
 
 
-def test_a_location_keeps_its_session_and_its_escapes():
+def test_a_location_keeps_its_session_id_and_its_escapes():
     assert address.join(BASE, "/%7ea;jsessionid=1?utm_x=2#f") == (
         "http://example.com/%7ea;jsessionid=1?utm_x=2"
     )

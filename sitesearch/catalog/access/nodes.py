@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sitesearch.catalog.access import installation
 from sitesearch.catalog.db.database import Catalog, store
 from sitesearch.config.environment import Environment
-from sitesearch.config.secret import derive, load_secret, random_value
+from sitesearch.config.secret import derive, load_secret, read_or_create_random
 from sitesearch.model.errors import ConfigError
 
 # The names under which the shared settings are stored in the installation table.
@@ -65,7 +65,7 @@ def _index_location(environment: Environment) -> str:
     # An embedded index is identified by a random id in the data folder. That id moves with the
     # index, and outlasts a container's host name.
     id_file = environment.folder() / "node"
-    return f"embedded {random_value(id_file)}"
+    return f"embedded {read_or_create_random(id_file)}"
 
 
 def _index_mismatch(stored: str, ours: str, first_machine: str) -> str:

@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from sitesearch.catalog.scheduling.jobs import Job
-from sitesearch.config.logs import readable
+from sitesearch.config.logs import problem_text
 from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.model.run import Run
 
@@ -48,5 +48,5 @@ def output_tail(output: bytes) -> str:
     """Return the end of a job's output, without routine log lines."""
     if len(output) >= READ_OUTPUT:
         output = output.partition(b"\n")[2]  # the first line was cut
-    lines = filter(None, map(readable, output.decode(errors="replace").splitlines()))
+    lines = filter(None, map(problem_text, output.decode(errors="replace").splitlines()))
     return "\n".join(line for line in lines if not _ROUTINE.match(line)).strip()[-KEPT_OUTPUT:]
