@@ -1,1 +1,1 @@
-"""Pure decisions: no network, no disk and no clock."""
+"""The crawl's decisions, as pure code that uses no network, no disk and no clock."""

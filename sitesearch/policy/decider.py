@@ -1,4 +1,4 @@
-"""What an observation does to a page's stored state."""
+"""The decider: how a fetch result changes a page record, and whether that change is risky."""
 
 from collections.abc import Container
 from enum import StrEnum
@@ -10,9 +10,11 @@ from sitesearch.model.document import page_id
 from sitesearch.model.fetch import FetchResult, PageRecord, Validators
 from sitesearch.model.verdict import Action, Reason
 
-FAILURE_PATIENCE = 7 * 86400.0
-_SLOWEST_ANSWER = 600.0  # a check that is further ahead than this was stamped by a wrong clock
-_NO_CONTENT = dict.fromkeys(
+FAILURE_PATIENCE = 7 * 86400.0  # an indexed page that keeps failing is removed after this long
+# A fetch result is stale if the page record has a later check. If that check is later by more than
+# this many seconds, it was stamped by a wrong clock, and the result counts after all.
+_MAX_RESULT_DELAY = 600.0
+_CLEARED_CONTENT = dict.fromkeys(
     (
         "digest",
         "fingerprint",
@@ -27,68 +29,78 @@ _NO_CONTENT = dict.fromkeys(
 
 
 class Risk(StrEnum):
-    """Why a change waits for the guard."""
+    """Why a change is staged for the guard to review, and not applied at once."""
 
-    REMOVAL = "removal"
-    REPLACEMENT = "replacement"  # an indexed page now reads as another page altogether
-    ARRIVAL = "arrival"  # a new page that may be a login or maintenance page
+    REMOVAL = "removal"  # an eligible page would be removed
+    REPLACEMENT = "replacement"  # an indexed page now seems to be another page altogether
+    ARRIVAL = "arrival"  # a new page would be added that may be a login or maintenance page
 
 
 class Decision(Struct, frozen=True):
-    page: PageRecord  # the row to store
-    needs_flush: bool = False  # the index must hear of it
-    keeps_content: bool = True  # False when what was stored of the response is out of date
-    risk: Risk | None = None
+    """What the page writer should do with one fetch result."""
+
+    page: PageRecord  # the page record to store
+    needs_flush: bool = False  # the page's document in the index must be written or deleted
+    keeps_content: bool = True  # False if the stored content is out of date and must be deleted
+    risk: Risk | None = None  # None if the change is safe to apply at once
 
 
 def decide(
-    known: PageRecord | None,
-    seen: FetchResult,
-    met: Container[str] = (),
-    suspect: Container[str] = (),
+    record: PageRecord | None,
+    result: FetchResult,
+    read_hashes: Container[str] = (),
+    staged_hashes: Container[str] = (),
 ) -> Decision:
-    """`met` holds the likenesses that the run has read so far, and `suspect` those that wait."""
-    verdict = seen.verdict
-    old = known or PageRecord(id=page_id(seen.url), url=seen.url, reason=verdict.reason)
-    overtaken = 0 < old.checked_at - seen.at < _SLOWEST_ANSWER
-    if overtaken or (old.imported and not seen.imported):
+    """Decide what a fetch result means for the page's record, which is None for a new URL.
+
+    `read_hashes` holds the soft-error hashes of the pages that the run has read so far, and
+    `staged_hashes` those of the changes that it has staged.
+    """
+    verdict = result.verdict
+    old = record or PageRecord(id=page_id(result.url), url=result.url, reason=verdict.reason)
+    is_stale = 0 < old.checked_at - result.at < _MAX_RESULT_DELAY
+    if is_stale or (old.imported and not result.imported):
         return Decision(old)
     # A 304 confirms the status that the page had.
-    status = old.status if seen.status == 304 else seen.status
-    page = replace(old, found_on=seen.found_on or old.found_on, status=status)
+    status = old.status if result.status == 304 else result.status
+    page = replace(old, found_on=result.found_on or old.found_on, status=status)
     if verdict.action is Action.INDEX:
-        return _index(page, seen, met, suspect)
+        return _decide_index(page, result, read_hashes, staged_hashes)
     if verdict.action is Action.SKIP and old.eligible:
         return Decision(old)
     if verdict.action is Action.KEEP:
-        since = seen.at if old.failing_since is None else old.failing_since
-        page = replace(page, failure=verdict.evidence, failing_since=since, checked_at=seen.at)
+        since = result.at if old.failing_since is None else old.failing_since
+        page = replace(page, failure=verdict.evidence, failing_since=since, checked_at=result.at)
         # A component's failure says nothing against the page, however long it lasts.
-        is_excused = verdict.reason is Reason.COMPONENT_ERROR or seen.at - since < FAILURE_PATIENCE
-        if old.eligible and is_excused:
+        is_tolerated = (
+            verdict.reason is Reason.COMPONENT_ERROR or result.at - since < FAILURE_PATIENCE
+        )
+        if old.eligible and is_tolerated:
             return Decision(page)
     else:
-        page = replace(page, failure="", failing_since=None, checked_at=seen.at)
-    return _leave_out(page, seen)
+        page = replace(page, failure="", failing_since=None, checked_at=result.at)
+    return _decide_removal(page, result)
 
 
-def _index(
-    old: PageRecord, seen: FetchResult, met: Container[str], suspect: Container[str]
+def _decide_index(
+    old: PageRecord, result: FetchResult, read_hashes: Container[str], staged_hashes: Container[str]
 ) -> Decision:
-    content = seen.content
+    """Decide on a page whose verdict is to index it."""
+    content = result.content
     if content is None and not old.eligible:
-        # Another run took the page out while this one found it unchanged. Read it afresh next time.
+        # Another run removed the page while this one found it unchanged. Clearing the validators
+        # makes the next crawl fetch it in full.
         return Decision(replace(old, **asdict(Validators())))
     page = replace(
         old,
-        **asdict(seen.validators),
+        **asdict(result.validators),
         eligible=True,
-        imported=seen.imported,
-        canonical=seen.canonical,
+        imported=result.imported,
+        canonical=result.canonical,
         failure="",
         failing_since=None,
-        checked_at=seen.at,
-        eligible_at=seen.at,
+        checked_at=result.at,
+        eligible_at=result.at,
     )
     if content is None or content.digest == old.digest:
         return Decision(page)
@@ -100,28 +112,30 @@ def _index(
         soft_error_hash=content.soft_error_hash,
         title=content.title,
         problems="\n".join(content.problems),
-        changed_at=seen.at,
+        changed_at=result.at,
     )
     if not old.eligible:
         page = replace(page, reason=Reason.INDEXED, evidence="", target="")
-        doubtful = seen.displaces or page.soft_error_hash in suspect
-        return Decision(page, needs_flush=True, risk=Risk.ARRIVAL if doubtful else None)
+        may_be_soft_error = result.displaces or page.soft_error_hash in staged_hashes
+        return Decision(page, needs_flush=True, risk=Risk.ARRIVAL if may_be_soft_error else None)
     replaced = page.soft_error_hash != old.soft_error_hash and (
-        page.title != old.title or page.soft_error_hash in met
+        page.title != old.title or page.soft_error_hash in read_hashes
     )
     return Decision(
         page, page.reason is Reason.INDEXED, risk=Risk.REPLACEMENT if replaced else None
     )
 
 
-def _leave_out(old: PageRecord, seen: FetchResult) -> Decision:
-    verdict = seen.verdict
-    # A header on a 304 can take a page out. Its return must not hide behind the next 304.
-    validators = Validators() if old.eligible and seen.content is None else seen.validators
+def _decide_removal(old: PageRecord, result: FetchResult) -> Decision:
+    """Decide on a page that must leave the index, or stay out of it."""
+    verdict = result.verdict
+    # A header on a 304 can remove a page. The validators are then cleared, because further 304s
+    # would hide that the page may be indexed again.
+    validators = Validators() if old.eligible and result.content is None else result.validators
     page = replace(
         old,
         **asdict(validators),
-        **_NO_CONTENT,
+        **_CLEARED_CONTENT,
         reason=verdict.reason,
         evidence=verdict.evidence,
         target=verdict.target,
@@ -129,8 +143,9 @@ def _leave_out(old: PageRecord, seen: FetchResult) -> Decision:
         imported=False,
         canonical="",
     )
-    # A removal that the owner's own rule asks for is never held, nor one by a changed component.
-    is_new_code = seen.validators.extraction_hash != old.extraction_hash
+    # The guard never holds a removal that the owner asks for, whether by a path rule or by a
+    # changed component that now drops the page.
+    is_new_code = result.validators.extraction_hash != old.extraction_hash
     by_owner = verdict.reason is Reason.PATH_RULE or (
         verdict.reason is Reason.DROPPED and is_new_code
     )

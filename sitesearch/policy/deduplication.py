@@ -1,4 +1,4 @@
-"""Which pages fold into others, by their canonical links and as duplicates.
+"""Deduplication: which page stands for others in the index, by canonical links and equal text.
 
 The result depends only on the set of pages, never on the order in which they were fetched.
 """
@@ -11,13 +11,14 @@ from msgspec import Struct
 from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy.scope import Scope
 
-# How many pages with different text may name one page before their template is taken to be wrong.
-# Variants of the page's own path, such as ?colour=red, are likelier to mean it.
-MANY_PATHS, MANY_VARIANTS = 3, 5
+# When this many pages with different text name one canonical page, the link is taken to be an error
+# in the site's template. Variants of that page's own path, such as ?colour=red, are likelier to
+# mean it, so it takes more of them.
+TEMPLATE_ERROR_PATHS, TEMPLATE_ERROR_VARIANTS = 3, 5
 
 
 class DedupCandidate(Struct, frozen=True, gc=False):
-    """As much of a catalog row as folding needs."""
+    """The fields of a page record that deduplication needs."""
 
     url: str
     reason: Reason
@@ -30,15 +31,21 @@ class DedupCandidate(Struct, frozen=True, gc=False):
 
 
 class Deduplication:
+    """Works out which of a site's eligible pages are indexed, and which are duplicates.
+
+    Canonical links are followed first. Of the remaining pages, those with the same fingerprint are
+    duplicates, and the one with the shortest URL is their original.
+    """
+
     def __init__(self, pages: Iterable[DedupCandidate], scope: Scope) -> None:
         self.pages = {page.url: page for page in pages}
-        self.faults: dict[str, str] = {}  # why a page's canonical link is ignored
+        self.faults: dict[str, str] = {}  # for each URL whose canonical link is ignored, the cause
         self._scope = scope
-        self._canonicals = self._follow(self._believable(self._hints()))
+        self._canonicals = self._resolve_chains(self._without_template_errors(self._valid_links()))
         self._originals = self._choose_originals()
 
     def verdict(self, url: str) -> Verdict:
-        """The verdict on an eligible page."""
+        """Return the verdict on an eligible page: indexed, canonical or duplicate."""
         if canonical := self._canonicals.get(url):
             evidence = f"Its canonical link names {self.pages[url].canonical}"
             result = self.result_for(canonical)
@@ -51,23 +58,23 @@ class Deduplication:
         return INDEXED
 
     def result_for(self, url: str) -> str:
-        """The page that stands for this address in search results."""
+        """Return the URL of the page that stands for `url` in search results."""
         url = self._after_redirects(url)
         url = self._canonicals.get(url, url)
         return self._originals.get(url, url)
 
     def _after_redirects(self, url: str) -> str:
-        passed = set()
+        visited = set()
         while (page := self.pages.get(url)) and page.reason is Reason.REDIRECT and page.target:
-            if url in passed:
+            if url in visited:
                 break
-            passed.add(url)
+            visited.add(url)
             url = page.target
         return url
 
-    def _hints(self) -> dict[str, str]:
-        """The canonical links that lead to another eligible page."""
-        hints = {}
+    def _valid_links(self) -> dict[str, str]:
+        """Map each page to its canonical link's target, if that is another eligible page."""
+        links = {}
         for page in self.pages.values():
             if not page.eligible or not page.canonical:
                 continue
@@ -82,13 +89,13 @@ class Deduplication:
             elif not target.eligible:
                 self.faults[page.url] = f"is not indexed ({target.reason})"
             else:
-                hints[page.url] = url
-        return hints
+                links[page.url] = url
+        return links
 
-    def _believable(self, hints: dict[str, str]) -> dict[str, str]:
-        """Without the hints that come from a template which names one page everywhere."""
+    def _without_template_errors(self, links: dict[str, str]) -> dict[str, str]:
+        """Drop the canonical links that come from a template which names one page everywhere."""
         differing: defaultdict[str, list[DedupCandidate]] = defaultdict(list)
-        for url, target in hints.items():
+        for url, target in links.items():
             if self.pages[url].fingerprint != self.pages[target].fingerprint:
                 differing[target].append(self.pages[url])
         homes = {self._after_redirects(url) for url in (self._scope.root, *self._scope.starts)}
@@ -98,21 +105,21 @@ class Deduplication:
             elsewhere = {page.fingerprint for page in pages if page.url.partition("?")[0] != path}
             if target in homes or self._scope.is_home(target):
                 fault = "is the home page, which has other text"
-            elif len(elsewhere) >= MANY_PATHS or len(texts) >= MANY_VARIANTS:
+            elif len(elsewhere) >= TEMPLATE_ERROR_PATHS or len(texts) >= TEMPLATE_ERROR_VARIANTS:
                 fault = "is named by many pages with different text"
             else:
                 continue
             self.faults |= dict.fromkeys((page.url for page in pages), fault)
-        return {url: target for url, target in hints.items() if url not in self.faults}
+        return {url: target for url, target in links.items() if url not in self.faults}
 
-    def _follow(self, hints: dict[str, str]) -> dict[str, str]:
-        """Where each page's chain of hints ends. Pages on a loop stay as they are."""
+    def _resolve_chains(self, links: dict[str, str]) -> dict[str, str]:
+        """Map each page to the end of its chain of canonical links, unless it is on a loop."""
         ends: dict[str, str] = {}
-        for url in hints:
+        for url in links:
             walked: dict[str, None] = {}
-            while url in hints and url not in ends and url not in walked:
+            while url in links and url not in ends and url not in walked:
                 walked[url] = None
-                url = hints[url]
+                url = links[url]
             path = list(walked)
             if url in walked:
                 for member in path[path.index(url) :]:
@@ -123,6 +130,7 @@ class Deduplication:
         return {url: end for url, end in ends.items() if url != end}
 
     def _choose_originals(self) -> dict[str, str]:
+        """Map each duplicate to the page with the same fingerprint that is indexed in its place."""
         first: dict[str, str] = {}
         originals = {}
         pages = (p for p in self.pages.values() if p.eligible and p.url not in self._canonicals)
@@ -133,5 +141,5 @@ class Deduplication:
 
 
 def _precedence(page: DedupCandidate) -> tuple[int, bool, str]:
-    """The shortest address comes first, and https before its http twin."""
+    """The sort key that puts the shortest URL first, and https before its http twin."""
     return len(page.url.partition(":")[2]), page.url.startswith("http:"), page.url

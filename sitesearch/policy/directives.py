@@ -1,4 +1,4 @@
-"""What a page says to crawlers, in its meta tags and its headers."""
+"""Robots directives in meta tags and X-Robots-Tag headers, and canonical links in headers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,23 +10,29 @@ from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy.robots import PRODUCT_TOKEN
 
 # In a header, "name:" addresses a crawler, unless the name is a directive that takes a value.
-_ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w.-]*)\s*:(.*)")
-_VALUED = re.compile(r"max-[\w-]+\s*:\s*\S+")
+_AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w.-]*)\s*:(.*)")
+_DIRECTIVE_WITH_VALUE = re.compile(r"max-[\w-]+\s*:\s*\S+")
 _CANONICAL = re.compile(r"""(?i)<([^<>]*)>[^<>,]*;\s*rel\s*=\s*["']?canonical\b""")
 
 
 class Directives(Struct, frozen=True):
-    noindex: Verdict | None = None
+    """Whether a page may be indexed, and whether its links may be followed."""
+
+    noindex: Verdict | None = None  # the verdict that keeps the page out, if it says noindex
     follow: bool = True
 
 
 def read_directives(
     tags: Iterable[tuple[str, str]], headers: Iterable[str], agent: str = ""
 ) -> Directives:
-    """The strictest of the directives that are addressed to us, or to every crawler."""
+    """Return the strictest of the directives that are addressed to us, or to every crawler.
+
+    `tags` are the meta tags' names and contents, and `headers` the X-Robots-Tag values. `agent` is
+    another crawler's name whose directives we obey too.
+    """
     noindex, follow = None, True
     for text, evidence in _addressed_to_us(tags, headers, agent):
-        words = set(re.findall(r"[\w-]+", _VALUED.sub("", text.lower())))
+        words = set(re.findall(r"[\w-]+", _DIRECTIVE_WITH_VALUE.sub("", text.lower())))
         if words & {"noindex", "none"}:
             noindex = noindex or Verdict(Action.REMOVE, Reason.NOINDEX, evidence)
         follow = follow and not words & {"nofollow", "none"}
@@ -34,7 +40,7 @@ def read_directives(
 
 
 def header_canonical(url: str, links: Iterable[str]) -> str:
-    """The canonical address in a Link header, which is how a PDF names one."""
+    """Return the canonical URL in the Link headers, or "". This is how a PDF names one."""
     match = _CANONICAL.search(", ".join(links))
     return (match and address.resolve(url, match[1])) or ""
 
@@ -42,6 +48,7 @@ def header_canonical(url: str, links: Iterable[str]) -> str:
 def _addressed_to_us(
     tags: Iterable[tuple[str, str]], headers: Iterable[str], agent: str
 ) -> Iterator[tuple[str, str]]:
+    """Yield the text of each directive that applies to us, with a sentence of evidence."""
     ours = {"robots", "st:robots", PRODUCT_TOKEN.lower(), agent.lower()}
     for name, content in tags:
         if name in ours:
@@ -49,7 +56,7 @@ def _addressed_to_us(
     for header in headers:
         addressee = "robots"
         for part in header.lower().split(","):
-            if match := _ADDRESSED.match(part):
+            if match := _AGENT_PREFIX.match(part):
                 addressee, part = match.groups()
             if addressee in ours:
                 yield part, f'The response has the header "X-Robots-Tag: {header[:200]}".'

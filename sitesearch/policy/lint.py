@@ -1,11 +1,11 @@
-"""Mistakes in a robots.txt and in a site's path rules, judged against its real addresses."""
+"""Robots lint: warnings about a robots.txt and path rules, given a site's real URLs."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
 from sitesearch.model import address
-from sitesearch.policy.patterns import Wildcard, comparable
+from sitesearch.policy.patterns import Wildcard, normalise_path
 from sitesearch.policy.robots import MAX_CRAWL_DELAY, Line, Robots, delay_of
 from sitesearch.policy.rules import PathRules, Rule
 
@@ -16,6 +16,7 @@ _FOR_OTHER_CRAWLERS = re.compile(
 
 
 def lint_robots(robots: Robots, urls: Iterable[str]) -> Iterator[str]:
+    """Yield a warning for each line that probably does not do what its author meant."""
     if robots.text.lstrip().startswith("<"):
         yield "It is a web page, so it holds no rules. Serve it as plain text, or answer 404."
         return
@@ -23,37 +24,43 @@ def lint_robots(robots: Robots, urls: Iterable[str]) -> Iterator[str]:
     in_group = False
     for line in robots.lines:
         in_group = in_group or line.directive == "user-agent"
-        if mistake := _mistake(line, in_group) or _wrong_case(line, paths):
-            yield f'Line {line.number}, "{line.text[:200]}", {mistake}'
+        if warning := _syntax_warning(line, in_group) or _case_warning(line, paths):
+            yield f'Line {line.number}, "{line.text[:200]}", {warning}'
 
 
 def unused_rules(rules: PathRules, urls: Sequence[str]) -> Iterator[str]:
+    """Yield a warning for each path rule that matches none of the URLs."""
     for rule in (*rules.allow, *rules.deny, *rules.noindex):
         if not any(map(rule.matches, urls)):
             yield f"No address that the crawl met matches {rule}. Check its spelling and case."
 
 
 def conflicting_rules(rules: PathRules, urls: Sequence[str]) -> Iterator[str]:
-    """Deny wins, so another rule that it covers whole does nothing."""
+    """Yield a warning for each allow or noindex rule that has no effect.
+
+    Deny rules win, so a rule does nothing if every URL that it matches is also denied.
+    """
     for rule in (*rules.allow, *rules.noindex):
         matched = (url for url in urls if rule.matches(url))
-        winner = next((deny for deny in rules.deny if deny.text == rule.text), None)
-        if winner := winner or _covering(rules.deny, matched):
-            yield f"Every address that matches {rule} is kept out by {winner}, which wins."
+        overriding = next((deny for deny in rules.deny if deny.text == rule.text), None)
+        if overriding := overriding or _covering_deny_rule(rules.deny, matched):
+            yield f"Every address that matches {rule} is kept out by {overriding}, which wins."
 
 
-def _covering(denials: list[Rule], urls: Iterable[str]) -> Rule | None:
-    denial = None
+def _covering_deny_rule(deny_rules: list[Rule], urls: Iterable[str]) -> Rule | None:
+    """If every one of the URLs is denied, return the rule that denies the last of them."""
+    covering = None
     for url in urls:
-        if (denial := next((rule for rule in denials if rule.matches(url)), None)) is None:
+        if (covering := next((rule for rule in deny_rules if rule.matches(url)), None)) is None:
             return None
-    return denial
+    return covering
 
 
-def _mistake(line: Line, in_group: bool) -> str:
+def _syntax_warning(line: Line, in_group: bool) -> str:
+    """Say what is wrong with the line's form or position, or return ""."""
     if not line.directive:
-        known = _FOR_OTHER_CRAWLERS.match(line.text)
-        return "" if known else "is an unknown directive, and is ignored."
+        is_for_others = _FOR_OTHER_CRAWLERS.match(line.text)
+        return "" if is_for_others else "is an unknown directive, and is ignored."
     if _ANOTHER_DIRECTIVE.search(line.value):
         return "runs several directives together. Give each a line of its own."
     if line.directive in ("user-agent", "sitemap"):
@@ -71,21 +78,25 @@ def _mistake(line: Line, in_group: bool) -> str:
     return ""
 
 
-def _wrong_case(line: Line, paths: list[tuple[str, str]]) -> str:
+def _case_warning(line: Line, paths: list[tuple[str, str]]) -> str:
+    """Name a path that the line misses only because of letter case, or return "".
+
+    `paths` is a sorted list of pairs: a path in lower case, and as it is.
+    """
     if line.directive not in ("allow", "disallow") or not line.value:
         return ""
-    exact, loose = Wildcard(line.value), Wildcard(line.value)
-    loose.parts = [part.lower() for part in loose.parts]
+    exact, caseless = Wildcard(line.value), Wildcard(line.value)
+    caseless.parts = [part.lower() for part in caseless.parts]
     missed = ""
-    for at in range(bisect_left(paths, (loose.parts[0],)), len(paths)):
+    for at in range(bisect_left(paths, (caseless.parts[0],)), len(paths)):
         lower, path = paths[at]
-        if not lower.startswith(loose.parts[0]):
+        if not lower.startswith(caseless.parts[0]):
             break
-        if loose.matches(lower) and not exact.matches(path):
+        if caseless.matches(lower) and not exact.matches(path):
             missed = path
             break
     return missed and f"does not match {missed}, which differs only in letter case."
 
 
 def _path(url: str) -> str:
-    return comparable(address.split(url)[1])
+    return normalise_path(address.split(url)[1])

@@ -1,4 +1,4 @@
-"""What a response's status and type mean for its page."""
+"""The verdicts that follow from a response's status, type and size, or from a failure."""
 
 from collections.abc import Sequence
 from email.utils import mktime_tz, parsedate_tz
@@ -10,7 +10,7 @@ from sitesearch.model.verdict import Action, Reason, Verdict
 TEMPORARY_REDIRECTS = frozenset({302, 303, 307})
 REDIRECTS = TEMPORARY_REDIRECTS | {301, 308}
 OVERLOADED = frozenset({429, 503})
-TRANSIENT = OVERLOADED | {408, 500, 502, 504, 520, 521, 522, 523, 524}
+TRANSIENT = OVERLOADED | {408, 500, 502, 504, 520, 521, 522, 523, 524}  # worth a retry
 
 EMPTY = Verdict(Action.REMOVE, Reason.EMPTY, "The page has no text to index.")
 # A body of no bytes is far more often a crashed script than a page that was emptied on purpose.
@@ -18,7 +18,7 @@ BLANK = Verdict(Action.KEEP, Reason.EMPTY, "The server sent an empty response.")
 
 
 def status_verdict(status: int) -> Verdict | None:
-    """None when the response has a page to read."""
+    """Return the verdict for an HTTP status, or None if the response has a page to read."""
     if 200 <= status < 300:
         return None
     evidence = f"The server answered {describe(status)}."
@@ -30,6 +30,7 @@ def status_verdict(status: int) -> Verdict | None:
 
 
 def describe(status: int) -> str:
+    """Return a status with its phrase, such as "404 Not Found"."""
     try:
         return f"{status} {HTTPStatus(status).phrase}"
     except ValueError:
@@ -37,20 +38,24 @@ def describe(status: int) -> str:
 
 
 def failure(evidence: str) -> Verdict:
+    """Return the verdict on a failed fetch, which leaves an indexed page in the index."""
     return Verdict(Action.KEEP, Reason.FETCH_FAILED, evidence)
 
 
 def redirect(how: str, target: str) -> Verdict:
+    """Return the verdict on a URL that redirects. `how` names the status or the mechanism."""
     return Verdict(Action.REMOVE, Reason.REDIRECT, f"It redirects ({how}) to {target}.", target)
 
 
 def endless_redirect(chain: Sequence[str]) -> Verdict:
+    """Return the verdict on a chain of redirects that loops or is too long."""
     route = " > ".join(dict.fromkeys(chain))
     fault = "loop" if len(set(chain)) < len(chain) else "are more than max_redirects allows"
     return Verdict(Action.REMOVE, Reason.REDIRECT, f"Its redirects {fault}: {route}.")
 
 
 def unsupported(what: str) -> Verdict:
+    """Return the verdict on a type of content that is not indexed. `what` names the type."""
     return Verdict(Action.REMOVE, Reason.UNSUPPORTED_TYPE, f"It is {what}, which is not indexed.")
 
 
@@ -59,6 +64,7 @@ def unreadable(cause: str) -> Verdict:
 
 
 def too_large(key: str, limit: int) -> Verdict:
+    """Return the verdict on a response over `limit` bytes. `key` names that setting."""
     size = f"{limit / MEGABYTE:g} MB" if limit >= MEGABYTE else f"{limit} bytes"
     return Verdict(Action.KEEP, Reason.TOO_LARGE, f"It is larger than {key}, {size}.")
 
@@ -68,6 +74,7 @@ def needs_javascript(evidence: str) -> Verdict:
 
 
 def dropped(component: str, message: str) -> Verdict:
+    """Return the verdict on a page that a user's pipeline or middleware has dropped."""
     detail = f": {message.rstrip('.')}" if message else ""
     return Verdict(Action.REMOVE, Reason.DROPPED, f"{component} dropped it{detail}.")
 
@@ -77,7 +84,7 @@ def component_error(evidence: str) -> Verdict:
 
 
 def retry_after(header: str, now: float) -> float:
-    """The seconds that a Retry-After header asks for, or 0."""
+    """Return the seconds that a Retry-After header asks for, or 0."""
     header = header.strip()
     try:
         if header.replace(".", "", 1).isdecimal():

@@ -8,11 +8,11 @@ from sitesearch.model import address
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from sitesearch.model.verdict import Action, Reason, Verdict
-from sitesearch.policy.patterns import Wildcard, comparable
+from sitesearch.policy.patterns import Wildcard, normalise_path
 
 
 class Rule:
-    """One pattern under one key of a site's settings."""
+    """One pattern from a site's settings. `key` names the setting that holds it."""
 
     def __init__(self, key: str, text: str) -> None:
         self.key, self.text = key, text
@@ -24,7 +24,7 @@ class Rule:
     def matches(self, url: str) -> bool:
         path = address.split(url)[1]
         if isinstance(self._pattern, Wildcard):
-            return self._pattern.matches(comparable(path))
+            return self._pattern.matches(normalise_path(path))
         return bool(self._pattern.search(path) or self._pattern.search(unquote(path)))
 
     def _compile(self, text: str) -> Wildcard | re.Pattern[str]:
@@ -47,6 +47,8 @@ class Rule:
 
 
 class PathRules:
+    """A site's compiled path rules, including those that say which pages are rendered."""
+
     def __init__(self, site: Site) -> None:
         self.allow = _compile(site, "allow")
         self.deny = _compile(site, "deny")
@@ -56,36 +58,43 @@ class PathRules:
         self._render_never = _compile(site, "render_never")
 
     def before_fetch(self, url: str, *, is_start: bool = False) -> Verdict | None:
-        """Why the URL may not be fetched. The start page is read despite an allow list."""
-        if rule := _first(self.deny, url):
-            return _refusal(f"It matches {rule}.")
-        if self.allow and not is_start and not _first(self.allow, url):
+        """Return the verdict that forbids fetching the URL, or None if it may be fetched.
+
+        The start page is fetched even if no allow rule matches it.
+        """
+        if rule := _first_match(self.deny, url):
+            return _rejection(f"It matches {rule}.")
+        if self.allow and not is_start and not _first_match(self.allow, url):
             patterns = ", ".join(f'"{rule.text}"' for rule in self.allow)
-            return _refusal(f"It matches none of the allow rules: {patterns}.")
+            return _rejection(f"It matches none of the allow rules: {patterns}.")
         return None
 
     def before_index(self, url: str) -> Verdict | None:
-        """Why the URL may not be indexed, even if it is fetched for its links."""
-        if rule := _first(self.noindex, url):
-            return self.before_fetch(url) or _refusal(f"It matches {rule}.")
+        """Return the verdict that forbids indexing the URL, or None if it may be indexed.
+
+        A page that a noindex rule matches is still fetched for its links.
+        """
+        if rule := _first_match(self.noindex, url):
+            return self.before_fetch(url) or _rejection(f"It matches {rule}.")
         return self.before_fetch(url)
 
     def render_mode(self, url: str) -> str:
-        if _first(self._render_never, url):
+        """Return whether the page is rendered in a browser: "auto", "always" or "never"."""
+        if _first_match(self._render_never, url):
             return "never"
-        return "always" if _first(self._render_always, url) else self._render
+        return "always" if _first_match(self._render_always, url) else self._render
 
 
 def _compile(site: Site, key: str) -> list[Rule]:
     return [Rule(key, text) for text in getattr(site, key)]
 
 
-def _first(rules: Iterable[Rule], url: str) -> Rule | None:
+def _first_match(rules: Iterable[Rule], url: str) -> Rule | None:
     for rule in rules:
         if rule.matches(url):
             return rule
     return None
 
 
-def _refusal(evidence: str) -> Verdict:
+def _rejection(evidence: str) -> Verdict:
     return Verdict(Action.REMOVE, Reason.PATH_RULE, evidence)

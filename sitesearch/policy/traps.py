@@ -1,7 +1,7 @@
-"""Endless supplies of addresses: growing paths, calendars and combinations of filters.
+"""Detecting crawler traps: growing paths, calendars and combinations of filters.
 
-A large honest site also has thousands of addresses that look alike, so no rule here merely counts
-them. Each looks for addresses that breed without leading anywhere new.
+A large site with no trap also has thousands of URLs that look alike, so no rule here merely counts
+them. Each rule looks for URLs that multiply without leading to anything new.
 """
 
 import re
@@ -12,9 +12,10 @@ from sitesearch.model.site import Site
 from sitesearch.model.verdict import Action, Reason, Verdict
 
 MAX_PARTS = 24  # folders in a path, or parameters in a query
-# How much a page lengthens a chain: one that looks like a calendar or repeats another's text, and
-# a listing, which also leads to pages of other kinds.
-SUSPECT_STEP, LISTING_STEP = 10, 0.1
+# A chain is a series of linked pages that lead to no new URL pattern, and a page usually adds 1 to
+# its length. A page that looks like a calendar or repeats another's text adds more. A hub page,
+# such as a list of articles, also links to pages of other patterns, and adds less.
+LIKELY_TRAP_STEP, HUB_STEP = 10, 0.1
 _MONTH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|[ey]|ust|t?[eo]m?ber)?"
 )
@@ -26,31 +27,39 @@ _VALUE_SEPARATOR = re.compile(r"(?i)[,|+]|%2C|%7C")
 _NUMBERED = re.compile(rf"(?i)/(?:[\d._-]|{_MONTH})+(?=/|$)|\d+")
 
 
-def _family(url: str) -> int:
-    """What the pages of one calendar or one listing have in common."""
+def _url_pattern(url: str) -> int:
+    """Hash the path without numbers and months. The pages of a calendar or list share the hash."""
     return hash(_NUMBERED.sub("", address.split(url)[1].partition("?")[0]).rstrip("/"))
 
 
 class Traps:
-    """What one run has seen of the site's addresses."""
+    """Detects traps from the URLs and page fingerprints that one run has found so far."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._values: defaultdict[str, set[int]] = defaultdict(set)
-        self._recombined: Counter[str] = Counter()
-        self._fetched: Counter[str] = Counter()
-        self._repeated: Counter[str] = Counter()
-        self._texts: set[int] = set()
-        self._families: set[int] = set()
-        self._copies: set[int] = set()
+        # For each path: the values found in its queries, the number of queries that only combined
+        # those anew, the pages that were read with a query, and the duplicates among them.
+        self._query_values: defaultdict[str, set[int]] = defaultdict(set)
+        self._recombinations: Counter[str] = Counter()
+        self._query_pages: Counter[str] = Counter()
+        self._query_duplicates: Counter[str] = Counter()
+        # Hashes of what the run has found anywhere on the site.
+        self._fingerprints: set[int] = set()
+        self._patterns: set[int] = set()
+        self._folder_fingerprints: set[int] = set()
 
     def check_length(self, url: str) -> Verdict | None:
+        """Return the trap verdict if the URL is longer than max_url_length."""
         if len(url) <= self._site.max_url_length:
             return None
         return _trap(f"The address is longer than max_url_length, {self._site.max_url_length}.")
 
     def check(self, url: str, chain: float) -> Verdict | None:
-        """Judge a link, once. `chain` counts the steps to it that led to nothing new."""
+        """Return the trap verdict on a link, or None if it may be followed.
+
+        `chain` is the length that `chains` gave the link. Call this only once for each URL, because
+        it counts the queries that it is shown.
+        """
         path, _, query = address.split(url)[1].partition("?")
         if chain > self._site.max_chain:
             return _trap(
@@ -62,37 +71,45 @@ class Traps:
     def chains(
         self, url: str, chain: float, fingerprint: str, links: list[str]
     ) -> list[tuple[str, float]]:
-        """Note a page that was read, and give each of its new links its `chain`."""
+        """Record a page that was read, and return each of its new links with its chain length.
+
+        `chain` is the length of the chain that led to the page itself.
+        """
         rest = address.split(url)[1]
         path, _, query = rest.partition("?")
-        repeats = bool(fingerprint) and _seen_before(self._texts, fingerprint)
+        is_duplicate = bool(fingerprint) and _seen_before(self._fingerprints, fingerprint)
         if query:
-            self._fetched[path] += 1
-            self._repeated[path] += repeats
-        if self._mirrors_an_ancestor(path, fingerprint):
-            folder, endless = url[: url.partition("?")[0].rfind("/") + 1], self._site.max_chain + 1
-            return [(link, endless if link.startswith(folder) else 0) for link in links]
+            self._query_pages[path] += 1
+            self._query_duplicates[path] += is_duplicate
+        if self._duplicates_ancestors(path, fingerprint):
+            folder, too_long = url[: url.partition("?")[0].rfind("/") + 1], self._site.max_chain + 1
+            return [(link, too_long if link.startswith(folder) else 0) for link in links]
         if not links:
             return []
-        own, families = _family(url), {_family(link) for link in links}
-        self._families.add(own)
-        if not families <= self._families:  # it leads somewhere new
-            self._families |= families
+        own, patterns = _url_pattern(url), {_url_pattern(link) for link in links}
+        self._patterns.add(own)
+        if not patterns <= self._patterns:  # the page links to a new URL pattern
+            self._patterns |= patterns
             chain = 0
-        elif _CALENDAR.search(rest) or (repeats and families == {own}):
-            chain += SUSPECT_STEP
+        elif _CALENDAR.search(rest) or (is_duplicate and patterns == {own}):
+            chain += LIKELY_TRAP_STEP
         else:
-            chain += 1 if families == {own} else LISTING_STEP
+            chain += 1 if patterns == {own} else HUB_STEP
         return [(link, chain) for link in links]
 
-    def _mirrors_an_ancestor(self, path: str, fingerprint: str) -> bool:
-        """A server that answers any path with one page turns its relative links into new paths."""
+    def _duplicates_ancestors(self, path: str, fingerprint: str) -> bool:
+        """Record the page, and tell whether two of the folders above it serve the same text.
+
+        A server that answers any path with one page turns that page's relative links into ever new
+        paths.
+        """
         if not fingerprint:
             return False
         folder = path[: path.rfind("/") + 1]
-        self._copies.add(hash((folder, fingerprint)))
+        self._folder_fingerprints.add(hash((folder, fingerprint)))
         above = (folder[: at + 1] for at, mark in enumerate(folder[:-1]) if mark == "/")
-        return sum(hash((ancestor, fingerprint)) in self._copies for ancestor in above) >= 2
+        copies = (hash((ancestor, fingerprint)) in self._folder_fingerprints for ancestor in above)
+        return sum(copies) >= 2
 
     def _check_path(self, path: str) -> Verdict | None:
         limit = self._site.max_path_repeats
@@ -115,15 +132,15 @@ class Traps:
         ]
         if len(parameters) > MAX_PARTS:
             return _trap(f"Its query has grown to {len(parameters)} parameters.")
-        if self._repeated[path] > max(limit, 0.8 * self._fetched[path]):
+        if self._query_duplicates[path] > max(limit, 0.8 * self._query_pages[path]):
             return _trap(f"Queries on {path} keep giving the same page (max_query_variants).")
-        seen = self._values[path]
+        seen = self._query_values[path]
         if not seen.issuperset(values):
             seen.update(values)
             return None
         # Each thread of a forum has a few pages, so the allowance grows with the values seen.
-        self._recombined[path] += 1
-        if self._recombined[path] > limit + 4 * len(seen):
+        self._recombinations[path] += 1
+        if self._recombinations[path] > limit + 4 * len(seen):
             return _trap(
                 f"It is one of very many combinations of filters on {path} (max_query_variants)."
             )
@@ -131,6 +148,7 @@ class Traps:
 
 
 def _seen_before(seen: set[int], digest: str) -> bool:
+    """Add `digest` to the set, and tell whether it was there already."""
     before = len(seen)
     seen.add(hash(digest))
     return len(seen) == before

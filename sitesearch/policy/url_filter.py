@@ -1,4 +1,4 @@
-"""Whether an address may be fetched as a page."""
+"""The URL filter, which decides whether a URL may be fetched as a page."""
 
 from sitesearch.model import address
 from sitesearch.model.site import Site
@@ -9,15 +9,21 @@ from sitesearch.policy.scope import Scope
 
 
 class UrlFilter:
+    """Checks URLs against a site's scope, its path rules and its robots.txt."""
+
     def __init__(self, site: Site, scope: Scope) -> None:
         self.scope = scope
         self.rules = PathRules(site)
         self.robots: dict[str, Robots] = {}  # by origin, since each twin has its own
 
     def check_site(self, url: str, *, is_start: bool = False) -> Verdict | None:
+        """Return the verdict if the scope or a path rule forbids the URL, or else None."""
         return self.scope.check(url) or self.rules.before_fetch(url, is_start=is_start)
 
     def check_robots(self, url: str) -> Verdict | None:
-        """None also while the origin's robots.txt is unread."""
+        """Return the verdict if robots.txt forbids the URL, or else None.
+
+        The result is also None while the origin's robots.txt has not been read.
+        """
         robots = self.robots.get(address.split(url)[0])
         return robots.check(url) if robots else None

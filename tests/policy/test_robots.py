@@ -72,7 +72,7 @@ def test_any_file_gives_an_answer(pieces):
     assert verdict is None or robots.deciding_line("http://example.com/a").text in verdict.evidence
 
 
-def test_mistakes_are_named_by_line():
+def test_robots_lint_names_the_line_of_each_warning():
     text = "Disallow: /x\nUser-agent: * Disallow: /y\nDisallow: /search/\n"
     text += "Noindex: /z\nHost: a\nAllow: b"
     found = list(lint_robots(Robots(text), ["http://example.com/Search/q"]))

@@ -39,7 +39,7 @@ def test_what_is_inside_and_what_gets_credentials(url, inside, trusted):
 
 
 @given(st.lists(st.sampled_from(["..", ".", "%2e%2E", "docs", "a", ""]), max_size=6))
-def test_no_link_climbs_out_unnoticed(segments):
+def test_dot_segments_cannot_escape_the_scope(segments):
     url = address.resolve("https://example.com/docs/", "./" + "/".join(segments))
     assert ".." not in url
     assert DOCS.contains(url) == f"{url}/".startswith("https://example.com/docs/")

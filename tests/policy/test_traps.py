@@ -14,15 +14,15 @@ ENDLESS = 20_000
 
 
 def crawl(links_of, start="/", text=lambda path: path):
-    """The paths that are fetched, and those that are refused."""
+    """Return the paths that are fetched, and the URLs that are refused."""
     traps, queue = Traps(Site(url=ROOT)), deque([(ROOT + start, 0)])
-    met, fetched, refused = {ROOT + start}, [], []
+    discovered, fetched, refused = {ROOT + start}, [], []
     while queue and len(fetched) < ENDLESS:
         url, chain = queue.popleft()
         fetched.append(path := url.removeprefix(ROOT))
         links = dict.fromkeys(address.resolve(url, link) for link in links_of(path))
-        new = [link for link in links if link not in met]
-        met.update(new)
+        new = [link for link in links if link not in discovered]
+        discovered.update(new)
         for link, length in traps.chains(url, chain, text(path), new):
             if traps.check_length(link) or traps.check(link, length):
                 refused.append(link)
@@ -77,7 +77,7 @@ def test_an_endless_supply_of_addresses_ends(links_of, start, most):
     assert refused and len(fetched) < most
 
 
-def test_one_page_served_at_every_path_does_not_breed_by_relative_links():
+def test_one_page_served_at_every_path_does_not_multiply_by_relative_links():
     fetched, _ = crawl(lambda path: ["a/", "b/", "c/", "d/"], text=lambda path: "same")
     assert len(fetched) < 30
 
@@ -89,7 +89,7 @@ def test_queries_that_all_give_one_page_end():
     assert len(fetched) < 1000
 
 
-def listing(path):
+def paginated_list(path):
     page = number(path)
     if "/list" not in path:
         return []
@@ -106,12 +106,12 @@ def forum(path):
     ("links_of", "start", "pages"),
     [
         (lambda path: [f"/?p={n}" for n in range(5000)] if path == "/" else [], "/", 5001),
-        (listing, "/list?page=1", 4000),
+        (paginated_list, "/list?page=1", 4000),
         (forum, "/index.php", 4001),
         (lambda path: [f"/day/{min(number(path) + 1, 900)}"], "/day/1", 900),
         (lambda path: ["/2020/01/01/01", "/a/b/a/b"], "/", 3),
     ],
 )
-def test_a_large_honest_site_loses_nothing(links_of, start, pages):
+def test_a_large_site_without_traps_loses_nothing(links_of, start, pages):
     fetched, refused = crawl(links_of, start)
     assert (len(fetched), refused) == (pages, [])

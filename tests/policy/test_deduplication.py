@@ -1,3 +1,5 @@
+"""Deduplication by canonical links and by equal text."""
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,13 +16,14 @@ def page(path, text="", canonical=""):
     return DedupCandidate(ROOT + path, Reason.INDEXED, "", True, False, text or path, canonical, "")
 
 
-def absent(path, reason, target=""):
+def ineligible(path, reason, target=""):
     return DedupCandidate(ROOT + path, reason, target and ROOT + target, False, False, "", "", "")
 
 
-def folds(*pages):
-    folding = Deduplication(pages, SCOPE)
-    verdicts = {page.url: folding.verdict(page.url) for page in pages if page.eligible}
+def duplicates(*pages):
+    """Map the path of each page that is left out to its reason and the path indexed instead."""
+    deduplication = Deduplication(pages, SCOPE)
+    verdicts = {page.url: deduplication.verdict(page.url) for page in pages if page.eligible}
     return {
         url.removeprefix(ROOT): (verdict.reason, verdict.target.removeprefix(ROOT))
         for url, verdict in verdicts.items()
@@ -29,38 +32,38 @@ def folds(*pages):
 
 
 def test_a_variant_follows_redirects_and_chains_to_the_indexed_page():
-    pages = page("/a", canonical="/old"), absent("/old", Reason.REDIRECT, "/b")
-    assert folds(*pages, page("/b", canonical="/long"), page("/long")) == {
+    pages = page("/a", canonical="/old"), ineligible("/old", Reason.REDIRECT, "/b")
+    assert duplicates(*pages, page("/b", canonical="/long"), page("/long")) == {
         "/a": ("canonical", "/long"),
         "/b": ("canonical", "/long"),
     }
 
 
 def test_a_canonical_beats_the_shorter_address_of_its_own_copy():
-    assert folds(page("/p", "x", "/pretty"), page("/pretty", "x")) == {
+    assert duplicates(page("/p", "x", "/pretty"), page("/pretty", "x")) == {
         "/p": ("canonical", "/pretty")
     }
 
 
-def test_hints_that_would_lose_a_page_are_ignored_and_explained():
+def test_canonical_links_that_would_lose_a_page_are_ignored_and_explained():
     pages = [
         page("/"),
         page("/off", canonical="https://example.net/"),
         page("/dead", canonical="/404"),
-        absent("/404", Reason.GONE),
+        ineligible("/404", Reason.GONE),
         page("/x", canonical="/y"),
         page("/y", canonical="/x"),
         page("/home", canonical="/"),
         page("/hub"),
         *(page(f"/many{n}", canonical="/hub") for n in range(3)),
     ]
-    assert folds(*pages) == {}
+    assert duplicates(*pages) == {}
     assert set(Deduplication(pages, SCOPE).faults) == {page.url for page in pages if page.canonical}
 
 
 def test_the_shortest_address_stands_for_its_duplicates_and_https_beats_http():
     plain = DedupCandidate("http://example.com/a", Reason.INDEXED, "", True, False, "x", "", "")
-    assert folds(page("/print/a", "x"), plain, page("/a", "x")) == {
+    assert duplicates(page("/print/a", "x"), plain, page("/a", "x")) == {
         "/print/a": ("duplicate", "/a"),
         plain.url: ("duplicate", "/a"),
     }
@@ -71,9 +74,9 @@ sites = st.dictionaries(paths, st.tuples(st.sampled_from("xyz"), paths | st.just
 
 
 @given(sites, st.randoms())
-def test_order_plays_no_part_and_every_fold_ends_at_an_indexed_page(site, dice):
+def test_order_plays_no_part_and_every_duplicate_points_to_an_indexed_page(site, random):
     pages = [page(path, text, canonical) for path, (text, canonical) in site.items()]
-    result = folds(*pages)
-    dice.shuffle(pages)
-    assert folds(*pages) == result
+    result = duplicates(*pages)
+    random.shuffle(pages)
+    assert duplicates(*pages) == result
     assert all(target in site and target not in result for _, target in result.values())
