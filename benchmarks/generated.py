@@ -12,7 +12,7 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.rig import CACHE, unpacked
+from benchmarks.harness import CACHE, unpacked
 from benchmarks.speed import MANUALS
 
 FOLDERS = ("guides", "reference", "news", "support", "products", "blog")
@@ -46,19 +46,19 @@ def title_of(number: int) -> str:
 
 
 def page_of(number: int, pages: int) -> str:
-    dice = random.Random(f"page {number}")
+    rng = random.Random(f"page {number}")
 
     def links(numbers: list[int]) -> str:
         items = (f'<li><a href="{path_of(n)}">{title_of(n)}</a></li>' for n in numbers if n < pages)
         return f"<ul>{''.join(items)}</ul>"
 
     def section(at: int) -> str:
-        rare = rare_word(int(dice.paretovariate(0.3)) % 300_000)
-        text = html.escape(" ".join(dice.choices(sentences(), k=7)))
-        return f'<h2 id="s{at}">{title_of(dice.randrange(10**4))}</h2><p>{text} See {rare}.</p>'
+        rare = rare_word(int(rng.paretovariate(0.3)) % 300_000)
+        text = html.escape(" ".join(rng.choices(sentences(), k=7)))
+        return f'<h2 id="s{at}">{title_of(rng.randrange(10**4))}</h2><p>{text} See {rare}.</p>'
 
     children = [FAN_OUT * number + step for step in range(1, FAN_OUT + 1)]
-    related = [dice.randrange(pages) for _ in range(5 if children[0] < pages else 15)]
+    related = [rng.randrange(pages) for _ in range(5 if children[0] < pages else 15)]
     return (
         f'<!doctype html><html lang="en"><head><title>{title_of(number)} | Acme</title></head>'
         f"<body><header><nav>{links(list(range(25)))}</nav></header>"

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import parsel
 
-from benchmarks.rig import installation, served, unpacked
+from benchmarks.harness import installation, served, unpacked
 
 QUERIES = 400
 
@@ -70,28 +70,28 @@ def answers(manual: Manual, root: Path) -> dict[str, set[str]]:
     return right
 
 
-def mistype(query: str, dice: random.Random) -> str | None:
-    """The query with one slip in its longest word, where that has six letters or more."""
+def mistype(query: str, rng: random.Random) -> str | None:
+    """The query with one typo in its longest word, where that has six letters or more."""
     word = max(re.findall(r"[A-Za-z]+", query), key=len)
     if len(word) < 6:
         return None
-    at, slip = dice.randrange(2, len(word) - 1), dice.choice("dst")
-    if slip == "d":
+    at, edit = rng.randrange(2, len(word) - 1), rng.choice("dst")
+    if edit == "d":
         wrong = word[:at] + word[at + 1 :]
-    elif slip == "t":
+    elif edit == "t":
         wrong = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
     else:
-        wrong = word[:at] + dice.choice("aeiostn") + word[at + 1 :]
+        wrong = word[:at] + rng.choice("aeiostn") + word[at + 1 :]
     return query.replace(word, wrong, 1) if wrong != word else None
 
 
 def score(manual: Manual, server: str) -> dict[str, float]:
-    root, dice = unpacked(manual.package, manual.folder), random.Random(7)
+    root, rng = unpacked(manual.package, manual.folder), random.Random(7)
     right = answers(manual, root)
-    sample = dice.sample(sorted(right), QUERIES)
+    sample = rng.sample(sorted(right), QUERIES)
     cases = {
         "exact": [(query, query) for query in sample],
-        "mistyped": [(wrong, query) for query in sample if (wrong := mistype(query, dice))],
+        "mistyped": [(wrong, query) for query in sample if (wrong := mistype(query, rng))],
     }
     with installation(server) as product:
         with served(root, manual.withheld) as url:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from aiohttp import web
 
 from benchmarks import generated
-from benchmarks.rig import crawl, installation, served
+from benchmarks.harness import crawl, installation, served
 from benchmarks.searching import measure_search
 from tests.support.pages import sitemap, sitemap_index
 

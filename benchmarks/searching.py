@@ -18,13 +18,13 @@ QUERIES, CLIENTS = 1000, 4
 
 def queries(seed: int) -> list[str]:
     """One to three words in a row from the site, common ones too. One in ten is mistyped."""
-    dice, made = random.Random(seed), []
+    rng, made = random.Random(seed), []
     while len(made) < QUERIES:
-        words = re.findall(r"[A-Za-z]{2,}", dice.choice(generated.sentences()))
+        words = re.findall(r"[A-Za-z]{2,}", rng.choice(generated.sentences()))
         if len(words) > 3:
-            at = dice.randrange(len(words) - 2)
-            query = " ".join(words[at : at + dice.randint(1, 3)])
-            made.append((dice.random() < 0.1 and mistype(query, dice)) or query)
+            at = rng.randrange(len(words) - 2)
+            query = " ".join(words[at : at + rng.randint(1, 3)])
+            made.append((rng.random() < 0.1 and mistype(query, rng)) or query)
     return made
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.rig import crawl, installation
+from benchmarks.harness import crawl, installation
 from tests.support.postgres import PostgresServer, execute
 from tests.support.product import Product
 

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.rig import installation, seconds, served, unpacked
+from benchmarks.harness import installation, seconds, served, unpacked
 from tests.support.pages import page
 from tests.support.product import BIN, PROJECT, Product
 
