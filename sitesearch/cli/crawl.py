@@ -41,7 +41,7 @@ def crawl(
     elif arguments:
         raise ConfigError("Settings belong to one site. Name it: sitesearch crawl URL -a KEY=VALUE")
     else:
-        spider_runs = [("site", {"domain": start}) for start in _every_site(collection)]
+        spider_runs = [("site", {"domain": start}) for start in _scheduled_start_urls(collection)]
     from sitesearch.crawl.runner import Runner
 
     raise typer.Exit(Runner().run(spider_runs))
@@ -60,18 +60,19 @@ def update(
 
 
 def _run_due() -> int:
+    """Run the jobs that the schedule has due, and return the exit status."""
     from sitesearch.jobs.scheduling.cron import run_due
 
     with opened_catalog() as catalog:
         return 0 if run_due(catalog, lambda line: echo(line, err=True)) else 1
 
 
-def _every_site(collection: str) -> list[str]:
+def _scheduled_start_urls(collection: str) -> list[str]:
     from sitesearch.catalog.sites import registry
 
     with opened_catalog() as catalog:
-        known = [site.settings for site in registry.all_sites(catalog) if site.scheduled]
-    starts = [site.url for site in known if collection in ("", site.collection)]
+        scheduled = [site.settings for site in registry.all_sites(catalog) if site.scheduled]
+    starts = [site.url for site in scheduled if collection in ("", site.collection)]
     if not starts:
         raise ConfigError("There is no site to crawl yet. Name one: sitesearch crawl example.com")
     return starts

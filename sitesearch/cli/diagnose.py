@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-SHOWN_TEXT, SHOWN_ITEMS = 600, 5
+SHOWN_CHARACTERS, SHOWN_ITEMS = 600, 5
 _MARKS = {True: "yes", False: "NO ", None: "-  "}
 
 
@@ -35,29 +35,35 @@ def diagnose(
         echo("\n".join(_lines(diagnosis)))
 
 
-def _lines(found: "Diagnosis") -> Iterator[str]:
-    yield f"{found.url} {found.headline}"
-    yield from (f"  {line}" for line in (found.evidence, *found.notes, found.remedy) if line)
+def _lines(diagnosis: "Diagnosis") -> Iterator[str]:
+    """Format a diagnosis as the lines of the command's text output."""
+    yield f"{diagnosis.url} {diagnosis.headline}"
+    yield from (
+        f"  {line}" for line in (diagnosis.evidence, *diagnosis.notes, diagnosis.remedy) if line
+    )
     yield "\nChecks"
-    yield from (f"  {_MARKS[check.passed]}  {check.name}" for check in found.checks)
-    yield from _section("Redirects", found.redirects, len(found.redirects))
-    if stored := found.stored:
+    yield from (f"  {_MARKS[check.passed]}  {check.name}" for check in diagnosis.checks)
+    yield from _section("Redirects", diagnosis.redirects, len(diagnosis.redirects))
+    if stored := diagnosis.stored:
         yield f"\nIn the catalog\n  {stored.reason}. {stored.failure or stored.evidence}".rstrip()
         yield f"  Last fetched: {stored.last_fetched or 'never'}"
         if stored.last_changed:
             yield f"  Last changed: {stored.last_changed}"
-    yield from _section(f"Linked from ({found.link_count:,})", found.linked_from)
-    yield from _section("Listed in", found.listed_in)
-    if found.title or found.text:
-        cut = " … (--json gives all of it)" if len(found.text) > SHOWN_TEXT else ""
-        text = [f"Title: {found.title}", *f"{found.text[:SHOWN_TEXT]}{cut}".split("\n")]
+    yield from _section(f"Linked from ({diagnosis.link_count:,})", diagnosis.linked_from)
+    yield from _section("Listed in", diagnosis.listed_in)
+    if diagnosis.title or diagnosis.text:
+        cut = " … (--json gives all of it)" if len(diagnosis.text) > SHOWN_CHARACTERS else ""
+        text = [
+            f"Title: {diagnosis.title}",
+            *f"{diagnosis.text[:SHOWN_CHARACTERS]}{cut}".split("\n"),
+        ]
         yield from _section("Text", text, len(text))
-    yield from _section("Left out as the site's template", [b[:100] for b in found.template])
+    yield from _section("Left out as the site's template", [b[:100] for b in diagnosis.template])
 
 
-def _section(heading: str, items: Sequence[str], most: int = SHOWN_ITEMS) -> Iterator[str]:
+def _section(heading: str, items: Sequence[str], limit: int = SHOWN_ITEMS) -> Iterator[str]:
     if items:
         yield f"\n{heading}"
-        yield from (f"  {item}" for item in items[:most])
-        if len(items) > most:
+        yield from (f"  {item}" for item in items[:limit])
+        if len(items) > limit:
             yield "  …"

@@ -1,4 +1,4 @@
-"""A page as the catalog stores it, with the digests by which pages are compared."""
+"""Compressing pages for the catalog, and computing the hashes by which pages are compared."""
 
 import hashlib
 import re
@@ -14,14 +14,17 @@ from sitesearch.model.fetch import PackedContent, ParseData
 from sitesearch.model.page import Link, Page, Template
 from sitesearch.model.site import Site
 
-_BLOCKS, _WORDS = 6, 30  # the soft_error_hash samples this much from each end of a page
+# The soft-error hash samples this many blocks from each end of a page, and this many words from
+# each block.
+_SAMPLE_BLOCKS, _SAMPLE_WORDS = 6, 30
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
-_page = msgspec.msgpack.Decoder(Page)
-_links = msgspec.msgpack.Decoder(list[tuple[str, str]])
-_parse_data = msgspec.msgpack.Decoder(ParseData)
+_page_decoder = msgspec.msgpack.Decoder(Page)
+_links_decoder = msgspec.msgpack.Decoder(list[tuple[str, str]])
+_parse_data_decoder = msgspec.msgpack.Decoder(ParseData)
 
 
 def digest(*parts: bytes) -> str:
+    """Return a short hash of the parts, for detecting changes and not for security."""
     hashed = hashlib.sha1(usedforsecurity=False)
     for part in parts:
         hashed.update(part)
@@ -30,11 +33,12 @@ def digest(*parts: bytes) -> str:
 
 
 def digest_of(record: object) -> str:
+    """Return the digest of any value that msgspec can encode."""
     return digest(msgspec.msgpack.encode(record))
 
 
 def extraction_hash(site: Site, user_code: str) -> str:
-    """A hash that changes whenever an unchanged response could give another result.
+    """Return a hash that changes whenever an unchanged response could give another result.
 
     `user_code` is a digest of the user's own Scrapy components.
     """
@@ -47,9 +51,12 @@ def extraction_hash(site: Site, user_code: str) -> str:
 def pack(
     page: Page, links: Iterable[Link], template: Template, template_digest: str
 ) -> PackedContent:
-    # What a page tells a crawler may change without any change to its document.
-    bare = msgspec.structs.replace(page, links=(), robots=(), canonical="", refresh="", feeds=())
-    encoded = msgspec.msgpack.encode(bare)
+    """Compress a page and its links for the catalog, and compute the page's hashes."""
+    # Links and directives are left out, because they can change without changing the document.
+    content_only = msgspec.structs.replace(
+        page, links=(), robots=(), canonical="", refresh="", feeds=()
+    )
+    encoded = msgspec.msgpack.encode(content_only)
     title, body = main_text(page, template)
     return PackedContent(
         page=zstd.compress(encoded, 1),
@@ -64,16 +71,17 @@ def pack(
 
 
 def fingerprint(page: Page, template: Template) -> str:
+    """Return the hash of a page's title and main text, which its duplicates share."""
     return _fingerprint(page, *main_text(page, template))
 
 
 def unpack_page(packed: bytes) -> Page:
-    return _page.decode(zstd.decompress(packed))
+    return _page_decoder.decode(zstd.decompress(packed))
 
 
 def unpack_links(packed: bytes) -> list[tuple[str, str]]:
-    """Pairs of URL and text."""
-    return _links.decode(zstd.decompress(packed))
+    """Return a page's links as pairs of URL and anchor text."""
+    return _links_decoder.decode(zstd.decompress(packed))
 
 
 def pack_parse_data(parse_data: ParseData) -> bytes:
@@ -81,7 +89,7 @@ def pack_parse_data(parse_data: ParseData) -> bytes:
 
 
 def unpack_parse_data(packed: bytes) -> ParseData:
-    return _parse_data.decode(zstd.decompress(packed))
+    return _parse_data_decoder.decode(zstd.decompress(packed))
 
 
 def _fingerprint(page: Page, title: str, body: str) -> str:
@@ -89,15 +97,21 @@ def _fingerprint(page: Page, title: str, body: str) -> str:
 
 
 def _soft_error_hash(page: Page) -> str:
-    """An error page often quotes the address asked for, a time or a request's id."""
+    """Return a hash that is the same for all copies of one error or login page.
+
+    Such a page often quotes the requested URL, a time or a request id, so the hash ignores the
+    page's own URL, and the words in its text that contain a digit.
+    """
     path = address.split(page.url)[1]
-    own = {page.url, path, unquote(path)}
+    own_url = {page.url, path, unquote(path)}
 
-    def impersonal(text: str) -> str:
-        return " ".join([word for word in text.split() if word.strip("\"'.,:()“”") not in own])
+    def without_own_url(text: str) -> str:
+        return " ".join([word for word in text.split() if word.strip("\"'.,:()“”") not in own_url])
 
-    # Whole words, so that the length of what varies does not move the cut.
-    ends = page.blocks[:_BLOCKS] + page.blocks[_BLOCKS:][-_BLOCKS:]
-    words = [word for block in ends for word in block.text.split(maxsplit=_WORDS)[:_WORDS]]
-    sample = _WORD_WITH_DIGIT.sub("", impersonal(" ".join(words)))
-    return digest(impersonal(page.title).encode(), sample.encode(), b"%d" % len(page.blocks))
+    # The sample is counted in words, so that the length of a varying word does not move its end.
+    ends = page.blocks[:_SAMPLE_BLOCKS] + page.blocks[_SAMPLE_BLOCKS:][-_SAMPLE_BLOCKS:]
+    words = [
+        word for block in ends for word in block.text.split(maxsplit=_SAMPLE_WORDS)[:_SAMPLE_WORDS]
+    ]
+    sample = _WORD_WITH_DIGIT.sub("", without_own_url(" ".join(words)))
+    return digest(without_own_url(page.title).encode(), sample.encode(), b"%d" % len(page.blocks))

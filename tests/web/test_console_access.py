@@ -138,7 +138,7 @@ def test_a_link_from_elsewhere_puts_no_words_on_the_screen_and_fetches_nothing(s
 
 def test_odd_addresses_get_a_screen_and_no_fault(service):
     owner = Owner(service)
-    for path in ("sites/99", f"sites/{10**30}", "collections/none", "static/desk.py"):
+    for path in ("sites/99", f"sites/{10**30}", "collections/none", "static/context.py"):
         assert owner.get(path).status_code == 404
     odd = dict.fromkeys(("q", "page", "reason", "kind", "days", "seal"), "é\0%_" * 400)
     for path in SCREENS:

@@ -38,7 +38,7 @@ def ping(service, url, client="", key=None, **fields):
     )
 
 
-def settled(service, site):
+def final_statuses(service, site):
     def statuses():
         return {path: row.status for path, row in pinged(service.catalog, site.stored).items()}
 
@@ -51,7 +51,7 @@ def test_a_page_is_fetched_once_until_its_signature_changes(service, site):
     with ThreadPoolExecutor(5) as threads:
         answers = threads.map(lambda _: ping(service, f"{site.url}/news", signature="1"), range(20))
     assert {answer.status_code for answer in answers} == {202}
-    assert settled(service, site) == {"/news": "indexed"}
+    assert final_statuses(service, site) == {"/news": "indexed"}
     assert service.paths("walrus") == ["/news"]
     site.routes["/news"] = page("penguin")
     ping(service, f"{site.url}/news", signature="1")
@@ -80,7 +80,7 @@ def test_junk_and_secrets_leave_no_trace_among_the_pages(service, site):
     }
     for path in ("/private", "/away", "/reset?token=hush-hush"):
         assert ping(service, site.url + path).status_code == 202
-    assert settled(service, site) == {
+    assert final_statuses(service, site) == {
         "/private": "robots-txt",
         "/away": "redirect",
         "/reset": "gone",

@@ -1,6 +1,7 @@
-"""The program that starts local jobs: it imports Scrapy once, and forks for each job that it reads.
+"""The fork server, which imports Scrapy once and then forks a process for each local job.
 
-Importing is most of what a small job costs. It has no threads and opens nothing, so a fork is safe.
+Importing is most of what a small job costs. The server has no threads and opens no files or
+connections, so it is safe to fork.
 """
 
 import gc
@@ -38,6 +39,7 @@ _PRELOADED = (
 
 
 def serve() -> None:
+    """Read jobs from stdin, one line of JSON each, and fork a process for each of them."""
     environment = load_environment()
     engine = "elasticsearch" if environment.uses_elasticsearch else "tantivy"
     dialect = "postgresql" if environment.database_url else "sqlite"
@@ -48,18 +50,19 @@ def serve() -> None:
     ):
         importlib.import_module(name)
     gc.freeze()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system clears away the jobs that end
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel then reaps the jobs that end
     for line in sys.stdin.buffer:
         if line.endswith(b"\n") and os.fork() == 0:
             try:
-                _become_job(*msgspec.json.decode(line, type=tuple[Job, dict[str, str]]))
+                _run_job(*msgspec.json.decode(line, type=tuple[Job, dict[str, str]]))
             except Exception:
                 traceback.print_exc()
             finally:
                 os._exit(0)
 
 
-def _become_job(job: Job, arguments: dict[str, str]) -> None:
+def _run_job(job: Job, arguments: dict[str, str]) -> None:
+    """Run one job in the forked process, and store the end of its output in the catalog."""
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())

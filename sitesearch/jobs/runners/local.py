@@ -1,4 +1,4 @@
-"""Jobs as subprocesses on this machine. They outlive the process that starts them."""
+"""Running jobs as processes on this machine. They outlive the process that starts them."""
 
 import subprocess
 import sys
@@ -15,16 +15,16 @@ from sitesearch.config.environment import NO_CONFIG_FILE, Environment, child_env
 from sitesearch.jobs.runners.base import Exit, NoNode
 from sitesearch.model.run import Run
 
-START_WITHIN = 30.0
+START_TIMEOUT = 30.0  # a job that has not started after this many seconds counts as lost
 
 
 def process_lock(job: Job) -> str:
-    """The lock that a job's process holds for as long as it lives."""
+    """Return the name of the lock that a job's process holds for as long as it lives."""
     return f"job {job.site_id} {job.kind}"
 
 
 def absolute_paths(environment: Environment) -> dict[str, str]:
-    """The variables that name paths, for a process that works in another folder."""
+    """Return the variables that name paths, made absolute for a process in another folder."""
     certificates, browser = environment.elasticsearch_ca_certs, environment.browser
     return {
         "SITESEARCH_DATA_DIR": str(environment.data_dir),
@@ -34,7 +34,10 @@ def absolute_paths(environment: Environment) -> dict[str, str]:
 
 
 class Subprocesses:
-    """Jobs run in the service's working folder, and so find the same scrapy.cfg as a command."""
+    """The `Runner` that starts each job on this machine, by sending it to the fork server.
+
+    Jobs run in the service's working folder, so they find the same scrapy.cfg as a command does.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -55,7 +58,7 @@ class Subprocesses:
 
     def exit_of(self, job: Job, run: Run | None, now: float) -> Exit | None:
         if job.state is JobState.SENT:
-            return Exit(lost=True) if now - job.sent_at > START_WITHIN else None
+            return Exit(lost=True) if now - job.sent_at > START_TIMEOUT else None
         with lock(self._catalog, process_lock(job), wait=False) as free:
             if not free:
                 return None
@@ -70,7 +73,8 @@ class Subprocesses:
                 self._fork_server.wait(5)
 
     def _start_fork_server(self) -> subprocess.Popen[bytes]:
-        # Jobs take their settings from the catalog, and look at no file that may be half edited.
+        # Jobs take their settings from the catalog. They do not read the configuration file, which
+        # may be half edited.
         variables = child_environment(
             SITESEARCH_DATA_DIR=str(self._catalog.environment.data_dir),
             SITESEARCH_CONFIG=NO_CONFIG_FILE,

@@ -1,4 +1,4 @@
-"""The screen that tests a robots.txt against a site's pages, and drafts one from its path rules."""
+"""The screen that tests a robots.txt on a site's pages, and generates one from its path rules."""
 
 from fastapi import Response
 from msgspec import Struct
