@@ -7,7 +7,7 @@ from typing import Any
 
 from w3lib.encoding import read_bom
 
-from sitesearch.config.site import nearest, with_settings
+from sitesearch.config.site import did_you_mean, with_settings
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import MEGABYTE, Site
 
@@ -20,7 +20,7 @@ def read_sites(path: Path) -> list[Site]:
     for key in document:
         if key.lower() != "sites":
             raise ConfigError(
-                f"{path}: {key!r} stands outside any site. {nearest(key, ['sites'])} "
+                f"{path}: {key!r} stands outside any site. {did_you_mean(key, ['sites'])} "
                 "Each site starts with a line [[sites]], and its settings go below that line."
             )
     # [sites] in single brackets is one table, and [[sites]] a list of them.

@@ -66,7 +66,9 @@ def read_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     for typed_key, value in given.items():
         key = typed_key.strip().lower().replace("-", "_")
         if key not in KEYS:
-            raise ConfigError(f"{typed_key!r} is not a setting of a site. {nearest(key, KEYS)}")
+            raise ConfigError(
+                f"{typed_key!r} is not a setting of a site. {did_you_mean(key, KEYS)}"
+            )
         blank = isinstance(value, str) and not value.strip()
         settings[key] = getattr(defaults, key) if blank else _read(key, value)
     return settings
@@ -108,7 +110,7 @@ def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
     return arguments
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return a "Did you mean" sentence with the valid name that is closest to a wrong one."""
     return f"Did you mean {difflib.get_close_matches(name, list(known), 1, 0)[0]!r}?"
 

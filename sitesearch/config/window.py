@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from sitesearch.config.site import nearest
+from sitesearch.config.site import did_you_mean
 from sitesearch.model.errors import ConfigError
 
 _DAY = 24 * 60
@@ -88,7 +88,9 @@ def _zone(name: str) -> tzinfo:
         return zoneinfo.ZoneInfo(_zones()[key])
     if len(name) <= 4:
         raise ValueError(f"{name} can mean several zones. Name one, such as America/New_York.")
-    raise ValueError(f"{name!r} is not a time zone. {nearest(name.title(), _zones().values())}")
+    raise ValueError(
+        f"{name!r} is not a time zone. {did_you_mean(name.title(), _zones().values())}"
+    )
 
 
 @cache

@@ -84,7 +84,7 @@ class ResponseParser(Component):
         if verdict := responses.status_verdict(response.status):
             return verdict
         if not response.body or response.body.isspace():
-            return responses.BLANK
+            return responses.EMPTY_RESPONSE
         content_type = header(response, "Content-Type")
         kind = result.kind = sniff_content_kind(response.body, result.url, content_type)
         if kind in (ContentKind.SITEMAP, ContentKind.FEED):

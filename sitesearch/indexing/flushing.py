@@ -74,7 +74,10 @@ def flush_or_fail(catalog: Catalog, collection: str) -> None:
 
 def pending_message(problem: str, count: int) -> str:
     """Return the message that says why changes are still pending, and that none is lost."""
-    return f"{problem}\n{count:,} changes are safe in the catalog, and the next run delivers them."
+    return (
+        f"{problem}\n{count:,} changes are safe in the catalog, "
+        "and the next run writes them to the index."
+    )
 
 
 def rebuild(catalog: Catalog, collection: str) -> FlushResult:

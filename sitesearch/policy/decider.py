@@ -10,7 +10,7 @@ from sitesearch.model.document import page_id
 from sitesearch.model.fetch import FetchResult, PageRecord, Validators
 from sitesearch.model.verdict import Action, Reason
 
-FAILURE_PATIENCE = 7 * 86400.0  # an indexed page that keeps failing is removed after this long
+FAILURE_GRACE_PERIOD = 7 * 86400.0  # an indexed page that keeps failing is removed after this long
 # A fetch result is stale if the page record has a later check. If that check is later by more than
 # this many seconds, it was stamped by a wrong clock, and the result counts after all.
 _MAX_RESULT_DELAY = 600.0
@@ -73,7 +73,7 @@ def decide(
         page = replace(page, failure=verdict.evidence, failing_since=since, checked_at=result.at)
         # A component's failure says nothing against the page, however long it lasts.
         is_tolerated = (
-            verdict.reason is Reason.COMPONENT_ERROR or result.at - since < FAILURE_PATIENCE
+            verdict.reason is Reason.COMPONENT_ERROR or result.at - since < FAILURE_GRACE_PERIOD
         )
         if old.eligible and is_tolerated:
             return Decision(page)

@@ -33,7 +33,7 @@ class SiteHealth(Struct, frozen=True, kw_only=True):
     """What the rest of the run shows about whether the site is working."""
 
     indexed: int  # the number of the site's pages in the index
-    survivors: int  # the number of eligible pages that the run fetched again and found intact
+    intact_pages: int  # the number of eligible pages that the run fetched again and found intact
     start_failed: bool
     start_chain: Collection[str]  # the start page and its redirects; empty if it was not fetched
     whole_site: bool  # the run is a full crawl
@@ -55,7 +55,7 @@ def review(changes: Sequence[StagedChange], health: SiteHealth) -> Hold | None:
     if lost and health.start_failed:
         return Hold("the start page failed", everything)
     replacements = sum(change.risk is Risk.REPLACEMENT for change in changes)
-    intact = health.survivors + replacements - len(replaced)
+    intact = health.intact_pages + replacements - len(replaced)
     start_lost = not lost.isdisjoint(health.start_chain)
     if replaced and (start_lost or len(replaced) > max(intact, 2)):
         return Hold(f"{len(replaced)} different pages now show one and the same text", everything)

@@ -14,7 +14,7 @@ TRANSIENT = OVERLOADED | {408, 500, 502, 504, 520, 521, 522, 523, 524}  # worth 
 
 EMPTY = Verdict(Action.REMOVE, Reason.EMPTY, "The page has no text to index.")
 # A body of no bytes is far more often a crashed script than a page that was emptied on purpose.
-BLANK = Verdict(Action.KEEP, Reason.EMPTY, "The server sent an empty response.")
+EMPTY_RESPONSE = Verdict(Action.KEEP, Reason.EMPTY, "The server sent an empty response.")
 
 
 def status_verdict(status: int) -> Verdict | None:

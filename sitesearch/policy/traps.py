@@ -68,7 +68,7 @@ class Traps:
             )
         return self._check_path(path) or (self._check_query(path, query) if query else None)
 
-    def chains(
+    def record_page(
         self, url: str, chain: float, fingerprint: str, links: list[str]
     ) -> list[tuple[str, float]]:
         """Record a page that was read, and return each of its new links with its chain length.

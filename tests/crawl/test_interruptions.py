@@ -70,7 +70,7 @@ def test_what_a_stopped_search_server_missed_is_delivered_by_the_next_run(site, 
         site.routes["/p0"] = page("walrus")
         site.routes["/p1"] = lambda hit: server.stop() or page("penguin")
         failed = product.try_crawl(site.url)
-        assert failed.returncode == 1 and "the next run delivers them" in failed.stderr
+        assert failed.returncode == 1 and "the next run writes them to the index" in failed.stderr
         server.start()
         product.output("update", f"{site.url}/p4")
         assert product.search("walrus") == ["/p0"] and product.search("penguin") == ["/p1"]

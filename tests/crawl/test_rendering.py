@@ -260,7 +260,7 @@ def test_the_only_post_that_is_sent_is_a_graphql_query(crawl):
 
 def test_one_browser_serves_the_crawl_and_ends_with_it(crawl):
     assert len({driver for _, driver in crawl.product.starts()}) == 1
-    assert crawl.product.survivors() == []
+    assert crawl.product.intact_pages() == []
 
 
 def test_a_site_that_needs_no_browser_neither_starts_nor_imports_one(site, tmp_path):

@@ -50,7 +50,7 @@ def test_a_recrawl_renders_again_and_a_failed_render_keeps_the_page(site, produc
     for name, cause in causes.items():
         assert after[f"/{name}"]["body"] == before[f"/{name}"]["body"]
         assert cause in product.row(f"{site.url}/{name}").failure
-    assert product.survivors() == []
+    assert product.intact_pages() == []
 
 
 def test_without_a_browser_pages_are_kept_and_the_reason_says_how_to_get_one(site, product):
@@ -78,7 +78,7 @@ def test_a_browser_that_crashes_or_hangs_is_replaced(site, product):
     site.routes |= dict.fromkeys(signals, strike)
     assert set(product.crawl(site.url, render_timeout=3)) == {"/", "/second"}
     assert len({driver for _, driver in product.starts()}) == 3
-    assert wait_until(lambda: not product.survivors(), 5)
+    assert wait_until(lambda: not product.intact_pages(), 5)
 
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill-9"])
@@ -94,7 +94,7 @@ def test_a_stopped_crawl_records_nothing_for_its_renders_and_leaves_no_browser(s
         assert crawl.wait(20) != 0
     finally:
         crawl.kill()
-    assert wait_until(lambda: not product.survivors(), 20)
+    assert wait_until(lambda: not product.intact_pages(), 20)
     assert [product.row(site.url + name) for name in names] == [None] * len(names)
     assert "Traceback" not in (product.folder / "background.log").read_text()
 

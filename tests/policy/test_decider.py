@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from sitesearch.model.fetch import FetchResult, PackedContent
 from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy import responses
-from sitesearch.policy.decider import FAILURE_PATIENCE, Risk, decide
+from sitesearch.policy.decider import FAILURE_GRACE_PERIOD, Risk, decide
 
 URL = "http://example.com/a"
 
@@ -23,8 +23,8 @@ RECORD = decide(None, fetched()).page
 def test_a_failing_page_is_kept_for_a_week_and_a_success_starts_the_week_again():
     failure = responses.failure("500")
     failing = decide(RECORD, fetched(failure, 10)).page
-    assert decide(failing, fetched(failure, FAILURE_PATIENCE)).page.reason is Reason.INDEXED
-    late = decide(failing, fetched(failure, FAILURE_PATIENCE + 10))
+    assert decide(failing, fetched(failure, FAILURE_GRACE_PERIOD)).page.reason is Reason.INDEXED
+    late = decide(failing, fetched(failure, FAILURE_GRACE_PERIOD + 10))
     assert (late.page.reason, late.risk) == (Reason.FETCH_FAILED, Risk.REMOVAL)
     assert decide(failing, fetched(at=20)).page.failing_since is None
 

@@ -15,10 +15,10 @@ def removals(count, target=""):
     ]
 
 
-def health(indexed, survivors, start_failed=False, start="/"):
+def health(indexed, intact_pages, start_failed=False, start="/"):
     return SiteHealth(
         indexed=indexed,
-        survivors=survivors,
+        intact_pages=intact_pages,
         start_failed=start_failed,
         start_chain=[start] if start else [],
         whole_site=True,

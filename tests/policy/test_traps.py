@@ -23,7 +23,7 @@ def crawl(links_of, start="/", text=lambda path: path):
         links = dict.fromkeys(address.resolve(url, link) for link in links_of(path))
         new = [link for link in links if link not in discovered]
         discovered.update(new)
-        for link, length in traps.chains(url, chain, text(path), new):
+        for link, length in traps.record_page(url, chain, text(path), new):
             if traps.check_length(link) or traps.check(link, length):
                 refused.append(link)
             else:

@@ -61,7 +61,7 @@ class Rendering(Product):
         """The process ids of each browser and of its driver."""
         return [tuple(map(int, line.split())) for line in self._log.read_text().splitlines()]
 
-    def survivors(self) -> list[str]:
+    def intact_pages(self) -> list[str]:
         ours = {str(pid) for start in self.starts() for pid in start}
         table = subprocess.check_output(["ps", "-Ao", "pid=,pgid=,stat=,comm="], text=True)
         rows = [line.split() for line in table.splitlines()]

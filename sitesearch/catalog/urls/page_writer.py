@@ -28,7 +28,7 @@ class PageWriter:
     def __init__(self, catalog: Catalog, site: StoredSite, run_id: int = 0) -> None:
         self.catalog, self.site, self.run_id = catalog, site, run_id
         self.counts = RunCounts()
-        self.survivors = 0  # see SiteHealth.survivors
+        self.intact_pages = 0  # see SiteHealth.intact_pages
         self.has_staged = False  # whether it has staged any change
         self.pending_ids: list[str] = []  # the ids of the pages that it made pending
         # The soft-error hashes of the pages that this run has read, and of those that it staged.
@@ -64,7 +64,7 @@ class PageWriter:
             decision = decide(old, result, self._read_hashes, self._staged_hashes)
             if result.verdict.action is Action.INDEX:
                 self._read_hashes.add(decision.page.soft_error_hash)
-                self.survivors += bool(old and old.eligible and not decision.risk)
+                self.intact_pages += bool(old and old.eligible and not decision.risk)
             if guarded and decision.risk:
                 staged.append((self._stage(old, result, decision.page, decision.risk), result))
             elif decision.page is not old:

@@ -10,7 +10,7 @@ from sitesearch.extract.compose import main_text
 from sitesearch.model.fetch import PageRecord
 from sitesearch.model.verdict import Verdict
 from sitesearch.policy import responses
-from sitesearch.policy.decider import FAILURE_PATIENCE
+from sitesearch.policy.decider import FAILURE_GRACE_PERIOD
 
 MAX_ERROR_TEXT = 200  # characters: during an outage, no more text than this is an error message
 INTACT = 0.9  # the share of its indexed text that a render with problems must reach
@@ -41,7 +41,10 @@ def check_render(
 
 
 def _has_shrunk(context: CrawlContext, snapshot: Snapshot, record: PageRecord | None) -> bool:
-    if record is None or time.time() - (record.failing_since or time.time()) >= FAILURE_PATIENCE:
+    if (
+        record is None
+        or time.time() - (record.failing_since or time.time()) >= FAILURE_GRACE_PERIOD
+    ):
         return False
     with context.catalog.read() as connection:
         template = sites.template(connection, context.site.id)

@@ -8,7 +8,7 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
-from sitesearch.config.site import nearest, read_arguments
+from sitesearch.config.site import did_you_mean, read_arguments
 from sitesearch.crawl.addon import enable_addon
 from sitesearch.model.errors import ConfigError, SitesearchError
 from sitesearch.model.terminal import printable
@@ -45,5 +45,5 @@ class Command(crawl.Command):
 
     def find_spider(self, process: AsyncCrawlerProcess, name: str) -> type[Spider]:
         if name not in (known := process.spider_loader.list()):
-            raise ConfigError(f"There is no spider named {name!r}. {nearest(name, known)}")
+            raise ConfigError(f"There is no spider named {name!r}. {did_you_mean(name, known)}")
         return process.spider_loader.load(name)

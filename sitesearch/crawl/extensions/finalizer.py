@@ -121,7 +121,7 @@ class RunFinalizer(Component):
         start = self.result.start_page
         return SiteHealth(
             indexed=by_reason.get(Reason.INDEXED, 0),
-            survivors=self._writer.survivors,
+            intact_pages=self._writer.intact_pages,
             start_failed=bool(self.result.start_problem),
             start_chain=start.chain if start else (),
             whole_site=self.context.full,

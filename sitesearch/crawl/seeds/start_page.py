@@ -125,7 +125,7 @@ def _is_site_down(page: FetchResult) -> bool:
 
 
 def _fault(page: FetchResult) -> Reason | None:
-    if page.verdict is responses.BLANK:
+    if page.verdict is responses.EMPTY_RESPONSE:
         return Reason.FETCH_FAILED
     reason = page.verdict.reason
     return reason if reason in _REMEDIES or reason is Reason.OFF_SITE else None

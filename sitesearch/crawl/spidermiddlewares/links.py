@@ -40,5 +40,5 @@ class LinksMiddleware(Component):
         known = page.content or entry.record
         fingerprint = known.fingerprint if known else ""
         links = frontier.unseen(page.parse_data.links)
-        for url, chain in frontier.traps.chains(page.url, entry.chain, fingerprint, links):
+        for url, chain in frontier.traps.record_page(page.url, entry.chain, fingerprint, links):
             frontier.add_link(FrontierEntry(url, page.url, entry.depth + 1, chain))

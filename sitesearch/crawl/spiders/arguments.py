@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sitesearch.config import values
-from sitesearch.config.site import KEYS, nearest
+from sitesearch.config.site import KEYS, did_you_mean
 from sitesearch.crawl.project.components import user_classes
 from sitesearch.model.errors import ConfigError
 
@@ -63,5 +63,5 @@ def declared_arguments(spider: type) -> set[str]:
 def check_site_keys(spider: type, arguments: Mapping[str, Any]) -> None:
     for name in arguments:
         if name.lower().replace("-", "_") not in KEYS:
-            hint = nearest(name, [*_SITE_ARGUMENTS, *declared_arguments(spider)])
+            hint = did_you_mean(name, [*_SITE_ARGUMENTS, *declared_arguments(spider)])
             raise ConfigError(f"{name!r} is not an argument of this spider. {hint}")
