@@ -8,12 +8,25 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from sitesearch.config.environment import child_environment, load_environment
-from sitesearch.jobs.runners.local import absolute_paths
+from sitesearch.config.environment import Environment, child_environment, load_environment
 from sitesearch.jobs.runners.scrapyd import Node
 from sitesearch.model.errors import ConfigError, SitesearchError
 
 TOOLS = Path(__file__).absolute().parent
+
+
+def absolute_paths(environment: Environment) -> dict[str, str]:
+    """Return the variables that name paths, made absolute for a process in another folder."""
+    certificates, browser = environment.elasticsearch_ca_certs, environment.browser
+    return {
+        "SITESEARCH_DATA_DIR": str(environment.data_dir),
+        "ELASTICSEARCH_CA_CERTS": certificates and _absolute(certificates),
+        "SITESEARCH_BROWSER": _absolute(browser) if "/" in browser else browser,
+    }
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
 
 
 def main() -> None:

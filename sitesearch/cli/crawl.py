@@ -41,7 +41,10 @@ def crawl(
     elif arguments:
         raise ConfigError("Settings belong to one site. Name it: sitesearch crawl URL -a KEY=VALUE")
     else:
-        spider_runs = [("site", {"domain": start}) for start in _scheduled_start_urls(collection)]
+        spider_runs = [
+            ("site", {"domain": start, "_keep_project": True})
+            for start in _scheduled_start_urls(collection)
+        ]
     from sitesearch.crawl.runner import Runner
 
     raise typer.Exit(Runner().run(spider_runs))

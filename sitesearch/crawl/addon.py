@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings, default_settings
 from scrapy.utils.misc import load_object
 
+from sitesearch.crawl.internals.project import remove_stock_components
 from sitesearch.crawl.project.logs import choose_log_format
 from sitesearch.policy import responses
 from sitesearch.policy.user_agent import PUBLIC_USER_AGENT
@@ -41,6 +42,7 @@ DEFAULTS = {
 # For sitesearch's spiders, which cannot work with other values.
 REQUIRED: dict[str, Any] = {
     "SCHEDULER": "sitesearch.crawl.frontier.scheduler.FrontierScheduler",
+    "DOWNLOADER": "sitesearch.crawl.internals.downloader.SiteDownloader",
     "ITEM_PROCESSOR": "sitesearch.crawl.pipelines.manager.PagePipelineManager",
     # The other schemes would let a link read a local file.
     "DOWNLOAD_HANDLERS": dict.fromkeys(default_settings.DOWNLOAD_HANDLERS_BASE)
@@ -147,9 +149,7 @@ def enable_addon(settings: BaseSettings) -> None:
 
 
 def _turn_off_replaced(settings: Settings, name: str, theirs: dict[type, int | None]) -> None:
-    # Scrapy imports a component that is set to None, and these would slow the start of each run.
-    for path in REPLACED.get(name, ()):
-        settings[f"{name}_BASE"].pop(path, None)
+    remove_stock_components(settings, name, REPLACED.get(name, ()))
     for component in list(theirs):
         path = f"{component.__module__}.{component.__name__}"
         if path in REPLACED.get(name, ()) and theirs.pop(component) is not None:
@@ -160,15 +160,18 @@ def _merge(name: str, ours: dict[str, int], theirs: dict[type, int | None]) -> d
     """One table of a user's components and sitesearch's. A subclass may replace one of ours."""
     merged = dict(theirs)
     orders = [order for order in theirs.values() if order is not None]
+    # How far to move ours, so that they keep their order and stay outside the user's.
+    earlier = max(0, 101 - min(orders, default=101))
+    later = max(0, max(orders, default=899) - 899)
     for path, order in ours.items():
         component = load_object(f"sitesearch.crawl.{path}")
         if any(issubclass(other, component) and theirs[other] is not None for other in theirs):
             continue
         if component in theirs:
             logger.warning("%s in %s cannot be turned off: the crawl needs it.", path, name)
-        if component.__name__ in _FIRST and min(orders, default=900) <= 100:
-            order += min(orders) - 101
-        elif component.__name__ in _LAST and max(orders, default=0) >= 900:
-            order += max(orders)
+        if component.__name__ in _FIRST:
+            order -= earlier
+        elif component.__name__ in _LAST:
+            order += later
         merged[component] = order
     return merged

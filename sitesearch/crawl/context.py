@@ -14,6 +14,7 @@ from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.catalog.urls.page_writer import PageWriter
+from sitesearch.crawl.downloadermiddlewares.headers import secret_default_headers
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.frontier.frontier import Frontier
 from sitesearch.crawl.http.connections import tls_context
@@ -27,9 +28,11 @@ from sitesearch.extract.packing import extraction_hash
 from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.model.fetch import Validators
 from sitesearch.model.run import Run
-from sitesearch.model.site import Site
-from sitesearch.model.verdict import Verdict
+from sitesearch.model.site import ScrapyProject, Site
+from sitesearch.model.verdict import Action, Verdict
 from sitesearch.policy.url_filter import UrlFilter
+
+_MATCHES_NO_BODY = "dropped"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +65,18 @@ class CrawlContext:
         return self.run is not None and self.run.since < self.run.started_at
 
     def drop(self, entry: FrontierEntry, verdict: Verdict) -> None:
-        """End a page's way with this verdict, and keep nothing of its content.
+        """End a page's way with this verdict, in the place of the one that it had so far.
 
-        The next crawl therefore reads it again, and asks the user's components again.
+        The next crawl reads the page again, and so asks the user's components again. A dropped
+        page's links are kept for a crawl that resumes, but not their texts.
         """
         result = entry.result or entry.set_result(verdict)
-        result.verdict, result.content, result.canonical = verdict, None, ""
-        result.validators = Validators(extraction_hash=self.extraction_hash)
+        content = result.content if verdict.action is Action.REMOVE else None
+        result.verdict, result.canonical = verdict, ""
+        result.content = content and replace(content, links=b"")
+        result.validators = Validators(
+            body_digest=_MATCHES_NO_BODY if content else "", extraction_hash=self.extraction_hash
+        )
         self.buffer.add(entry)
 
 
@@ -76,6 +84,7 @@ def open_run(
     catalog: Catalog,
     site: StoredSite,
     settings: BaseSettings,
+    project: ScrapyProject,
     user_code: UserCode,
     resources: ExitStack,
     *,
@@ -87,12 +96,13 @@ def open_run(
     """Check the site's settings, record that a run begins, and start what the run needs."""
     effective = stock_settings.apply(settings, site.settings)
     tls_context(effective)
-    credentials = Credentials(catalog, effective)
+    credentials = Credentials(catalog, effective, secret_default_headers(settings))
     is_new_site, run = not site.id, None
     if not dry_run:
         _lock_site(catalog, site, resources, full=full)
         site = registry.save(catalog, site)
-        sites.set_project(catalog, site.id, site.project)
+        if project != site.project:
+            sites.set_project(catalog, site.id, project)
         run = runs.begin(catalog, site.id, kind, job, time.time(), full=full)
     site = replace(site, settings=effective)
     with catalog.read() as connection:

@@ -177,9 +177,14 @@ class ResponseParser(Component):
             result.verdict = responses.endless_redirect([*via, target])
             return
         result.verdict = responses.redirect(how, target)
+        request = entry.request
+        if request and request.meta.get("dont_redirect"):
+            return
+        if request and request.method != "GET" and result.status not in (307, 308):
+            request = request.replace(method="GET", body=b"")
         fresh = not entry.store or frontier.mark_seen(target)
         cookie_bounce = entry.cookies and result.status in responses.TEMPORARY_REDIRECTS
-        has_callback = entry.request and entry.request.callback
+        has_callback = request and request.callback
         if fresh or entry.is_start or target in via or cookie_bounce or has_callback:
             next_hop = replace(
                 entry,
@@ -187,6 +192,7 @@ class ResponseParser(Component):
                 location=location,
                 found_on=entry.url,
                 via=via,
+                request=request,
                 displaces=entry.displaces or bool(entry.record and entry.record.eligible),
                 feed_html="",
                 record=None,

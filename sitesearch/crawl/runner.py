@@ -11,12 +11,12 @@ from typing import Any
 from msgspec.structs import replace
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings
 
 from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.catalog.scheduling import runs
 from sitesearch.config.environment import load_environment
 from sitesearch.config.logs import announce
-from sitesearch.crawl.addon import enable_addon
 from sitesearch.crawl.project.components import describe_error
 from sitesearch.crawl.project.remembered import ProjectNeeded, load_project
 from sitesearch.crawl.project.settings_module import project_settings
@@ -38,6 +38,7 @@ class Runner:
     def __init__(self, process: AsyncCrawlerProcess | None = None) -> None:
         """Without a process from a Scrapy command, one is made from the project's settings."""
         self._process = process or _start_process()
+        self._settings = self._process.settings
         self._crawler: Crawler | None = None
         self._status = 0
 
@@ -77,12 +78,16 @@ class Runner:
         process, self._crawler = self._process, None
         cls = process.spider_loader.load(spider) if isinstance(spider, str) else spider
         try:
-            self._crawler = Crawler(cls, process.settings)
-            await process.crawl(self._crawler, **arguments)
+            await self._start(cls, self._settings, arguments)
         except ProjectNeeded as needed:
-            cls, settings, arguments = load_project(needed, cls, process.settings, arguments)
-            self._crawler = Crawler(cls, settings)
-            await process.crawl(self._crawler, **arguments)
+            await self._start(*load_project(needed, cls, self._settings, arguments))
+
+    async def _start(
+        self, cls: type[Spider], settings: Settings, arguments: dict[str, Any]
+    ) -> None:
+        self._process.settings = settings
+        self._crawler = self._process.create_crawler(cls)
+        await self._process.crawl(self._crawler, **arguments)
 
     def _fail(self, problem: Problem) -> None:
         """Report a run that Scrapy could not start, as when a component's `__init__` raises."""
@@ -112,7 +117,6 @@ def runs_for_pages(arguments: dict[str, Any], collection: str = "") -> list[Spid
 
 def _start_process() -> AsyncCrawlerProcess:
     settings = project_settings()
-    enable_addon(settings)
     try:
         return AsyncCrawlerProcess(settings)
     except (ImportError, SyntaxError) as error:

@@ -145,7 +145,7 @@ def _decide_removal(old: PageRecord, result: FetchResult) -> Decision:
     )
     # The guard never holds a removal that the owner asks for, whether by a path rule or by a
     # changed component that now drops the page.
-    is_new_code = result.validators.extraction_hash != old.extraction_hash
+    is_new_code = old.extraction_hash not in ("", result.validators.extraction_hash)
     by_owner = verdict.reason is Reason.PATH_RULE or (
         verdict.reason is Reason.DROPPED and is_new_code
     )

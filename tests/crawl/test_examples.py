@@ -17,13 +17,15 @@ EXAMPLES = PROJECT / "examples"
 
 @pytest.fixture
 def shop(site):
-    links = "/staff", "/draft", "/contact", "/dead", "/old", "/prices.pdf"
+    links = "/staff", "/draft", "/contact", "/dead", "/old", "/prices.pdf", "/data", "/text"
     site.routes = {
         "/": page("home", *links, body='<button data-next="/more"></button>'),
         "/more": page("more"),
         "/staff": page("rota", body="<p>Staff only</p>"),
         "/draft": document("Soon", f"<p>{prose('soon')}</p>").replace("<body", "<body class=draft"),
         "/contact": page("contact", body="<p>Ring +46 8 555 01234 today</p>"),
+        "/data": Reply("[1]", "application/json"),
+        "/text": Reply("[1]", "text/javascript"),
         "/old": redirect("/contact"),
         "/prices.pdf": Reply(pdf("price list"), "application/pdf"),
     }

@@ -105,3 +105,13 @@ def test_a_file_that_outruns_its_deadline_or_its_memory_costs_only_itself(site, 
     for limit in ({"file_timeout": 2}, {"file_memory": "300MB"}):
         assert set(product.crawl(site.url, **limit)) == {"/", "/small.pdf"}
         assert next(iter(limit)) in product.output("report", "--reason", "unreadable")
+
+
+def test_a_resumed_crawl_walks_a_long_stretch_of_checked_pages_without_a_request(site, product):
+    site.routes = {f"/p{n}": page(f"word{n}") for n in range(700)}
+    site.routes["/"] = page("home", *site.routes)
+    product.run(
+        "scrapy", "crawl", "site", "-a", f"domain={site.url}", "-sCLOSESPIDER_PAGECOUNT=600"
+    )
+    site.hits.clear()
+    assert len(product.crawl(site.url)) == 701 and len(site.hits) < 120

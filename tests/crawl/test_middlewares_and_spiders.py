@@ -234,3 +234,83 @@ def test_scrapys_own_commands_and_plain_spiders_work_and_store_nothing(site, pro
         assert done.returncode == 0 and "walrus" in done.stdout, (command, done.stderr)
     assert {"plain", "site", "pages"} <= set(product.run("scrapy", "list").stdout.split())
     assert product.output("sites", "--json") == "[]\n"
+
+
+@pytest.mark.parametrize("new", ["Request(url)", "Request(url, request.callback)"])
+def test_a_middleware_may_put_a_new_request_in_the_place_of_one(site, product, new):
+    site.routes = {
+        "/robots.txt?en": text("User-agent: *\nDisallow: /no"),
+        "/?en": page("home", "/a", "/no"),
+        "/a?en": page("first"),
+    }
+    product.extend(f"""
+        from scrapy import Request
+
+        class Mine:
+            def process_request(self, request):
+                url = f"{{request.url}}?en"
+                return None if "?" in request.url else {new}
+
+        DOWNLOADER_MIDDLEWARES = {{"mine.Mine": 543}}
+    """)
+    assert set(product.crawl(site.url)) == {"/", "/a"} and "/no?en" not in site.requested
+    assert product.diagnose(f"{site.url}/a")["indexed"]
+
+
+def test_a_page_that_a_subclass_asks_for_again_is_fetched_once(site, product):
+    site.routes = {f"/p{n}": page(f"word{n}", "/", "/p0", "/p5") for n in range(6)}
+    site.routes["/"] = page("home", *site.routes)
+    product.extend(f"""{SUBCLASS}
+            start_urls = ["{site.url}/", "{site.url}/p1"]
+
+            async def parse(self, response):
+                async for item in super().parse(response):
+                    yield item
+                for request in response.follow_all(css="a", callback=self.parse):
+                    yield request
+                yield response.request.replace(url="{site.url}/p2")
+    """)
+    assert len(crawl(product, site)) == 7
+    assert len(site.hits) == len(site.requested)
+
+
+def test_a_subclass_has_scrapys_usual_attributes_and_meta_keys(site, product):
+    site.routes = {"/": page("home", "/late"), "/late": page("late"), "/old": redirect("/new")}
+    product.extend(f"""{SUBCLASS}
+            start_page = 1
+
+            def __init__(self, domain=None, **kwargs):
+                super().__init__(**kwargs)
+                self.home = domain
+
+            async def start(self):
+                meta = {{"handle_httpstatus_all": True, "dont_redirect": True}}
+                for path in (f"/dead{{self.start_page}}", "/old"):
+                    yield scrapy.Request(self.home + path, self.auth, meta=meta)
+
+            def auth(self, response):
+                yield {{"status": response.status}}
+
+            async def parse(self, response):
+                async for item in super().parse(response):
+                    yield item
+                if "late" in response.url:
+                    raise scrapy.exceptions.DropItem("on second thoughts")
+    """)
+    out = product.folder / "out.jsonl"
+    assert set(crawl(product, site, "-O", str(out))) == {"/"}
+    assert {json.loads(line).get("status") for line in out.open()} == {None, 301, 404}
+    assert "/dead1" in site.requested and "/new" not in site.requested
+
+
+def test_scrapys_commands_for_one_response_never_start_a_crawl(site, product):
+    site.routes = {"/": page("walrus")}
+    product.extend(f"""{SUBCLASS}
+            domain, allowed_domains = "{site.url}", ["{site.url.removeprefix("http://")}"]
+    """)
+    assert "walrus" in product.run("scrapy", "fetch", site.url).stdout
+    for command in ("fetch", "shell", "parse"):
+        done = product.run("scrapy", command, site.url, "--spider", "mine")
+        assert done.returncode == 2 and "sitesearch diagnose" in done.stderr
+    assert product.run("scrapy", "check").returncode == 0
+    assert product.output("sites", "--json") == "[]\n"

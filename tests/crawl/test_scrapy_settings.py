@@ -70,13 +70,13 @@ def test_the_user_agent_and_default_headers_are_sent_and_secrets_stay_on_the_sit
     site.routes = {"/": page("home"), "/robots.txt": redirect(f"{other.url}/robots.txt")}
     product.extend("""
         USER_AGENT = "AcmeBot/2"
-        DEFAULT_REQUEST_HEADERS = {"Accept-Language": "sv", "X-Key": "k"}
+        DEFAULT_REQUEST_HEADERS = {"Accept-Language": "sv", "X-Key": "k", "X-Team": "t"}
     """)
     product.crawl(site.url)
     ours, theirs = site.hits[-1].headers, other.hits[0].headers
     assert re.fullmatch(r"AcmeBot/2 \(UID/\w{32}\)", ours["User-Agent"]) and ours["X-Key"] == "k"
     assert (theirs["User-Agent"], theirs["Accept-Language"]) == ("AcmeBot/2", "sv")
-    assert "X-Key" not in theirs
+    assert ours["X-Team"] == "t" and "X-Key" not in theirs and "X-Team" not in theirs
 
 
 def test_the_depth_limit_holds_at_every_crawl_and_is_a_pages_reason(site, product):
@@ -108,6 +108,32 @@ def test_a_closespider_limit_pauses_the_crawl(site, product):
     assert 3 <= len(product.documents()) < 13 == len(product.crawl(site.url))
 
 
+def test_limited_runs_get_through_a_site_also_with_components_that_read_and_drop(site, product):
+    site.routes = chain(20)
+    product.extend("""
+        from scrapy.exceptions import DropItem
+
+        class Mine:
+            def process_response(self, request, response):
+                assert response.status != 304
+                return response
+
+            def process_item(self, item):
+                if item.title != "last":
+                    raise DropItem("not the last")
+                return item
+
+        DOWNLOADER_MIDDLEWARES = ITEM_PIPELINES = {"mine.Mine": 543}
+        CLOSESPIDER_PAGECOUNT = 10
+    """)
+    for _ in range(4):
+        done = product.try_crawl(site.url)
+        if "paused" not in done.stderr:
+            break
+    assert done.returncode == 0 and set(product.documents()) == {"/20"}
+    assert sum(hit.path == "/2" for hit in site.hits) == 1
+
+
 class TestHttpCache:
     @pytest.fixture(autouse=True)
     def cache(self, site, product):
@@ -133,9 +159,18 @@ class TestHttpCache:
         titles = {row["title"] for row in product.crawl(site.url).values()}
         assert titles == {"home", "redacted", "mended"}
 
-    def test_it_is_off_for_a_site_with_credentials(self, site, product):
+    def test_it_lets_a_page_send_the_crawler_away_for_a_cookie(self, site, product):
+        site.routes["/0"] = lambda hit: page("inside") if hit.headers["Cookie"] else redirect("/ok")
+        site.routes["/ok"] = Reply(status=302, headers={"Location": "/0", "Set-Cookie": "ok=1"})
+        for _ in range(2):
+            assert "/0" in product.crawl(site.url)
+
+    @pytest.mark.parametrize(
+        "login", ["-aauth=LOGIN", '-sDEFAULT_REQUEST_HEADERS={"Cookie":"a=b"}']
+    )
+    def test_it_is_off_for_a_site_with_credentials(self, site, product, login):
         product.env["LOGIN"] = "me:secret"
-        done = product.run("sitesearch", "crawl", site.url, "-a", "auth=LOGIN")
+        done = product.run("scrapy", "crawl", "site", "-a", f"domain={site.url}", login)
         assert "HTTPCACHE_ENABLED is ignored" in done.stderr
         assert not (product.folder / "c").exists()
 

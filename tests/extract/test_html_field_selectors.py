@@ -92,6 +92,8 @@ def test_a_pseudo_element_finds_no_excluded_text(exclusion):
     html = f'<main><p title="one">two</p>{hidden}<template>{hidden}</template><p>three</p></main>'
     found = read_field(html, "main ::text, ::attr(title)", exclude=(".excluded",))
     assert found == ["one", "two", "three"]
+    by_xpath = read_field(html, "string(//main)", exclude=(".excluded",))
+    assert "three" in by_xpath and "secret" not in by_xpath
 
 
 @pytest.mark.parametrize(

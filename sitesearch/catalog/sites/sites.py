@@ -142,6 +142,7 @@ def set_template(connection: sa.Connection, site_id: int, learned: Template) -> 
 
 
 def set_project(catalog: Catalog, site_id: int, project: ScrapyProject) -> None:
+    """Have a site remember the user's Scrapy code that it is crawled with."""
     with catalog.write() as connection:
         update(connection, site_id, project=msgspec.json.encode(project).decode())
 

@@ -1,4 +1,4 @@
-"""One page in the browser: loading it, waiting for its content, and snapshot it."""
+"""One page in the browser: loading it, waiting for its content, and reading it."""
 
 import asyncio
 from functools import cache
@@ -29,9 +29,9 @@ class Tab:
 
     def __init__(self, resources: ResourceLoader, document: Response, url: str) -> None:
         """`document` is served as the page, which is indexed under `url`."""
-        self._crawl, self._document, self._url = resources.context, document, url
+        self._crawl_context, self._document, self._url = resources.context, document, url
         self._halted = resources.result.halted
-        self._timeout = self._crawl.settings.render_timeout
+        self._timeout = self._crawl_context.settings.render_timeout
         self._interceptor = Interceptor(resources, document)
         self._clock = asyncio.get_running_loop().time
 
@@ -108,7 +108,7 @@ class Tab:
         return await self._read()
 
     async def _read(self) -> Snapshot:
-        context, limit = self._crawl, self._crawl.settings.max_page_size
+        context, limit = self._crawl_context, self._crawl_context.settings.max_page_size
         markup = await self._ask("markup", limit)
         if markup is None or len(body := str(markup).encode(errors="replace")) > limit:
             raise RequestRejected(responses.too_large("max_page_size", limit))

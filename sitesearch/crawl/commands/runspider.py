@@ -6,9 +6,9 @@ from pathlib import Path
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.utils.spider import iter_spider_classes
 
 from sitesearch.crawl.commands import crawl
+from sitesearch.crawl.internals.project import spiders_in
 from sitesearch.model.errors import ConfigError
 
 
@@ -26,6 +26,6 @@ class Command(crawl.Command):
         if not (path.is_file() and path.suffix == ".py"):
             raise ConfigError(f"{name} is not a Python file. Check its path.")
         sys.path.insert(0, str(path.parent))
-        if not (spiders := list(iter_spider_classes(importlib.import_module(path.stem)))):
+        if not (spiders := spiders_in(importlib.import_module(path.stem))):
             raise ConfigError(f"{name} has no spider. Give a subclass of Spider a name.")
         return spiders[-1]

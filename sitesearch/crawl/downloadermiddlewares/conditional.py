@@ -1,7 +1,8 @@
 """Makes the requests of a recrawl conditional."""
 
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import entry_of
@@ -9,19 +10,16 @@ from sitesearch.crawl.http.headers import conditional_headers
 
 
 class ConditionalMiddleware(Component):
-    """Asks for a page only if it has changed, and not at all if a resumed crawl already has it."""
+    """Asks for a known page only if it has changed."""
 
-    def process_request(self, request: Request) -> Response | None:
-        context, entry = self.context, entry_of(request)
-        if not (context.conditional and entry and entry.record and entry.stored_parse_data):
-            return None
-        if entry.stored_parse_data.directed_by_headers or entry.feed_html:
-            return None
-        record = entry.record
-        since = context.run.since if context.run and context.resumed else None
-        if since and record.checked_at >= since and not (record.failure or entry.is_start):
-            self.crawler.stats.inc_value("conditional/resumed")
-            entry.requested_at = record.checked_at
-            return Response(request.url, 304, request=request)
-        request.headers.update(conditional_headers(record.etag, record.last_modified))
-        return None
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not self.context.conditional:
+            raise NotConfigured
+
+    def process_request(self, request: Request) -> None:
+        entry = entry_of(request)
+        stored = entry and entry.stored_parse_data
+        if entry and entry.record and stored and not stored.directed_by_headers:
+            record = entry.record
+            request.headers.update(conditional_headers(record.etag, record.last_modified))

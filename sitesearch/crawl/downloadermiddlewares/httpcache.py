@@ -22,7 +22,8 @@ _NOT_CACHED = responses.failure("It is not in the HTTP cache, and HTTPCACHE_IGNO
 class HttpCacheMiddleware(httpcache.HttpCacheMiddleware):
     """Serves full crawls only, since other runs exist to see what has changed.
 
-    robots.txt is always fetched. Errors are not kept, or a retry would get the same one.
+    robots.txt is always fetched. Errors are not kept, or a retry would get the same one. Nor are
+    redirects, since a page may send the crawler away for a cookie and then let it in.
     """
 
     @classmethod
@@ -30,7 +31,7 @@ class HttpCacheMiddleware(httpcache.HttpCacheMiddleware):
         context = cast("BaseSpider", crawler.spider).crawl_context
         if not (crawler.settings.getbool("HTTPCACHE_ENABLED") and context.full):
             raise NotConfigured
-        if context.settings.auth or context.settings.headers or context.settings.cookies:
+        if context.credentials.has_login:
             raise NotConfigured(
                 "HTTPCACHE_ENABLED is ignored for a site with credentials, since the cache would "
                 "give its private pages to a crawl that has none."
@@ -51,7 +52,7 @@ class HttpCacheMiddleware(httpcache.HttpCacheMiddleware):
     def process_response(
         self, request: Request, response: Response, spider: Spider | None = None
     ) -> Request | Response:
-        is_lasting = response.status < 400 or response.status in (404, 410)
+        is_lasting = response.status < 300 or response.status in (404, 410)
         if "feed" in response.flags or not is_lasting:
             return response
         return super().process_response(request, response)

@@ -14,6 +14,7 @@ from sitesearch.crawl import signals
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.extensions.heartbeat import Heartbeat
 from sitesearch.crawl.extensions.status import status_of
+from sitesearch.crawl.internals import engine
 from sitesearch.crawl.pipelines.index import IndexPipeline
 from sitesearch.indexing.flushing import FlushResult, flush
 from sitesearch.indexing.holds import apply_or_hold
@@ -144,7 +145,7 @@ class RunFinalizer(Component):
             return own if backlog > 200 and runs.is_crawling(connection) else None
 
     def _may_go_on(self) -> bool:
-        if self.crawler.engine.running:
+        if engine.is_running(self.crawler):
             return True
         self._stopped_at = self._stopped_at or time.monotonic()
         return time.monotonic() - self._stopped_at < GRACE

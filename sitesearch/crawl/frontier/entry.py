@@ -1,4 +1,4 @@
-"""One URL in the frontier, and the keys of `Request.meta` that sitesearch's components share."""
+"""One URL in the frontier, and how a component finds it and the purpose of a request."""
 
 import asyncio
 import time

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
@@ -19,10 +20,11 @@ _SHORTEST_SECRET = 12  # a shorter value may be an ordinary word, which a page h
 class Credentials:
     """One site's User-Agent token, login, headers, cookies and Web Bot Auth signature."""
 
-    def __init__(self, catalog: Catalog, site: Site) -> None:
+    def __init__(self, catalog: Catalog, site: Site, extra: Mapping[str, str] = {}) -> None:
+        """`extra` are further secret headers, from a user's Scrapy settings."""
         self._scope = Scope(site.url)
         token = registry.site_token(catalog, site.url)
-        headers = {
+        headers = {name.title(): value for name, value in extra.items()} | {
             name.title(): credential(variable, f"headers.{name}")
             for name, variable in site.headers.items()
         }
@@ -36,6 +38,7 @@ class Credentials:
         ]
         if site.cookies:
             headers["Cookie"] = credential(site.cookies, "cookies")
+        if "Cookie" in headers:
             secrets += [pair.partition("=")[2].strip() for pair in headers["Cookie"].split(";")]
         # An address is no secret, and blanking it would break the site's links.
         secrets = [token, *(secret for secret in secrets if self._scope.authority not in secret)]
@@ -46,6 +49,11 @@ class Credentials:
             from sitesearch.crawl.http.signing import SigningKey
 
             self._key = SigningKey.from_secret(load_secret(catalog.environment))
+
+    @property
+    def has_login(self) -> bool:
+        """Whether anything but the token and the signature is sent."""
+        return bool(self._headers)
 
     def headers_for(self, url: str, user_agent: str = PUBLIC_USER_AGENT) -> dict[str, str]:
         """The headers to set on a request. There are none for a URL that is not the site's."""

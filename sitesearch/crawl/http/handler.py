@@ -7,39 +7,24 @@ bytes, take no CA bundle, and do not let us see the address that a connection go
 import asyncio
 import ssl
 import time
-from typing import Any
 
 import aiohttp
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.responsetypes import responsetypes
-from scrapy.selector import SelectorList
 from yarl import URL
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
 from sitesearch.crawl.frontier.entry import Purpose, is_tab_closed, purpose_of, tab_closed
 from sitesearch.crawl.http.connections import Connections, describe_failure
+from sitesearch.crawl.http.responses import response_class
 from sitesearch.extract.sniff import is_unsupported_body
 from sitesearch.policy import responses, robots
 
 SNIFFED_BYTES = 1024
 SLOWEST_RATE = 100_000  # bytes a second: a large file earns more time as it arrives
 MAX_ERROR_BODY = 100_000
-
-
-class FileResponse(Response):
-    """A response that is not text, such as a PDF. Selectors match nothing in it.
-
-    Scrapy's own would raise, and so fail any component that was written with pages in mind.
-    """
-
-    def css(self, *args: Any, **kwargs: Any) -> SelectorList:
-        return SelectorList()
-
-    def xpath(self, *args: Any, **kwargs: Any) -> SelectorList:
-        return SelectorList()
 
 
 class HttpHandler(Component):
@@ -101,7 +86,7 @@ class HttpHandler(Component):
                 body = await reply.content.read(MAX_ERROR_BODY)
         # aiohttp has decoded the body.
         received = [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
-        kind = _response_class(reply.headers.get("Content-Type", ""), body)
+        kind = response_class(reply.headers.get("Content-Type", ""), body)
         return kind(request.url, reply.status, received, body, request=request)
 
     async def _read(
@@ -138,10 +123,3 @@ class HttpHandler(Component):
     def _cancel(self, deadline: asyncio.Timeout) -> None:
         if deadline in self._deadlines and not deadline.expired():
             deadline.reschedule(0)
-
-
-def _response_class(content_type: str, body: bytes) -> type[Response]:
-    """As in Scrapy, text gets a class that has `css`, `xpath` and `text`."""
-    kind = responsetypes.from_content_type(content_type)
-    kind = responsetypes.from_body(body) if kind is Response else kind
-    return FileResponse if kind is Response else kind

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -12,6 +12,20 @@ def waiting_responses(crawler: Crawler) -> int:
     """How many responses are in the spider, its middlewares or the item pipelines."""
     slot = crawler.engine.scraper.slot
     return len(slot.active) if slot else 0
+
+
+def set_spider(crawler: Crawler, spider: Spider) -> None:
+    """Scrapy does this only after `from_crawler`, in which components already need the spider."""
+    crawler.spider = spider
+
+
+def scheduler(crawler: Crawler) -> object:
+    return crawler.engine.scheduler
+
+
+def is_running(crawler: Crawler) -> bool:
+    """False once a signal has asked the crawl to stop."""
+    return crawler.engine.running
 
 
 def is_idle(crawler: Crawler) -> bool:

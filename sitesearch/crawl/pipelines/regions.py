@@ -41,6 +41,8 @@ def save_regions(context: CrawlContext, entry: FrontierEntry, item: Any) -> None
     result = entry.result
     if getattr(item, "is_packed", False) or not (result and result.content and result.parse_data):
         return
+    if not result.is_indexable:  # the spider dropped it after it had yielded the item
+        return
     if not is_item(item):
         raise InvalidItem(f"an item pipeline returned {type(item).__name__}. Return the item")
     values = ItemAdapter(item)

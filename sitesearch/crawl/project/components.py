@@ -1,22 +1,28 @@
 """A user's own components: finding them, noticing when they change, and naming one that raised."""
 
+import ast
 import inspect
 import json
+import logging
 import sys
-import sysconfig
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import resolve_name
 from types import ModuleType
 from typing import Any
 
-from scrapy.settings import BaseSettings, default_settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 
 from sitesearch.crawl.exceptions import InvalidItem
+from sitesearch.crawl.internals.project import DISPATCHING_MODULES
 from sitesearch.extract.packing import digest
 from sitesearch.model.errors import ConfigError
+from sitesearch.model.site import ScrapyProject
+
+logger = logging.getLogger(__name__)
 
 MAX_MESSAGE = 300  # characters of an exception's message that are kept
 
@@ -25,20 +31,14 @@ _FRAMEWORK = ("sitesearch", "scrapy", "builtins", "abc", "typing")
 _SPIDER = "sitesearch.crawl.spiders.base"
 # The modules that only pass a request, a response or an item on to the next component.
 _CALLERS = (
-    "asyncio.",
-    "twisted.",
-    "scrapy.core.",
-    "scrapy.crawler",
-    "scrapy.middleware",
-    "scrapy.pipelines",
-    "scrapy.spidermiddlewares.",
-    "scrapy.utils.",
+    *DISPATCHING_MODULES,
     "sitesearch.crawl.http.downloads",
     "sitesearch.crawl.pipelines.manager",
     "sitesearch.crawl.runner",
     "sitesearch.crawl.spidermiddlewares.",
 )
-_SET_BY_SCRAPY = ("PROJECT", "SETTINGS_MODULE")
+# These differ between the ways of starting a run, and have no bearing on a page.
+_NOT_OWN_SETTINGS = ("PROJECT", "SETTINGS_MODULE", "LOG_")
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,19 @@ class UserCode:
     reads_responses: bool = False  # one of them is given responses, and so needs their bodies
 
 
-def inspect_user_code(
-    spider: type, settings: BaseSettings, arguments: Mapping[str, str]
-) -> UserCode:
+def inspect_user_code(spider: type, settings: BaseSettings, project: ScrapyProject) -> UserCode:
     """Raises ConfigError for a component that cannot be imported."""
     tables = {name: _enabled(settings, name) for name in _TABLES}
     _enabled(settings, "EXTENSIONS")
+    sources = {"project": project.settings_module, "spider": project.spider}
+    remembered = {SETTINGS_PRIORITIES[level] for level, source in sources.items() if source}
+    for name in _TABLES:
+        if tables[name] and settings.getpriority(name) not in remembered:
+            logger.warning(
+                "%s lasts for this run alone, and the next will undo its work. Put it in a "
+                "settings module, which the site remembers.",
+                name,
+            )
     own_spider = user_classes(spider)
     components = [*own_spider, *(component for table in tables.values() for component in table)]
     if not components:
@@ -62,18 +69,17 @@ def inspect_user_code(
     # Their behaviour may also rest on the modules that they import, and on settings of their own.
     own_settings = {
         name: settings[name]
-        for name in settings
-        if name not in vars(default_settings) and name not in _SET_BY_SCRAPY
+        for name in sorted(settings)
+        if name not in vars(default_settings) and not name.startswith(_NOT_OWN_SETTINGS)
     }
     described = json.dumps(
-        [[name_of(each) for each in components], arguments, own_settings],
+        [[name_of(each) for each in components], sorted(project.arguments.items()), own_settings],
         default=_as_json,
         skipkeys=True,
     )
-    modules = {each.__module__ for component in components for each in user_classes(component)}
-    sources = map(_source, sorted(modules | set(_project_modules())))
+    code = _sources(each.__module__ for one in components for each in user_classes(one))
     return UserCode(
-        digest=digest(described.encode(), *sources),
+        digest=digest(described.encode(), *code),
         reads_responses=bool(own_spider or tables["SPIDER_MIDDLEWARES"])
         or any(hasattr(each, "process_response") for each in tables["DOWNLOADER_MIDDLEWARES"]),
     )
@@ -129,20 +135,34 @@ def _enabled(settings: BaseSettings, table: str) -> list[type]:
     return sorted(enabled, key=loaded.__getitem__)
 
 
-def _project_modules() -> Iterator[str]:
-    """The imported modules that are part of neither Python, an installed package nor sitesearch."""
-    installed = tuple(map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")))
-    for name, module in list(sys.modules.items()):
-        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-        is_ours = name.partition(".")[0] in ("sitesearch", "__main__", "__mp_main__")
-        if file and not (is_ours or file.startswith(installed) or "-packages/" in file):
-            yield name
+def _sources(modules: Iterable[str]) -> list[bytes]:
+    """The source of these modules, and of the user's own modules that they import, by name."""
+    found, waiting = dict[str, str](), list(modules)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found[name] = ""
+            with suppress(KeyError, OSError, TypeError):  # it has no source
+                found[name] = inspect.getsource(sys.modules[name])
+                waiting += filter(_is_project_module, _imports(found[name], sys.modules[name]))
+    return [found[name].encode() for name in sorted(found)]
 
 
-def _source(module: str) -> bytes:
-    with suppress(KeyError, OSError, TypeError):
-        return inspect.getsource(sys.modules[module]).encode()
-    return b""
+def _imports(source: str, module: ModuleType) -> Iterator[str]:
+    """Each name that the source imports, and that could be a module."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):
+                base = resolve_name("." * node.level + (node.module or ""), module.__package__)
+                yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+
+
+def _is_project_module(name: str) -> bool:
+    """Whether a module is imported, and is part of neither Python, a library nor sitesearch."""
+    file = getattr(sys.modules.get(name), "__file__", None) or ""
+    is_library = "-packages/" in file or name.partition(".")[0] in sys.stdlib_module_names
+    return bool(file) and not is_library and name.partition(".")[0] != "sitesearch"
 
 
 def _as_json(value: Any) -> Any:

@@ -4,22 +4,24 @@ Otherwise a scheduled crawl, a ping or a command in another folder would undo a 
 """
 
 import logging
+from types import ModuleType
 
 from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from scrapy.utils.misc import load_object
 
 from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.crawl.addon import PROCESS_DEFAULTS
 from sitesearch.crawl.project.components import name_of, user_classes
-from sitesearch.crawl.project.settings_module import changes_crawl, import_settings
+from sitesearch.crawl.project.settings_module import changes_crawl, import_settings, settings_from
 from sitesearch.crawl.spiders.arguments import Arguments, declared_arguments
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import ScrapyProject
 
 logger = logging.getLogger(__name__)
 
-# Above the module that the command started with, and below a spider's settings and `-s`.
-_PRIORITY = SETTINGS_PRIORITIES["project"] + 1
+# The process has acted on these already, so they stay when a site's own module is loaded.
+_PROCESS_SETTINGS = ("LOG_", "ASYNCIO_", "TWISTED_")
 
 
 class ProjectNeeded(ConfigError):
@@ -37,7 +39,7 @@ class ProjectNeeded(ConfigError):
 
 
 def check_project(
-    site: StoredSite, spider: type, settings: BaseSettings, arguments: Arguments
+    site: StoredSite, spider: type, settings: BaseSettings, arguments: Arguments, *, full: bool
 ) -> ScrapyProject:
     """What the site is to remember of this run. Raises ProjectNeeded if the run lacks any."""
     stored = ScrapyProject() if arguments.reset_project else site.project
@@ -45,7 +47,9 @@ def check_project(
     module = name if name and changes_crawl(name) else ""
     own_spider = name_of(spider) if user_classes(spider) else ""
     given = {key: str(value) for key, value in arguments.attributes.items()}
-    lacks_module = stored.settings_module not in ("", name) and not module
+    # A job or an update is started with whatever module its service or its shell happens to have.
+    may_replace = bool(module) and full and not (arguments.job or arguments.keep_project)
+    lacks_module = stored.settings_module not in ("", name) and not may_replace
     lacks_spider = bool(stored.spider) and not own_spider
     same_spider = own_spider in ("", stored.spider)
     remembered = stored.arguments if same_spider else {}
@@ -69,9 +73,7 @@ def load_project(
     """The spider, settings and arguments of a run, completed by what its site remembers."""
     project = needed.project
     if project.settings_module:
-        settings = settings.copy()
-        settings.setmodule(import_settings(project.settings_module, needed.remedy), _PRIORITY)
-        settings.set("SETTINGS_MODULE", project.settings_module, _PRIORITY)
+        settings = _with_module(settings, import_settings(project.settings_module, needed.remedy))
     if project.spider:
         try:
             subclass = load_object(project.spider)
@@ -85,3 +87,14 @@ def load_project(
     declared = declared_arguments(spider)
     remembered = {key: value for key, value in project.arguments.items() if key in declared}
     return spider, settings, remembered | arguments
+
+
+def _with_module(current: Settings, module: ModuleType) -> Settings:
+    """The settings of `module`, in the place of those of the module that the command began with."""
+    settings = settings_from(module)
+    settings.update(PROCESS_DEFAULTS, "addon")
+    for name in current:
+        priority = current.getpriority(name) or 0
+        if priority >= SETTINGS_PRIORITIES["cmdline"] or name.startswith(_PROCESS_SETTINGS):
+            settings.set(name, current[name], "cmdline")
+    return settings

@@ -70,6 +70,7 @@ def apply(settings: BaseSettings, site: Site) -> Site:
     A setting from `-s` wins also over a key that the site sets. Nothing of this is stored.
     """
     for name in filter(_is_given(settings), list(settings)):
+        _check_type(settings, name)
         if reason := _why_ignored(settings, name):
             logger.warning("%s is ignored: %s.", name, reason)
     unset, changes = Site(url=""), dict[str, Any]()
@@ -89,11 +90,26 @@ def _is_given(settings: BaseSettings) -> Callable[[str], bool]:
     return lambda name: (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
 
 
+def _check_type(settings: BaseSettings, name: str) -> None:
+    """Scrapy's own error for a wrong number or switch comes later, and does not name it."""
+    default, value = vars(default_settings).get(name), settings[name]
+    if not isinstance(value, str) or not isinstance(default, bool | int | float):
+        return
+    is_switch = isinstance(default, bool) or name.endswith("_ENABLED")
+    try:
+        (settings.getbool if is_switch else settings.getfloat)(name)
+    except ValueError:
+        wanted = "True or False" if is_switch else "a number"
+        raise ConfigError(f"The setting {name} is {value!r}. Give {wanted}.") from None
+
+
 def _why_ignored(settings: BaseSettings, name: str) -> str:
     if name in ALWAYS_ON:
         return "" if settings.getbool(name) else ALWAYS_ON[name]
     if name == "REFERER_ENABLED":
         return IGNORED["REFERRER_",] if settings.getbool(name) else ""
+    if name == "DOWNLOADER":
+        return IGNORED["ITEM_PROCESSOR",]
     reason = next((why for starts, why in IGNORED.items() if name.startswith(starts)), "")
     return reason if reason and settings[name] != vars(default_settings).get(name) else ""
 
@@ -114,5 +130,5 @@ def _site_values(settings: BaseSettings) -> list[tuple[str, str, Any]]:
         try:
             values.append((name, key, read_settings({key: str(value)})[key]))
         except ConfigError as error:
-            logger.warning("%s is ignored, since it stands for the site's %s", name, error)
+            logger.warning("%s is ignored. It stands for the site's %s, and %s", name, key, error)
     return values

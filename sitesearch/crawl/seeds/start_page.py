@@ -28,7 +28,7 @@ _REMEDIES = {
 }
 
 
-class StartPage(Component):
+class StartPageFetcher(Component):
     """Fetches the start page for the spider, and again whenever the site seems to be down."""
 
     def __init__(self, crawler: Crawler) -> None:

@@ -6,16 +6,16 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import ENTRY_KEY, FrontierEntry, entry_of
+from sitesearch.crawl.spidermiddlewares.base import PageMiddleware
 from sitesearch.model.fetch import FetchResult
 
 
-class LinksMiddleware(Component):
+class LinksMiddleware(PageMiddleware):
     """Links go to the frontier as URLs, since a `Request` for each would cost more than the parse.
 
     A `Request` that a user's spider yields is marked with its depth and the page that it came
-    from. The scheduler then puts it in the frontier.
+    from. The scheduler then puts it in the frontier, before the page's plain links.
     """
 
     async def process_spider_output(
@@ -30,9 +30,9 @@ class LinksMiddleware(Component):
                 output.meta.update(found_on=entry.url, depth=entry.depth + 1)
             yield output
         if entry and entry.result:
-            self._follow_links(entry, entry.result)
+            self.process_page(response, entry, entry.result)
 
-    def _follow_links(self, entry: FrontierEntry, page: FetchResult) -> None:
+    def process_page(self, response: Response, entry: FrontierEntry, page: FetchResult) -> None:
         context, frontier = self.context, self.context.frontier
         wanted = context.full and entry.store and "links" in context.settings.sources
         if not (wanted and entry.follow and page.follow and page.parse_data):

@@ -12,6 +12,7 @@ from twisted.python.failure import Failure
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import FrontierEntry, entry_of
 from sitesearch.crawl.items import PageItem
+from sitesearch.crawl.project.components import name_of
 from sitesearch.policy import responses
 
 
@@ -43,22 +44,22 @@ class VerdictMiddleware(Component):
     def process_spider_exception(
         self, response: Response, exception: Exception
     ) -> Iterable[Any] | None:
-        entry = entry_of(response)
+        entry, is_drop = entry_of(response), isinstance(exception, DropItem | IgnoreRequest)
         if entry and isinstance(exception, CloseSpider):
             entry.finished = True
-        elif entry and not entry.finished:
+        elif entry and (is_drop or not entry.finished):
             self.context.drop(entry, self.result.verdict_for(exception, entry.url))
         # Scrapy logs any other exception, with its traceback.
-        return () if isinstance(exception, DropItem | IgnoreRequest) else None
+        return () if is_drop else None
 
     def _finish_without_item(self, entry: FrontierEntry) -> None:
         if page := entry.result:
             self.context.buffer.apply_path_rules(page)
-        if page and page.is_indexable:
-            spider = f"{type(self.spider).__module__}.{type(self.spider).__name__}"
-            who = f"{spider} or a spider middleware"
+        if page is None or page.is_indexable:
+            who = f"{name_of(type(self.spider))} or a spider middleware"
             self.context.drop(entry, responses.dropped(who, "its item was not passed on"))
-        else:
+        # Otherwise an exception, which a user's middleware has handled, left the page unread.
+        elif entry.is_parsed or not entry.is_page:
             self.context.buffer.add(entry)
 
     def _note_error(self, failure: Failure, response: Response | None) -> None:

@@ -7,12 +7,13 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from msgspec.structs import replace
-from scrapy import Spider, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.spiders import CrawlSpider, CSVFeedSpider, SitemapSpider, XMLFeedSpider
 from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
@@ -26,12 +27,13 @@ from sitesearch.crawl.context import CrawlContext, open_run
 from sitesearch.crawl.downloadermiddlewares.robots import RobotsMiddleware
 from sitesearch.crawl.exceptions import RequestCancelled
 from sitesearch.crawl.frontier.entry import FrontierEntry, entry_of
+from sitesearch.crawl.internals import engine
 from sitesearch.crawl.items import PageItem
 from sitesearch.crawl.parsing import ResponseParser
 from sitesearch.crawl.project.components import inspect_user_code, name_of
 from sitesearch.crawl.project.remembered import check_project
 from sitesearch.crawl.result import RunResult
-from sitesearch.crawl.seeds.start_page import StartPage
+from sitesearch.crawl.seeds.start_page import StartPageFetcher
 from sitesearch.crawl.spiders.arguments import check_site_keys, split_arguments
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError, SitesearchError
@@ -58,8 +60,8 @@ class BaseSpider(Spider):
 
     crawl_context: CrawlContext
     run_result: RunResult
-    start_page: StartPage
-    _parser: ResponseParser
+    start_page_fetcher: StartPageFetcher
+    response_parser: ResponseParser
     until: float = 0
     named_urls: Sequence[str] = ()  # the pages that it was asked for by name
 
@@ -69,21 +71,34 @@ class BaseSpider(Spider):
         enable_addon(settings)
 
     @classmethod
+    def handles_request(cls, request: Request) -> bool:
+        """Keeps `scrapy fetch` and `scrapy shell` from choosing it by `allowed_domains`."""
+        return False
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
+        if issubclass(cls, CrawlSpider | SitemapSpider | XMLFeedSpider | CSVFeedSpider):
+            raise ConfigError(
+                f"{name_of(cls)} cannot also extend one of Scrapy's generic spiders. Links, "
+                "sitemaps and feeds are followed already; yield further requests from parse."
+            )
         arguments = split_arguments(cls, given)
-        spider = super().from_crawler(crawler, **arguments.attributes)
+        spider = super().from_crawler(crawler, **arguments.for_constructor)
         spider.until = arguments.until
+        if "domain" in given:  # as in Scrapy, where every argument becomes an attribute
+            vars(spider).setdefault("domain", given["domain"])
         with ExitStack() as on_error:
             catalog = open_catalog(load_environment())
             on_error.callback(catalog.close)
             site = spider.choose_site(catalog, arguments.site)
-            project = check_project(site, cls, crawler.settings, arguments)
+            project = check_project(site, cls, crawler.settings, arguments, full=cls.full_crawl)
             run_resources = on_error.enter_context(ExitStack())
             spider.crawl_context, spider.run_result = open_run(
                 catalog,
-                replace(site, project=project),
+                site,
                 crawler.settings,
-                inspect_user_code(cls, crawler.settings, project.arguments),
+                project,
+                inspect_user_code(cls, crawler.settings, project),
                 run_resources,
                 kind=cls.run_kind,
                 job=arguments.job,
@@ -91,8 +106,11 @@ class BaseSpider(Spider):
                 dry_run=cls.dry_run,
             )
             on_error.pop_all()
-        crawler.spider = spider  # Scrapy sets this only after this method, and components need it
-        spider._parser, spider.start_page = ResponseParser(crawler), StartPage(crawler)
+        engine.set_spider(crawler, spider)
+        spider.response_parser, spider.start_page_fetcher = (
+            ResponseParser(crawler),
+            StartPageFetcher(crawler),
+        )
         crawler.signals.connect(spider.crawl_context.resources.close, signals.spider_closed)
         crawler.signals.connect(catalog.close, signals.engine_stopped)
         return spider
@@ -115,7 +133,7 @@ class BaseSpider(Spider):
 
     @property
     def scheduler(self) -> "FrontierScheduler":
-        return cast("FrontierScheduler", self.crawler.engine.scheduler)
+        return cast("FrontierScheduler", engine.scheduler(self.crawler))
 
     async def crawl_seeds(self) -> None:
         """Read robots.txt, add the seeds, and return when all that they lead to is fetched."""
@@ -137,7 +155,7 @@ class BaseSpider(Spider):
         response leaves that page out of the index, and its links unfollowed.
         """
         entry = entry_of(response)
-        if entry and await self._parser.parse(response, entry):
+        if entry and await self.response_parser.parse(response, entry):
             yield PageItem.of(entry)
 
     async def on_response(self, response: Response) -> AsyncIterator[Any]:
@@ -145,11 +163,13 @@ class BaseSpider(Spider):
         if (entry := entry_of(response)) is None:
             return
         try:
-            entry.is_page = self._parser.is_page(response, entry)
+            entry.is_page = self.response_parser.is_page(response, entry)
             for outputs in self._call_callbacks(response, entry):
                 async for output in outputs:
                     if isinstance(output, PageItem) and output.entry is None:
-                        await self._parser.parse(response, entry)  # a user's code made the item
+                        await self.response_parser.parse(
+                            response, entry
+                        )  # a user's code made the item
                     yield output
             if entry.is_page and not entry.is_parsed:
                 if entry.store:
@@ -157,7 +177,9 @@ class BaseSpider(Spider):
                         entry, responses.dropped(name_of(type(self)), _NOT_PARSED)
                     )
                 elif entry.is_start:
-                    await self._parser.parse(response, entry)  # for the feeds that it announces
+                    await self.response_parser.parse(
+                        response, entry
+                    )  # for the feeds that it announces
         except RequestCancelled:
             entry.finished, entry.result = True, None
         finally:
@@ -190,16 +212,16 @@ class BaseSpider(Spider):
         # Before anything is removed or replaced, the start page shows whether the site is well.
         unchecked = not self.run_result.start_page and "links" in context.settings.sources
         if context.buffer.writer.has_staged and unchecked:
-            await self.start_page.fetch(store=True)
+            await self.start_page_fetcher.fetch(store=True)
             await self.scheduler.drained()
         self.run_result.complete = not self.run_result.halted.is_set()
 
     def _call_callbacks(
         self, response: Response, entry: FrontierEntry
     ) -> Iterator[AsyncIterator[Any]]:
-        """The outputs of each callback in turn. As in Scrapy, none gets a redirect or an error."""
+        """The outputs of each callback in turn. None gets a redirect or an error unasked."""
         request = entry.request
-        if request and 200 <= response.status < 300:
+        if request and (200 <= response.status < 300 or self._handles_status(request, response)):
             yield _outputs(request.callback or self.parse, response, **request.cb_kwargs)
         elif request and request.errback and response.status >= 400:
             failure = cast("Any", Failure)(HttpError(response, "Ignoring non-200 response"))
@@ -210,8 +232,14 @@ class BaseSpider(Spider):
         if entry.is_page and entry.store and not (entry.is_parsed or has_been_offered):
             yield _outputs(self.parse, response)
 
+    def _handles_status(self, request: Request, response: Response) -> bool:
+        """Whether the user's code has asked for such a response, in one of Scrapy's usual ways."""
+        own = getattr(self, "handle_httpstatus_list", ())
+        statuses = request.meta.get("handle_httpstatus_list", own)
+        return bool(request.meta.get("handle_httpstatus_all")) or response.status in statuses
+
     def _note_answer(self, entry: FrontierEntry) -> None:
-        self.start_page.note_answer(entry)
+        self.start_page_fetcher.note_answer(entry)
         reason = entry.result and entry.result.verdict.reason
         # A link may name a twin of the host, such as its http or www form, that is not served.
         if reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE) and self.full_crawl:

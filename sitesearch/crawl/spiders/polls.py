@@ -43,7 +43,7 @@ class PollSpider(BaseSpider):
         if url in seed_files.known:
             await seed_files.read([url], seed_files.known[url].kind)
             return None
-        start = await self.start_page.fetch(store=False)
+        start = await self.start_page_fetcher.fetch(store=False)
         if start and start.kind in SEED_FILE_KINDS:
             await seed_files.read([start.url], str(start.kind))
         return start

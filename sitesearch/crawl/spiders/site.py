@@ -27,14 +27,14 @@ class SiteSpider(BaseSpider):
         feeds_first = settings.feed_content and "feeds" in settings.sources
         start = None
         if links or self._must_look_at_start():
-            start = await self.start_page.fetch(store=links and not feeds_first)
+            start = await self.start_page_fetcher.fetch(store=links and not feeds_first)
         announced = start.parse_data.feeds if start and start.parse_data else ()
         if feeds_first:
             await seed_files.read_feeds(announced)
         if start and start.kind in SEED_FILE_KINDS:
             await seed_files.read([start.url], str(start.kind))
         if feeds_first and links:
-            await self.start_page.fetch(store=True)
+            await self.start_page_fetcher.fetch(store=True)
         if self.run_result.halted.is_set():
             return
         if "sitemaps" in settings.sources:

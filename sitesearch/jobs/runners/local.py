@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
@@ -11,7 +10,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import jobs
 from sitesearch.catalog.scheduling.jobs import Job, JobState
-from sitesearch.config.environment import NO_CONFIG_FILE, Environment, child_environment
+from sitesearch.config.environment import NO_CONFIG_FILE, child_environment
 from sitesearch.jobs.runners.base import Exit, NoNode
 from sitesearch.model.run import Run
 
@@ -21,16 +20,6 @@ START_TIMEOUT = 30.0  # a job that has not started after this many seconds count
 def process_lock(job: Job) -> str:
     """Return the name of the lock that a job's process holds for as long as it lives."""
     return f"job {job.site_id} {job.kind}"
-
-
-def absolute_paths(environment: Environment) -> dict[str, str]:
-    """Return the variables that name paths, made absolute for a process in another folder."""
-    certificates, browser = environment.elasticsearch_ca_certs, environment.browser
-    return {
-        "SITESEARCH_DATA_DIR": str(environment.data_dir),
-        "ELASTICSEARCH_CA_CERTS": certificates and _absolute(certificates),
-        "SITESEARCH_BROWSER": _absolute(browser) if "/" in browser else browser,
-    }
 
 
 class Subprocesses:
@@ -78,7 +67,7 @@ class Subprocesses:
         variables = child_environment(
             SITESEARCH_DATA_DIR=str(self._catalog.environment.data_dir),
             SITESEARCH_CONFIG=NO_CONFIG_FILE,
-            PYTHONPATH=":".join(map(_absolute, sys.path)),
+            PYTHONPATH=":".join(sys.path),
             OPENBLAS_NUM_THREADS="1",
         )
         return subprocess.Popen(
@@ -88,7 +77,3 @@ class Subprocesses:
             env=variables,
             start_new_session=True,
         )
-
-
-def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().absolute())

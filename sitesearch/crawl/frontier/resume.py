@@ -1,0 +1,37 @@
+"""Resuming a crawl: a page that the unfinished run has checked is not fetched again."""
+
+from scrapy.http import Response
+
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.frontier.entry import FrontierEntry
+from sitesearch.crawl.spidermiddlewares.canonical import CanonicalMiddleware
+from sitesearch.crawl.spidermiddlewares.links import LinksMiddleware
+from sitesearch.crawl.spidermiddlewares.metarobots import MetaRobotsMiddleware
+from sitesearch.model.verdict import Action, Verdict
+
+
+class Resumer(Component):
+    """Walks the stored links of such pages. Scrapy and a user's components see no request."""
+
+    def replay(self, entry: FrontierEntry) -> bool:
+        """Treat the page as if it had answered 304. Returns False if it must be fetched."""
+        context, record, stored = self.context, entry.record, entry.stored_parse_data
+        if not (context.resumed and context.run and record and stored):
+            return False
+        if record.checked_at < context.run.since or record.failure or entry.is_start:
+            return False
+        url_filter = context.url_filter
+        is_refused = url_filter.check_site(entry.url) or url_filter.check_robots(entry.url)
+        if is_refused or stored.directed_by_headers or entry.feed_html:
+            return False
+        self.crawler.stats.inc_value("frontier/resumed")
+        entry.requested_at, response = record.checked_at, Response(entry.url, 304)
+        self.spider.response_parser.is_page(response, entry)
+        for cls in (MetaRobotsMiddleware, CanonicalMiddleware, LinksMiddleware):
+            if entry.result and (middleware := self.crawler.get_spider_middleware(cls)):
+                middleware.process_page(response, entry, entry.result)
+        if entry.result and entry.result.verdict.action is Action.INDEX and not record.eligible:
+            # An item pipeline dropped the page, and is not asked again.
+            entry.result.verdict = Verdict(Action.REMOVE, record.reason, record.evidence)
+        context.buffer.add(entry)
+        return True
