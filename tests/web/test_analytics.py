@@ -105,7 +105,7 @@ def test_days_are_counted_apart_and_expire(visit):
 
 
 def test_a_flood_takes_bounded_room_and_the_totals_stay_true(visit, monkeypatch):
-    monkeypatch.setattr(analytics, "ROWS_A_DAY", 10)
+    monkeypatch.setattr(analytics, "MAX_ROWS_PER_DAY", 10)
     monkeypatch.setattr(recording, "MAX_VISITORS", 5)
     monkeypatch.setattr(recording, "MAX_EVENTS", 50)
     visit.ask("soup")
