@@ -103,11 +103,6 @@ def change_path_rules(catalog: Catalog, site: StoredSite, rules: Mapping[str, An
     return change
 
 
-def move_site(catalog: Catalog, site: StoredSite, collection: str) -> SiteChange:
-    """Move a site and its indexed pages to another collection, which is created if it is new."""
-    return change_site(catalog, site, {"collection": collection})
-
-
 def remove_site(catalog: Catalog, site: StoredSite) -> SiteChange:
     """Delete a site from the catalog, and its pages from the index.
 

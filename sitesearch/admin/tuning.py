@@ -12,13 +12,8 @@ from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.sites import collections
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import page_id
-from sitesearch.model.errors import ConfigError
 from sitesearch.search import tuning_changes
 from sitesearch.search.tuning import pinned_ids
-
-
-class InvalidBoostFactor(ConfigError):
-    """A boost was refused for its factor, and not for its path."""
 
 
 def add_synonyms(catalog: Catalog, collection: str, members: Sequence[str]) -> Tuning:
@@ -74,15 +69,7 @@ def unpin_page(catalog: Catalog, collection: str, query: str, url: str) -> Tunin
 
 def set_boost(catalog: Catalog, collection: str, prefix: str, factor: float) -> Tuning:
     """Multiply the scores of the pages whose paths start with `prefix`."""
-
-    def change(old: Tuning) -> Tuning:
-        try:
-            tuning_changes.boost(Tuning(), "/", factor)  # in this call only the factor can be wrong
-        except ConfigError as error:
-            raise InvalidBoostFactor(str(error)) from None
-        return tuning_changes.boost(old, prefix, factor)
-
-    return _update(catalog, collection, change)
+    return _update(catalog, collection, lambda old: tuning_changes.boost(old, prefix, factor))
 
 
 def remove_boost(catalog: Catalog, collection: str, prefix: str) -> Tuning:

@@ -8,10 +8,13 @@ from scrapy.exceptions import DropItem, IgnoreRequest
 from sitesearch.catalog.sites.seeds import SeedFile
 from sitesearch.crawl.exceptions import PageRejected, RequestRejected
 from sitesearch.crawl.project.components import MAX_MESSAGE, describe_error, raised_by
+from sitesearch.model import address
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Problem, Run, RunCounts, RunStatus
 from sitesearch.model.verdict import Verdict
 from sitesearch.policy import responses
+
+EXIT_STATUSES = {RunStatus.SUCCEEDED: 0, RunStatus.PAUSED: 0, RunStatus.STOPPED: 130}
 
 
 @dataclass(frozen=True)
@@ -78,10 +81,10 @@ class RunResult:
     def start_problem(self) -> Problem | None:
         return self.start_page.problem if self.start_page else None
 
-    @property
-    def served_url(self) -> str:
-        """Where the start page led to, if it is well. That twin of the host serves the site."""
-        return self.start_page.chain[-1] if self.start_page and not self.start_problem else ""
+    def served_origin(self, start_url: str) -> str:
+        """The origin that serves the site: where a healthy start page led to, or else its own."""
+        url = self.start_page.chain[-1] if self.start_page and not self.start_problem else start_url
+        return address.split(url)[0]
 
     @property
     def exit_status(self) -> int:
@@ -90,4 +93,4 @@ class RunResult:
             status = self.run.status
         else:  # a dry run, or one whose end could not be stored
             status = self.halt_status or (RunStatus.FAILED if self.has_bug else RunStatus.SUCCEEDED)
-        return {RunStatus.SUCCEEDED: 0, RunStatus.PAUSED: 0, RunStatus.STOPPED: 130}.get(status, 1)
+        return EXIT_STATUSES.get(status, 1)

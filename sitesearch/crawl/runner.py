@@ -20,6 +20,7 @@ from sitesearch.config.logs import announce
 from sitesearch.crawl.project.components import describe_error
 from sitesearch.crawl.project.remembered import ProjectNeeded, load_project
 from sitesearch.crawl.project.settings_module import project_settings
+from sitesearch.crawl.result import EXIT_STATUSES
 from sitesearch.crawl.spiders.base import BaseSpider
 from sitesearch.crawl.spiders.pages import read_urls, sites_of
 from sitesearch.model.errors import ConfigError, ErrorCode, SitesearchError
@@ -29,7 +30,6 @@ from sitesearch.model.terminal import printable
 logger = logging.getLogger(__name__)
 
 SpiderRun = tuple[str | type[Spider], dict[str, Any]]  # a spider or its name, and its arguments
-STOPPED = 130
 
 
 class Runner:
@@ -56,7 +56,8 @@ class Runner:
         if task.done():
             return self._status
         spider = self.last_spider
-        return self._status or (spider and spider.run_result.exit_status) or STOPPED
+        status = self._status or (spider and spider.run_result.exit_status)
+        return status or EXIT_STATUSES[RunStatus.STOPPED]
 
     async def _run_all(self, spider_runs: Sequence[SpiderRun]) -> None:
         for spider, arguments in spider_runs:

@@ -17,6 +17,10 @@ MAX_BOOSTS = 50
 LOWEST_BOOST, HIGHEST_BOOST = 0.01, 100
 
 
+class InvalidBoostFactor(ConfigError):
+    """A boost was refused for its factor, and not for its path."""
+
+
 def add_synonyms(tuning: Tuning, members: Sequence[str]) -> Tuning:
     """Add a group of synonyms, in place of any group that has the same members."""
     group = tuple({_checked_words(member): " ".join(member.split()) for member in members}.values())
@@ -56,7 +60,7 @@ def unpin(tuning: Tuning, query: str) -> Tuning:
 def boost(tuning: Tuning, prefix: str, factor: float) -> Tuning:
     """Multiply the scores of the pages whose path starts with `prefix` by `factor`."""
     if not LOWEST_BOOST <= factor <= HIGHEST_BOOST:
-        raise ConfigError(
+        raise InvalidBoostFactor(
             f"The factor is {factor:g}. Use {LOWEST_BOOST} to {HIGHEST_BOOST}: "
             "above 1 lifts the pages, and below 1 lowers them."
         )

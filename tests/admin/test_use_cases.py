@@ -16,6 +16,7 @@ from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.errors import ConfigError, EngineUnavailable, ErrorCode
+from sitesearch.search.tuning_changes import InvalidBoostFactor
 from tests.support.pages import Reply, page
 
 URL = "https://example.com/"
@@ -85,7 +86,7 @@ def test_a_site_from_the_file_is_neither_changed_nor_removed(catalog, product):
     product.configure(URL)
     stored = registry.require(catalog, URL)
     with pytest.raises(ConfigError, match="configuration file"):
-        sites.move_site(catalog, stored, "other")
+        sites.change_site(catalog, stored, {"collection": "other"})
     with pytest.raises(ConfigError, match="is defined in"):
         sites.remove_site(catalog, stored)
 
@@ -109,7 +110,7 @@ def test_crawls_are_requested_once_and_stopped_once(catalog):
 
 
 def test_a_site_takes_its_pages_along_when_it_moves_or_is_removed(catalog, product, site):
-    moved = sites.move_site(catalog, crawled(product, catalog, site, 2), "other")
+    moved = sites.change_site(catalog, crawled(product, catalog, site, 2), {"collection": "other"})
     assert (indexed(catalog), indexed(catalog, "other"), moved.flush_problem) == (0, 3, None)
     with pytest.raises(ConfigError, match="only a part"):
         sites.find_whole_site(catalog, f"{site.url}/p1/")
@@ -179,11 +180,11 @@ def test_pinning_one_page_keeps_the_others(catalog):
 
 
 def test_a_refused_boost_tells_a_wrong_factor_from_a_wrong_path(catalog):
-    with pytest.raises(tuning.InvalidBoostFactor):
+    with pytest.raises(InvalidBoostFactor):
         tuning.set_boost(catalog, "default", "/docs/", 0)
     with pytest.raises(ConfigError) as raised:
         tuning.set_boost(catalog, "default", "factory", 2)
-    assert not isinstance(raised.value, tuning.InvalidBoostFactor)
+    assert not isinstance(raised.value, InvalidBoostFactor)
     assert tuning.set_boost(catalog, "default", "/docs/", 2).boosts == {"/docs/": 2}
     assert tuning.remove_boost(catalog, "default", "/docs/").boosts == {}
 

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from sitesearch.crawl.browser.request_filter import BrowserRequest
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
-from sitesearch.crawl.frontier.entry import Purpose
+from sitesearch.crawl.frontier.entry import Purpose, is_tab_closed
 from sitesearch.crawl.http.downloads import download
 from sitesearch.model.site import MEGABYTE
 
@@ -65,7 +65,7 @@ class ResourceLoader(Component):
             return response
 
     async def _download(self, request: Request) -> Response:
-        if request.meta["tab_closed"].done():
+        if is_tab_closed(request):
             raise RequestCancelled
         self.crawler.stats.inc_value("browser/resources")
         request.meta["queued"] = True

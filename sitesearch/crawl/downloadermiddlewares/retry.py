@@ -1,14 +1,12 @@
 """Tries a request again after a timeout, a lost connection or a temporary error status."""
 
-import asyncio
-from contextlib import suppress
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
+from sitesearch.crawl.waiting import is_set_within
 from sitesearch.policy import responses
 
 FIRST_PAUSE = 0.2  # seconds before the first retry; it doubles for each further one
@@ -26,10 +24,9 @@ class RetryMiddleware(Component):
         self._statuses = set(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
 
     async def process_request(self, request: Request) -> None:
-        if tries := request.meta.get("retry_times", 0):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.result.halted.wait(), FIRST_PAUSE * 2 ** (tries - 1))
-                raise RequestCancelled
+        tries = request.meta.get("retry_times", 0)
+        if tries and await is_set_within(self.result.halted, FIRST_PAUSE * 2 ** (tries - 1)):
+            raise RequestCancelled
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if response.status not in self._statuses:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import suppress
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,6 +12,7 @@ from sitesearch.crawl.context import retry_after_message
 from sitesearch.crawl.exceptions import RequestCancelled
 from sitesearch.crawl.frontier.entry import entry_of, is_tab_closed
 from sitesearch.crawl.http.headers import header
+from sitesearch.crawl.waiting import is_set_within
 from sitesearch.model.errors import ErrorCode
 from sitesearch.policy import responses
 from sitesearch.policy.throttle import Throttle
@@ -49,8 +49,7 @@ class ThrottleMiddleware(Component):
                 while not is_tab_closed(request) and (
                     seconds := self._throttle.wait(time.monotonic(), self._delay())
                 ):
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self.result.halted.wait(), seconds)
+                    if await is_set_within(self.result.halted, seconds):
                         raise RequestCancelled
         if is_tab_closed(request):
             raise RequestCancelled

@@ -19,7 +19,6 @@ from sitesearch.crawl.pipelines.index import IndexPipeline
 from sitesearch.indexing.flushing import FlushResult, flush
 from sitesearch.indexing.holds import apply_or_hold
 from sitesearch.indexing.postprocessing import postprocess
-from sitesearch.model import address
 from sitesearch.model.errors import CatalogError, ErrorCode
 from sitesearch.model.run import Problem, Run, RunStatus
 from sitesearch.model.verdict import Reason
@@ -103,8 +102,7 @@ class RunFinalizer(Component):
             "not_before": result.not_before,
             "whole_host": site.whole_host,
         }
-        served_from = address.split(result.served_url or site.settings.url)[0]
-        if robots := context.url_filter.robots.get(served_from):
+        if robots := context.url_filter.robots.get(result.served_origin(site.settings.url)):
             learned["robots"] = robots.text
         with catalog.write() as connection:
             sites.lock_row(connection, site.id)

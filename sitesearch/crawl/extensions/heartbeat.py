@@ -10,6 +10,7 @@ from scrapy.exceptions import NotConfigured
 
 from sitesearch.catalog.scheduling import runs
 from sitesearch.crawl.component import Component
+from sitesearch.crawl.waiting import is_set_within
 from sitesearch.model.errors import CatalogError, ErrorCode
 from sitesearch.model.run import Problem, RunStatus
 
@@ -46,10 +47,7 @@ class Heartbeat(Component):
             self.context.resources.callback(timer.cancel)
 
     async def _keep_beating(self) -> None:
-        while not self._stopped.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._stopped.wait(), INTERVAL)
-                return
+        while not await is_set_within(self._stopped, INTERVAL):
             await self.context.buffer.commit()
             with suppress(CatalogError):
                 if not await asyncio.to_thread(self._beat):

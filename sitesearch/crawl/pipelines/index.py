@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from sitesearch.crawl.component import Component
+from sitesearch.crawl.waiting import is_set_within
 from sitesearch.crawl.workers import flush_tasks
 from sitesearch.crawl.workers.process import Worker, WorkerDied
 from sitesearch.indexing.events import send_events
@@ -98,7 +99,7 @@ class IndexPipeline(Component):
             self._retry_seconds = SHORT_RETRY_SECONDS  # a health check would outlast the run
         elif context.catalog.environment.uses_elasticsearch:
             await self._check_engine()
-        while not await self._is_closed_within(pause):
+        while not await is_set_within(self._closing, pause):
             pause = INTERVAL
             if not (counts.added or counts.changed or counts.removed):
                 continue
@@ -123,11 +124,6 @@ class IndexPipeline(Component):
             self._retry_seconds = SHORT_RETRY_SECONDS
         except SitesearchError as error:
             self.result.fail(error.code, str(error))
-
-    async def _is_closed_within(self, seconds: float) -> bool:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._closing.wait(), seconds)
-        return self._closing.is_set()
 
     def _started_worker(self) -> Worker:
         if self._worker is None:

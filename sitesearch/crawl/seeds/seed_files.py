@@ -49,7 +49,7 @@ class SeedFiles(Component):
         if named := context.settings.sitemaps or in_robots:
             await self.read(named, "sitemap")
             return
-        origin = address.split(self.result.served_url or context.settings.url)[0]
+        origin = self.result.served_origin(context.settings.url)
         folders = ("/", address.split(context.url_filter.scope.root)[1])
         guesses = [f"{origin}{folder}sitemap.xml" for folder in folders]
         # A poll skips the start page, and so may not have met the twin that names the sitemaps.

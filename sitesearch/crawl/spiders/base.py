@@ -167,19 +167,16 @@ class BaseSpider(Spider):
             for outputs in self._call_callbacks(response, entry):
                 async for output in outputs:
                     if isinstance(output, PageItem) and output.entry is None:
-                        await self.response_parser.parse(
-                            response, entry
-                        )  # a user's code made the item
+                        # A user's code made the item.
+                        await self.response_parser.parse(response, entry)
                     yield output
             if entry.is_page and not entry.is_parsed:
                 if entry.store:
                     self.crawl_context.drop(
                         entry, responses.dropped(name_of(type(self)), _NOT_PARSED)
                     )
-                elif entry.is_start:
-                    await self.response_parser.parse(
-                        response, entry
-                    )  # for the feeds that it announces
+                elif entry.is_start:  # read for the feeds that it announces
+                    await self.response_parser.parse(response, entry)
         except RequestCancelled:
             entry.finished, entry.result = True, None
         finally:
@@ -243,7 +240,7 @@ class BaseSpider(Spider):
         reason = entry.result and entry.result.verdict.reason
         # A link may name a twin of the host, such as its http or www form, that is not served.
         if reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE) and self.full_crawl:
-            origin = address.split(self.run_result.served_url or self.crawl_context.settings.url)[0]
+            origin = self.run_result.served_origin(self.crawl_context.settings.url)
             url = origin + address.split(entry.url)[1]
             if url != entry.url:
                 twin = FrontierEntry(url, entry.found_on, entry.depth, entry.chain)

@@ -4,6 +4,7 @@ from fastapi import Response
 
 from sitesearch.admin import tuning
 from sitesearch.model.errors import ConfigError
+from sitesearch.search.tuning_changes import InvalidBoostFactor
 from sitesearch.web.console.access import collection_router
 from sitesearch.web.console.context import ConsoleContext, InjectedContext
 
@@ -52,7 +53,7 @@ def change_boosts(console: InjectedContext, name: str) -> Response:
         else:
             factor = _parse_factor(console.field("factor"))
             tuning.set_boost(console.catalog, name, console.field("path"), factor)
-    except tuning.InvalidBoostFactor as error:
+    except InvalidBoostFactor as error:
         return _render_error(console, "factor", error)
     except ConfigError as error:
         return _render_error(console, "path", error)
@@ -78,4 +79,4 @@ def _parse_factor(text: str) -> float:
         return float(text.strip("x× ").replace(",", "."))
     except ValueError:
         message = f"The factor is {text!r}. Give a number, such as 2 or 0.5."
-        raise tuning.InvalidBoostFactor(message) from None
+        raise InvalidBoostFactor(message) from None
