@@ -67,6 +67,10 @@ def pack(
         soft_error_hash=_soft_error_hash(page),
         title=page.title[:300],
         problems=page.problems,
+        language=page.language,
+        version=page.version,
+        translation_key=_translation_key(page),
+        groups=page.groups,
     )
 
 
@@ -94,6 +98,12 @@ def unpack_parse_data(packed: bytes) -> ParseData:
 
 def _fingerprint(page: Page, title: str, body: str) -> str:
     return digest(title.encode(), (body or page.description).encode())
+
+
+def _translation_key(page: Page) -> str:
+    if not page.translations:
+        return ""
+    return ("" if page.url in page.translations else "?") + min(page.url, *page.translations)
 
 
 def _soft_error_hash(page: Page) -> str:

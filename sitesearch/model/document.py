@@ -2,10 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 # A string, a number, an ISO 8601 date, a {"lat", "lon"} location, or a list of those.
 FieldValue = Any
+# A listing quotes other pages. An "archive" lists posts by tag, author or date, or continues
+# another list. An "index" is a destination of its own, such as a shop's category.
+ListingKind = Literal["", "archive", "index"]
 
 
 def page_id(url: str) -> str:

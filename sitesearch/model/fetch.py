@@ -7,6 +7,7 @@ migration.
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitesearch.model.page import SoftError
 from sitesearch.model.verdict import Action, Reason, Verdict
 
 
@@ -27,6 +28,7 @@ class ParseData(Struct, frozen=True, omit_defaults=True):
     # The response's headers held directives. A 304 need not repeat them, so such a page is always
     # fetched in full.
     directed_by_headers: bool = False
+    soft_error: SoftError = ""
 
 
 class PackedContent(Struct, frozen=True):
@@ -42,6 +44,12 @@ class PackedContent(Struct, frozen=True):
     soft_error_hash: str
     title: str
     problems: tuple[str, ...] = ()
+    language: str = ""
+    version: str = ""
+    # The first in alphabetical order of the page's URL and those of its translations, or "" if it
+    # names none. It starts with "?" if the page does not name itself among them.
+    translation_key: str = ""
+    groups: tuple[str, ...] = ()
 
 
 class Validators(Struct, frozen=True):
@@ -113,6 +121,13 @@ class PageRecord(Struct, frozen=True, kw_only=True):
     soft_error_hash: str = ""
     title: str = ""
     problems: str = ""  # the extraction's problems, one on each line
+    language: str = ""
+    version: str = ""
+    translation_key: str = ""
+    groups: str = ""  # those of `Page.groups`, one on each line
+    # Why a visitor with no credentials is not known to get this page, as a sentence for the owner.
+    # It is "" for a page that anyone gets.
+    private_reason: str = ""
     canonical: str = ""
     canonical_fault: str = ""  # why the canonical link is ignored
     found_on: str = ""

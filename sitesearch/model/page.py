@@ -4,9 +4,14 @@ The catalog stores these records. A new field needs a default, and in the record
 arrays it must go last.
 """
 
+from typing import Literal
+
 from msgspec import Struct
 
-from sitesearch.model.document import FieldValue
+from sitesearch.model.document import FieldValue, ListingKind
+
+# What a page with status 200 is, if it stands in for the page that was asked for.
+SoftError = Literal["", "not-found", "login"]
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
@@ -47,6 +52,10 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Hashes of the words that a user's pipeline removed, so that the text of a backlink cannot put
     # them back in the index.
     removed_words: tuple[int, ...] = ()
+    listing: ListingKind = ""
+    version: str = ""  # the version of the documentation that the page says it belongs to
+    translations: tuple[str, ...] = ()  # the URLs that its hreflang links name, sorted
+    groups: tuple[str, ...] = ()  # who alone may read it, as a pipeline or an imported row says
 
     # What the page tells a crawler
     links: tuple[Link, ...] = ()  # those that may be followed, each pair of URL and text once
@@ -55,6 +64,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     refresh: str = ""  # the target of a <meta http-equiv=refresh> with a short delay
     feeds: tuple[str, ...] = ()  # the feeds that the page announces
     shell: bool = False  # the page is an app shell, which is empty until its scripts run
+    soft_error: SoftError = ""
 
     @property
     def is_empty(self) -> bool:

@@ -61,6 +61,10 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ca_bundle: str = ""
     signature_agent: str = ""
 
+    # Who may read the pages
+    access: Literal["auto", "public", "members"] = "auto"
+    groups: dict[str, tuple[str, ...]] = {}  # a path pattern, and the groups that its pages are for
+
     # Content
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -22,6 +22,10 @@ _CLEARED_CONTENT = dict.fromkeys(
         "soft_error_hash",
         "title",
         "problems",
+        "language",
+        "version",
+        "translation_key",
+        "groups",
         "canonical_fault",
     ),
     "",
@@ -112,6 +116,10 @@ def _decide_index(
         soft_error_hash=content.soft_error_hash,
         title=content.title,
         problems="\n".join(content.problems),
+        language=content.language,
+        version=content.version,
+        translation_key=content.translation_key,
+        groups="\n".join(content.groups),
         changed_at=result.at,
     )
     if not old.eligible:

@@ -29,6 +29,7 @@ TABLE_MODULES = (
     "urls.passages",
     "urls.pending",
     "urls.staged_changes",
+    "urls.variants",
     "urls.vectors",
 )
 

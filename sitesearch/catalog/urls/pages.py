@@ -35,6 +35,7 @@ pages = sa.Table(
         nullable=False,
     ),
     *_columns(FreeText, "evidence failure title problems etag last_modified"),
+    *_columns(FreeText, "language version translation_key groups private_reason"),
     *_columns(sa.Text, "target canonical canonical_fault found_on"),
     *_columns(
         sa.Text, "body_digest extraction_hash digest fingerprint template_digest soft_error_hash"

@@ -32,6 +32,7 @@ class _Parser:
             feeds=page.feeds,
             shell=page.shell,
             empty=page.is_empty,
+            soft_error=page.soft_error,
         )
         return parse_data, pack(page, links, self._template, self._digest)
 

@@ -7,9 +7,12 @@ from sitesearch.extract.html.boilerplate.main_content import read_main_content
 from sitesearch.extract.html.fields.reader import read_fields
 from sitesearch.extract.html.links import directives
 from sitesearch.extract.html.links.outlinks import read_links
+from sitesearch.extract.html.listings import listing_kind
 from sitesearch.extract.html.metadata.standard import Metadata
+from sitesearch.extract.html.metadata.variants import read_translations, read_version
 from sitesearch.extract.html.parsing.dom import DomTree
 from sitesearch.extract.html.regions import Regions
+from sitesearch.extract.html.soft_errors import soft_error_of
 from sitesearch.extract.language import SAMPLE_LENGTH, language_of
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
@@ -58,12 +61,16 @@ def read_html(
         modified_at=metadata.date("modified_at"),
         fields=fields,
         problems=tuple(problems),
+        listing=listing_kind(tree, url, blocks, links),
+        version=read_version(tree),
+        translations=read_translations(tree, base),
         links=links,
         robots=robots,
         canonical=canonical,
         refresh=refresh,
         feeds=feeds,
         shell=shell,
+        soft_error=soft_error_of(tree, url, metadata.text("title"), blocks),
     )
 
 
