@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 import msgspec
 
 from sitesearch.config import values
+from sitesearch.config.credentials import check_credentials, resolve_login, resolve_oauth
 from sitesearch.config.environment import NAME, NAME_RULE
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError
-from sitesearch.model.site import Site
+from sitesearch.model.site import MAX_GROUP_LENGTH, Site
 
 KEYS = Site.__struct_fields__
 _TYPES = Site.__annotations__
@@ -24,7 +26,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
         values.urls: "sitemaps feeds",
         values.names: "sources ping_parameters",
         values.selectors: "include exclude",
-        values.json_object: "headers fields",
+        values.json_object: "headers fields login oauth groups",
         values.boolean: "feed_content",
         values.duration: "delay timeout render_timeout file_timeout recrawl poll",
         values.size: "max_page_size max_file_size file_memory",
@@ -33,11 +35,18 @@ _READERS: dict[str, Callable[[str], Any]] = {
     }.items()
     for key in keys.split()
 }
-_CHOICES = {"sources": "links, sitemaps and feeds", "render": "auto, always and never"}
-_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_OUR_VARIABLES = re.compile(
-    "SITESEARCH_(SECRET|DATABASE_URL)|ELASTICSEARCH_(URL|API_KEY)|KIBANA_(URL|API_KEY)|SCRAPYD_URL"
-)
+_CHOICES = {
+    "sources": "links, sitemaps and feeds",
+    "render": "auto, always and never",
+    "access": "auto, public and members",
+}
+_EXAMPLES = {
+    "login": '{"url": "/login", "fields": {"name": "CRAWL_NAME", "password": "CRAWL_PASSWORD"}}',
+    "oauth": '{"token_url": "https://id.example.com/token", "client_id": "CRAWL_ID", '
+    '"client_secret": "CRAWL_SECRET"}',
+    "groups": '{"/hr/": ["hr", "board"]}',
+}
+_CREDENTIALS = ("auth", "cookies", "headers", "login", "oauth")
 
 
 def web_address(typed: str) -> str:
@@ -82,11 +91,15 @@ def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
         raise ConfigError(f"collection is {site.collection!r}. Use {NAME_RULE}.")
     if not site.sources:
         raise ConfigError(f"sources is empty. Give one or more of {_CHOICES['sources']}.")
-    _check_credentials(site)
+    check_credentials(site)
+    for pattern, groups in site.groups.items():
+        _check_groups(pattern, groups)
     return msgspec.structs.replace(
         site,
         sitemaps=tuple(_absolute(site, "sitemaps", url) for url in site.sitemaps),
         feeds=tuple(_absolute(site, "feeds", url) for url in site.feeds),
+        login=site.login and resolve_login(site.url, site.login),
+        oauth=site.oauth and resolve_oauth(site.url, site.oauth),
         signature_agent=site.signature_agent and _signature_agent(site.signature_agent),
     )
 
@@ -110,6 +123,12 @@ def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
     return arguments
 
 
+def is_group_name(name: str) -> bool:
+    """Whether this text may name a group of readers."""
+    has_control = any(unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") for each in name)
+    return bool(name.strip()) and len(name) <= MAX_GROUP_LENGTH and not has_control
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return a "Did you mean" sentence with the valid name that is closest to a wrong one."""
     return f"Did you mean {difflib.get_close_matches(name, list(known), 1, 0)[0]!r}?"
@@ -118,18 +137,22 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 def _read(key: str, value: Any) -> Any:
     # Someone may give a credential in place of its variable's name. The error message must not
     # repeat that value, because it may be logged.
-    shown = "wrong" if key in ("auth", "cookies", "headers") else repr(value)
+    shown = "wrong" if key in _CREDENTIALS else repr(value)
     try:
         if isinstance(value, str):
             value = _READERS.get(key, str)(value.strip())
         if key == "fields" and isinstance(value, dict):
             value = {name: _field_rule(rule) for name, rule in value.items()}
+        if key == "groups" and isinstance(value, dict):
+            value = {path: [v] if isinstance(v, str) else v for path, v in value.items()}
         if key in _CHOICES:
             value = [str(v).lower() for v in value] if isinstance(value, list) else value
             value = value.lower() if isinstance(value, str) else value
         return msgspec.convert(value, _TYPES[key])
     except (ValueError, msgspec.ValidationError) as error:
         remedy = f"Choose from {_CHOICES[key]}" if key in _CHOICES else str(error).replace("`", "")
+        if key in _EXAMPLES:
+            remedy = f"{remedy.partition(', such as')[0]}. An example: {_EXAMPLES[key]}"
         raise ConfigError(f"{key} is {shown}. {remedy}.") from None
 
 
@@ -162,20 +185,17 @@ def _signature_agent(typed: str) -> str:
     )
 
 
-def _check_credentials(site: Site) -> None:
-    """Check that each credential setting names a variable that may be sent to a site."""
-    named = {"auth": site.auth, "cookies": site.cookies}
-    for header, variable in site.headers.items():
-        if not re.fullmatch(r"[A-Za-z0-9_-]+", header):
-            raise ConfigError("headers has a key that is not a header's name, such as X-Api-Key.")
-        named[f"headers.{header}"] = variable or "?"
-    for key, variable in named.items():
-        if variable and not _VARIABLE.fullmatch(variable):
+def _check_groups(pattern: str, groups: tuple[str, ...]) -> None:
+    if not pattern.strip():
+        raise ConfigError('groups has an empty pattern. Give a path, such as "/hr/".')
+    if not groups:
+        raise ConfigError(
+            f'groups names no group for {pattern!r}. Give one or more, such as ["staff"], or take '
+            "the pattern out."
+        )
+    for name in groups:
+        if not is_group_name(name):
             raise ConfigError(
-                f"{key} must be the name of an environment variable, such as DOCS_LOGIN, and not "
-                "the credential itself. Put the credential in that variable."
-            )
-        if _OUR_VARIABLES.fullmatch(variable):
-            raise ConfigError(
-                f"{key} names {variable}, which must never be sent to a site. Name another one."
+                f"groups has the name {name[:MAX_GROUP_LENGTH]!r} for {pattern!r}. A group's name "
+                f"is 1 to {MAX_GROUP_LENGTH} characters long, and has no control character."
             )

@@ -72,7 +72,8 @@ def _read_alike(*pair: StoredSite) -> bool:
 
 def _access(site: Site) -> object:
     """Return the settings by which two sites could get different answers for one page."""
-    return site.auth, site.headers, site.cookies, site.signature_agent, site.robots_agent
+    credentials = site.auth, site.headers, site.cookies, site.login, site.oauth
+    return credentials, site.signature_agent, site.robots_agent, site.access
 
 
 def _remove_copies(catalog: Catalog, site: StoredSite, removals: Sequence[StagedChange]) -> None:

@@ -11,6 +11,7 @@ Seconds = Annotated[float, Meta(ge=0, le=366 * 86400)]
 
 DEFAULT_COLLECTION = "default"
 MEGABYTE = 1024 * 1024
+MAX_GROUP_LENGTH = 100
 
 
 class FieldRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -20,6 +21,26 @@ class FieldRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     xpath: str = ""
     attribute: str = ""  # take this attribute of each match, and not its text
     type: FieldType = "string"
+
+
+class Login(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """How the crawler logs in by a site's form."""
+
+    url: str  # the page that has the form, or that leads to it
+    fields: dict[str, str]  # each input's name, and the environment variable that holds its value
+    hosts: tuple[str, ...] = ()  # the single sign-on hosts that the login may pass through
+    browser: bool = False  # use the browser, even if the page has the form without its scripts
+    check: str = ""  # a page that only members get, which shows whether the session works
+
+
+class OAuth(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """How the crawler gets an access token by OAuth 2's client credentials grant."""
+
+    token_url: str
+    client_id: str  # this and the next name environment variables
+    client_secret: str
+    scope: str = ""
+    parameters: dict[str, str] = {}  # further ones that the provider wants, such as "audience"
 
 
 class ScrapyProject(Struct, frozen=True, omit_defaults=True):
@@ -58,6 +79,8 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     auth: str = ""
     headers: dict[str, str] = {}
     cookies: str = ""
+    login: Login | None = None
+    oauth: OAuth | None = None
     ca_bundle: str = ""
     signature_agent: str = ""
 
@@ -91,3 +114,10 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_chain: Count = 1000
     file_timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
     file_memory: Count = 1024 * MEGABYTE
+
+    @property
+    def has_credentials(self) -> bool:
+        """Whether these settings have the crawler send anything that a visitor does not."""
+        return any(
+            (self.auth, self.headers, self.cookies, self.login, self.oauth, self.signature_agent)
+        )

@@ -20,7 +20,7 @@ from sitesearch.model.errors import ConfigError, ErrorCode
 from sitesearch.model.site import DEFAULT_COLLECTION, Site
 from sitesearch.model.verdict import Reason
 from sitesearch.policy import user_agent
-from sitesearch.policy.rules import PathRules, have_same_rules
+from sitesearch.policy.rules import PathRules, Rule, have_same_rules
 from sitesearch.policy.scope import Scope, authority
 
 
@@ -59,6 +59,8 @@ def all_sites(catalog: Catalog) -> list[StoredSite]:
 def check(site: Site) -> None:
     """Raise ConfigError if a site's path rules, selectors or crawl window are invalid."""
     PathRules(site)
+    for pattern in site.groups:
+        Rule("groups", pattern)
     read_window(site.crawl_window)
     if site.include or site.exclude or site.fields:
         from sitesearch.extract.html import check_selectors

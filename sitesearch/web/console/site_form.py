@@ -113,7 +113,7 @@ def _text(settings: Site, field: FormField) -> str:
             return "yes" if value else ""
         case tuple():
             return "\n".join(value)
-        case dict():
+        case dict() | msgspec.Struct() | None:
             return msgspec.json.format(msgspec.json.encode(value)).decode() if value else ""
         case float():
             return "never" if field.kind == "interval" else f"{value:g}"
