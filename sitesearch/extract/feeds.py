@@ -26,6 +26,8 @@ _FEED_FOOTER = re.compile(r"The post .{1,300} (appeared first|first appeared) on
 _BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.S)
 # feedparser would mistake these elements for the entry's own title and content.
 _CAPTION = re.compile(r"<(/?)(?:media:title|media:description|itunes:summary|dc:description)\b")
+# A fragment that is neither a route, such as #/guide, nor a tracking parameter, such as #ref=rss.
+_ANCHOR = re.compile(r"#[^/!=#][^=#]*$")
 _XML_DECLARATION = re.compile(r"<\?xml\s[^>]*>")
 
 
@@ -42,6 +44,7 @@ class FeedEntry(Struct, frozen=True, kw_only=True):
     published: str  # ISO 8601, or ""
     modified: str  # ISO 8601, or ""
     is_public: bool = True
+    is_part: bool = False  # it links to a part of its page, as a comment does
 
     def has_full_text(self) -> bool:
         """Tell whether the entry carries the whole article, and not only a teaser."""
@@ -78,7 +81,10 @@ def read_feed(body: bytes, url: str, content_type: str) -> list[SeedEntry]:
             changed = item.modified or item.published
             seconds = datetime.fromisoformat(changed).timestamp() if changed else None
             page = item.as_html() if item.has_full_text() else ""
-            entries[item.url] = SeedEntry(item.url, seconds, html=page)
+            published, updated = ("", "") if item.is_part else (item.published, item.modified)
+            entries[item.url] = SeedEntry(
+                item.url, seconds, html=page, published=published, updated=updated
+            )
     return list(entries.values())
 
 
@@ -113,8 +119,10 @@ def _xml_entries(text: str, url: str) -> Iterator[FeedEntry]:
             _date(dict.get(entry, name), dict.get(entry, f"{name}_parsed"))
             for name in ("published", "updated")
         )
+        link = _link(entry, parsed.get("version", ""))
         yield FeedEntry(
-            url=_absolute_url(base, _link(entry, parsed.get("version", ""))),
+            url=_absolute_url(base, link),
+            is_part=bool(_ANCHOR.search(link)),
             title=_strip_tags(_as_markup(entry.get("title_detail", {}))),
             summary=_as_markup(entry.get("summary_detail", {})),
             content=max(contents, key=len, default=""),
@@ -155,6 +163,7 @@ def _json_entries(text: str, url: str) -> Iterator[FeedEntry]:
         tags = item.get("tags") if isinstance(item, dict) else None
         yield FeedEntry(
             url=_absolute_url(base, _string(item, "url")) or _absolute_url("", _string(item, "id")),
+            is_part=bool(_ANCHOR.search(_string(item, "url"))),
             title=_string(item, "title"),
             summary=html.escape(_string(item, "summary")),
             content=_string(item, "content_html") or _paragraphs(_string(item, "content_text")),

@@ -24,6 +24,7 @@ from sitesearch.model.address import resolve
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.seed import SeedEntry
 
+_UNDATED: tuple[float | None, str] = None, ""
 _CHUNK = 256 * 1024
 _CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
 _ESCAPED = re.compile(r"<!\[CDATA\[(.*?)\]\]>|&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x\w{1,6});", re.S)
@@ -99,17 +100,17 @@ def _plain_text_entries(chunks: Iterable[str]) -> Iterator[SeedEntry]:
 
 
 def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[SeedEntry]:
-    url = modified = None
+    url, modified = None, _UNDATED
     is_index = is_closed = False
     for token in _tokens(chunks, prefix):
         tag = (token["field"] or token["container"] or "").lower()
         if tag == "lastmod":
-            modified = _timestamp(_unescaped(token["value"]))
+            modified = _lastmod(_unescaped(token["value"]))
         elif tag:
             if url:
-                yield SeedEntry(url, modified, is_index)
+                yield SeedEntry(url, modified[0], is_index, updated=modified[1])
             if url or tag != "loc":
-                url = modified = None
+                url, modified = None, _UNDATED
             if tag == "loc":
                 location = _unescaped(token["value"])
                 url = resolve(base, location) if location else None
@@ -159,8 +160,10 @@ def _unescaped(value: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _timestamp(lastmod: str) -> float | None:
+def _lastmod(text: str) -> tuple[float | None, str]:
+    """Return a date as seconds since the epoch, and in ISO 8601."""
     try:
-        return datetime.fromisoformat(parse_date(lastmod)).timestamp()
+        date = parse_date(text)
     except ValueError:
-        return None
+        return _UNDATED
+    return datetime.fromisoformat(date).timestamp(), date

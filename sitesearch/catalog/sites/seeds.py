@@ -1,12 +1,13 @@
 """A site's seed files, which are its sitemaps and feeds, and the entries that they list."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import FreeText, metadata, store
-from sitesearch.catalog.sites.sites import of_site, site_column
+from sitesearch.catalog.sites.sites import increment_revision, of_site, site_column
 from sitesearch.catalog.urls.pages import pages
 from sitesearch.model.document import page_id
 from sitesearch.model.seed import SeedEntry
@@ -39,6 +40,8 @@ seed_entries = sa.Table(
     # The page is due for a fetch if its last check was before this time.
     sa.Column("changed_at", sa.Float, nullable=False),
     sa.Column("listed_at", sa.Float, nullable=False),
+    sa.Column("published", sa.Text, nullable=False),
+    sa.Column("updated", sa.Text, nullable=False),
 )
 
 
@@ -105,7 +108,7 @@ def save_entries(
         pages.c.failing_since.is_(None) | ~pages.c.eligible,
     )
     checked = {row.id: row.checked_at for row in connection.execute(checks)}
-    rows, due = [], set()
+    rows, due, redated = [], set(), False
     shared = {"site_id": site_id, "kind": file.kind, "source": file.url, "listed_at": now}
     for id, entry in by_id.items():
         modified = entry.modified
@@ -115,11 +118,25 @@ def save_entries(
             modified, changed_at = old.modified, old.changed_at
         else:
             changed_at = now
-        rows.append({**shared, "id": id, "modified": modified, "changed_at": changed_at})
+        dates = _dates(entry, old, now)
+        redated |= any(date != getattr(old, name, "") for name, date in dates.items())
+        rows.append({**shared, **dates, "id": id, "modified": modified, "changed_at": changed_at})
         if checked.get(id, -1) < max(changed_at, 0):
             due.add(entry.url)
+    if redated:  # the site is then postprocessed, even if none of its pages changes
+        increment_revision(connection, site_id)
     store(connection, seed_entries, rows)
     return due
+
+
+def _dates(entry: SeedEntry, old: sa.Row[Any] | None, now: float) -> dict[str, str]:
+    """Return an entry's dates. Those of two files in one run give the same result in any order."""
+    if old is None:
+        return {"published": entry.published, "updated": entry.updated}
+    published, updated = entry.published or old.published, entry.updated or old.updated
+    if old.listed_at == now:
+        published, updated = min(published, old.published or published), max(updated, old.updated)
+    return {"published": published, "updated": updated}
 
 
 def listed_in(connection: sa.Connection, site_id: int, url: str) -> list[str]:
