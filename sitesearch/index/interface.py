@@ -5,7 +5,9 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
+from sitesearch.index import generations
 from sitesearch.index.clauses import Clause, IndexQuery, Term
+from sitesearch.index.flags import VariantEntry
 from sitesearch.model.document import Document
 
 # By page id, a hash of what the catalog made the document from. The index stores it beside the
@@ -36,9 +38,29 @@ class IndexStatistics(Struct, frozen=True):
     page_count: int
     pages_by_language: Mapping[str, int]  # about how many pages each language code has
     doc_freqs: Sequence[int]  # how many pages have each requested term, in the order requested
+    has_variants: bool = False  # some page has translations or other versions
 
 
-class Index(Protocol):
+class IndexReader(Protocol):
+    """All that a search can learn from an index."""
+
+    def search(self, index_query: IndexQuery) -> Results:
+        """Run a query, and return the requested page of hits and the facet counts."""
+
+    def best_ids(self, clause: Clause, limit: int) -> dict[str, float]:
+        """Return the id and score of the best matches, in order. Priors play no part."""
+
+    def variants(self, clause: Clause, limit: int) -> list[VariantEntry]:
+        """Return the entries of up to `limit` matching pages that have variants, in no order."""
+
+    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
+        """Return the document frequency of each term, and the collection's page counts."""
+
+    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
+        """Return indexed words within `max_edits` edits of `word`; if there are many, only some."""
+
+
+class Index(IndexReader, Protocol):
     """The index of one collection on one engine.
 
     Any method may raise EngineUnavailable or EngineRefused. Threads may share an instance. Reads
@@ -57,6 +79,9 @@ class Index(Protocol):
 
     def prepare(self, owner: str = "") -> str:
         """Create the index if it is missing or has an unusable format, and return its identity."""
+        if generations.has_current_format(identity := self.identity()):
+            return identity
+        return self.replace((), owner=owner)[0]
 
     def write(
         self, documents: Sequence[Document], deletions: Sequence[str], digests: Digests = NO_DIGESTS
@@ -86,16 +111,10 @@ class Index(Protocol):
     def count(self) -> int:
         """Return the number of documents that searches see."""
 
-    def search(self, index_query: IndexQuery) -> Results:
-        """Run a query, and return the requested page of hits and the facet counts."""
+    def statistics(self, terms: Sequence[Term], hidden: Clause | None = None) -> IndexStatistics:
+        """Count as `IndexReader` does, without the pages that match `hidden`."""
 
-    def best_ids(self, clause: Clause, limit: int) -> dict[str, float]:
-        """Return the id and score of the best matches, in order. Priors play no part."""
-
-    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
-        """Return the document frequency of each term, and the collection's page counts."""
-
-    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
-        """Return indexed words within `max_edits` edits of `word`; if there are many, only some."""
+    def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None = None) -> set[str]:
+        """Find words as `IndexReader` does, without the pages that match `hidden`."""
 
     def close(self) -> None: ...

@@ -26,6 +26,20 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Variant:
+    """A page's place among its variants: the translations and versions of the same page."""
+
+    set_id: str = ""  # shared by all the variants of one page, or "" if it has no others
+    order: int = 0  # where a reader has no preference, the variant with the lowest is shown
+    versions: tuple[str, ...] = ()  # the names of its version, the one to show first
+    outdated: bool = False  # it belongs to an old or an unreleased version
+    # What its other variants offer to everyone who may read this one.
+    other_languages: tuple[str, ...] = ()
+    other_versions: tuple[str, ...] = ()  # in its own language
+    superseded: bool = False  # one in its own language has a lower order
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
     """One page as it is indexed: its main text without the site's template, and its metadata."""
 
@@ -48,10 +62,13 @@ class Document:
     modified_at: str | None = None
     crawled_at: str | None = None
     fields: dict[str, FieldValue] = field(default_factory=dict)  # custom fields, by name
+    groups: tuple[str, ...] = ()  # who alone may read it, or none if it is public
+    listing: ListingKind = ""
+    variant: Variant | None = None
 
 
 def text_hash(document: Document) -> str:
-    """Return a hash of all that the document's passages are made from."""
+    """Return a hash of all that the document's passages are made from, and who may read them."""
     parts = (document.language, document.title, document.description, *document.headings)
-    text = "\0".join((*parts, document.body)).encode(errors="replace")
+    text = "\0".join((*parts, document.body, *document.groups)).encode(errors="replace")
     return hashlib.sha1(text, usedforsecurity=False).hexdigest()[:16]

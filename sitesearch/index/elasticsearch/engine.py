@@ -24,7 +24,15 @@ from sitesearch.index.elasticsearch.client import (
 )
 from sitesearch.index.elasticsearch.queries import Json
 from sitesearch.index.elasticsearch.reader import Reader
-from sitesearch.index.interface import NO_DIGESTS, Digests, IndexStatistics, Results, WriteFailure
+from sitesearch.index.flags import VariantEntry
+from sitesearch.index.interface import (
+    NO_DIGESTS,
+    Digests,
+    Index,
+    IndexStatistics,
+    Results,
+    WriteFailure,
+)
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.errors import EngineRefused
 
@@ -35,7 +43,7 @@ _DOCUMENTS_PER_REPLY, _DIGESTS_PER_REPLY = 200, 5000
 _JSON = "application/json"
 
 
-class ElasticsearchIndex:
+class ElasticsearchIndex(Index):
     """A collection's index on the server. `Index` documents the public methods."""
 
     def __init__(self, environment: Environment, collection: str) -> None:
@@ -53,11 +61,6 @@ class ElasticsearchIndex:
     def identity(self) -> str:
         with translate_errors(self._client):
             return " ".join(self._current_generations())
-
-    def prepare(self, owner: str = "") -> str:
-        if generations.has_current_format(identity := self.identity()):
-            return identity
-        return self.replace((), owner=owner)[0]
 
     def write(
         self, documents: Sequence[Document], deletions: Sequence[str], digests: Digests = NO_DIGESTS
@@ -131,11 +134,14 @@ class ElasticsearchIndex:
     def best_ids(self, clause: Clause, limit: int) -> dict[str, float]:
         return self._reader.best_ids(clause, limit)
 
-    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
-        return self._reader.statistics(terms)
+    def variants(self, clause: Clause, limit: int) -> list[VariantEntry]:
+        return self._reader.variants(clause, limit)
 
-    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
-        return self._reader.fuzzy_words(word, max_edits)
+    def statistics(self, terms: Sequence[Term], hidden: Clause | None = None) -> IndexStatistics:
+        return self._reader.statistics(terms, hidden)
+
+    def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None = None) -> set[str]:
+        return self._reader.fuzzy_words(word, max_edits, hidden)
 
     def close(self) -> None:
         self._client.close()

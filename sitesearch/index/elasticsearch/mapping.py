@@ -10,6 +10,7 @@ import msgspec
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse
 from sitesearch.index.doc_values import CUSTOM_PREFIX, MAX_VALUE_LENGTH, DocValue, custom_values
+from sitesearch.index.flags import encode_entry
 from sitesearch.index.priors import prior
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.query import DATE_FIELDS
@@ -19,6 +20,7 @@ SEARCH_OBJECT = "search"
 PRIOR = f"{SEARCH_OBJECT}.prior"
 TITLE_ORDER = f"{SEARCH_OBJECT}.title_order"
 DIGEST = f"{SEARCH_OBJECT}.digest"  # the document's id, a colon and its digest
+VARIANT_ENTRY = f"{SEARCH_OBJECT}.variant"
 
 _DOCUMENT_FIELDS = [field.name for field in dataclasses.fields(Document)]
 _TEXT = {"type": "text"}
@@ -45,12 +47,14 @@ MAPPING = {
                 "image",
                 "keywords",
                 "tags",
+                "groups",
+                "listing",
             ),
             _KEYWORD,
         ),
         **dict.fromkeys(("description", "headings", "body"), _TEXT),
         **dict.fromkeys(DATE_FIELDS, _DATE),
-        **dict.fromkeys(("sections", "fields"), _STORED_ONLY),
+        **dict.fromkeys(("sections", "fields", "variant"), _STORED_ONLY),
         "title": _TEXT | {"fields": {"keyword": _KEYWORD}},
         "custom": {
             "type": "nested",
@@ -71,6 +75,7 @@ MAPPING = {
                 "prior": {"type": "float", "index": False},
                 "title_order": _SORT_KEY,
                 "digest": _KEYWORD,
+                "variant": _SORT_KEY,
             }
         },
     },
@@ -84,6 +89,7 @@ def to_source(document: Document, digest: str) -> bytes:
         **analyse(document),
         "prior": prior(document),
         "digest": f"{page_id(document.url)}:{digest}",
+        "variant": encode_entry(document),
         "title_order": DocValue("title", document.title).sort_key if document.title else None,
     }
     derived = {

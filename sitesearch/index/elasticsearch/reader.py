@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from sitesearch.index import flags
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Clause, IndexQuery, Term
 from sitesearch.index.elasticsearch import mapping
@@ -17,6 +18,8 @@ from sitesearch.index.interface import IndexStatistics, Results
 from sitesearch.index.tokenizer import language_code
 
 _TERMS_PER_REQUEST = 500  # the server allows 1,024 clauses
+_FUZZY_WORDS, _FUZZY_CANDIDATES = 12, 200
+_HAS_VARIANTS = translate(Term(Field.FLAGS, flags.HAS_VARIANTS))
 _ACROSS_SHARDS = "dfs_query_then_fetch"  # score by the term statistics of all shards together
 
 
@@ -44,33 +47,51 @@ class Reader:
         reply = self._search(body | {"track_total_hits": False}, search_type=_ACROSS_SHARDS)
         return {hit["_id"]: hit["_score"] for hit in reply["hits"]["hits"]} if reply else {}
 
-    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
+    def variants(self, clause: Clause, limit: int) -> list[flags.VariantEntry]:
+        # Without the hint, the server would first number all of the index's entries.
+        entries = {"field": mapping.VARIANT_ENTRY, "size": limit, "execution_hint": "map"}
+        body = {"size": 0, "query": translate(clause), "aggs": {"it": {"terms": entries}}}
+        reply = self._search(body | {"track_total_hits": False})
+        return [*map(flags.decode_entry, facet_counts(reply["aggregations"]))] if reply else []
+
+    def statistics(self, terms: Sequence[Term], hidden: Clause | None) -> IndexStatistics:
         """Count each term's pages by a search, which covers all shards and no deleted page."""
         aggs: Json = {"languages": {"terms": {"field": "language", "missing": "", "size": 300}}}
+        aggs["variants"] = {"filter": _HAS_VARIANTS}
         first, rest = terms[:_TERMS_PER_REQUEST], terms[_TERMS_PER_REQUEST:]
         if first:
             aggs["terms"] = {"filters": {"filters": [translate(term) for term in first]}}
-        if not (reply := self._search({"size": 0, "track_total_hits": True, "aggs": aggs})):
+        body = {"size": 0, "track_total_hits": True, "aggs": aggs}
+        if hidden:
+            body["query"] = {"bool": {"must_not": translate(hidden)}}
+        if not (reply := self._search(body)):
             return IndexStatistics(0, {}, [0] * len(terms))
         found = reply["aggregations"]
         counts = [bucket["doc_count"] for bucket in found["terms"]["buckets"]] if first else []
-        counts += self.statistics(rest).doc_freqs if rest else []
+        counts += self.statistics(rest, hidden).doc_freqs if rest else []
         languages: Counter[str] = Counter()
         for language, count in facet_counts(found["languages"]).items():
             languages[language_code(language)] += count
-        return IndexStatistics(reply["hits"]["total"]["value"], languages, counts)
+        has_variants = found["variants"]["doc_count"] > 0
+        return IndexStatistics(reply["hits"]["total"]["value"], languages, counts, has_variants)
 
-    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
+    def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None) -> set[str]:
+        """The server's suggester obeys no query, so its words are counted again by one."""
         term = {
             "field": f"{mapping.SEARCH_OBJECT}.{Field.WORDS}",
             "max_edits": max_edits,
             "prefix_length": 0,
             "min_word_length": 2,
-            "size": 12,
-            "shard_size": 200,  # so that the best of all shards are the best of one
+            "size": _FUZZY_CANDIDATES,
+            "max_term_freq": 10**9,  # by default, a word that hidden pages have would get none
             "sort": "frequency",
             "suggest_mode": "always",
         }
         reply = self._search({"size": 0, "suggest": {"it": {"text": word, "term": term}}})
         entries = reply["suggest"]["it"] if reply else ()
-        return {option["text"] for entry in entries for option in entry["options"]}
+        words = [option["text"] for entry in entries for option in entry["options"]]
+        if hidden and words:
+            counts = self.statistics([Term(Field.WORDS, each) for each in words], hidden).doc_freqs
+            ranked = sorted(zip(words, counts, strict=True), key=lambda each: -each[1])
+            words = [each for each, count in ranked if count]
+        return set(words[:_FUZZY_WORDS])

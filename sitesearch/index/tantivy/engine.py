@@ -20,7 +20,15 @@ from sitesearch.index import generations
 from sitesearch.index.analysis import Field
 from sitesearch.index.batches import batches
 from sitesearch.index.clauses import Clause, IndexQuery, Term
-from sitesearch.index.interface import NO_DIGESTS, Digests, IndexStatistics, Results, WriteFailure
+from sitesearch.index.flags import VariantEntry
+from sitesearch.index.interface import (
+    NO_DIGESTS,
+    Digests,
+    Index,
+    IndexStatistics,
+    Results,
+    WriteFailure,
+)
 from sitesearch.index.tantivy.schema import SCHEMA, to_tantivy
 from sitesearch.index.tantivy.snapshot import Snapshot
 from sitesearch.model.document import Document, page_id
@@ -31,7 +39,7 @@ _WRITER_HEAP_BYTES = 50_000_000
 _COMMIT_CHARACTERS = 16_000_000
 
 
-class TantivyIndex:
+class TantivyIndex(Index):
     """A collection's index on Tantivy. `Index` documents the public methods."""
 
     def __init__(self, environment: Environment, collection: str) -> None:
@@ -52,11 +60,6 @@ class TantivyIndex:
                 return generation
             # A rebuild may have removed it just now.
             return "" if generation == self._generation() else self.identity()
-
-    def prepare(self, owner: str = "") -> str:
-        if generations.has_current_format(identity := self.identity()):
-            return identity
-        return self.replace((), owner=owner)[0]
 
     def write(
         self, documents: Sequence[Document], deletions: Sequence[str], digests: Digests = NO_DIGESTS
@@ -109,13 +112,17 @@ class TantivyIndex:
         with self._translate_errors():
             return self._snapshot().best_ids(clause, limit)
 
-    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
+    def variants(self, clause: Clause, limit: int) -> list[VariantEntry]:
         with self._translate_errors():
-            return self._snapshot().statistics(terms)
+            return self._snapshot().variants(clause, limit)
 
-    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
+    def statistics(self, terms: Sequence[Term], hidden: Clause | None = None) -> IndexStatistics:
         with self._translate_errors():
-            return self._snapshot().fuzzy_words(word, max_edits)
+            return self._snapshot().statistics(terms, hidden)
+
+    def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None = None) -> set[str]:
+        with self._translate_errors():
+            return self._snapshot().fuzzy_words(word, max_edits, hidden)
 
     def close(self) -> None:
         self._opened = None

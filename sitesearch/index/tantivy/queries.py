@@ -23,14 +23,17 @@ from sitesearch.index.tantivy.schema import COLUMNS, NUMBERS, SCHEMA, column, co
 from sitesearch.model.query import DATE_FIELDS, Filter, Range
 
 _DIGITS = "0123456789abcdef"
+_MAX_SOUGHT_TERMS = 20
 
 
 def translate(clause: Clause) -> Query:
     match clause:
         case Term(field, text, weight):
             return Query.boost_query(Query.term_query(SCHEMA, field, text, "freq"), weight)
+        case TermSet(field, texts) if len(texts) > _MAX_SOUGHT_TERMS:
+            return Query.const_score_query(Query.term_set_query(SCHEMA, field, list(texts)), 0)
         case TermSet(field, texts):
-            # Tantivy's own term set query would list all matches first, instead of seeking them.
+            # A term set query would list all matches first, instead of seeking them.
             return translate(ConstantScore(DisMax(tuple(Term(field, text) for text in texts)), 0))
         case ConstantScore(Term(field, text), score):
             return Query.const_score_query(Query.term_query(SCHEMA, field, text, "basic"), score)

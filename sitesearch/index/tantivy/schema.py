@@ -7,6 +7,7 @@ import tantivy
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse
 from sitesearch.index.doc_values import custom_values, sortable_number, standard_values
+from sitesearch.index.flags import encode_entry
 from sitesearch.index.priors import prior
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.query import DATE_FIELDS
@@ -21,6 +22,7 @@ ID_PARTS = {"id0": slice(0, 16), "id1": slice(16, 32), "id2": slice(32, 40)}
 # queries on a JSON field, so numbers are also indexed as sortable terms in NUMBERS.
 COLUMNS = "columns"
 NUMBERS = "numbers"
+VARIANT_COLUMN = "variant"
 
 _decode = msgspec.json.Decoder(Document).decode
 
@@ -75,6 +77,8 @@ def to_tantivy(document: Document, digest: str) -> tantivy.Document:
             tantivy_doc.add_float(value.field, value.number)
         else:
             tantivy_doc.add_text(NUMBERS, f"{key}:{sortable_number(value.number)}")
+    if entry := encode_entry(document):
+        columns[VARIANT_COLUMN] = [entry]
     tantivy_doc.add_json(COLUMNS, columns)
     tantivy_doc.add_unsigned(LENGTH, len(document.body))
     tantivy_doc.add_float(PRIOR, 2 ** prior(document) - 2)  # Tantivy multiplies by log2(2 + value)

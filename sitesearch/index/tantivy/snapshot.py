@@ -1,14 +1,15 @@
 """Search a Tantivy index as of one commit."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 import tantivy
 from tantivy import Occur, Query
 
+from sitesearch.index import flags
 from sitesearch.index.analysis import Field, analyse
-from sitesearch.index.clauses import Clause, IndexQuery, Term
+from sitesearch.index.clauses import Bool, Clause, ConstantScore, IndexQuery, MatchAll, Term
 from sitesearch.index.interface import IndexStatistics, Results
 from sitesearch.index.tantivy import queries, schema
 from sitesearch.model.document import Document
@@ -16,6 +17,7 @@ from sitesearch.model.query import FACET_VALUES, Sort
 
 _RECOUNT_BELOW = 1000
 _MAX_FUZZY_PAGES = 12
+_CACHED_AUDIENCES = 256
 
 
 class Snapshot:
@@ -25,6 +27,7 @@ class Snapshot:
         self._searcher = searcher
         self._has_deletions = has_deletions
         self.page_count = searcher.num_docs
+        self._page_counts = lru_cache(_CACHED_AUDIENCES)(self._count_pages)
 
     def documents(self) -> Iterator[Document]:
         for _, address in self._searcher.search(Query.all_query(), max(self.page_count, 1)).hits:
@@ -56,12 +59,17 @@ class Snapshot:
         ids = schema.read_ids(self._searcher, [address for _, address in hits])
         return {id: score for id, (score, _) in zip(ids, hits, strict=True)}
 
-    def statistics(self, terms: Sequence[Term]) -> IndexStatistics:
-        return IndexStatistics(
-            self.page_count, self._pages_by_language, [self._doc_freq(term) for term in terms]
-        )
+    def variants(self, clause: Clause, limit: int) -> list[flags.VariantEntry]:
+        buckets = self._buckets(queries.translate(clause), schema.VARIANT_COLUMN, limit)
+        return [flags.decode_entry(bucket["key"]) for bucket in buckets]
 
-    def fuzzy_words(self, word: str, max_edits: int) -> set[str]:
+    def statistics(self, terms: Sequence[Term], hidden: Clause | None) -> IndexStatistics:
+        pages, by_language, has_variants = self._page_counts(hidden)
+        hidden = hidden if pages < self.page_count else None
+        doc_freqs = [self._doc_freq(term, hidden) for term in terms]
+        return IndexStatistics(pages, by_language, doc_freqs, has_variants)
+
+    def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None) -> set[str]:
         """Return indexed words within `max_edits` edits of `word`.
 
         Tantivy's fuzzy query finds the pages that have such a word, but does not say which word
@@ -72,6 +80,8 @@ class Snapshot:
         from rapidfuzz.process import extract
 
         fuzzy = Query.fuzzy_term_query(schema.SCHEMA, Field.WORDS, word, max_edits)
+        if hidden:
+            fuzzy = fuzzy.and_must_not_match(queries.translate(hidden))
         found: set[str] = set()
         for _ in range(_MAX_FUZZY_PAGES):
             known = Query.term_set_query(schema.SCHEMA, Field.WORDS, list(found))
@@ -86,18 +96,27 @@ class Snapshot:
             found.update(match for match, _, _ in close)
         return found
 
-    @cached_property
-    def _pages_by_language(self) -> dict[str, int]:
-        return dict(self._searcher.terms_with_prefix(Field.LANGUAGE, ""))
+    def _count_pages(self, hidden: Clause | None) -> tuple[int, dict[str, int], bool]:
+        """Return how many pages there are, how many in each language, and if any has variants."""
+        pages = self._count(MatchAll(), hidden) if hidden else self.page_count
+        hidden = hidden if pages < self.page_count else None
+        visible = hidden and queries.translate(Bool(must=(MatchAll(),), must_not=(hidden,)))
+        languages = self._searcher.terms_with_prefix(Field.LANGUAGE, "", visible)
+        has_variants = self._doc_freq(Term(Field.FLAGS, flags.HAS_VARIANTS), hidden) > 0
+        return pages, {language: count for language, count in languages if count}, has_variants
 
-    def _doc_freq(self, term: Term) -> int:
+    def _doc_freq(self, term: Term, hidden: Clause | None) -> int:
         count = self._searcher.doc_freq(term.field, term.text)
         # Tantivy's count includes deleted pages. A rare term is counted again by a search, so that
         # a word which only deleted pages had does not seem to exist.
-        if self._has_deletions and 0 < count < _RECOUNT_BELOW:
-            found: Any = self._searcher.search(queries.translate(term), 1)
-            count = found.count
+        if count and (hidden or (self._has_deletions and count < _RECOUNT_BELOW)):
+            return self._count(term, hidden)
         return min(count, self.page_count)
+
+    def _count(self, clause: Clause, hidden: Clause | None) -> int:
+        visible = Bool(must=(ConstantScore(clause, 0),), must_not=(hidden,) if hidden else ())
+        found: Any = self._searcher.search(queries.translate(visible), 1)
+        return int(found.count)
 
     def _facets(self, query: Query, fields: Sequence[str]) -> dict[str, dict[str, int]]:
         facets = {}
