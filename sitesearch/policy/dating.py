@@ -11,8 +11,10 @@ from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitesearch.model.document import page_id
+from sitesearch.model.page import Page
 
 # Dates that lie within this many seconds of each other count as one stamp. Posts of one morning are
 # common in a feed, whereas a cache stamps each page at whatever hour it is first asked for.
@@ -116,6 +118,15 @@ def trusted_dates(
         modified = feed or sitemap or kept or header
         found[page.id] = ServerDates(published, modified, page.digest if modified else "")
     return found
+
+
+def with_dates(page: Page, published: str | None = None, modified: str | None = None) -> Page:
+    """Give a page those of the server's dates that it lacks, unless they contradict its own."""
+    if published and not page.published_at and published[:10] <= (page.modified_at or published):
+        page = replace(page, published_at=published)
+    if modified and not page.modified_at and modified[:10] >= page.published_at[:10]:
+        page = replace(page, modified_at=modified, modified_by_server=True)
+    return page
 
 
 def _unless_shared(date: str, sources: Iterable[_Source]) -> str:

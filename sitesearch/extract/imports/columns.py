@@ -22,6 +22,7 @@ _ALIASES = {
     "post_date date created_at created",
     "modified_at": "modified_at modified date_modified last_modified lastmod updated_at updated "
     "last_updated post_modified",
+    "modified_by_server": "modified_by_server",
     "delete": "delete deleted remove",
     "action": "action",
     "content_type": "content_type",
