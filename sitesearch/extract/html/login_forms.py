@@ -1,0 +1,97 @@
+"""Tell a page that is a login form from a page that merely has one beside its own text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
+from sitesearch.extract.html.soft_error_words import log_in_pattern
+from sitesearch.model.page import Block
+
+# The most characters that a login page has outside its form: if its title or heading says what it
+# is, and if only its text does.
+_MAX_TEXT_IF_NAMED, _MAX_TEXT = 800, 200
+_MAX_NAME_WORDS = 6
+_MAX_FIELDS, _MAX_DEPTH = 5, 30
+_PASSWORD = "input[type=password i]"
+_USER_NAME = "input[autocomplete~=username i]"  # on a page that asks for the password afterwards
+_ASIDE_TAGS = frozenset({"aside", "nav", "header", "footer", "dialog", "details"})
+_ASIDE_ROLES = frozenset({"complementary", "navigation", "banner", "contentinfo", "dialog"})
+_ASIDE_NAME = re.compile(
+    r"(?i)side|widget|modal|pop-?(?:up|over)|dropdown|drawer|offcanvas|menu|nav|header|footer"
+    r"|topbar|(?<!overflow-)hidden|display: ?none"
+)
+
+
+def is_login_page(tree: DomTree, names: Sequence[str], blocks: Sequence[Block]) -> bool:
+    """Judge a page by its main text, and by `names`: its heading and the parts of its title."""
+    if not tree.source_matches(rb"password|username") or tree.body.css_matches("pre"):
+        return False
+    says_log_in = log_in_pattern().search
+    is_named = any(
+        says_log_in(name.lower()) and len(name.split()) <= _MAX_NAME_WORDS for name in names
+    )
+    fields = tree.body.css(f"{_PASSWORD},{_USER_NAME}" if is_named else _PASSWORD)
+    for field in fields[:_MAX_FIELDS]:
+        form = _form_of(field)
+        if form is None or _sets_a_password(form):
+            continue
+        inside = "".join(clean_text(form.text()).split())
+        beside = [block for block in blocks if "".join(block.text.split()) not in inside]
+        text = " ".join(block.text for block in beside if not block.level)
+        if _is_set_aside(form):
+            is_login = is_named and not text
+        elif is_named:
+            is_login = len(text) <= _MAX_TEXT_IF_NAMED
+        else:
+            is_login = len(text) <= _MAX_TEXT and _is_about_logging_in(beside)
+        if is_login:
+            return True
+    return False
+
+
+def _is_about_logging_in(beside: Sequence[Block]) -> bool:
+    """Whether the text outside the form opens by asking to log in, or is only headings."""
+    first = next((block.text for block in beside if not block.level), "")
+    return not first or bool(log_in_pattern().search(first.lower()))
+
+
+def _form_of(field: Node) -> Node | None:
+    """Return the field's form. An app may have none, and then it is the box with the button."""
+    ancestors = list(_ancestors(field))
+    form = next((node for node in ancestors if node.tag == "form"), None)
+    # ASP.NET puts the whole page in one form.
+    if form is not None and not form.css_matches("input[name=__VIEWSTATE],main,article,nav"):
+        return form
+    button = "button,input[type=submit i],input[type=button i],input[type=image i]"
+    return next((node for node in ancestors if node.css_matches(button)), None)
+
+
+def _sets_a_password(form: Node) -> bool:
+    """Whether the form registers an account or changes a password."""
+    return len(form.css(_PASSWORD)) > 1
+
+
+def _is_set_aside(form: Node) -> bool:
+    """Whether the form is in a sidebar, a menu or a pop-up, and so not what the page is for."""
+    for node in (form, *_ancestors(form)):
+        # An element around the whole page names its layout, as in "has-sidebar".
+        if node.tag in ("main", "body") or node.css_matches("h1"):
+            return False
+        if (
+            node.tag in _ASIDE_TAGS
+            or attribute(node, "role") in _ASIDE_ROLES
+            or "hidden" in node.attrs
+            or any(_ASIDE_NAME.search(attribute(node, name)) for name in ("id", "class", "style"))
+        ):
+            return True
+    return False
+
+
+def _ancestors(node: Node) -> Iterator[Node]:
+    def upwards(parent: Node | None) -> Iterator[Node]:
+        while parent is not None and parent.tag != "html":
+            yield parent
+            parent = parent.parent
+
+    return islice(upwards(node.parent), _MAX_DEPTH)
