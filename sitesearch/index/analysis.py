@@ -10,13 +10,14 @@ from enum import StrEnum
 
 from sitesearch.index import tokenizer
 from sitesearch.index.doc_values import custom_values
+from sitesearch.index.flags import flags_of
 from sitesearch.index.priors import page_periods, title_year
 from sitesearch.index.stem_cache import POSITION_GAP, StemCache, stem_cache_for, unstemmed
 from sitesearch.model.address import split
 from sitesearch.model.document import Document, page_id
 
 # Raise this with any change to what is indexed. An index of another format is rebuilt.
-FORMAT = 2
+FORMAT = 3
 
 
 class Field(StrEnum):
@@ -38,6 +39,7 @@ class Field(StrEnum):
     CUSTOM = "custom"  # the stems of each custom field: see `custom_term`
     PERIODS = "periods"  # the year, month and day of the page's date, as far as they are known
     LANGUAGE = "language"
+    FLAGS = "flags"  # who may read the page, and which variant it is: see `flags`
     ID = "id"
 
 
@@ -101,6 +103,7 @@ def analyse(document: Document) -> dict[Field, str]:
         ),
         Field.PERIODS: " ".join(periods),
         Field.LANGUAGE: tokenizer.language_code(document.language),
+        Field.FLAGS: " ".join(flags_of(document)),
         Field.ID: page_id(document.url),
         Field.PATHS: " ".join(_path_prefixes(split(document.url)[1][:MAX_PATH_LENGTH])),
     }

@@ -8,7 +8,7 @@ that totals and facets count only pages that are worth listing.
 from collections.abc import Iterator, Mapping
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, MatchAll, Term, dis_max
+from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, Term, dis_max
 from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.ranking import Ranking
 
@@ -28,8 +28,6 @@ def match_all_words(ranking: Ranking) -> Clause:
 
 def match_ranked_list(ranking: Ranking, others: Mapping[str, float]) -> Clause:
     """Match and score the pages that have every required word, and `others` by id and score."""
-    if not ranking.query.words:
-        return MatchAll()
     with_all_words = Bool(must=ranking.required(), should=ranking.optional())
     return dis_max(
         [with_all_words, *(ConstantScore(Term(Field.ID, k), v) for k, v in others.items())]

@@ -1,7 +1,8 @@
 """Correct typos in a query, by replacing them with words of the site.
 
-A word that any page has is never changed, nor is a real word of the language. An edit is one letter
-added, dropped or changed, or two adjacent letters swapped.
+A word that any page has is never changed, nor is a real word of the language, unless it is a rare
+inflection that is a letter short of a very common word. An edit is one letter added, dropped or
+changed, or two adjacent letters swapped.
 """
 
 import math

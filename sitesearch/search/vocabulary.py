@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Bool, Clause, IndexQuery, Phrase, Term, TermSet, dis_max
-from sitesearch.index.interface import Index
+from sitesearch.index.interface import IndexReader
 from sitesearch.index.tokenizer import DEFAULT_LANGUAGE, is_unspaced, stemmer, stemmer_name
 from sitesearch.search import lexicon
 from sitesearch.search.query_parser import QueryWord
@@ -26,11 +26,12 @@ class Vocabulary:
     the engine, so pass many words at a time.
     """
 
-    def __init__(self, index: Index, stemmers: frozenset[str]) -> None:
+    def __init__(self, index: IndexReader, stemmers: frozenset[str]) -> None:
         """`stemmers` is a guess at the index's stemmers. A wrong guess costs one more request."""
         self.index = index
         self.stemmers = stemmers
         self.page_count = 0
+        self.has_variants = False
         self.languages: dict[str, float] = {}  # each one's share of the pages, the largest first
         self.main_languages: dict[str, float] = {}
         self._doc_freqs: dict[Term, int] = {}
@@ -47,6 +48,7 @@ class Vocabulary:
         missing = list(terms - self._doc_freqs.keys())
         statistics = self.index.statistics(missing)
         self.page_count = statistics.page_count
+        self.has_variants = statistics.has_variants
         self._doc_freqs.update(zip(missing, statistics.doc_freqs, strict=True))
         self._stems_by_word |= new
         pages = sorted(statistics.pages_by_language.items(), key=lambda each: (-each[1], each[0]))
