@@ -38,6 +38,7 @@ _CHECKS = {
     "Readable": (Reason.UNSUPPORTED_TYPE, Reason.TOO_LARGE, Reason.UNREADABLE),
     "Rendered, if it needs to be": (Reason.NEEDS_JAVASCRIPT,),
     "Not marked noindex": (Reason.NOINDEX,),
+    'Not a "not found" page or a login form': (Reason.SOFT_404, Reason.LOGIN_FORM),
     "Has text": (Reason.EMPTY,),
     "Kept by your Scrapy components": (Reason.DROPPED, Reason.COMPONENT_ERROR),
     "Not a variant of another page": (Reason.CANONICAL,),

@@ -50,8 +50,14 @@ HEADINGS = {
     FindingKind.ORPHAN: "Orphans",
     FindingKind.DUPLICATE: "Duplicates",
 }
-_DEAD = (Reason.GONE, Reason.FETCH_FAILED)
-_BLOCKED = (Reason.FORBIDDEN, Reason.ROBOTS_TXT, Reason.PATH_RULE, Reason.NOINDEX)
+_DEAD = (Reason.GONE, Reason.SOFT_404, Reason.FETCH_FAILED)
+_BLOCKED = (
+    Reason.FORBIDDEN,
+    Reason.LOGIN_FORM,
+    Reason.ROBOTS_TXT,
+    Reason.PATH_RULE,
+    Reason.NOINDEX,
+)
 
 
 class Finding(Struct, frozen=True):

@@ -13,6 +13,7 @@ _SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
 _ALREADY_NORMAL = re.compile(
     r"https?://[a-z0-9]+([.-][a-z0-9]+)*(:[1-5]\d{4}|:[1-9]\d{3})?(/(?!\.)[\w.~-]*)+", re.ASCII
 )
+_ROUTE_MARKS = ("/", "!/")
 _SESSION_IN_PATH = re.compile(
     r"(?i);(jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)"
 )
@@ -43,6 +44,38 @@ def normalise(url: str) -> str | None:
     origin, path = split(address)
     path = _remove_dot_segments(_SESSION_IN_PATH.sub("", _ESCAPE.sub(_normalise_escape, path)))
     return origin + path + ("?" + _ESCAPE.sub(_normalise_escape, "&".join(kept)) if kept else "")
+
+
+def normalise_page(url: str) -> str | None:
+    """Return what `normalise` does, followed by the URL's route if it has one."""
+    return (document := normalise(url)) and document + route_of(url)
+
+
+def route_of(reference: str) -> str:
+    """Return the normal form of a fragment such as "#/guide" or "#!/guide", or else "".
+
+    An app that is routed by the fragment shows another page for each route. The route "#/" is the
+    app's own address, and a second "#" starts an anchor.
+    """
+    fragment = reference.partition("#")[2]
+    if not fragment.startswith(_ROUTE_MARKS):
+        return ""
+    mark, _, rest = fragment.partition("/")
+    route = split(normalise(f"http://host/{rest}") or "")[1]
+    return "" if route == "/" else f"#{mark}{route}"
+
+
+def without_route(url: str) -> str:
+    """Return the address of the document that the server sends for `url`."""
+    return url.partition("#")[0]
+
+
+def route_as_path(url: str) -> str:
+    """Spell a route as a path under its app's folder: /docs/#/guide gives /docs/guide."""
+    document, mark, route = url.partition("#")
+    if not mark:
+        return url
+    return document.partition("?")[0].rpartition("/")[0] + route.removeprefix("!")
 
 
 def as_given(url: str) -> str | None:
@@ -101,8 +134,8 @@ def _absolute(base: str, reference: str) -> str:
     if reference.startswith("//"):
         return base[: base.find(":") + 1] + reference
     if not reference:
-        return base
-    origin, path = split(base.partition("?")[0])
+        return without_route(base)
+    origin, path = split(base.partition("#")[0].partition("?")[0])
     if reference[0] == "/":
         return origin + reference
     return origin + (path if reference[0] == "?" else path[: path.rfind("/") + 1]) + reference

@@ -16,6 +16,7 @@ ECS_VERSION = "8.11.0"
 # wants it so.
 _FAILURE_REASONS = {
     Reason.GONE,
+    Reason.SOFT_404,
     Reason.FORBIDDEN,
     Reason.FETCH_FAILED,
     Reason.UNREADABLE,

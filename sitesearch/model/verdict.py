@@ -18,6 +18,8 @@ class Reason(StrEnum):
     REDIRECT = "redirect"
     GONE = "gone"
     FORBIDDEN = "forbidden"
+    SOFT_404 = "soft-404"  # a "not found" page with status 200
+    LOGIN_FORM = "login-form"
     FETCH_FAILED = "fetch-failed"
     UNSUPPORTED_TYPE = "unsupported-type"
     UNREADABLE = "unreadable"

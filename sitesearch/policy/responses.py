@@ -15,6 +15,17 @@ TRANSIENT = OVERLOADED | {408, 500, 502, 504, 520, 521, 522, 523, 524}  # worth 
 EMPTY = Verdict(Action.REMOVE, Reason.EMPTY, "The page has no text to index.")
 # A body of no bytes is far more often a crashed script than a page that was emptied on purpose.
 EMPTY_RESPONSE = Verdict(Action.KEEP, Reason.EMPTY, "The server sent an empty response.")
+SOFT_ERRORS = {
+    "not-found": Verdict(
+        Action.REMOVE, Reason.SOFT_404, 'It is a "not found" page, though its status is not 404.'
+    ),
+    "login": Verdict(
+        Action.REMOVE, Reason.LOGIN_FORM, "It is a login form, with no content of its own."
+    ),
+}
+LIKE_ANY_ADDRESS = Verdict(
+    Action.REMOVE, Reason.SOFT_404, "It shows the same as a made-up address of the site does."
+)
 
 
 def status_verdict(status: int) -> Verdict | None:
@@ -45,6 +56,12 @@ def failure(evidence: str) -> Verdict:
 def redirect(how: str, target: str) -> Verdict:
     """Return the verdict on a URL that redirects. `how` names the status or the mechanism."""
     return Verdict(Action.REMOVE, Reason.REDIRECT, f"It redirects ({how}) to {target}.", target)
+
+
+def not_a_route(document: str) -> Verdict:
+    """Return the verdict on a URL with a fragment such as "#/x" that selects no other page."""
+    evidence = f"Its fragment is not a route of an app, so it is the page {document}."
+    return Verdict(Action.REMOVE, Reason.REDIRECT, evidence, document)
 
 
 def endless_redirect(chain: Sequence[str]) -> Verdict:

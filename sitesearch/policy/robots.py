@@ -73,7 +73,7 @@ class Robots:
 
     def deciding_line(self, url: str) -> Line | None:
         """Return the Allow or Disallow line that decides on the URL, or None if none matches."""
-        path = normalise_path(address.split(url)[1])
+        path = normalise_path(address.split(address.without_route(url))[1])
         if path == "/robots.txt" or not path.startswith(self._prefixes):
             return None
         return next((line for pattern, line in self._rules if pattern.matches(path)), None)

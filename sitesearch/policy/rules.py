@@ -22,6 +22,10 @@ class Rule:
         return f'the {self.key} rule "{self.text}"'
 
     def matches(self, url: str) -> bool:
+        """A route matches as it is written, and also as if it were a path."""
+        return self._matches(url) or ("#" in url and self._matches(address.route_as_path(url)))
+
+    def _matches(self, url: str) -> bool:
         path = address.split(url)[1]
         if isinstance(self._pattern, Wildcard):
             return self._pattern.matches(normalise_path(path))
@@ -62,7 +66,10 @@ class PathRules:
 
         The start page is fetched even if no allow rule matches it.
         """
-        if rule := _first_match(self.deny, url):
+        rule = _first_match(self.deny, url)
+        if rule is None and "#" in url:
+            rule = _first_match(self.deny, address.without_route(url))
+        if rule:
             return _rejection(f"It matches {rule}.")
         if self.allow and not is_start and not _first_match(self.allow, url):
             patterns = ", ".join(f'"{rule.text}"' for rule in self.allow)

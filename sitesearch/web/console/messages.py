@@ -39,6 +39,10 @@ REASONS = {
     Reason.FORBIDDEN: ReasonLabel(
         "Forbidden", "warn", "The server does not let the crawler see them."
     ),
+    Reason.SOFT_404: ReasonLabel(
+        "Soft 404", "bad", 'They are "not found" pages, though the server reports success.'
+    ),
+    Reason.LOGIN_FORM: ReasonLabel("Login form", "plain", "They only ask the visitor to log in."),
     Reason.FETCH_FAILED: ReasonLabel(
         "Fetch failed", "bad", "The server failed, or did not answer."
     ),
