@@ -28,7 +28,7 @@ _SHOWN_FIELDS = (
 
 @commands.command()
 def extract(
-    files: Annotated[list[str], typer.Argument(help="HTML, PDF, Office or text files.")],
+    files: Annotated[list[str], typer.Argument(help="Pages, or files such as PDFs and documents.")],
     as_json: JsonOption = False,
     settings: Annotated[
         list[str] | None,
@@ -92,7 +92,10 @@ def _parse_file(path: Path, url: str, site: "Site") -> "Page":
         raise Unreadable(f"it is over {size:,} bytes; raise that with -a {limit}=SIZE")
     if kind is ContentKind.HTML:
         return read_html(body, url, content_type, site, with_links=False)
-    return read_page(body, url, content_type, site, kind)
+
+    from sitesearch.crawl.workers.tesseract import Tesseract
+
+    return read_page(body, url, content_type, site, kind, ocr=Tesseract(site))
 
 
 def _format_record(record: dict[str, Any]) -> str:

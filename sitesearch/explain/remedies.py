@@ -2,6 +2,7 @@
 
 import shlex
 
+from sitesearch.extract.sniff import INDEXED_FORMATS
 from sitesearch.model import address
 from sitesearch.model.verdict import Reason
 
@@ -21,8 +22,8 @@ _REMEDIES = {
     Reason.FORBIDDEN: "Allow-list what `sitesearch user-agent {origin}` prints, or give the "
     "crawler a login with the auth, headers or cookies setting" + _THEN,
     Reason.FETCH_FAILED: "Wait for the next crawl, or mend the server" + _THEN,
-    Reason.UNSUPPORTED_TYPE: "Publish it as HTML, PDF, DOCX, PPTX, XLSX or plain text, or load "
-    "its text with: sitesearch import FILE",
+    Reason.UNSUPPORTED_TYPE: f"Only {INDEXED_FORMATS} are indexed. Publish it as one of those, or "
+    "load its text with: sitesearch import FILE",
     Reason.UNREADABLE: "Save the file again without a password, or raise the limit named" + _THEN,
     Reason.TOO_LARGE: "Raise that limit in the site's settings" + _THEN,
     Reason.EMPTY: "Give it text, or check the region markup and the include and exclude settings"

@@ -15,33 +15,54 @@ class ContentKind(StrEnum):
 
     HTML = "html"
     TEXT = "text"
+    MARKDOWN = "markdown"
     PDF = "pdf"
     DOCX = "docx"
     PPTX = "pptx"
     XLSX = "xlsx"
+    DOC = "doc"
+    PPT = "ppt"
+    XLS = "xls"
+    ODT = "odt"
+    ODP = "odp"
+    ODS = "ods"
+    RTF = "rtf"
+    EPUB = "epub"
     SITEMAP = "sitemap"
     FEED = "feed"
     UNSUPPORTED = "unsupported"
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPENDOCUMENT = "application/vnd.oasis.opendocument."
+INDEXED_FORMATS = "HTML, PDF, Microsoft Office, OpenDocument, RTF, EPUB, Markdown and plain text"
 FILE_TYPES = {
     ContentKind.TEXT: "text/plain",
+    ContentKind.MARKDOWN: "text/markdown",
     ContentKind.PDF: "application/pdf",
     ContentKind.DOCX: _OFFICE + "wordprocessingml.document",
     ContentKind.PPTX: _OFFICE + "presentationml.presentation",
     ContentKind.XLSX: _OFFICE + "spreadsheetml.sheet",
+    ContentKind.DOC: "application/msword",
+    ContentKind.PPT: "application/vnd.ms-powerpoint",
+    ContentKind.XLS: "application/vnd.ms-excel",
+    ContentKind.ODT: _OPENDOCUMENT + "text",
+    ContentKind.ODP: _OPENDOCUMENT + "presentation",
+    ContentKind.ODS: _OPENDOCUMENT + "spreadsheet",
+    ContentKind.RTF: "application/rtf",
+    ContentKind.EPUB: "application/epub+zip",
 }
 GZIP = b"\x1f\x8b"
 OLE = b"\xd0\xcf\x11\xe0"  # old Office files, and new ones that have a password
 _ZIP = b"PK\x03\x04"
+_LEADING_BYTES = b"\xef\xbb\xbf \r\n"  # a byte order mark and blank lines, which a script may print
 _SNIFF_LENGTH = 4096
 
 _DECLARED = {name: kind for kind, name in FILE_TYPES.items()} | {
     "text/html": ContentKind.HTML,
     "application/xhtml+xml": ContentKind.HTML,
-    "text/markdown": ContentKind.TEXT,
-    "text/x-markdown": ContentKind.TEXT,
+    "text/x-markdown": ContentKind.MARKDOWN,
+    "text/rtf": ContentKind.RTF,
     "text/x-rst": ContentKind.TEXT,
     "application/x-pdf": ContentKind.PDF,
     "application/rss+xml": ContentKind.FEED,
@@ -50,10 +71,28 @@ _DECLARED = {name: kind for kind, name in FILE_TYPES.items()} | {
 }
 _GENERIC_TYPE = re.compile(r"[^/]*|\*/\*|.*(octet-?stream|unknown|download|binary).*")
 _MEDIA = ("image/", "audio/", "video/", "font/")
-_DOCUMENTS = (ContentKind.PDF, ContentKind.DOCX, ContentKind.PPTX, ContentKind.XLSX)
+_TEXTS = (ContentKind.TEXT, ContentKind.MARKDOWN)
+_DOCUMENTS = tuple(kind for kind in FILE_TYPES if kind not in _TEXTS)
+# OpenDocument and EPUB files start with their type, in an entry that is not compressed.
+_STATED_TYPES = {
+    FILE_TYPES[kind].encode(): kind
+    for kind in (ContentKind.ODT, ContentKind.ODP, ContentKind.ODS, ContentKind.EPUB)
+}
+# The name of each old Office format's main stream, as the file's directory spells it.
+_OLE_STREAMS = {
+    kind: f"{name}\0".encode("utf-16-le").ljust(64, b"\0")
+    for kind, name in (
+        (ContentKind.DOC, "WordDocument"),
+        (ContentKind.PPT, "PowerPoint Document"),
+        (ContentKind.XLS, "Workbook"),
+    )
+}
 _OFFICE_FOLDERS = {b"word": ContentKind.DOCX, b"ppt": ContentKind.PPTX, b"xl": ContentKind.XLSX}
 _OFFICE_ENTRY = re.compile(rb"PK\x01\x02.{42}(word|ppt|xl)/", re.S)
-_OFFICE_FIRST_ENTRY = re.compile(rb"(?i)/?(\[|_rels|doc[PM]|custom|word/|ppt/|xl/|metadata/)")
+_DOCUMENT_FIRST_ENTRY = re.compile(
+    rb"(?i)/?(\[|_rels|doc[PM]|custom|word/|ppt/|xl/|metadata/"
+    rb"|mimetype|meta-inf/|(content|styles|meta|settings)\.xml|oe?b?ps/|epub/)"
+)
 _BINARY_SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(WEBP|WAVE|AVI )|\0...ftyp|\x1aE\xdf\xa3|OggS\0"
     rb"|ID3[\2-\4]|fLaC|wOF[F2]|II\*\0|MM\0\*|\x7fELF|MZ.\0|Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY"
@@ -69,7 +108,8 @@ _HTML_TAG = re.compile(r"(?i)<(!doctype html|html|head|body|title|meta|div|h1|p|
 _JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _ADDRESSES = re.compile(r"(?i)(\s*https?://\S++)++\s*")
 
-_TEXT_EXTENSION = re.compile(r"|te?xt|md|markdown|rst|adoc|php|aspx?|ashx|jsp|cgi|cfm|do")
+_MARKDOWN_EXTENSION = re.compile(r"md|markdown|mdown|mkd")
+_TEXT_EXTENSION = re.compile(r"|te?xt|rst|adoc|php|aspx?|ashx|jsp|cgi|cfm|do")
 _CODE_EXTENSION = re.compile(
     r"css|s[ac]ss|less|[cm]?jsx?|tsx?|map|jsonl?|ndjson|ya?ml|toml|ini|cfg|conf|env|lock|xml|xs[dl]"
     r"|[ct]sv|sql|log|dat|pyi?|ipynb|rb|pm|go|rs|java|kt|swift|[ch](pp)?|cc|cs|lua|(ba|z)?sh|bat"
@@ -102,12 +142,13 @@ def sniff_content_kind(body: bytes, url: str, content_type: str) -> ContentKind:
         )
     if _is_pdf(head, declared is ContentKind.PDF or extension == "pdf"):
         return ContentKind.PDF
-    if head.startswith(_ZIP) and (office := _office_kind(body)):
-        return office
     if head.startswith((_ZIP, OLE)):
-        # The reader of the kind that the URL or header claims can say what is wrong with the file.
         claimed = ContentKind(extension) if extension in _DOCUMENTS else declared
-        return claimed if claimed and claimed in _DOCUMENTS else ContentKind.UNSUPPORTED
+        found = _zip_kind(body) if head.startswith(_ZIP) else _ole_kind(body, claimed)
+        # The reader of the kind that the URL or header claims can say what is wrong with the file.
+        return found or (claimed if claimed and claimed in _DOCUMENTS else ContentKind.UNSUPPORTED)
+    if head.lstrip(_LEADING_BYTES).startswith(b"{\\rtf"):
+        return ContentKind.RTF
     if _BINARY_SIGNATURE.match(head):
         return ContentKind.UNSUPPORTED
 
@@ -125,15 +166,16 @@ def sniff_content_kind(body: bytes, url: str, content_type: str) -> ContentKind:
         return ContentKind.UNSUPPORTED
     if found:
         return found
-    if declared is ContentKind.TEXT:
-        return ContentKind.UNSUPPORTED if _is_binary(text) else ContentKind.TEXT
+    is_generic = _GENERIC_TYPE.fullmatch(media_type)
+    if _MARKDOWN_EXTENSION.fullmatch(extension) and (is_generic or declared is ContentKind.TEXT):
+        declared = ContentKind.MARKDOWN
+    if declared and declared in _TEXTS:
+        return ContentKind.UNSUPPORTED if _is_binary(text) else declared
+    if declared in _OLE_STREAMS:  # servers give these types to CSV and other exports too
+        return ContentKind.UNSUPPORTED
     if declared:
         return declared
-    if (
-        not _GENERIC_TYPE.fullmatch(media_type)
-        or _is_binary(text)
-        or _CODE_EXTENSION.fullmatch(extension)
-    ):
+    if not is_generic or _is_binary(text) or _CODE_EXTENSION.fullmatch(extension):
         return ContentKind.UNSUPPORTED
     if extension in ("html", "htm", "xhtml") or (_ROOT.match(text) and _HTML_TAG.search(text)):
         return ContentKind.HTML
@@ -145,13 +187,13 @@ def is_unsupported_body(content_type: str, head: bytes) -> bool:
     media_type = _media_type(content_type)
     declared = _DECLARED.get(media_type)
     head = _gunzipped(head)
-    if _BINARY_SIGNATURE.match(head) and not head.startswith(OLE):
-        return True
+    if _BINARY_SIGNATURE.match(head):
+        return not head.startswith(OLE)
     if declared in _DOCUMENTS or b"%PDF-" in head:
         return False
     if head.startswith(_ZIP):
         first_entry = head[30:]
-        return len(first_entry) > 10 and not _OFFICE_FIRST_ENTRY.match(first_entry)
+        return len(first_entry) > 10 and not _DOCUMENT_FIRST_ENTRY.match(first_entry)
     if declared is ContentKind.HTML:
         return False
     text = _text(head)
@@ -193,17 +235,29 @@ def _sniff_text(text: str) -> ContentKind | None:
 
 def _is_pdf(head: bytes, expected: bool) -> bool:
     # Viewers skip what a script printed before the file, but a text may also mention "%PDF-".
-    return (
-        b"%PDF-" in head[:1024] if expected else head.lstrip(b"\xef\xbb\xbf \r\n")[:5] == b"%PDF-"
-    )
+    return b"%PDF-" in head[:1024] if expected else head.lstrip(_LEADING_BYTES)[:5] == b"%PDF-"
 
 
-def _office_kind(body: bytes) -> ContentKind | None:
-    """Detect an Office format from the names at the start of the zip archive's directory."""
+def _zip_kind(body: bytes) -> ContentKind | None:
+    """Detect a zipped format from the type that it states, or the names in its directory."""
+    for media_type, kind in _STATED_TYPES.items():
+        if body.startswith(b"mimetype", 30) and media_type in body[:200]:
+            return kind
     end = body.rfind(b"PK\x05\x06", -66_000)
     start = max(0, end - int.from_bytes(body[end + 12 : end + 16], "little") - 100)
     entry = _OFFICE_ENTRY.search(body, start, start + 200_000)
-    return _OFFICE_FOLDERS[entry[1]] if entry else None
+    if entry:
+        return _OFFICE_FOLDERS[entry[1]]
+    return ContentKind.EPUB if body.find(b"META-INF/container.xml", start) > 0 else None
+
+
+def _ole_kind(body: bytes, claimed: ContentKind | None) -> ContentKind | None:
+    """Detect an old Office format from the names of its streams.
+
+    A file also has the streams of the files that are embedded in it, mostly after its own.
+    """
+    places = {kind: at for kind, name in _OLE_STREAMS.items() if (at := body.find(name)) > 0}
+    return claimed if claimed in places else min(places, key=places.__getitem__, default=None)
 
 
 def _gunzipped(head: bytes) -> bytes:

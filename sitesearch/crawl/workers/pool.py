@@ -33,9 +33,9 @@ class ParserPool:
         self._for_files: list[Worker] = []
 
     async def parse(
-        self, body: bytes, url: str, content_type: str, kind: ContentKind
+        self, body: bytes, url: str, content_type: str, kind: ContentKind, disposition: str = ""
     ) -> tuple[ParseData, PackedContent]:
-        """Raises Unreadable, with the cause."""
+        """`disposition` is the Content-Disposition header. Raises Unreadable, with the cause."""
         worker = self._page_worker() if kind is ContentKind.HTML else self._file_worker()
         return await self._call(worker, partial(parse_response, body, url, content_type, kind), url)
 

@@ -1,12 +1,15 @@
 """A worker process that runs one call at a time, in order, and is replaced when it dies."""
 
 import asyncio
+import os
 import pickle
+import signal
 import socket
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from sitesearch.config.environment import child_environment
@@ -50,9 +53,14 @@ class Worker:
             if not answer.done():
                 answer.set_exception(WorkerDied(0))
         self._calls.clear()
-        self._process.kill()
+        self._kill_group()
         self._process.wait()
         (self._writer or self._socket).close()
+
+    def _kill_group(self) -> None:
+        """Kill the process and the programs that it has started, such as Tesseract."""
+        with suppress(ProcessLookupError, PermissionError):  # all of them have ended
+            os.killpg(self._process.pid, signal.SIGKILL)
 
     def _spawn(self) -> None:
         self._socket, theirs = socket.socketpair()
@@ -81,6 +89,7 @@ class Worker:
                 self._writer.close()
                 self._writer = None
                 status = self._process.wait()
+                self._kill_group()
                 if self._calls:  # the first one killed it, and the others get a new process
                     self._resolve_first(None, WorkerDied(status))
                 self._spawn()

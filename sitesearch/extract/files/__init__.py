@@ -1,1 +1,1 @@
-"""Readers of PDF, Office and plain text files."""
+"""Readers of files: PDF, office documents, books and text."""

@@ -2,13 +2,8 @@
 
 import re
 
-from sitesearch.extract.files.office_package import (
-    Element,
-    OfficePackage,
-    attribute,
-    paragraphs,
-    plain_blocks,
-)
+from sitesearch.extract.files.office_package import OfficePackage, paragraphs, plain_blocks
+from sitesearch.extract.files.zip_package import Element, attribute
 from sitesearch.model.page import Block
 
 _OTHER_PARTS = ("diagramData", "chart", "footnotes", "endnotes", "header", "footer")

@@ -1,19 +1,15 @@
 """Open an Office Open XML package: the zip archive of XML parts that every Office file is."""
 
-import io
 import posixpath
-import zipfile
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
 
+from sitesearch.extract.files.zip_package import HAS_PASSWORD, Element, ZipPackage
 from sitesearch.extract.sniff import OLE
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
-
-Element = Any
 
 # Fallback repeats a text box for older programs; the others are text that a reader is not shown.
 _INVISIBLE = ("{*}Fallback", "{*}del", "{*}moveFrom", "{*}rt")
@@ -21,35 +17,15 @@ _CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _TEXT = tuple(f"{{*}}{name}" for name in ("t", *_CHARACTERS))
 
 
-class OfficePackage:
+class OfficePackage(ZipPackage):
     """The parts of a DOCX, PPTX or XLSX file, of which at most `limit` bytes are unpacked."""
 
     def __init__(self, body: bytes, limit: int) -> None:
         if body.startswith(OLE):
-            raise Unreadable(
-                "it has a password, or is in the Office format from before 2007; "
-                "save it in the current format, with no password"
-            )
-        self._archive = zipfile.ZipFile(io.BytesIO(body))
-        self._entries = {e.filename.lower().lstrip("/"): e for e in self._archive.infolist()}
-        self._limit = self._left = limit
-        # Pictures are never unpacked, so they do not count.
-        if sum(e.file_size for n, e in self._entries.items() if n.endswith(".xml")) > limit:
-            raise self._too_large()
+            raise Unreadable(HAS_PASSWORD)
+        super().__init__(body, limit)
         self.main = next(self.related("", "officeDocument"), "")
-        if self.main.lower() not in self._entries:
-            raise ValueError("its main part is missing")
-
-    def part(self, name: str) -> Element:
-        """Return the root element of a part, or an empty element if the part is missing."""
-        if (entry := self._entries.get(name.lower())) is None:
-            return etree.Element("missing")
-        self._left -= entry.file_size
-        if self._left < 0:
-            raise self._too_large()
-        parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        with self._archive.open(entry) as stream:
-            return etree.parse(stream, parser).getroot()
+        self.require(self.main)
 
     def relations(self, name: str) -> dict[str, tuple[str, str]]:
         """Map each relationship id of the part `name` to its type and its target part."""
@@ -73,9 +49,6 @@ class OfficePackage:
         core = self.part(next(self.related("", "core-properties"), ""))
         return {etree.QName(child).localname: child.text or "" for child in core.iter("{*}*")}
 
-    def _too_large(self) -> Unreadable:
-        return Unreadable(f"it unpacks to over {self._limit:,} bytes; raise max_file_size")
-
 
 def paragraphs(root: Element) -> list[tuple[Element, str]]:
     """Return each paragraph below `root` with its text. A text box follows its own paragraph."""
@@ -90,9 +63,3 @@ def paragraphs(root: Element) -> list[tuple[Element, str]]:
 def plain_blocks(root: Element) -> list[Block]:
     """Return a block for each paragraph below `root`, treating none as a heading."""
     return [Block(text) for _, text in paragraphs(root)]
-
-
-def attribute(element: Element, name: str) -> str:
-    """Return an attribute in any namespace, since strict and transitional files differ in it."""
-    pairs = () if element is None else element.items()
-    return next((value for key, value in pairs if key.endswith("}" + name)), "")

@@ -4,13 +4,15 @@ import ctypes
 import math
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from sitesearch.extract.files.ocr import Ocr
 from sitesearch.extract.files.pdf_layout import Line, layout_blocks
+from sitesearch.extract.files.pdf_scans import is_scan, read_scans
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
 
@@ -19,8 +21,13 @@ _LETTER = re.compile(r"\w")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?)?")
 
 
-def read_pdf(body: bytes, limit: int) -> tuple[list[Block], dict[str, str]]:
-    """Return a PDF's blocks, and its metadata under the names that Office files use."""
+def read_pdf(
+    body: bytes, limit: int, ocr: Ocr | None, problems: list[str]
+) -> tuple[list[Block], dict[str, str]]:
+    """Return a PDF's blocks, and its metadata under the names that Office files use.
+
+    Scanned pages are read with `ocr`, if it is given. Those that it leaves go into `problems`.
+    """
     try:
         document = pypdfium2.PdfDocument(body)
     except pypdfium2.PdfiumError as error:
@@ -28,14 +35,23 @@ def read_pdf(body: bytes, limit: int) -> tuple[list[Block], dict[str, str]]:
             raise Unreadable("it needs a password; publish a copy without one") from error
         raise
     with closing(document):
-        pages = []
+        pages: list[list[Line]] = []
+        scans = []
         size = 0
         for number in range(len(document)):
-            pages.append(list(_lines(document, number)))
+            pages.append([])
+            # Skip a damaged page, and read the others.
+            with suppress(pypdfium2.PdfiumError), closing(document[number]) as page:
+                pages[-1] += _lines(page.get_textpage())
+                if is_scan(page, pages[-1]):
+                    scans.append(number)
             size += sum(len(line.text) for line in pages[-1])
             if size > limit:
                 raise Unreadable(f"its text is over {limit:,} characters; raise max_file_size")
+        if ocr and scans and (unread := read_scans(document, scans, pages, ocr)):
+            problems.append(unread)
         return layout_blocks(pages), {
+            "program": f"{_metadata(document, 'Creator')} {_metadata(document, 'Producer')}",
             "title": _metadata(document, "Title"),
             "description": _metadata(document, "Subject"),
             "keywords": _metadata(document, "Keywords"),
@@ -44,13 +60,8 @@ def read_pdf(body: bytes, limit: int) -> tuple[list[Block], dict[str, str]]:
         }
 
 
-def _lines(document: Any, number: int) -> Iterator[Line]:
-    try:
-        page = document[number]
-        text = page.get_textpage()
-    except pypdfium2.PdfiumError:  # skip a damaged page, and read the others
-        return
-    with closing(page):
+def _lines(text: Any) -> Iterator[Line]:
+    if True:
         content = text.get_text_range(errors="replace")
         extra = 0  # pdfium counts in UTF-16, where some characters take two places
         for line in _LINE.finditer(content):

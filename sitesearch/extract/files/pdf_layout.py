@@ -36,11 +36,8 @@ def layout_blocks(pages: list[list[Line]]) -> list[Block]:
     Each heading, and the first block of each page after the first, gets the anchor `page=N`.
     """
     pages = list(_without_running_headers(pages))
-    sizes: Counter[float] = Counter()
-    for lines in pages:
-        for line in lines:
-            sizes[line.size] += len(line.text)
-    usual = max(sizes, key=sizes.__getitem__, default=0)
+    usual = usual_size(pages)
+    sizes = {line.size for lines in pages for line in lines}
     large = sorted((size for size in sizes if size > usual * _HEADING_SCALE), reverse=True)
     levels = {size: min(rank, 6) for rank, size in enumerate(large, 1)}
     words = set(re.findall(r"[\w\ufffe-]+", " ".join(x.text for p in pages for x in p).lower()))
@@ -58,6 +55,15 @@ def layout_blocks(pages: list[list[Line]]) -> list[Block]:
             anchor = f"page={number}" if level or (number > 1 and not position) else ""
             blocks.append(Block(text.replace(_LINE_END_HYPHEN, "-"), level, anchor))
     return blocks
+
+
+def usual_size(pages: list[list[Line]]) -> float:
+    """Return the font size that most of the text has, or 0 if there is no text."""
+    sizes: Counter[float] = Counter()
+    for lines in pages:
+        for line in lines:
+            sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:

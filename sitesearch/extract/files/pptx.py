@@ -1,6 +1,7 @@
 """Read the text of a PPTX presentation."""
 
-from sitesearch.extract.files.office_package import Element, OfficePackage, attribute, plain_blocks
+from sitesearch.extract.files.office_package import OfficePackage, plain_blocks
+from sitesearch.extract.files.zip_package import Element, attribute
 from sitesearch.model.page import Block
 
 

@@ -1,4 +1,4 @@
-"""Read a PDF, Office or plain text file into a Page. These are the steps that all formats share."""
+"""Read a file into a Page. These are the steps that all formats share."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from w3lib.encoding import html_to_unicode
 
 from sitesearch.extract.files.characters import clean_file_text
+from sitesearch.extract.files.ocr import Ocr
 from sitesearch.extract.files.titles import title_of
 from sitesearch.extract.language import language_of
 from sitesearch.extract.sniff import FILE_TYPES, ContentKind
@@ -14,13 +15,30 @@ from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
 
-_NO_TEXT = "The PDF holds no text. If it is a scan, add a text layer to it with an OCR program."
+_Content = tuple[Iterable[Block], dict[str, str]]  # a file's blocks and its metadata
+
+_SPREADSHEETS = (ContentKind.XLSX, ContentKind.XLS, ContentKind.ODS)
 
 
-def read_file(body: bytes, url: str, content_type: str, site: Site, kind: ContentKind) -> Page:
+def read_file(
+    body: bytes,
+    url: str,
+    content_type: str,
+    site: Site,
+    kind: ContentKind,
+    disposition: str,
+    ocr: Ocr | None,
+) -> Page:
     """Read a file's text and metadata. Raises Unreadable if it is damaged, locked or too large."""
+    problems: list[str] = []
     try:
-        found, metadata = _content(body, content_type, site.max_file_size, kind)
+        if kind is ContentKind.PDF:
+            from sitesearch.extract.files.pdf import read_pdf
+
+            content: _Content = read_pdf(body, site.max_file_size, ocr, problems)
+        else:
+            content = _content(body, content_type, site.max_file_size, kind)
+        found, metadata = content
         blocks = _cleaned(found, site.max_file_size)
     except (Unreadable, ImportError):
         raise
@@ -38,12 +56,11 @@ def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Conten
     metadata = {name: clean_file_text(value[:MAX_STRING]) for name, value in metadata.items()}
     keywords = map(str.strip, re.split("[,;]", metadata.get("keywords", "")))
     longest = sorted((block.text for block in blocks), key=len, reverse=True)[:8]
-    problems = [_NO_TEXT] if kind is ContentKind.PDF and not blocks else []
     return Page(
         url=url,
         content_type=FILE_TYPES[kind],
         # The first row of a sheet names its columns, not the file.
-        title=title_of(metadata.get("title", ""), () if kind is ContentKind.XLSX else blocks, url),
+        title=title_of(metadata, () if kind in _SPREADSHEETS else blocks, url, disposition),
         description=metadata.get("description") or metadata.get("subject", ""),
         keywords=tuple(filter(None, keywords))[:MAX_VALUES],
         blocks=blocks,
@@ -57,25 +74,39 @@ def read_file(body: bytes, url: str, content_type: str, site: Site, kind: Conten
     )
 
 
-def _content(
-    body: bytes, content_type: str, limit: int, kind: ContentKind
-) -> tuple[Iterable[Block], dict[str, str]]:
-    """Return a file's blocks and metadata. A format's library is imported only when needed."""
+def _content(body: bytes, content_type: str, limit: int, kind: ContentKind) -> _Content:
+    """Read a file that is no PDF. A format's library is imported only when needed."""
     if kind is ContentKind.TEXT:
         from sitesearch.extract.files.text import text_blocks
 
         return text_blocks(html_to_unicode(content_type, body)[1]), {}
-    if kind is ContentKind.PDF:
-        from sitesearch.extract.files.pdf import read_pdf
+    if kind is ContentKind.MARKDOWN:
+        from sitesearch.extract.files.markdown import read_markdown
 
-        return read_pdf(body, limit)
+        return read_markdown(html_to_unicode(content_type, body)[1])
+    if kind is ContentKind.RTF:
+        from sitesearch.extract.files.rtf import read_rtf
 
-    from sitesearch.extract.files import docx, pptx, xlsx
+        return read_rtf(body)
+    if kind is ContentKind.EPUB:
+        from sitesearch.extract.files.epub import read_epub
+
+        return read_epub(body, limit)
+    if kind in (ContentKind.ODT, ContentKind.ODS, ContentKind.ODP):
+        from sitesearch.extract.files.opendocument import read_opendocument
+
+        return read_opendocument(body, limit)
+    if kind in (ContentKind.DOC, ContentKind.XLS, ContentKind.PPT):
+        from sitesearch.extract.files.binary_office import read_binary_office
+
+        return read_binary_office(body, kind)
+
+    from sitesearch.extract.files import docx, pptx, workbook
     from sitesearch.extract.files.office_package import OfficePackage
 
     package = OfficePackage(body, limit)
     if kind is ContentKind.XLSX:
-        return xlsx.xlsx_blocks(body), package.properties()
+        return workbook.workbook_blocks(body), package.properties()
     read_blocks = docx.docx_blocks if kind is ContentKind.DOCX else pptx.pptx_blocks
     return read_blocks(package), package.properties()
 
