@@ -1,4 +1,5 @@
-# The service, its scheduler and its crawls, with Chromium for pages that need JavaScript.
+# The service, its scheduler and its crawls, with Chromium for pages that need JavaScript and
+# Tesseract for scanned PDFs.
 FROM python:3.13-slim-trixie AS build
 COPY . /source
 RUN python -m venv /opt/sitesearch \
@@ -6,7 +7,7 @@ RUN python -m venv /opt/sitesearch \
 
 FROM python:3.13-slim-trixie
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends chromium tini \
+    && apt-get install --yes --no-install-recommends chromium tesseract-ocr tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /data sitesearch \
     && install --directory --owner sitesearch --group sitesearch --mode 700 /data

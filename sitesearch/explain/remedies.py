@@ -21,6 +21,10 @@ _REMEDIES = {
     Reason.GONE: "Restore the page, or mend the links to it" + _THEN,
     Reason.FORBIDDEN: "Allow-list what `sitesearch user-agent {origin}` prints, or give the "
     "crawler a login with the auth, headers or cookies setting" + _THEN,
+    Reason.SOFT_404: "Restore the page, or mend the links to it. If it is a real page, give it a "
+    "title and text of its own" + _THEN,
+    Reason.LOGIN_FORM: "To index what lies behind it, give the crawler a login with the login, "
+    "auth, headers or cookies setting" + _THEN,
     Reason.FETCH_FAILED: "Wait for the next crawl, or mend the server" + _THEN,
     Reason.UNSUPPORTED_TYPE: f"Only {INDEXED_FORMATS} are indexed. Publish it as one of those, or "
     "load its text with: sitesearch import FILE",

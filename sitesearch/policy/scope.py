@@ -52,7 +52,7 @@ class Scope:
             return False
         if self.folder == "/":
             return True
-        path = address.split(url)[1].partition("?")[0]
+        path = address.split(address.without_route(url))[1].partition("?")[0]
         return f"{path}/".startswith(self.folder) and not _ENCODED_TRAVERSAL.search(path)
 
     def trusts(self, url: str) -> bool:

@@ -89,12 +89,6 @@ def test_a_pdf_gives_its_metadata():
     assert (page.published_at[:16], page.modified_at) == ("2024-03-05T10:00", "")
 
 
-def test_a_scan_says_why_it_has_no_text():
-    page = read_bytes(pdf_file([]))
-    assert page.blocks == ()
-    assert "OCR" in page.problems[0]
-
-
 @pytest.mark.parametrize(
     "placeholder",
     ["", "Microsoft Word - x.doc", "PowerPoint Presentation", "Untitled-1", "final.indd"],
@@ -108,8 +102,8 @@ def test_a_placeholder_title_gives_way_to_the_first_heading(placeholder):
 
 def test_a_file_with_no_heading_is_named_by_its_first_line_or_else_its_name():
     assert read_bytes(b"Release notes\n\nAll is new.").title == "Release notes"
-    assert read_bytes(b"word " * 50, "/Annual_report%202024.txt").title == "Annual report 2024"
-    assert read_bytes(b"word " * 50, "/download?id=7").title.endswith("word…")
+    assert read_bytes(b"pump " * 50, "/Annual_report%202024.txt").title == "Annual report 2024"
+    assert read_bytes(b"pump " * 50, "/download?id=7").title.endswith("pump…")
     assert (
         read_bytes(xlsx_file({"A": [["Part", "Price"]]}), "/price-list.xlsx").title == "price list"
     )

@@ -60,7 +60,7 @@ def test_content_decides_when_the_type_is_generic_missing_or_wrong(name):
         (b"<div><p>A fragment</p></div>", "/part", "", ContentKind.HTML),
         (b"Use the <p> tag", "/notes.txt", "text/plain", ContentKind.TEXT),
         (b"https://example.com/\nis our home", "/a.txt", "text/plain", ContentKind.TEXT),
-        (b"# Notes", "/notes.md", GENERIC, ContentKind.TEXT),
+        (b"# Notes", "/notes.md", GENERIC, ContentKind.MARKDOWN),
         (b"Terms", "/LICENSE", "", ContentKind.TEXT),
         (b"import os", "/tool.py", "text/plain", ContentKind.UNSUPPORTED),
         (b"body {}", "/style", "text/css", ContentKind.UNSUPPORTED),
@@ -70,7 +70,12 @@ def test_content_decides_when_the_type_is_generic_missing_or_wrong(name):
         (b"Notice: undefined index\n%PDF-1.4", "/a.pdf", "text/html", ContentKind.PDF),
         (b"", "/a.pdf", "application/pdf", ContentKind.PDF),
         (OLE + bytes(99), "/locked.docx", GENERIC, ContentKind.DOCX),
-        (OLE + bytes(99), "/old.doc", "application/msword", ContentKind.UNSUPPORTED),
+        (OLE + bytes(99), "/old.doc", "application/msword", ContentKind.DOC),
+        (OLE + bytes(99), "/setup", GENERIC, ContentKind.UNSUPPORTED),
+        (b"<p align=center>Logo</p>", "/README.md", "text/plain", ContentKind.MARKDOWN),
+        (b"<p>Rendered</p>", "/README.md", "text/html", ContentKind.HTML),
+        (b"part,price", "/export", "application/vnd.ms-excel", ContentKind.UNSUPPORTED),
+        (b"{\\rtf1 Words}", "/letter.doc", "application/msword", ContentKind.RTF),
     ],
 )
 def test_the_type_and_the_name_settle_what_content_leaves_open(body, path, content_type, kind):

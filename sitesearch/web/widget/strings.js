@@ -33,9 +33,18 @@ const STRINGS = {
 const FILE_TYPES = {
   html: "HTML",
   pdf: "PDF",
+  "opendocument.text": "ODT",
+  "opendocument.presentation": "ODP",
+  "opendocument.spreadsheet": "ODS",
   wordprocessing: "Word",
   presentation: "PowerPoint",
   spreadsheet: "Excel",
+  msword: "DOC",
+  "ms-powerpoint": "PPT",
+  "ms-excel": "XLS",
+  rtf: "RTF",
+  epub: "EPUB",
+  markdown: "Markdown",
   plain: "TXT",
 };
 
@@ -61,7 +70,7 @@ class Translator {
   }
 
   date(iso) {
-    return new Date(iso).toLocaleDateString(this.locale, { dateStyle: "medium", timeZone: "UTC" });
+    return new Date(iso.slice(0, 10)).toLocaleDateString(this.locale, { dateStyle: "medium", timeZone: "UTC" });
   }
 
   facet(field) {
