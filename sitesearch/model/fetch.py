@@ -29,6 +29,8 @@ class ParseData(Struct, frozen=True, omit_defaults=True):
     # fetched in full.
     directed_by_headers: bool = False
     soft_error: SoftError = ""
+    # For a PDF with scanned pages, how OCR was set up. The file is read again when that changes.
+    ocr_setup: str = ""
 
 
 class PackedContent(Struct, frozen=True):
