@@ -61,6 +61,18 @@ class Regions:
         if self._paths:
             self._apply(document, tree.body.mem_id)
 
+    def remove_unless_included(self, nodes: list[Node]) -> bool:
+        """Remove from the tree those of `nodes` that neither hold nor lie in an included region.
+
+        Return whether there were any.
+        """
+        if self.included:
+            inside = {node.mem_id for region in self.included for node in region.traverse()}
+            nodes = [n for n in nodes if inside.isdisjoint(each.mem_id for each in n.traverse())]
+        for node in nodes:
+            node.decompose(recursive=False)
+        return bool(nodes)
+
     def _register(self, nodes: Iterable[Node]) -> set[int]:
         """Return the ids of `nodes`, and make `_apply` visit them and their ancestors."""
         found = set()

@@ -5,6 +5,9 @@ from itertools import compress
 from msgspec.structs import replace
 
 from sitesearch.extract.html.app_shell import is_placeholder, is_shell
+from sitesearch.extract.html.boilerplate.consent import find_consent_walls
+from sitesearch.extract.html.boilerplate.images import images_in_content, with_image_descriptions
+from sitesearch.extract.html.boilerplate.platforms import platform_controls
 from sitesearch.extract.html.boilerplate.rules import remove_boilerplate
 from sitesearch.extract.html.boilerplate.selection import (
     ARTICLE_LENGTH,
@@ -12,6 +15,8 @@ from sitesearch.extract.html.boilerplate.selection import (
     BlockSelection,
 )
 from sitesearch.extract.html.parsing.dom import DomTree, Node
+from sitesearch.extract.html.parsing.formulas import flatten_formulas
+from sitesearch.extract.html.parsing.line_numbers import remove_line_numbers
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 from sitesearch.extract.html.regions import Regions
 from sitesearch.model.page import Block
@@ -19,20 +24,31 @@ from sitesearch.model.page import Block
 
 def read_main_content(tree: DomTree, regions: Regions) -> tuple[list[Block], bool]:
     """Return the main content's blocks, and whether the page is a shell that scripts would fill."""
+    flatten_formulas(tree)
+    remove_line_numbers(tree)
     if regions.included_only:
-        blocks = [replace(block, protected=True) for block in TextBlocks(regions.included).blocks]
-        return blocks, is_shell(tree, blocks, regions.no_link_text)
+        text_blocks = TextBlocks(regions.included)
+        shell = is_shell(tree, text_blocks.blocks, regions.no_link_text)
+        blocks = with_image_descriptions(text_blocks.blocks, text_blocks.images)
+        return [replace(block, protected=True) for block in blocks], shell
+    regions.remove_unless_included(platform_controls(tree))
     text_blocks = _read_text_blocks(tree, regions)
     selection = BlockSelection(text_blocks)
-    remove_boilerplate(selection)
+    if regions.remove_unless_included(find_consent_walls(selection)):
+        text_blocks = _read_text_blocks(tree, regions)
+        selection = BlockSelection(text_blocks)
+    remove_boilerplate(selection, tree)
     if regions.included:
         _keep_included(selection, text_blocks, regions.included)
     blocks = list(compress(selection.blocks, selection.kept))
     if is_shell(tree, blocks, regions.no_link_text):
         return blocks, True
-    return blocks if any(not block.level for block in blocks) else _fallback_blocks(
-        tree, blocks
-    ), False
+    images = images_in_content(selection, text_blocks)
+    described = with_image_descriptions(blocks, images)
+    if all(block.level for block in blocks):
+        descriptions = [block for block in described if not block.level]
+        return _fallback_blocks(tree, blocks) + descriptions, False
+    return described, False
 
 
 def _read_text_blocks(tree: DomTree, regions: Regions) -> TextBlocks:

@@ -77,7 +77,7 @@ _WORDS = _by_name(
 # "layout-sidebar-left" may belong to a wrapper of the content. Each group is named after a Role.
 _WHOLE_NAME = re.compile(
     r"(?i)(?P<SITE_WIDE>(?:(?:site|main|global|page|top|primary|nav)[-_]?)?"
-    r"(?:footer|nav|navbar|navigation|breadcrumbs?)|navheader"
+    r"(?:footer|nav|navbar|navigation|breadcrumbs?)|navheader|printfooter"
     r"|[\w-]{0,20}(?:cookie|consent|gdpr)s?[-_]*(?:banner|bar|notice|consent|popup|modal|sdk).*)"
     r"|(?P<HEADER>(?:site|main|global)[-_]?header|masthead)"
     r"|(?P<ASIDE>(?:(?:left|right)[-_]?)?sidebar)"
@@ -101,6 +101,7 @@ _KEYWORDS = {
     "header",
     "navheader",
     "navfooter",
+    "printfooter",
     "signature",
     "extras",
     "entry",
@@ -135,11 +136,22 @@ def role_of(node: Node, opens_with_heading: bool, topic: frozenset[str]) -> Role
     named = _role_of_names(names[:_MAX_NAMES_LENGTH], topic) if names else None
     if "role" in attributes and (aria := _ARIA.get(attributes["role"] or "")):
         named = aria if aria is Role.STRUCTURED else max(named or aria, aria)
+    elif attributes.get("aria-modal") == "true":
+        named = Role.DIALOG
     if not named or not role:
         return named or role
     if tag == "article" and named <= Role.UNLIKELY:
         return role  # an article's classes name its author, state and tags
     return named if named > role or (named is Role.STRUCTURED and tag in _AMBIGUOUS) else role
+
+
+def is_only_named(node: Node, role: Role) -> bool:
+    """Tell whether `role` is one of boilerplate, and nothing but a class or id suggests it."""
+    return (
+        Role.MENU <= role < Role.MAIN
+        and _TAGS.get(node.tag or "", Role.TEXT) < Role.MENU
+        and node.attrs.get("role") not in _ARIA
+    )
 
 
 def _is_a_label(button: Node) -> bool:

@@ -14,6 +14,11 @@ from sitesearch.extract.html.boilerplate.around_article import (
     drop_after_article,
     drop_link_lists_around_article,
 )
+from sitesearch.extract.html.boilerplate.comments import find_comments
+from sitesearch.extract.html.boilerplate.headings import (
+    drop_doubtful_headings,
+    drop_table_of_contents,
+)
 from sitesearch.extract.html.boilerplate.repeated_text import drop_repeated_text
 from sitesearch.extract.html.boilerplate.roles import TEXT_TAGS, Role
 from sitesearch.extract.html.boilerplate.selection import (
@@ -29,7 +34,7 @@ from sitesearch.extract.html.boilerplate.selection import (
     PrefixSums,
 )
 from sitesearch.extract.html.boilerplate.tables_and_code import keep_tables_and_code
-from sitesearch.extract.html.parsing.dom import Node
+from sitesearch.extract.html.parsing.dom import DomTree, Node
 
 _RELATED_HEADING = re.compile(
     r"(?i)(?:(?:related|similar|recommended|popular|recent|latest|trending|more) "
@@ -40,25 +45,31 @@ _RELATED_HEADING = re.compile(
 )
 _UTILITY_LINK = re.compile(
     r"(?i)\W*(?:print (?:this|the|page|article|version|view)(?: \w+)?|druckversion"
-    r"|print(?:able|(?:er)?[- ]friendly)(?: \w+)?|skip to (?:\w+ )?content"
+    r"|print(?:able|(?:er)?[- ]friendly)(?: \w+)?"
+    r"|(?:(?:skip|jump) to (?:\w+ )?(?:content|navigation|search) ?)+"
     r"|(?:back|return) to (?:the )?(?:full |original )?(?:article|page|story|top))\W*"
 )
-_MAX_UTILITY_LINK_LENGTH = 36
+_MAX_UTILITY_LINK_LENGTH = 40
 _INTERACTIVE = "a,input,textarea,button,[class*=comment]"
 _SITE_WIDE_ROLES = (Role.SITE_WIDE, Role.DIALOG, Role.ASIDE)
 
 
-def remove_boilerplate(selection: BlockSelection) -> None:
+def remove_boilerplate(selection: BlockSelection, tree: DomTree) -> None:
     """Run every rule on `selection`, leaving only the main content marked as kept."""
     heading = _find_main_heading(selection)
     _drop_site_wide(selection, heading)
     _narrow_to_main(selection, heading)
+    comments = find_comments(selection, heading, tree)
+    selection.drop_elements(comments)
     _drop_unlikely_candidates(selection, heading)
     if selection.kept_total(selection.prose) > FEW_PARAGRAPHS_LENGTH:
         drop_after_article(selection, heading)
         drop_link_lists_around_article(selection, heading)
     _drop_utility_links(selection)
     keep_tables_and_code(selection, heading)
+    selection.drop_elements(comments)  # with the code and tables in them
+    drop_doubtful_headings(selection, heading)
+    drop_table_of_contents(selection)
     drop_repeated_text(selection)
 
 
@@ -105,8 +116,10 @@ def _drop_site_wide(selection: BlockSelection, heading: int) -> None:
             return prose.of(element) < PARAGRAPH_LENGTH or element.matches_css("input")
         if weight.of(element) < LARGE_SHARE * weight.total:
             return True
-        # An element this large may be a tag left open, or a forum's <noscript> version.
         rest = prose.total - prose.of(element)
+        if element.role is Role.DIALOG and heading >= 0 and rest:
+            return True
+        # An element this large may be a tag left open, or a forum's <noscript> version.
         return prose.of(element) < FEW_PARAGRAPHS_LENGTH or (
             rest > FEW_PARAGRAPHS_LENGTH / 2 and element.node.tag != "noscript"
         )

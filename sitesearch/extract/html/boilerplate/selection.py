@@ -8,7 +8,7 @@ from operator import mul
 
 from msgspec import Struct
 
-from sitesearch.extract.html.boilerplate.roles import Role, role_of, topic_words
+from sitesearch.extract.html.boilerplate.roles import Role, is_only_named, role_of, topic_words
 from sitesearch.extract.html.parsing.dom import Node
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 
@@ -73,6 +73,7 @@ class BlockSelection:
     def __init__(self, text_blocks: TextBlocks) -> None:
         self.blocks = blocks = text_blocks.blocks
         self.kept = bytearray([1]) * len(blocks)
+        self.element_ranges = text_blocks.element_ranges
         self.lengths = [len(block.text) for block in blocks]
         self.link_lengths = text_blocks.link_lengths
         plain = [
@@ -89,9 +90,15 @@ class BlockSelection:
         # The key is the id() of a list of amounts. The value is that list, a copy of `kept` from
         # when it was added up, and its sums.
         self._cached_sums: dict[int, tuple[list[int], bytearray, PrefixSums]] = {}
+        # The headings whose class or id suggests boilerplate. They share the fate of their text.
+        self.doubtful_headings: set[int] = set()
         last_start = last_end = 0
         for node, start, end in reversed(text_blocks.element_ranges):
-            if role := role_of(node, blocks[start].level > 0, topic):
+            role = role_of(node, blocks[start].level > 0, topic)
+            if role and blocks[start].level and end - start == 1 and is_only_named(node, role):
+                self.doubtful_headings.add(start)
+                role = Role.TEXT
+            if role:
                 self.elements.append(element := BlockElement(start, end, role, node))
                 self._by_role[role].append(element)
             elif start != last_start or end != last_end:  # else it is a wrapper that adds nothing

@@ -27,6 +27,8 @@ _NESTING = re.compile(
     rb"|[biu]|em|strong)[\s>]"
 )
 _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f\xad\u2060\ufeff]")
+# After fewer than three letters, as in "km²", superscript digits are an exponent.
+_FOOTNOTE_DIGITS = re.compile(r"[⁰¹²³⁴-⁹](?<=[^\W\d_⁰¹²³⁴-⁹]{3}.)")
 
 
 class DomTree:
@@ -39,6 +41,7 @@ class DomTree:
         source = _as_utf8_html(body, url, content_type)
         self._lowercase_source = source.lower()
         _check_depth(self._lowercase_source)
+        self.url = url
         self.size = len(source)
         self._pattern_results: dict[bytes, bool] = {}
         self._parser = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
@@ -128,12 +131,15 @@ def attribute(node: Node, name: str) -> str:
 
 
 def clean_text(text: str) -> str:
-    """Return `text` on one line, without control characters, and with its accents composed."""
+    """Return `text` on one line, without control characters, and with its accents composed.
+
+    A footnote's mark in superscript digits is set off from its word.
+    """
     if text.isprintable() and "  " not in text:
         text = text.strip()
     elif not (text := " ".join(text.split())).isprintable():
         text = " ".join(_CONTROL_CHARACTERS.sub("", text).split())
-    return text if text.isascii() else normalize("NFC", text)
+    return text if text.isascii() else _FOOTNOTE_DIGITS.sub(r" \g<0>", normalize("NFC", text))
 
 
 def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:

@@ -12,6 +12,11 @@ from sitesearch.extract.html.parsing.heading_anchors import (
     heading_anchor,
     is_heading_decoration,
 )
+from sitesearch.extract.html.parsing.inline_marks import (
+    is_footnote_letter,
+    is_footnote_link,
+    remove_readings,
+)
 from sitesearch.model.page import Block
 
 MAX_HEADING_LENGTH = 300
@@ -42,6 +47,11 @@ _BOUNDARY_BETWEEN_WORDS = re.compile(
     r"\0(?:(?<=[^\W_A-Z]\0)(?=[A-Z])|(?<=[^\W_]\0)(?=[\d$€£])"
     r"|(?<=[a-zA-Z][a-z]{3}\0)(?=[a-z]{3}))"
 )
+# What Cloudflare and Joomla show in the place of an address, until a script decodes it
+_EMAIL_PLACEHOLDER = re.compile(
+    r"\[email\sprotected\]|This email address is being protected from spambots\."
+    r"(?: You need JavaScript enabled to view it\.)?"
+)
 
 
 def _categories_by_tag_id() -> dict[int, int]:
@@ -55,8 +65,8 @@ def _categories_by_tag_id() -> dict[int, int]:
 
 
 _CATEGORIES = _categories_by_tag_id()
-_SUP, *_DEFINITION_TAGS = (
-    LexborHTMLParser("").create_node(tag).tag_id for tag in ("sup", "dt", "pre")
+_SUP, _RUBY, _IMG, *_DEFINITION_TAGS = (
+    LexborHTMLParser("").create_node(tag).tag_id for tag in ("sup", "ruby", "img", "dt", "pre")
 )
 
 ElementRange = tuple[Node, int, int]  # an element, its first block, and the block after its last
@@ -75,6 +85,7 @@ class TextBlocks:
         self.blocks: list[Block] = []
         self.link_lengths: list[int] = []  # for each block, how many of its characters are in links
         self.element_ranges: list[ElementRange] = []  # elements with text, descendants first
+        self.images: list[tuple[Node, int]] = []  # each <img>, and how many blocks end before it
         self._pieces: list[str] = []
         self._link_length = 0
         self._phrases: list[Node] = []  # inline elements that may hold a defined term
@@ -104,7 +115,7 @@ class TextBlocks:
                 else:
                     after_inline = True
                     link_depth -= category == _LINK
-            elif (category := category_of(node.tag_id, _BLOCK)) == _TEXT:
+            elif (category := category_of(tag_id := node.tag_id, _BLOCK)) == _TEXT:
                 if pieces or not node.is_empty_text_node:
                     text = node.text_content or ""
                     pieces.append(text)
@@ -117,10 +128,7 @@ class TextBlocks:
                 if (child := node.first_child) is not None:
                     only_text = child.text_content
                     is_special = (
-                        link_depth
-                        or self._level
-                        or self._phrases
-                        or node.tag_id in _DEFINITION_TAGS
+                        link_depth or self._level or self._phrases or tag_id in _DEFINITION_TAGS
                     )
                     if only_text is None or is_special:
                         stack.append((node, category, len(blocks)))
@@ -138,6 +146,8 @@ class TextBlocks:
                         blocks.append(Block(text))
                         self.link_lengths.append(0)
             elif category != _INVISIBLE:
+                if tag_id == _RUBY:
+                    remove_readings(node)
                 child = node.first_child
                 if category >= _BREAK:
                     if category == _BREAK and self._level:
@@ -162,14 +172,25 @@ class TextBlocks:
                 elif category == _SPACE:
                     if pieces:
                         pieces.append(" ")
+                    if tag_id == _IMG:
+                        self.images.append((node, len(blocks) + bool(pieces)))
                 elif child is None:
                     if category == _LINK:
                         self._phrases.append(node)
                 elif self._level and is_heading_decoration(node):
                     child = None
+                elif category == _LINK and pieces and is_footnote_link(node):
+                    child = None
+                    pieces.append(_BOUNDARY)
                 else:
                     only_text = child.text_content if child.next is None else None
-                    if pieces and (node.tag_id == _SUP or (after_inline and category != _PHRASE)):
+                    if (
+                        pieces
+                        and tag_id == _SUP
+                        and is_footnote_letter(only_text or "", pieces[-1])
+                    ):
+                        pieces.append(" ")
+                    elif pieces and (tag_id == _SUP or (after_inline and category != _PHRASE)):
                         pieces.append(
                             " " if category == _LINK and _follows_link(node) else _BOUNDARY
                         )
@@ -204,6 +225,8 @@ class TextBlocks:
         text = "".join(self._pieces)
         if _BOUNDARY in text:
             text = _BOUNDARY_BETWEEN_WORDS.sub(" ", text).replace(_BOUNDARY, "")
+        if "protected" in text:
+            text = _EMAIL_PLACEHOLDER.sub("", text)
         if text := clean_text(text):
             length, linked = len(text), self._link_length
             if self._level and length <= MAX_HEADING_LENGTH:

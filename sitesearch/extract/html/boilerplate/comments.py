@@ -1,0 +1,128 @@
+"""Find the comments under a post, and their form.
+
+They are not the post's text, however short the post is. On a forum or a page of questions and
+answers, the same markup holds the content.
+"""
+
+import re
+
+from sitesearch.extract.html.boilerplate.roles import Role
+from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection
+from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
+
+_IN_SOURCE = rb"""omment(?:s?["'_>-]|s [\w -]*+["']|list|form|ar|aire| [\w -]*+["'])"""
+_CANDIDATES = "[class*=omment],[id*=omment],[itemtype$=Comment]"
+_COMMENTS = "(?:comments|kommentare|commentaires)"
+# A whole class or id, for a section of comments or their form
+_SECTION_NAME = re.compile(
+    rf"(?i)(?:(?:wp-block|post|blog|article|entry|page|user|reader|node|gh|js)[-_]*)*(?:{_COMMENTS}"
+    r"|(?:comments?|kommentar)[-_]*(?:area|list|section|wrap|wrapper|container|block|box|thread"
+    r"|form|respond|template|holder))|field--type-comment"
+)
+_COMMENT_PARTS = (
+    "textarea,time,[rel~=nofollow],[rel~=ugc],[class*=author],[class*=avatar],"
+    ":is(li,div,article)[class*=omment]"
+)
+_DISCUSSION_TYPES = (rb"discussionforumposting", rb"qapage")
+_DISCUSSION_NAME = re.compile(
+    r"(?i)(?<![a-z])(?:forums?|(?:view|show)?(?:topic|thread)|questions?|discussions?)(?![a-z])"
+)
+_DISCUSSION_URL = re.compile(
+    r"(?i)//(?:community|discuss\w*|boards?|answers|ask)\.|//[^/]*forum"
+    r"|/(?:forums?|threads?|questions|discussions?|issues|viewtopic|showthread|comments)[/.]"
+)
+_SITE_METAS = ("generator", "og:site_name", "application-name")
+_FORUM_NAME = re.compile(r"(?i)forum|discourse|vbulletin|phpbb|mybb|xenforo|vanilla|lemmy")
+# Where replies are ranked by votes, they are what readers come for. WordPress has votes by plugins.
+_VOTES = "[class*=upvote i],[aria-label*=upvote i],[class*=votearrow],[class~=score]"
+_TAXONOMY_CLASS = re.compile(r"(?<!\S)(?:tag|category|topic)-\S+")
+_MAX_ANCESTORS = 30
+
+
+def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> list[BlockElement]:
+    """Find the elements that hold the comments on a post, unless the page is a discussion."""
+    if not tree.source_matches(_IN_SOURCE):
+        return []
+    candidates = {node.mem_id for node in tree.body.css(_CANDIDATES)}
+    found: list[BlockElement] = []
+    for node, start, end in reversed(selection.element_ranges):
+        if (
+            node.mem_id in candidates
+            and start > heading
+            and not (found and found[-1].covers(start))
+        ):
+            element = BlockElement(start, end, None, node)
+            if _holds_comments(element):
+                found.append(element)
+    if not found:
+        return []
+    if not _follows_a_post(selection, heading, found[-1]) or _is_discussion(
+        selection, found[0], tree
+    ):
+        return [element for element in found if element.node.tag == "form"]
+    return found + [title for element in found if (title := _title_before(selection, element))]
+
+
+def _holds_comments(element: BlockElement) -> bool:
+    """Tell whether an element holds visitors' comments, and not a manual's section on comments."""
+    node = element.node
+    if attribute(node, "itemtype").endswith("/Comment"):
+        return True
+    classes, name = attribute(node, "class").split(), attribute(node, "id")
+    is_section = any(map(_SECTION_NAME.fullmatch, classes))
+    if not (is_section or "comment" in classes or _SECTION_NAME.fullmatch(name)):
+        return False
+    if node.tag in ("td", "th", "tr", "dt", "dd", "pre"):
+        return False
+    return is_section or any(child.css_matches(_COMMENT_PARTS) for child in _elements_in(node))
+
+
+def _elements_in(parent: Node) -> list[Node]:
+    return [child for child in parent.iter() if child.is_element_node]
+
+
+def _follows_a_post(selection: BlockSelection, heading: int, comments: BlockElement) -> bool:
+    """Tell whether the page has a post of its own, so that the comments are not all of it."""
+    if any(article.end <= comments.start for article in selection.with_role(Role.ARTICLE)):
+        return True
+    return any(
+        selection.kept[at]
+        and not selection.blocks[at].level
+        and 2 * selection.link_lengths[at] < selection.lengths[at]
+        for at in range(heading + 1, comments.start)
+    )
+
+
+def _is_discussion(selection: BlockSelection, comments: BlockElement, tree: DomTree) -> bool:
+    """Tell whether the page's type, address or markup says that it is a forum's or a question's."""
+    urls = [tree.url, *(attribute(link, "href") for link in tree.links_by_rel.get("canonical", ()))]
+    if any(map(tree.source_matches, _DISCUSSION_TYPES)) or any(map(_DISCUSSION_URL.search, urls)):
+        return True
+    if any(_FORUM_NAME.search(content) for name, content in tree.metas if name in _SITE_METAS):
+        return True
+    if comments.node.css_matches(_VOTES) and not tree.source_matches(rb"wp-content"):
+        return True
+    # The opening post or the question comes before the replies, or an element holds them all.
+    nodes = [
+        element.node
+        for element in selection.elements
+        if element.start < comments.start
+        and selection.kept[element.start]
+        and not selection.blocks[element.start].level
+        and element.node.tag in ("div", "article")
+        and attribute(element.node, "class") in ("question", "topic", "original-post")
+    ]
+    node = comments.node.parent
+    while node is not None and node.is_element_node and len(nodes) < _MAX_ANCESTORS:
+        nodes.append(node)
+        node = node.parent
+    names = " ".join(f"{attribute(node, 'id')} {attribute(node, 'class')}" for node in nodes)
+    return bool(_DISCUSSION_NAME.search(_TAXONOMY_CLASS.sub("", names)))
+
+
+def _title_before(selection: BlockSelection, comments: BlockElement) -> BlockElement | None:
+    """Return the heading, such as "3 comments", that stands just outside the comments."""
+    at = comments.start - 1
+    if at > 0 and selection.blocks[at].level > 1:
+        return BlockElement(at, at + 1, None, comments.node)
+    return None

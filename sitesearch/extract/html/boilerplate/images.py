@@ -1,0 +1,101 @@
+"""Add the descriptions (`alt`) of the images in a page's main content to its text."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+
+from sitesearch.extract.html.boilerplate.roles import Role, role_of
+from sitesearch.extract.html.boilerplate.selection import BlockSelection
+from sitesearch.extract.html.parsing.dom import Node, attribute, clean_text
+from sitesearch.extract.html.parsing.text_blocks import TextBlocks
+from sitesearch.model.page import Block
+
+Image = tuple[Node, int]  # an <img>, and the number of blocks before it
+
+_MAX_ICON_SIZE = 48  # pixels
+_MAX_ANCESTORS = 8
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_IMAGE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg|avif)\b")
+_LOGO = re.compile(r"(?i)^(?:\S+ ){0,3}(?:icon|logo|avatar)$")
+_FILE_NAME_OR_TEX = re.compile(rf"{_IMAGE_FILE.pattern}|^\S*[_\d]\S*$|\\|://")
+_DECORATION = re.compile(r"(?i)(?<![a-z])(?:icon|logo|avatar|emoji|smil(?:ey|ie)|math|latex)s?\b")
+_EMPTY_WORDS = {
+    "image",
+    "img",
+    "photo",
+    "picture",
+    "thumbnail",
+    "banner",
+    "placeholder",
+    "alt",
+    "of",
+}
+
+
+def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> list[Image]:
+    """Return the images in the kept text, each with the number of kept blocks before it."""
+    kept = selection.kept
+    beside = [(node, at) for node, at in text_blocks.images if any(kept[max(at - 1, 0) : at + 1])]
+    if not beside:
+        return []
+    ranges = {node.mem_id: (start, end) for node, start, end in text_blocks.element_ranges}
+    before = [0, *accumulate(kept)]
+    return [(node, before[at]) for node, at in beside if _is_kept(node, at, ranges, kept)]
+
+
+def _is_kept(image: Node, at: int, ranges: dict[int, tuple[int, int]], kept: bytearray) -> bool:
+    """Tell whether the text beside an image is kept, in the nearest element that has any."""
+    node = image.parent
+    for _ in range(_MAX_ANCESTORS):
+        if node is None:
+            break
+        if node.mem_id in ranges:
+            start, _ = ranges[node.mem_id]
+            return bool(kept[at - 1] if at > start else kept[at] and node.tag != "body")
+        if Role.MENU <= (role_of(node, False, frozenset()) or Role.TEXT) < Role.MAIN:
+            break
+        node = node.parent
+    return False
+
+
+def with_image_descriptions(blocks: list[Block], images: Sequence[Image]) -> list[Block]:
+    """Return `blocks` with a block for each image whose description adds a word to them."""
+    described = [(text, at) for node, at in images if (text := _description(node))]
+    if not described:
+        return blocks
+    known = _EMPTY_WORDS | set(_WORD.findall(" ".join([block.text for block in blocks]).lower()))
+    result: list[Block] = []
+    done = 0
+    for text, at in described:
+        if not known.issuperset(words := _WORD.findall(text.lower())):
+            known.update(words)
+            result += [*blocks[done:at], Block(text)]
+            done = at
+    return result + blocks[done:]
+
+
+def _description(image: Node) -> str:
+    """Return an image's `alt`, unless that is a file's name or the image is a decoration."""
+    text = clean_text(attribute(image, "alt"))
+    if not text or _FILE_NAME_OR_TEX.search(text):
+        return ""
+    width = attribute(image, "width")
+    is_small = width.isdecimal() and len(width) < 3 and int(width) <= _MAX_ICON_SIZE
+    is_hidden = (
+        attribute(image, "aria-hidden") == "true" or attribute(image, "role") == "presentation"
+    )
+    is_decoration = _DECORATION.search(attribute(image, "class")) or _LOGO.search(text)
+    return "" if is_small or is_hidden or is_decoration or _leads_to_a_page(image) else text
+
+
+def _leads_to_a_page(image: Node) -> bool:
+    """Tell whether an image is a link to another page, which it then describes instead of this."""
+    node = image.parent
+    for _ in range(_MAX_ANCESTORS):
+        if node is None:
+            break
+        if node.tag == "a":
+            target = attribute(node, "href")
+            return bool(target) and target[0] != "#" and not _IMAGE_FILE.search(target)
+        node = node.parent
+    return False

@@ -1,0 +1,35 @@
+"""Remove the line numbers that syntax highlighters put before code, or in a column beside it."""
+
+import re
+
+from sitesearch.extract.html.parsing.dom import DomTree, Node
+
+# Each selector is run only on a page whose source matches its pattern.
+_LINE_NUMBERS = {
+    # Pygments, Rouge, Doxygen, CodeRay, CodeMirror, Prism, Torchlight, VuePress, GitHub, Javadoc
+    rb"line[-_]?n[ou]": "[class*=lineno i],[class*=linenum i],[class*=line-n],[class*=line_n]",
+    # Hexo, SyntaxHighlighter, Expressive Code
+    rb"gutter": ".gutter,[class$=-gutter],.cm-gutters",
+    # Chroma, GeSHi, highlight.js
+    rb"""ln(?:t?["'>\s]|-num)""": ".ln,.lnt,.hljs-ln-numbers",
+    # Chroma with inline styles, as Hugo has it by default
+    rb"user-select": "pre [style*=user-select]",
+    rb"crayon-num": ".crayon-nums",
+}
+_NUMBERS = re.compile(r"[\d\s]*+[:.|]?\s*")
+
+
+def remove_line_numbers(tree: DomTree) -> None:
+    """Remove from `tree` the elements that are named as line numbers and hold only numbers.
+
+    The name is not enough, because some highlighters give it to the code that they number.
+    """
+    for pattern, selector in _LINE_NUMBERS.items():
+        for node in tree.body.css(selector) if tree.source_matches(pattern) else ():
+            if node.mem_id != tree.body.mem_id and _holds_only_numbers(node):
+                node.decompose(recursive=False)
+
+
+def _holds_only_numbers(element: Node) -> bool:
+    texts = (node.text_content for node in element.traverse(include_text=True))
+    return all(map(_NUMBERS.fullmatch, filter(None, texts)))
