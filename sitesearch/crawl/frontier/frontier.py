@@ -9,6 +9,7 @@ from sitesearch.catalog.urls import contents, pages
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.pipelines.buffer import ResultBuffer
 from sitesearch.crawl.result import RunResult
+from sitesearch.crawl.workers.tesseract import ocr_setup
 from sitesearch.extract.packing import unpack_parse_data
 from sitesearch.extract.sniff import is_unsupported_url
 from sitesearch.model.verdict import Action, Reason, Verdict
@@ -222,4 +223,6 @@ class Frontier:
             if not (entry.record and packed) or (entry.request and entry.request.callback):
                 continue
             if entry.record.extraction_hash == self._extraction_hash:
-                entry.stored_parse_data = unpack_parse_data(packed)
+                stored = unpack_parse_data(packed)
+                if not stored.ocr_setup or stored.ocr_setup == ocr_setup(self._site.settings):
+                    entry.stored_parse_data = stored

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.result import RunResult
+from sitesearch.crawl.workers.tesseract import empty_verdict
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import Action, Reason
-from sitesearch.policy import responses
 from sitesearch.policy.url_filter import UrlFilter
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class ResultBuffer:
             return
         self.apply_path_rules(result)
         if result.verdict.action is Action.INDEX and result.parse_data and result.parse_data.empty:
-            result.verdict = responses.EMPTY
+            result.verdict = empty_verdict(result.parse_data)
         verdict, counts = result.verdict, self._run_result.counts
         # A redirect to another spelling of the same URL is no news of the page.
         if entry.redirected and verdict.target == entry.url:

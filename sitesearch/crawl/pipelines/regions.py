@@ -11,10 +11,10 @@ from sitesearch.crawl.exceptions import InvalidItem, PageRejected
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.items import PageItem
 from sitesearch.crawl.pipelines.manager import current_page
+from sitesearch.crawl.workers.tesseract import empty_verdict
 from sitesearch.extract.editing import with_edits, without_removed_text
 from sitesearch.extract.packing import digest_of, pack, unpack_links, unpack_page
 from sitesearch.model.page import Link
-from sitesearch.policy import responses
 
 
 class RegionsPipeline(Component):
@@ -32,7 +32,7 @@ class RegionsPipeline(Component):
             return item
         save_regions(self.context, entry, item)
         if entry.result and entry.result.parse_data and entry.result.parse_data.empty:
-            raise PageRejected(responses.EMPTY)
+            raise PageRejected(empty_verdict(entry.result.parse_data))
         return item if item.is_packed else PageItem.of(entry)
 
 
