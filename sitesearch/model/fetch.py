@@ -10,6 +10,21 @@ from msgspec.structs import replace
 from sitesearch.model.page import SoftError
 from sitesearch.model.verdict import Action, Reason, Verdict
 
+# How a `private_reason` starts if nothing is known of what a visitor with no credentials gets.
+NOT_COMPARED = "It has not been compared with what a visitor with no credentials gets"
+
+
+class Comparison(Struct, frozen=True):
+    """How a page compared with what an anonymous request got for it.
+
+    It holds for as long as neither of the two answers changes.
+    """
+
+    private_reason: str
+    anonymous_digest: str  # a hash of the anonymous response
+    anonymous_fingerprint: str  # a hash of its title and main text, if it had any
+    member_digest: str  # `PackedContent.digest` of the page as the crawler's credentials got it
+
 
 class ParseData(Struct, frozen=True, omit_defaults=True):
     """The links and directives that a crawl needs from a page in order to go on.
@@ -31,6 +46,8 @@ class ParseData(Struct, frozen=True, omit_defaults=True):
     soft_error: SoftError = ""
     # For a PDF with scanned pages, how OCR was set up. The file is read again when that changes.
     ocr_setup: str = ""
+    comparison: Comparison | None = None
+    action_links: tuple[str, ...] = ()  # those of `links` whose text says that they log out or act
 
 
 class PackedContent(Struct, frozen=True):
@@ -79,6 +96,7 @@ class FetchResult(Struct, kw_only=True):
     imported: bool = False  # the page comes from an import, and not from a crawl
     kind: str = ""  # a ContentKind, where the response had a body
     follow: bool = True  # False if the page's robots directives say nofollow
+    private_reason: str | None = None  # as in `PageRecord`, or None if this run has not found out
 
     @property
     def is_indexable(self) -> bool:

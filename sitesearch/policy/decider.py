@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sitesearch.model.document import page_id
-from sitesearch.model.fetch import FetchResult, PageRecord, Validators
+from sitesearch.model.fetch import NOT_COMPARED, FetchResult, PageRecord, Validators
 from sitesearch.model.verdict import Action, Reason
 
 FAILURE_GRACE_PERIOD = 7 * 86400.0  # an indexed page that keeps failing is removed after this long
@@ -68,10 +68,47 @@ def decide(
     # A 304 confirms the status that the page had.
     status = old.status if result.status == 304 else result.status
     page = replace(old, found_on=result.found_on or old.found_on, status=status)
-    if verdict.action is Action.INDEX:
-        return _decide_index(page, result, read_hashes, staged_hashes)
     if verdict.action is Action.SKIP and old.eligible:
         return Decision(old)
+    if verdict.action is Action.INDEX:
+        decision = _decide_index(page, result, read_hashes, staged_hashes)
+    else:
+        decision = _decide_other(page, result)
+    return _with_private_reason(decision, old, _private_reason(old, result))
+
+
+def decide_while_staged(record: PageRecord | None, result: FetchResult) -> Decision | None:
+    """Decide on the part of a staged change that cannot wait: that the page has become private."""
+    if not (record and result.private_reason) or record.private_reason:
+        return None
+    return _with_private_reason(Decision(record), record, result.private_reason)
+
+
+def _private_reason(old: PageRecord, result: FetchResult) -> str:
+    """Only a result that is about the stored text, or replaces it, can make a page public."""
+    found, content = result.private_reason, result.content
+    if result.imported:
+        return ""
+    if found or result.verdict.action is Action.KEEP:
+        return found or old.private_reason
+    if found is not None:
+        return found
+    return (
+        f"{NOT_COMPARED} yet." if content and content.digest != old.digest else old.private_reason
+    )
+
+
+def _with_private_reason(decision: Decision, old: PageRecord, reason: str) -> Decision:
+    if reason == old.private_reason:
+        return decision
+    has_new_readers = old.reason is Reason.INDEXED and not (reason and old.private_reason)
+    page = replace(decision.page, private_reason=reason)
+    return replace(decision, page=page, needs_flush=decision.needs_flush or has_new_readers)
+
+
+def _decide_other(old: PageRecord, result: FetchResult) -> Decision:
+    """Decide on a page whose verdict is not to index it."""
+    verdict, page = result.verdict, old
     if verdict.action is Action.KEEP:
         since = result.at if old.failing_since is None else old.failing_since
         page = replace(page, failure=verdict.evidence, failing_since=since, checked_at=result.at)
@@ -106,7 +143,17 @@ def _decide_index(
         checked_at=result.at,
         eligible_at=result.at,
     )
-    if content is None or content.digest == old.digest:
+    if content is None:
+        return Decision(page)
+    # A record from before version 4 lacks these, even where its digest is the same.
+    page = replace(
+        page,
+        language=content.language,
+        version=content.version,
+        translation_key=content.translation_key,
+        groups="\n".join(content.groups),
+    )
+    if content.digest == old.digest:
         return Decision(page)
     page = replace(
         page,
@@ -116,10 +163,6 @@ def _decide_index(
         soft_error_hash=content.soft_error_hash,
         title=content.title,
         problems="\n".join(content.problems),
-        language=content.language,
-        version=content.version,
-        translation_key=content.translation_key,
-        groups="\n".join(content.groups),
         changed_at=result.at,
     )
     if not old.eligible:

@@ -28,6 +28,7 @@ TABLE_MODULES = (
     "urls.pages",
     "urls.passages",
     "urls.pending",
+    "urls.server_dates",
     "urls.staged_changes",
     "urls.variants",
     "urls.vectors",

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from sitesearch.catalog.access import installation
+from sitesearch.catalog.access import installation, shown_tokens
 from sitesearch.catalog.db.database import Catalog, upsert
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.sites import collections, sites
@@ -98,6 +98,11 @@ def save(catalog: Catalog, site: StoredSite) -> StoredSite:
             raise ConfigError(
                 f"The configuration file puts {site.scope.root} in the collection "
                 f"{defined.settings.collection!r}. Change it there."
+            )
+        if defined and _readers(defined.settings) != _readers(site.settings):
+            raise ConfigError(
+                f"The configuration file defines {site.scope.root}, so access and groups cannot be "
+                "given for one run. Change them there."
             )
         return site
     settings = replace(site.settings, url=(defined or site).settings.url)
@@ -210,10 +215,22 @@ def site_token(catalog: Catalog, url: str) -> str:
     return user_agent.token(load_secret(catalog.environment), url, generation)
 
 
+def show_token(catalog: Catalog, url: str) -> str:
+    """Return a host's token for its owner. From now on, it may open pages that are not public."""
+    with catalog.write() as connection:
+        shown_tokens.mark_shown(connection, Scope(url))
+    return site_token(catalog, url)
+
+
 def rotate_token(catalog: Catalog, url: str) -> None:
     """Give this host a new User-Agent token."""
     name = f"token {authority(url)}"
     installation.put(catalog, name, str(int(installation.get(catalog, name) or 0) + 1))
+
+
+def _readers(site: Site) -> object:
+    """Return the settings that bear on who may read a site's stored pages."""
+    return site.access, list(site.groups.items())
 
 
 def _starting_at(stored_sites: Iterable[StoredSite], url: str) -> StoredSite | None:
@@ -224,8 +241,8 @@ def _starting_at(stored_sites: Iterable[StoredSite], url: str) -> StoredSite | N
 def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) -> int:
     """Insert or update a site, and return its id.
 
-    If its collection or its root changes, all its documents become pending. If its path rules
-    change, the pages that they keep out are removed.
+    If its collection, its root or its readers change, all its documents become pending. If its path
+    rules change, the pages that they keep out are removed.
     """
     collections.ensure(catalog, site.collection)
     table, scope = sites.sites, Scope(site.url)
@@ -246,7 +263,14 @@ def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) ->
         if (old.collection, old.root) != (site.collection, scope.root):
             for collection in {old.collection, site.collection}:
                 pending.add_site(connection, collection, old.id)
-        if not have_same_rules(site, msgspec.json.decode(old.settings, type=Site)):
+        old_settings = msgspec.json.decode(old.settings, type=Site)
+        # Imported pages are for members once their site has credentials.
+        if _readers(old_settings) != _readers(site) or (
+            old_settings.has_credentials != site.has_credentials
+        ):
+            pending.add_site(connection, site.collection, old.id)
+            sites.increment_revision(connection, old.id)
+        if not have_same_rules(site, old_settings):
             stored = StoredSite(id=old.id, settings=site)
             rule_changes.remove_excluded(catalog, connection, stored)
             if from_file:  # a command and the console go on to crawl the site

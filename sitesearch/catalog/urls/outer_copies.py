@@ -17,6 +17,11 @@ _ABOUT_THE_TEXT = (
     "soft_error_hash",
     "title",
     "problems",
+    "language",
+    "version",
+    "translation_key",
+    "groups",
+    "private_reason",
     "canonical",
     "changed_at",
 )
@@ -28,9 +33,10 @@ def outdated(connection: sa.Connection, inner_id: int, outer_id: int) -> list[st
     """List the ids of the pages in which the inner site has since read another text.
 
     One text in the place of several may be an outage that the inner site's first crawl has met, so
-    it counts only once a later run has read it again.
+    it counts only once a later run has read it again. A page that has turned private counts
+    at once, whatever its text.
     """
-    is_new = _inner.c.changed_at == _inner.c.eligible_at
+    is_new = sa.and_(_inner.c.changed_at == _inner.c.eligible_at, _inner.c.private_reason == "")
     query = sa.select(_inner.c.id, _inner.c.soft_error_hash, _outer.c.soft_error_hash, is_new)
     rows = connection.execute(query.where(*_differ(inner_id, outer_id))).all()
     replaced = Counter(new for new, _ in {(new, old) for _, new, old, _ in rows})
@@ -64,6 +70,9 @@ def _differ(inner_id: int, outer_id: int) -> list[sa.ColumnElement[bool]]:
         *(inner.site_id == inner_id, inner.eligible, ~inner.imported),
         *(outer.site_id == outer_id, outer.eligible, ~outer.imported),
         outer.id == inner.id,
-        outer.digest != inner.digest,
+        sa.or_(
+            outer.digest != inner.digest,
+            sa.and_(outer.private_reason == "", inner.private_reason != ""),
+        ),
         outer.eligible_at < inner.eligible_at,
     ]

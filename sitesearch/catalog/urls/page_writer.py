@@ -4,7 +4,9 @@ import time
 from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
+from sitesearch.catalog.access import shown_tokens
 from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.monitoring import events
 from sitesearch.catalog.sites import sites
@@ -15,7 +17,7 @@ from sitesearch.model.errors import CatalogError
 from sitesearch.model.fetch import FetchResult, PageRecord
 from sitesearch.model.run import RunCounts
 from sitesearch.model.verdict import Action, Reason, Verdict
-from sitesearch.policy.decider import Decision, Risk, decide
+from sitesearch.policy.decider import Decision, Risk, decide, decide_while_staged
 from sitesearch.policy.guard import StagedChange
 from sitesearch.policy.rules import PathRules, have_same_rules
 
@@ -36,6 +38,7 @@ class PageWriter:
     def __init__(self, catalog: Catalog, site: StoredSite, run_id: int = 0) -> None:
         self.catalog, self.site, self.run_id = catalog, site, run_id
         self.counts = RunCounts()
+        self.has_credentials = False  # the run sends some that the site's stored settings may lack
         self.intact_pages = 0  # see SiteHealth.intact_pages
         self.failed_pages = 0  # the number of indexed pages that could not be checked
         self.server_errors = 0  # the number of pages of any kind that answered 5xx
@@ -65,6 +68,8 @@ class PageWriter:
                 records = pages.find(connection, self.site.id, batch)
                 for result in results:
                     if record := records.get(result.url):
+                        if record.checked_at > result.at and record.private_reason:
+                            result.private_reason = record.private_reason
                         result.at = max(result.at, record.checked_at)
                 self.record_in(connection, results, guarded=False)
 
@@ -92,9 +97,16 @@ class PageWriter:
             raise CatalogError(f"{self.site.scope.root} was removed. Crawl it again to restore it.")
         if not have_same_rules(settings, self._first_settings):
             results = _under_rules(results, PathRules(settings))
+        # This is asked for each batch, as the owner may allow-list the token during a long crawl.
+        if not (
+            self.has_credentials
+            or settings.has_credentials
+            or shown_tokens.may_be_known(connection, self.site.scope)
+        ):
+            _mark_public(results)
         latest = {result.url: result for result in results}
         records = pages.find(connection, site_id, latest)
-        applied, staged = [], []
+        applied, staged, made_private = [], [], []
         for url, result in latest.items():
             old = records.get(url)
             decision = decide(old, result, self._read_hashes, self._staged_hashes)
@@ -106,6 +118,8 @@ class PageWriter:
                 self.server_errors += result.status >= 500
             if guarded and decision.risk:
                 staged.append((self._stage(old, result, decision.page, decision.risk), result))
+                if meanwhile := decide_while_staged(old, result):
+                    made_private.append((old, replace(result, content=None), meanwhile))
             elif decision.page is not old:
                 applied.append((old, result, decision))
         if staged_changes.any_for(connection, site_id):
@@ -117,7 +131,7 @@ class PageWriter:
             )
             staged_changes.drop(connection, site_id, superseded)
         staged_changes.save(connection, site_id, self.run_id, staged)
-        self._apply(connection, applied)
+        self._apply(connection, applied + made_private)
         verdicts = (
             (old, decision.page, result.verdict.reason) for old, result, decision in applied
         )
@@ -191,6 +205,13 @@ class PageWriter:
         else:
             self.counts.added += 1
             self._added_ids.append(new.id)
+
+
+def _mark_public(results: Sequence[FetchResult]) -> None:
+    """Whatever the crawler has read with no credentials, anyone can read."""
+    for result in results:
+        if result.content and result.private_reason is None:
+            result.private_reason = ""
 
 
 def _under_rules(results: Sequence[FetchResult], rules: PathRules) -> list[FetchResult]:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store
 from sitesearch.catalog.sites.sites import site_column
 from sitesearch.model.document import page_id
-from sitesearch.model.fetch import PageRecord
+from sitesearch.model.fetch import NOT_COMPARED, PageRecord
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import DedupCandidate
 
@@ -184,6 +184,23 @@ def sample_indexed(connection: sa.Connection, site_id: int, size: int) -> list[s
     indexed = pages.c.site_id == site_id, pages.c.reason == Reason.INDEXED, pages.c.status > 0
     query = sa.select(pages.c.url).where(*indexed).order_by(pages.c.id).limit(size)
     return list(connection.scalars(query))
+
+
+def sample_private(connection: sa.Connection, site_id: int, size: int) -> list[str]:
+    """List the URLs of some eligible pages that a comparison has found to be private."""
+    query = sa.select(pages.c.url).where(
+        pages.c.site_id == site_id,
+        pages.c.eligible,
+        pages.c.private_reason != "",
+        ~pages.c.private_reason.startswith(NOT_COMPARED),
+    )
+    return list(connection.scalars(query.order_by(pages.c.id).limit(size)))
+
+
+def any_not_compared(connection: sa.Connection, site_id: int) -> bool:
+    """Whether the site has an eligible page that is private for want of a comparison."""
+    rows = pages.c.site_id == site_id, pages.c.private_reason.startswith(NOT_COMPARED)
+    return bool(connection.scalar(sa.select(sa.exists().where(*rows, pages.c.eligible))))
 
 
 def removed_by_rule(connection: sa.Connection, site_id: int) -> list[str]:

@@ -7,6 +7,7 @@ import time
 from msgspec.structs import replace
 from scrapy.crawler import Crawler
 
+from sitesearch.catalog.access import shown_tokens
 from sitesearch.catalog.db.database import Connection
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import registry, seeds, sites
@@ -117,6 +118,8 @@ class RunFinalizer(Component):
             if exhaustive and not hold and not result.start_problem:
                 pages.delete_unseen(connection, site.id, run.since)
                 seeds.delete_unseen(connection, site.id, run.since)
+            if orderly and context.full and result.complete and not (hold or result.start_problem):
+                self._settle_token(connection)
         share_texts(catalog, site)
         postprocess(catalog, site, analyse=orderly and (context.full or self._lacks_template()))
         return hold
@@ -140,6 +143,14 @@ class RunFinalizer(Component):
         # An unchanged page that is not indexed has not been read, and so is known less well.
         if page and (page.soft_error_hash or not sites.start_page(connection, site_id)):
             sites.set_start_page(connection, site_id, page)
+
+    def _settle_token(self, connection: Connection) -> None:
+        """Decide whether an upgraded site knows its token, once all its pages are compared."""
+        site = self.context.site
+        if shown_tokens.is_in_doubt(connection, site.scope):
+            is_known = bool(pages.sample_private(connection, site.id, 1))
+            if is_known or not pages.any_not_compared(connection, site.id):
+                shown_tokens.end_doubt(connection, site.scope, is_known=is_known)
 
     async def _update_indexes(self, index: IndexPipeline) -> FlushResult:
         """Flush the run's changes, and see that the index then equals the catalog."""

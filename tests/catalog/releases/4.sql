@@ -22,24 +22,24 @@ CREATE TABLE backlinks (
 	id TEXT NOT NULL, 
 	count INTEGER NOT NULL, 
 	referrers TEXT NOT NULL, 
-	texts TEXT NOT NULL, 
+	texts TEXT NOT NULL, audience TEXT DEFAULT '' NOT NULL, 
 	PRIMARY KEY (site_id, id), 
 	FOREIGN KEY(site_id, id) REFERENCES pages (site_id, id) ON DELETE CASCADE
 );
-INSERT INTO "backlinks" VALUES(1,'045ccc06f2dd75fb6a337c3be00bf316e2abddd7',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'2688471ec312c28ce508bbf75b29fe99f3623b4c',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'3261d6d1b01e70d0bcd079e0c54de1177bf5fd06',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'3766cacb8ec4e3e380f93b456a324482a5871747',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'393b79a5c8daa6e65f94ceaeed66f367fd8b029b',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'44fdaa7930fc8458bad9b22661dc5a3f9e2e056f',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'49368c6bb05e6f556df5514985bd9b1380bcb8ba',1,'["http://example.com/"]','[]');
-INSERT INTO "backlinks" VALUES(1,'6b20f2cc37703e9c720ec9b5880df506a7ff5425',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'796def3d08d20613671ee4da5af5febe2ecc8b61',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'950bca5a8ec845c7f058e4d47b526399d63c0138',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'a45a2d34cbecb9454b1faa0461cf6e6633badc1d',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'b068fd0fbcb5b260c5aa473237f833cbab89fe56',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'ccc960fd868e01014ceae7d5825160c3027f5f55',1,'["http://example.com/"]','["more"]');
-INSERT INTO "backlinks" VALUES(1,'efef9e17e1797c6d3e558ccee86118590dadeaa1',1,'["http://example.com/"]','["more"]');
+INSERT INTO "backlinks" VALUES(1,'045ccc06f2dd75fb6a337c3be00bf316e2abddd7',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'2688471ec312c28ce508bbf75b29fe99f3623b4c',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'3261d6d1b01e70d0bcd079e0c54de1177bf5fd06',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'3766cacb8ec4e3e380f93b456a324482a5871747',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'393b79a5c8daa6e65f94ceaeed66f367fd8b029b',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'44fdaa7930fc8458bad9b22661dc5a3f9e2e056f',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'49368c6bb05e6f556df5514985bd9b1380bcb8ba',1,'["http://example.com/"]','[]','');
+INSERT INTO "backlinks" VALUES(1,'6b20f2cc37703e9c720ec9b5880df506a7ff5425',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'796def3d08d20613671ee4da5af5febe2ecc8b61',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'950bca5a8ec845c7f058e4d47b526399d63c0138',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'a45a2d34cbecb9454b1faa0461cf6e6633badc1d',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'b068fd0fbcb5b260c5aa473237f833cbab89fe56',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'ccc960fd868e01014ceae7d5825160c3027f5f55',1,'["http://example.com/"]','["more"]','');
+INSERT INTO "backlinks" VALUES(1,'efef9e17e1797c6d3e558ccee86118590dadeaa1',1,'["http://example.com/"]','["more"]','');
 CREATE TABLE collections (
 	name TEXT NOT NULL, 
 	search_key TEXT NOT NULL, 
@@ -100,6 +100,7 @@ CREATE TABLE installation (
 	PRIMARY KEY (name)
 );
 INSERT INTO "installation" VALUES('id','9dd28104be9b');
+INSERT INTO "installation" VALUES('token in doubt example.com/','');
 CREATE TABLE jobs (
 	site_id INTEGER NOT NULL, 
 	kind TEXT NOT NULL, 
@@ -126,22 +127,22 @@ CREATE TABLE page_passages (
 	stage INTEGER NOT NULL, 
 	claimed_until FLOAT NOT NULL, 
 	hashes BLOB NOT NULL, 
-	version BIGINT NOT NULL, 
+	version BIGINT NOT NULL, audience TEXT DEFAULT '' NOT NULL, 
 	PRIMARY KEY (collection, id)
 );
-INSERT INTO "page_passages" VALUES('default','045ccc06f2dd75fb6a337c3be00bf316e2abddd7','6e471a0ec6cf25ca',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','3261d6d1b01e70d0bcd079e0c54de1177bf5fd06','3c09db8a16e1c8d2',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','3766cacb8ec4e3e380f93b456a324482a5871747','c48246ee2f510246',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','393b79a5c8daa6e65f94ceaeed66f367fd8b029b','fae7f6818a75f189',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','44fdaa7930fc8458bad9b22661dc5a3f9e2e056f','1b245f4d5924e9b7',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','6b20f2cc37703e9c720ec9b5880df506a7ff5425','cf93a1d1ce3fcff3',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','796def3d08d20613671ee4da5af5febe2ecc8b61','',3,0.0,X'',1798719316052990175);
-INSERT INTO "page_passages" VALUES('default','950bca5a8ec845c7f058e4d47b526399d63c0138','492c52c1014997db',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','9c17e047f58f9220a7008d4f18152fee4d111d14','c1115db739a26ab6',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','a45a2d34cbecb9454b1faa0461cf6e6633badc1d','308cde1ec6aeea45',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','b068fd0fbcb5b260c5aa473237f833cbab89fe56','35cc61087a7c90d7',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','efef9e17e1797c6d3e558ccee86118590dadeaa1','32d4b7e35c546939',1,0.0,X'',1798719312191860495);
-INSERT INTO "page_passages" VALUES('default','f4b33805c2899845650a257b2879486ea0db888f','faf9a990e790cdc2',1,0.0,X'',1798719314084066535);
+INSERT INTO "page_passages" VALUES('default','045ccc06f2dd75fb6a337c3be00bf316e2abddd7','6e471a0ec6cf25ca',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','3261d6d1b01e70d0bcd079e0c54de1177bf5fd06','3c09db8a16e1c8d2',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','3766cacb8ec4e3e380f93b456a324482a5871747','c48246ee2f510246',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','393b79a5c8daa6e65f94ceaeed66f367fd8b029b','fae7f6818a75f189',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','44fdaa7930fc8458bad9b22661dc5a3f9e2e056f','1b245f4d5924e9b7',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','6b20f2cc37703e9c720ec9b5880df506a7ff5425','cf93a1d1ce3fcff3',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','796def3d08d20613671ee4da5af5febe2ecc8b61','',3,0.0,X'',1798719316052990175,'');
+INSERT INTO "page_passages" VALUES('default','950bca5a8ec845c7f058e4d47b526399d63c0138','492c52c1014997db',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','9c17e047f58f9220a7008d4f18152fee4d111d14','c1115db739a26ab6',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','a45a2d34cbecb9454b1faa0461cf6e6633badc1d','308cde1ec6aeea45',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','b068fd0fbcb5b260c5aa473237f833cbab89fe56','35cc61087a7c90d7',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','efef9e17e1797c6d3e558ccee86118590dadeaa1','32d4b7e35c546939',1,0.0,X'',1798719312191860495,'');
+INSERT INTO "page_passages" VALUES('default','f4b33805c2899845650a257b2879486ea0db888f','faf9a990e790cdc2',1,0.0,X'',1798719314084066535,'');
 CREATE TABLE pages (
 	site_id INTEGER NOT NULL, 
 	id TEXT NOT NULL, 
@@ -245,7 +246,7 @@ CREATE TABLE seed_entries (
 	source TEXT NOT NULL, 
 	modified FLOAT, 
 	changed_at FLOAT NOT NULL, 
-	listed_at FLOAT NOT NULL, 
+	listed_at FLOAT NOT NULL, published TEXT DEFAULT '' NOT NULL, updated TEXT DEFAULT '' NOT NULL, 
 	PRIMARY KEY (site_id, id, kind), 
 	FOREIGN KEY(site_id) REFERENCES sites (id) ON DELETE CASCADE
 );
@@ -263,6 +264,15 @@ CREATE TABLE seed_files (
 	checked_at FLOAT NOT NULL, 
 	PRIMARY KEY (site_id, id), 
 	FOREIGN KEY(site_id) REFERENCES sites (id) ON DELETE CASCADE
+);
+CREATE TABLE server_dates (
+	site_id INTEGER NOT NULL, 
+	id TEXT NOT NULL, 
+	published TEXT NOT NULL, 
+	modified TEXT NOT NULL, 
+	digest TEXT NOT NULL, 
+	PRIMARY KEY (site_id, id), 
+	FOREIGN KEY(site_id, id) REFERENCES pages (site_id, id) ON DELETE CASCADE
 );
 CREATE TABLE sites (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
@@ -284,7 +294,7 @@ CREATE TABLE sites (
 	UNIQUE ("key"), 
 	FOREIGN KEY(collection) REFERENCES collections (name)
 );
-INSERT INTO "sites" VALUES(1,'example.com/','default','http://example.com/','{"url":"http://example.com/","deny":["/admin/"]}',0,1,0,0.0,'{"title_parts":["Acme"]}','',3,3,3,'{}','{"url":"http://example.com/","title":"Home | Acme","soft_error_hash":"0d502a1378309471d6a19846","links":["http://example.com/guides/p0","http://example.com/guides/p1","http://example.com/guides/p2","http://example.com/guides/p3","http://example.com/guides/p4","http://example.com/guides/p5","http://example.com/guides/p6","http://example.com/guides/p7","http://example.com/guides/p8","http://example.com/guides/p9","http://example.com/admin/x","http://example.com/dead","http://example.com/copy-of-a-guide","http://example.com/a.pdf"],"noindex":false}');
+INSERT INTO "sites" VALUES(1,'example.com/','default','http://example.com/','{"url":"http://example.com/","deny":["/admin/"]}',0,1,0,0.0,'{"title_parts":["Acme"]}','',4,3,3,'{}','{"url":"http://example.com/","title":"Home | Acme","soft_error_hash":"0d502a1378309471d6a19846","links":["http://example.com/guides/p0","http://example.com/guides/p1","http://example.com/guides/p2","http://example.com/guides/p3","http://example.com/guides/p4","http://example.com/guides/p5","http://example.com/guides/p6","http://example.com/guides/p7","http://example.com/guides/p8","http://example.com/guides/p9","http://example.com/admin/x","http://example.com/dead","http://example.com/copy-of-a-guide","http://example.com/a.pdf"],"noindex":false}');
 CREATE TABLE staged_changes (
 	site_id INTEGER NOT NULL, 
 	id TEXT NOT NULL, 
