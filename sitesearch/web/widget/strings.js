@@ -15,6 +15,8 @@ const STRINGS = {
   retry: "Try again",
   topics: "Topics",
   narrow: "Narrow your search",
+  alsoIn: "Also in",
+  current: "Current",
   pages: "Pages of results",
   page: "Page {count}",
   previous: "Previous",
