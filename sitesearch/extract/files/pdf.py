@@ -1,9 +1,6 @@
-"""Read a PDF's metadata, and its lines of text with their size and position, using pdfium."""
+"""Read a PDF's text and metadata, using pdfium."""
 
-import ctypes
-import math
 import re
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any
 
@@ -12,12 +9,11 @@ import pypdfium2.raw as pdfium
 
 from sitesearch.extract.files.ocr import Ocr
 from sitesearch.extract.files.pdf_layout import Line, layout_blocks
+from sitesearch.extract.files.pdf_lines import page_lines
 from sitesearch.extract.files.pdf_scans import is_scan, read_scans
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
 
-_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_LETTER = re.compile(r"\w")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?)?")
 
 
@@ -42,7 +38,7 @@ def read_pdf(
             pages.append([])
             # Skip a damaged page, and read the others.
             with suppress(pypdfium2.PdfiumError), closing(document[number]) as page:
-                pages[-1] += _lines(page.get_textpage())
+                pages[-1] += page_lines(page)
                 if is_scan(page, pages[-1]):
                     scans.append(number)
             size += sum(len(line.text) for line in pages[-1])
@@ -58,30 +54,6 @@ def read_pdf(
             "created": _iso(_metadata(document, "CreationDate")),
             "modified": _iso(_metadata(document, "ModDate")),
         }
-
-
-def _lines(text: Any) -> Iterator[Line]:
-    if True:
-        content = text.get_text_range(errors="replace")
-        extra = 0  # pdfium counts in UTF-16, where some characters take two places
-        for line in _LINE.finditer(content):
-            letter = _LETTER.search(line[0])  # a bullet has a size of its own
-            start = line.start() + extra + (letter.start() if letter else 0)
-            extra += len(line[0].encode("utf-16-le")) // 2 - len(line[0])
-            first_size, top = _measure(text, start)
-            last_size, bottom = _measure(text, line.end() - 1 + extra)
-            # Take the smaller size, so that a drop cap does not make its line a heading.
-            yield Line(line[0], min(first_size, last_size), top, bottom)
-
-
-def _measure(text: Any, position: int) -> tuple[float, float]:
-    """Return the printed size of a character, and the height of its baseline."""
-    index = pdfium.FPDFText_GetCharIndexFromTextIndex(text, position)
-    matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
-    pdfium.FPDFText_GetMatrix(text, index, matrix)
-    pdfium.FPDFText_GetCharOrigin(text, index, x, y)
-    size = pdfium.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
-    return round(abs(size), 1), y.value
 
 
 def _metadata(document: Any, key: str) -> str:

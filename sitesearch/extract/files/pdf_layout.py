@@ -3,16 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitesearch.model.page import Block
 
 _HEADING_SCALE = 1.15  # a heading's font is over this many times the commonest size
 _LINE_SPACING = 1.6  # a gap of over this many times the font size starts a new paragraph
 _MAX_HEADING_LENGTH = 200
-_LINE_END_HYPHEN = "\ufffe"  # how pdfium writes a hyphen at the end of a line
-_BROKEN_WORD = re.compile(rf"\b(\w++){_LINE_END_HYPHEN}(\w+)")
+LINE_END_HYPHEN = "\ufffe"  # how pdfium writes a hyphen at the end of a line
+# pdfium marks only the plain hyphen. Old text layers made by OCR have "¬" for one.
+_HYPHENS = "-\xad\u2010\u2011\u2012\u2043\u2212\u058a\u2e17\ufe63\uff0d¬"
+_HYPHEN_AT_LINE_END = re.compile(rf"(?<=\w)(?:[{_HYPHENS}]| ?[\xad\u2010])\n(?=\w)")
+# After these words a hyphen stands for the end of a compound, as in "Ein- und Ausgang".
+_CONJUNCTIONS = ("und", "oder", "sowie", "bzw", "och", "og", "eller")
+# Chinese and Japanese have no spaces, so neither a line break nor OCR may add one.
+_UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
+_BREAK_IN_UNSPACED_TEXT = re.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
+SPACE_IN_UNSPACED_TEXT = re.compile(rf"(?<={_UNSPACED}) (?={_UNSPACED})")
+_BROKEN_WORD = re.compile(rf"\b(\w++){LINE_END_HYPHEN}(\w+)")
 _NUMBER = re.compile(r"\b\d{1,4}\b")
 _LEADER = re.compile(r"(?:\. ?){5,}")  # the dots in a table of contents
 # TeX prints an accent as a character of its own, before its letter.
@@ -36,24 +47,26 @@ def layout_blocks(pages: list[list[Line]]) -> list[Block]:
     Each heading, and the first block of each page after the first, gets the anchor `page=N`.
     """
     pages = list(_without_running_headers(pages))
+    _mend_page_breaks(pages)
     usual = usual_size(pages)
     sizes = {line.size for lines in pages for line in lines}
     large = sorted((size for size in sizes if size > usual * _HEADING_SCALE), reverse=True)
     levels = {size: min(rank, 6) for rank, size in enumerate(large, 1)}
-    words = set(re.findall(r"[\w\ufffe-]+", " ".join(x.text for p in pages for x in p).lower()))
+    texts = [[(lines[0].size, _joined(lines)) for lines in _paragraphs(page)] for page in pages]
+    whole_text = " ".join(text for page in texts for _, text in page)
+    words = set(re.findall(r"[\w\ufffe-]+", whole_text.lower()))
 
     blocks = []
-    for number, lines in enumerate(pages, 1):
-        for position, paragraph in enumerate(_paragraphs(lines)):
-            text = " ".join(line.text for line in paragraph).replace("\xad ", "")
-            if _LINE_END_HYPHEN in text:
+    for number, paragraphs in enumerate(texts, 1):
+        for position, (size, text) in enumerate(paragraphs):
+            if LINE_END_HYPHEN in text:
                 text = _BROKEN_WORD.sub(lambda m: _rejoined(m[1], m[2], words), text)
             text = _LOOSE_ACCENT.sub(lambda m: m[0][1] + _ACCENTS[m[0][0]], text)
             text, is_contents = _LEADER.subn(" ", text)
             is_heading = len(text) <= _MAX_HEADING_LENGTH and re.search(r"[^\W\d]{2}", text)
-            level = levels.get(paragraph[0].size, 0) if is_heading and not is_contents else 0
+            level = levels.get(size, 0) if is_heading and not is_contents else 0
             anchor = f"page={number}" if level or (number > 1 and not position) else ""
-            blocks.append(Block(text.replace(_LINE_END_HYPHEN, "-"), level, anchor))
+            blocks.append(Block(text.replace(LINE_END_HYPHEN, "-"), level, anchor))
     return blocks
 
 
@@ -77,6 +90,26 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
         yield paragraph
 
 
+def _joined(lines: list[Line]) -> str:
+    """Join a paragraph's lines, with LINE_END_HYPHEN wherever a hyphen ends one."""
+    text = "\n".join(line.text for line in lines)
+    text = _HYPHEN_AT_LINE_END.sub(LINE_END_HYPHEN, text)
+    text = _BREAK_IN_UNSPACED_TEXT.sub("", text)
+    return text.replace("\n", " ").replace("\u2010", "-").replace("\u2011", "-")
+
+
+def _mend_page_breaks(pages: list[list[Line]]) -> None:
+    """Move the rest of a word that is broken over two pages back to the first of them."""
+    for lines, following in pairwise(pages):
+        if not (lines and following and following[0].text[0].islower()):
+            continue
+        last, first = lines[-1], following[0]
+        if _HYPHEN_AT_LINE_END.search(f"{last.text[-3:]}\n{first.text[0]}"):
+            rest, _, text = first.text.partition(" ")
+            lines.append(replace(last, text=rest, top=last.bottom))
+            following[:1] = [replace(first, text=text)] if text else []
+
+
 def _continues(above: Line, line: Line) -> bool:
     """Tell whether `line` belongs to the same paragraph as the line above it."""
     if line.text.startswith(_BULLETS) or abs(above.size - line.size) > 0.12 * line.size:
@@ -90,6 +123,8 @@ def _rejoined(left: str, right: str, words: set[str]) -> str:
     joined, compound = left + right, f"{left}-{right}"
     if joined.lower() in words:
         return joined
+    if right in _CONJUNCTIONS:
+        return f"{left}- {right}"
     are_words = all(len(half) > 3 and half.lower() in words for half in (left, right))
     is_one_case = joined.isalpha() and (right.islower() or joined.isupper())
     return compound if compound.lower() in words or are_words or not is_one_case else joined

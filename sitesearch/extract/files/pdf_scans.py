@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from sitesearch.extract.files.ocr import Ocr, OcrMissing, OcrStopped, RecognisedParagraph
-from sitesearch.extract.files.pdf_layout import Line, usual_size
+from sitesearch.extract.files.pdf_layout import SPACE_IN_UNSPACED_TEXT, Line, usual_size
 from sitesearch.model.errors import Unreadable
 
 _DPI = 300
@@ -73,6 +73,7 @@ def _lines(paragraphs: list[RecognisedParagraph], size: float) -> list[Line]:
     for paragraph in paragraphs:
         is_heading = paragraph.height > heading_height
         for text in paragraph.lines:
+            text = SPACE_IN_UNSPACED_TEXT.sub("", text)
             lines.append(Line(text, 2 * size if is_heading else size, top, top))
             top -= size
         top -= 4 * size
