@@ -11,11 +11,13 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
+from sitesearch.crawl.internals.aiohttp_protocol import LenientConnector
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from sitesearch.policy.scope import authority
 
 _MAX_HEADER = 65536  # a Content-Security-Policy often passes aiohttp's default of 8 KB
+_MAX_HEADERS = 2000  # a server that sets a cookie again and again passes the default of 128
 
 
 class PrivateAddress(OSError):
@@ -60,7 +62,7 @@ class Connections:
                 raise PrivateAddress
             public_only = False
         if public_only not in self._clients:
-            connector = aiohttp.TCPConnector(
+            connector = LenientConnector(
                 limit=0,
                 ssl=self._tls,
                 ttl_dns_cache=300,
@@ -72,6 +74,7 @@ class Connections:
                 timeout=aiohttp.ClientTimeout(),
                 max_line_size=_MAX_HEADER,
                 max_field_size=_MAX_HEADER,
+                max_headers=_MAX_HEADERS,
             )
         return self._clients[public_only]
 

@@ -17,8 +17,10 @@ from yarl import URL
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
 from sitesearch.crawl.frontier.entry import Purpose, entry_of, is_tab_closed, purpose_of, tab_closed
+from sitesearch.crawl.http.bodies import chunks_of
 from sitesearch.crawl.http.connections import Connections, describe_failure
 from sitesearch.crawl.http.responses import response_class
+from sitesearch.crawl.internals.aiohttp_protocol import ShortBody
 from sitesearch.extract.sniff import is_unsupported_body
 from sitesearch.policy import responses, robots
 
@@ -82,8 +84,11 @@ class HttpHandler(Component):
             if 200 <= reply.status < 300:
                 body = await self._read(reply, purpose_of(request), deadline)
             else:
-                # Reading a short body to its end keeps the connection for the next request.
-                body = await reply.content.read(MAX_ERROR_BODY)
+                try:
+                    # Reading a short body to its end keeps the connection for the next request.
+                    body = await reply.content.read(MAX_ERROR_BODY)
+                except ShortBody as short:  # the status says all that matters
+                    body = short.rest[:MAX_ERROR_BODY]
         # aiohttp has decoded the body.
         received = [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
         kind = response_class(reply.headers.get("Content-Type", ""), body)
@@ -106,7 +111,7 @@ class HttpHandler(Component):
         is_robots = purpose is Purpose.ROBOTS
         limit = robots.MAX_SIZE if is_robots else getattr(self.context.settings, key)
         chunks, size = [], 0
-        async for chunk in reply.content.iter_any():
+        async for chunk in chunks_of(reply):
             chunks.append(chunk)
             size += len(chunk)
             if unsniffed and size >= SNIFFED_BYTES:

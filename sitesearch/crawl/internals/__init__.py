@@ -1,1 +1,1 @@
-"""All use of undocumented parts of Scrapy and scrapy-playwright. Check it at each upgrade."""
+"""All use of undocumented parts of Scrapy, scrapy-playwright and aiohttp. Check it at upgrades."""

@@ -1,0 +1,88 @@
+"""Responses that break the rules of HTTP, and that browsers show all the same."""
+
+import gzip
+import socketserver
+import threading
+import time
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from sitesearch.crawl.http.untidy_headers import tidy
+from tests.support.pages import page, pdf, prose, words
+
+
+def answer(body, *headers, length=None, status="200 OK"):
+    body = body.encode() if isinstance(body, str) else body
+    sized = [f"Content-Length: {len(body) if length is None else length}"] * (length != "")
+    lines = [f"HTTP/1.1 {status}", *headers, "Content-Type: text/html", *sized, "", ""]
+    return "\r\n".join(lines).encode() + body
+
+
+@pytest.fixture
+def raw():
+    """A server that sends the bytes of `raw.answers`, or a list of them one by one."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            path = self.rfile.readline().split()[1].decode()
+            while self.rfile.readline().strip():
+                pass
+            parts = server.answers.get(path, answer("", status="404 Not Found", length=9))
+            for part in parts if isinstance(parts, list) else [parts]:
+                self.wfile.write(part.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+                time.sleep(0.02)
+            if path == "/open":
+                self.rfile.read()
+
+    class Server(socketserver.ThreadingTCPServer):
+        daemon_threads, request_queue_size = True, 64
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_address[1]}"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_untidy_answers_are_read_and_a_body_that_is_cut_short_replaces_nothing(raw, product):
+    chunk, long = page("chunked"), page("long", body=f"<p>{prose('long', 90_000)}</p>")
+    answers = {
+        "/nocolon": answer(page("nocolon"), "X-Note without a colon"),
+        "/quoted": answer(page("quoted"), "‘x-frame-options’: deny", ": no name", "A B: c"),
+        "/controls": answer(page("controls"), "X-Space : a\0b\x7f", "X-Fold: a", "\tb"),
+        "/many": answer(page("many"), *(f"Set-Cookie: a{n}=b" for n in range(300))),
+        "/repeated": answer(page("repeated"), f"Content-Length: {len(page('repeated'))}"),
+        "/nonumber": answer(page("nonumber"), length="12 kB"),
+        "/chunked": answer(
+            f"{len(chunk):x}\r\n{chunk}\r\n0\r\n\r\n", "Transfer-Encoding: chunked", length=5
+        ),
+        "/excess": answer(page("excess")) + b"<!-- served in 3 ms -->",
+        "/hints": [b"HTTP/1.1 103 Early Hints\n\nHT", answer(page("hints"), "No colon")[2:]],
+        "/large": answer(page("large") + "\n<!-- cached -->\n", length=9999),
+        "/packed": answer(gzip.compress(long.encode()), "Content-Encoding: gzip", length=len(long)),
+        "/open": answer(page("open"), length=9999),
+        "/a.pdf": answer(pdf("pdfword"), length=9999),
+    }
+    others = {
+        "/hidden": answer(page("hidden"), "No colon", "X-Robots-Tag : noindex"),
+        "/cut": answer(page("cut")[:-60], length=9999),
+        "/moved": answer("", "Location: /target", length=50, status="301 Moved"),
+    }
+    raw.answers = answers | others
+    raw.answers |= {"/": answer(page("home", *raw.answers)), "/target": answer(page("target"))}
+    assert set(product.crawl(raw.url, retries=0)) == {"/", "/target", *answers}
+
+    raw.answers["/large"] = answer(page("newword")[:-60], length=9999)
+    product.run("sitesearch", "update", f"{raw.url}/large")
+    assert "large" in words(product.documents()["/large"]["body"])
+
+
+@seed(1)
+@settings(max_examples=100, deadline=None, database=None)
+@given(st.lists(st.binary(max_size=20).map(lambda line: line.replace(b"\n", b"")), max_size=5))
+def test_no_junk_line_hides_a_header_or_survives_tidying(junk):
+    head, length = tidy(b"\r\n".join([b"HTTP/1.1 200 OK", b"A: b", *junk, b"Content-Length: 7"]))
+    assert length == 7 and head.endswith(b"\r\nContent-Length: 7\r\n\r\n")
+    assert tidy(head.removesuffix(b"\r\n\r\n")) == (head, 7) and b"\0" not in head
