@@ -34,6 +34,9 @@ _WRITES_TO_DOM = re.compile(
     r"innerHTML|innerText|textContent|insertAdjacent|\.append|\.html\(|\.load\(|render|mount"
     r"|document\.write"
 )
+_ROUTER = re.compile(
+    rb"""hashchange|\b(?:ng|ui|router)-(?:view|outlet)\b|\bid=["']?(?:app|root)["']?>\s*</"""
+)
 _MAX_CANDIDATES = 50
 
 
@@ -76,6 +79,11 @@ def is_shell(tree: DomTree, blocks: Sequence[Block], excluded: set[int]) -> bool
     if not real:
         return not tree.body.css_matches(_MEDIA) or any_empty(outermost)
     return "document.write" in code or any_empty([*outermost, *tree.body.css("div[id]")])
+
+
+def has_router(body: bytes) -> bool:
+    """Tell whether a page that links to routes such as "#/guide" has the means to show them."""
+    return _ROUTER.search(body) is not None
 
 
 def is_placeholder(text: str) -> bool:

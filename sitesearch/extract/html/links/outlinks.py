@@ -3,44 +3,84 @@
 import re
 from itertools import islice, starmap
 
+from sitesearch.extract.html.links.routes import Routes
+from sitesearch.extract.html.links.viewers import viewed_file
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.values import shorten
-from sitesearch.model.address import normalise, resolve
+from sitesearch.model.address import normalise, normalise_page, resolve
 from sitesearch.model.page import Link
 
 MAX_LINK_TEXT = 200
 
 _NOFOLLOW = re.compile(r"(?i)\bnofollow\b")
+_FEED_TYPE = re.compile("(?i)rss|atom|json")
 _INVISIBLE = {"script", "style", "title", "desc"}
 _INLINE = {"span", "code", "b", "i", "em", "strong", "u", "mark", "wbr", "sub", "-comment"}
-_SOURCES = (("a", "href"), ("area", "href"), ("frame", "src"), ("iframe", "src"))
+_SOURCES = (
+    ("a", "href"),
+    ("area", "href"),
+    ("frame", "src"),
+    ("iframe", "src"),
+    ("embed", "src"),
+    ("object", "data"),
+)
+_NO_DOCUMENT = ("image/", "audio/", "video/", "application/x-shockwave", "application/x-java")
 
 
 def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Link, ...]:
     """Return each distinct pair of target and link text. Relative links start from `base`.
 
-    Links marked nofollow, and links to the page's own `url`, are left out.
+    Links marked nofollow, and links to the page's own `url`, are left out. A link to a viewer leads
+    to the file that it shows. A link such as "/app#/guide" leads both to its document and to the
+    route, since only the crawl can tell whether that is a page.
     """
-    own_url = normalise(url)
+    document, own_url, routes = normalise(url), normalise_page(url), Routes(tree)
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
     nofollow, no_link_text = regions.nofollow, regions.no_link_text
     for tag, source in _SOURCES:
         for node in tree.search_tag(tag):
             attributes = node.attrs
-            if (reference := attributes.get(source)) is None:
+            if (given := attributes.get(source)) is None:
                 continue
-            if (reference := reference.partition("#")[0]) not in targets:
-                targets[reference] = resolve(base, reference)
-            target = targets[reference]
-            if not target or target == own_url or (nofollow and node.mem_id in nofollow):
+            if source != "href" and attribute(node, "type").lower().startswith(_NO_DOCUMENT):
+                continue
+            reference, _, fragment = given.partition("#")
+            if reference not in targets:
+                target = resolve(base, reference)
+                targets[reference] = viewed_file(target) if target and "?" in target else target
+            if not (target := targets[reference]) or (nofollow and node.mem_id in nofollow):
+                continue
+            route = routes.split(given)[0] if "/" in fragment else ""
+            # In an app, "#top" stays on the route, whereas "#/" leaves it.
+            if target + route == own_url or not (
+                reference or "/" in fragment or target != document
+            ):
                 continue
             if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
                 continue
             has_text = source == "href" and not (no_link_text and node.mem_id in no_link_text)
-            found[target, _link_text(node, no_link_text) if has_text else ""] = None
+            text = _link_text(node, no_link_text) if has_text else ""
+            found[target + route, text] = None
+            if route and target != document:
+                found[target, text] = None
+    for node in _related_pages(tree):
+        if (target := resolve(base, attribute(node, "href"))) and target != document:
+            found[target, ""] = None
     return tuple(starmap(Link, found))
+
+
+def _related_pages(tree: DomTree) -> list[Node]:
+    """Return the <link> elements that name a translation, or the next or previous page."""
+    by_rel = tree.links_by_rel
+    translations = [
+        node
+        for node in by_rel["alternate"]
+        if "hreflang" in node.attrs and not _FEED_TYPE.search(attribute(node, "type"))
+    ]
+    nodes = [*translations, *by_rel["next"], *by_rel["prev"], *by_rel["previous"]]
+    return [node for node in nodes if not _NOFOLLOW.search(attribute(node, "rel"))]
 
 
 def _link_text(link: Node, no_link_text: set[int]) -> str:

@@ -1,0 +1,64 @@
+"""Links that are not an <a> to a document: link elements, embedded files, viewers and routes."""
+
+import pytest
+
+from tests.extract.reading import read
+
+HOST = "https://example.com"
+DOCSIFY = '<base href="/"><script src="/docsify.min.js"></script>'
+
+
+def targets(body, head="", path="/docs/page"):
+    return [link.url.removeprefix(HOST) for link in read(body, head, url=HOST + path).links]
+
+
+def test_link_elements_name_translations_and_neighbours():
+    head = (
+        '<link rel="alternate" hreflang="de" href="/de/"><link rel="Next" href="?page=2">'
+        '<link rel="prev" href="first"><link rel="alternate" hreflang="en" href="page">'
+        '<link rel="alternate" hreflang="de" type="application/rss+xml" href="/de/feed">'
+        '<link rel="alternate" href="/print"><link rel="next nofollow" href="/no">'
+    )
+    assert targets("", head) == ["/de/", "/docs/page?page=2", "/docs/first"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<embed src="/a.pdf#toolbar=0" type="application/pdf">',
+        '<object data="../a.pdf"></object><object data="/logo" type="image/svg+xml"></object>',
+        '<iframe src="/pdfjs/web/viewer.html?file=%2Fa.pdf#page=2"></iframe>',
+        '<a href="/lib/web/viewer.php?zoom=1&file=../../a.pdf">Read</a>',
+        f'<iframe src="https://mozilla.github.io/pdf.js/web/viewer.html?file={HOST}/a.pdf"></iframe>',
+        f'<iframe src="//docs.google.com/gview?embedded=true&url={HOST}/a.pdf"></iframe>',
+        '<embed src="https://view.officeapps.live.com/op/embed.aspx'
+        '?src=https%3A%2F%2Fexample.com%2Fa.pdf">',
+    ],
+)
+def test_a_file_is_found_and_its_viewer_is_not(markup):
+    assert targets(markup) == ["/a.pdf"]
+
+
+def test_a_download_script_is_no_viewer():
+    assert targets('<a href="/get.php?file=a.pdf">A</a>') == ["/get.php?file=a.pdf"]
+
+
+def test_links_in_an_app_lead_to_routes():
+    references = ["#/a", "#/b?id=2", "#!/c#part", "#top", "#", "#!", "/other/#/d", "#/"]
+    body = "".join(f'<a href="{each}">x</a>' for each in references)
+    assert targets(body, path="/#/a") == ["/#/b?id=2", "/#!/c", "/other/#/d", "/other/", "/"]
+
+
+def test_in_docsify_an_id_is_an_anchor():
+    body = '<a href="#/a?id=one">x</a><a href="#/b?id=two">x</a><a href="#/?id=three">x</a>'
+    assert targets(body, DOCSIFY, "/#/a") == ["/#/b", "/"]
+
+
+@pytest.mark.parametrize(("path", "route"), [("/#/a", "/a"), ("/", "/")])
+def test_a_heading_in_an_app_has_the_fragment_that_the_app_links_to_it_by(path, route):
+    body = (
+        f'<h2 id="für"><a href="#{route}?id=f%C3%BCr">One</a></h2><p>Text of the first.</p>'
+        '<h2 id="two">Two</h2><p>Text of the second.</p><a href="#/b?id=two">x</a>'
+    )
+    anchors = [block.anchor for block in read(body, DOCSIFY, url=HOST + path).blocks if block.level]
+    assert anchors == [f"{route}?id=f%C3%BCr", ""]
