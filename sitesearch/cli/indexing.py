@@ -1,5 +1,6 @@
 """`sitesearch import` and `sitesearch rebuild`: filling the index without a crawl."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,11 +14,15 @@ from sitesearch.model.site import DEFAULT_COLLECTION
 commands = typer.Typer()
 
 MAX_IMPORT_BYTES = 500 * 1024 * 1024
+STANDARD_INPUT = "-"
 
 
 @commands.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(help="JSON Lines, CSV, or an RSS, Atom or JSON feed.")],
+    file: Annotated[
+        str,
+        typer.Argument(help="JSON Lines, CSV, or an RSS, Atom or JSON feed. - is standard input."),
+    ],
     site: Annotated[str, typer.Option(help="The address that relative URLs start from.")] = "",
     collection: Annotated[str, typer.Option(help="The collection for hosts that are new.")] = "",
     date_order: Annotated[
@@ -29,17 +34,19 @@ def import_file(
     from sitesearch.extract.imports import read_rows
     from sitesearch.indexing.importing import Importer
 
-    def report_bad_row(line: int, problem: str) -> None:
-        echo(f"{file} line {line}: {problem}", err=True)
+    name = "Standard input" if file == STANDARD_INPUT else file
 
-    body = _read_file(file)
-    rows = read_rows(body, file.name, base_url=site and web_address(site), date_order=date_order)
+    def report_bad_row(line: int, problem: str) -> None:
+        echo(f"{name} line {line}: {problem}", err=True)
+
+    body = _read(file, name)
+    rows = read_rows(body, file, base_url=site and web_address(site), date_order=date_order)
     with opened_catalog() as catalog:
         importer = Importer(catalog, collection, report_bad_row)
         try:
             importer.load(rows)
         except Unreadable as error:
-            raise SitesearchError(f"{file} cannot be imported: {error}") from None
+            raise SitesearchError(f"{name} cannot be imported: {error}") from None
     counts = importer.counts
     echo(f"Loaded {counts.stored:,}, deleted {counts.deleted:,}, refused {counts.refused:,}.")
     raise typer.Exit(1 if counts.refused else 0)
@@ -78,10 +85,21 @@ def rebuild(
             flushing.flush_or_fail(catalog, name)
 
 
-def _read_file(file: Path) -> bytes:
+def _read(file: str, name: str) -> bytes:
+    """Return the bytes of a file or of standard input. `name` is what messages call it."""
+    if file == STANDARD_INPUT and (sys.stdin is None or sys.stdin.isatty()):
+        raise ConfigError("Nothing is piped in. Run it as in: cat pages.csv | sitesearch import -")
+    too_large = ConfigError(f"{name} is over 500 MB. Split it, and import each part.")
     try:
-        if file.stat().st_size > MAX_IMPORT_BYTES:
-            raise ConfigError(f"{file} is over 500 MB. Split it, and import each part.")
-        return file.read_bytes()
+        if file != STANDARD_INPUT and Path(file).stat().st_size > MAX_IMPORT_BYTES:
+            raise too_large
+        # A pipe has no size, so the limit is also kept while reading.
+        body = bytearray()
+        with sys.stdin.buffer if file == STANDARD_INPUT else Path(file).open("rb") as stream:
+            while chunk := stream.read(2**20):
+                body += chunk
+                if len(body) > MAX_IMPORT_BYTES:
+                    raise too_large
     except OSError as error:
-        raise ConfigError(f"{file} cannot be read: {error.strerror}. Check its path.") from None
+        raise ConfigError(f"{name} cannot be read: {error.strerror}. Check its path.") from None
+    return bytes(body)

@@ -23,7 +23,7 @@ _BASELINE = attrgetter("baseline")
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 
-class Glyph(Struct, gc=False):
+class Glyph(Struct, eq=False):
     """One printed shape. Its places are measured along its line and across it."""
 
     text: str  # in reading order, if it is a ligature
@@ -31,6 +31,8 @@ class Glyph(Struct, gc=False):
     right: float
     baseline: float
     size: float
+    # The glyph before it in pdfium's order, if pdfium guesses that a space is between them.
+    spaced_from: "Glyph | None" = None
 
     @property
     def middle(self) -> float:
@@ -68,19 +70,22 @@ def read_glyphs(text_page: Any, indexes: range, spans: dict[int, Box]) -> list[G
     """
     glyphs: dict[object, Glyph] = {}
     ligatures: dict[object, Glyph] = {}
+    previous = spaced_from = None
     for index in indexes:
         code = pdfium.FPDFText_GetUnicode(text_page, index)
         item = pdfium.FPDFText_GetTextObject(text_page, index)
+        if code == ord(" ") and (not item or pdfium.FPDFText_IsGenerated(text_page, index)):
+            spaced_from = previous
+            continue
         if not item or not 0 < code <= sys.maxunicode:
             continue
         span, stated = _stated_text(item)
         text = stated or ("-" if code == _LINE_END_HYPHEN else chr(code))
         box = spans.get(span) or text_page.get_charbox(index, loose=True)
-        if box[0] == box[2] and text == " ":
-            continue
         key = span if stated else (box, ctypes.addressof(item.contents))
         if key not in glyphs:
-            glyphs[key] = placement(text_page, index).glyph(text, box)
+            previous = glyphs[key] = placement(text_page, index).glyph(text, box)
+            previous.spaced_from, spaced_from = spaced_from, None
         elif not stated:
             glyphs[key].text += text
             ligatures[key] = glyphs[key]

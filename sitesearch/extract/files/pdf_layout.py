@@ -16,12 +16,12 @@ _MAX_HEADING_LENGTH = 200
 LINE_END_HYPHEN = "\ufffe"  # how pdfium writes a hyphen at the end of a line
 # pdfium marks only the plain hyphen. Old text layers made by OCR have "¬" for one.
 _HYPHENS = "-\xad\u2010\u2011\u2012\u2043\u2212\u058a\u2e17\ufe63\uff0d¬"
-_HYPHEN_AT_LINE_END = re.compile(rf"(?<=\w)(?:[{_HYPHENS}]| ?[\xad\u2010])\n(?=\w)")
+_HYPHEN_AT_LINE_END = re.compile(rf"[{_HYPHENS}](?<=\w.)\n(?=\w)")
 # After these words a hyphen stands for the end of a compound, as in "Ein- und Ausgang".
 _CONJUNCTIONS = ("und", "oder", "sowie", "bzw", "och", "og", "eller")
 # Chinese and Japanese have no spaces, so neither a line break nor OCR may add one.
 _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
-_BREAK_IN_UNSPACED_TEXT = re.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
+_BREAK_IN_UNSPACED_TEXT = re.compile(rf"\n(?<={_UNSPACED}\n)(?={_UNSPACED})")
 SPACE_IN_UNSPACED_TEXT = re.compile(rf"(?<={_UNSPACED}) (?={_UNSPACED})")
 _BROKEN_WORD = re.compile(rf"\b(\w++){LINE_END_HYPHEN}(\w+)")
 _NUMBER = re.compile(r"\b\d{1,4}\b")
@@ -93,7 +93,7 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
 def _joined(lines: list[Line]) -> str:
     """Join a paragraph's lines, with LINE_END_HYPHEN wherever a hyphen ends one."""
     text = "\n".join(line.text for line in lines)
-    text = _HYPHEN_AT_LINE_END.sub(LINE_END_HYPHEN, text)
+    text = _HYPHEN_AT_LINE_END.sub(LINE_END_HYPHEN, text).replace("\xad ", "")
     text = _BREAK_IN_UNSPACED_TEXT.sub("", text)
     return text.replace("\n", " ").replace("\u2010", "-").replace("\u2011", "-")
 

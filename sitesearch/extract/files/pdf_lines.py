@@ -27,7 +27,9 @@ from sitesearch.extract.files.pdf_right_to_left import rebuilt_lines
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _LETTER = re.compile(r"\w")
+_OPERATOR = re.compile("[=+*<>~^−×]")  # a formula is widely spaced too
 _NOT_SPACE = re.compile(r"\S")
+_WHOLE_WORD = re.compile(r"[a-z]{5,}")  # pdfium leaves few such runs in a line that it breaks up
 _MAX_SPACED_LENGTH = 240  # of a letter-spaced line, with the spaces that pdfium puts into it
 # The least and the most between the letters of a letter-spaced line, in units of the font size.
 _LETTER_SPACING = (0.05, 0.9)
@@ -65,6 +67,8 @@ def _may_be_letter_spaced(text_page: Any, text: str, start: int, size: float) ->
     """Tell cheaply, by the gaps between its first letters, whether a line needs a closer look."""
     if " " not in text or len(text) > _MAX_SPACED_LENGTH or LINE_END_HYPHEN in text:
         return False
+    if len(_WHOLE_WORD.findall(text)) > 1:
+        return False
     places = (start + found.start() for found in islice(_NOT_SPACE.finditer(text), 4))
     boxes = (text_page.get_charbox(_index(text_page, place), loose=True) for place in places)
     tight = (after[0] - before[2] < _LETTER_SPACING[0] * size for before, after in pairwise(boxes))
@@ -77,7 +81,8 @@ def _without_letter_spacing(glyphs: list[Glyph], spaces: Callable[[], list[Glyph
     `spaces` returns the spaces that the page prints by themselves.
     """
     shapes = [glyph for glyph in glyphs if not glyph.text.isspace()]
-    if len(shapes) < 4 or 2 * sum(glyph.text.isalpha() for glyph in shapes) < len(shapes):
+    text = "".join(glyph.text for glyph in shapes)
+    if len(text) < 4 or _OPERATOR.search(text) or 2 * sum(map(str.isalpha, text)) < len(text):
         return ""
     size = median(glyph.size for glyph in shapes)
     gaps = [after.left - before.right for before, after in pairwise(shapes)]

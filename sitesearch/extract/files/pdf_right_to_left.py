@@ -71,7 +71,13 @@ def _with_spaces(glyphs: list[Glyph], size: float) -> Iterator[str]:
     # Where the file prints its spaces, a narrow gap is only a letter's own margin.
     has_spaces = any(glyph.text.isspace() for glyph in glyphs)
     widest = letter_spacing + (1.25 if has_spaces else 1) * WORD_GAP * size
-    for glyph, gap in zip(glyphs, [0, *gaps], strict=False):
-        if gap > widest:
+    # pdfium's guesses also find the space under a letter's tail, but vowel marks mislead them.
+    has_marks = any(unicodedata.combining(glyph.text[-1]) for glyph in glyphs)
+    uses_guesses = not has_spaces and letter_spacing < WORD_GAP * size / 3
+    yield from (glyph.text for glyph in glyphs[:1])
+    for (before, after), gap in zip(pairwise(glyphs), gaps, strict=True):
+        is_guessed = before is after.spaced_from or after is before.spaced_from
+        is_possible = not has_marks or gap > WORD_GAP * size / 2
+        if gap > widest or (is_guessed and uses_guesses and is_possible):
             yield " "
-        yield glyph.text
+        yield after.text
