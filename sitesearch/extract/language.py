@@ -1,8 +1,22 @@
 """Find a page's language: the one that it declares, or else the one detected in its text."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
+from unicodedata import name
 
 SAMPLE_LENGTH = 1000  # characters of text that are enough to detect a language
+# The sample is taken from this many of the longest blocks. Those are prose or code, whereas the
+# first blocks of a page are often labels.
+_SAMPLE_BLOCKS = 8
+_SCRIPT_SAMPLE_LENGTH = 20_000
+# A run of Chinese, Japanese or Korean, or a word in another script than Latin. A shorter word may
+# be a symbol in a formula.
+_CJK = "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+_NOT_LATIN = re.compile(f"([{_CJK}]+)|[\u0370-\u1cff]{{3,}}")
+_LETTERS_PER_WORD = {"CJK": 2, "THAI": 4, "LAO": 4, "KHMER": 4, "MYANMAR": 4}  # they have no spaces
+_KANA, _HANGUL = re.compile("[\u3041-\u30fa]"), re.compile("[\uac00-\ud7a3]")
+_MIN_SCRIPT_WORDS, _MIN_SCRIPT_SHARE = 6, 0.02
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _UNDETERMINED = {"und", "zxx", "mul", "mis"}
@@ -18,6 +32,8 @@ _OTHERS = frozenset(re.findall(r"\w+", """
     il di che della sono da em os um uma com och att som det og er av af til ikke ja ei ovat
     yang dan ini untuk ang ng mga sa na wa ya kwa je se od nie jest ve bir bu ile az egy
 """))  # fmt: skip
+# Those of them that are not also keywords of programming languages.
+_PROSE_WORDS = (_ENGLISH | _OTHERS) - {"and", "or", "not", "is", "for", "from", "with", "del"}
 
 
 def primary_subtag(tag: str) -> str:
@@ -28,7 +44,47 @@ def primary_subtag(tag: str) -> str:
 
 def language_of(declared: str, text: str) -> str:
     """Return the primary subtag of `declared`, else the language detected in `text`, else ""."""
-    return primary_subtag(declared) or _detect(text[:SAMPLE_LENGTH])
+    return primary_subtag(declared) or detect_language("", [text])
+
+
+def detect_language(title: str, blocks: Sequence[str]) -> str:
+    """Return the language of a page with this title and these blocks of text, or ""."""
+    if language := _detect_by_script(title, blocks):
+        return language
+    longest = sorted(blocks, key=len)[-_SAMPLE_BLOCKS:]
+    return _detect(" ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest))
+
+
+def _detect_by_script(title: str, blocks: Sequence[str]) -> str:
+    """Return the language of a page that is written in another script than Latin, or "".
+
+    Code, names and quotations may make up most of such a page. So its words are weighed only
+    against the commonest words of Latin prose, and count double if the title is in their script.
+    """
+    others = " ".join([text for text in (title, *blocks) if not text.isascii()])
+    runs = defaultdict(list)
+    for run in _NOT_LATIN.finditer(others, 0, _SCRIPT_SAMPLE_LENGTH):
+        runs["CJK" if run[1] else name(run[0][0], "?").split()[0]].append(run[0])
+    counts = {
+        script: sum(map(len, each)) / size if (size := _LETTERS_PER_WORD.get(script)) else len(each)
+        for script, each in runs.items()
+    }
+    if not counts or counts[script := max(counts, key=counts.__getitem__)] < _MIN_SCRIPT_WORDS:
+        return ""
+    text = " ".join(blocks)
+    words = text[:_SCRIPT_SAMPLE_LENGTH].lower().split()
+    # The two samples may cover different shares of a long page.
+    scale = max(len(text) / _SCRIPT_SAMPLE_LENGTH, 1) / max(len(others) / _SCRIPT_SAMPLE_LENGTH, 1)
+    common = sum(word in _PROSE_WORDS for word in words)
+    weight = counts[script] * (2 if runs[script][0] in title else 1)
+    if weight <= scale * max(common, _MIN_SCRIPT_SHARE * len(words)):
+        return ""
+    sample = " ".join(runs[script])[:SAMPLE_LENGTH]
+    if script != "CJK":
+        return _classify(sample)
+    if len(_HANGUL.findall(sample)) > len(sample) / 4:
+        return "ko"
+    return "ja" if len(_KANA.findall(sample)) > len(sample) / 20 else "zh"
 
 
 def _detect(sample: str) -> str:
@@ -39,6 +95,10 @@ def _detect(sample: str) -> str:
     others = sum(word in _OTHERS or not word.isascii() for word in words)
     if others <= english or others < _MIN_FOREIGN_SHARE * len(words):
         return "en" if english else ""
+    return _classify(sample)
+
+
+def _classify(sample: str) -> str:
     import py3langid
 
     return primary_subtag(py3langid.classify(sample)[0])

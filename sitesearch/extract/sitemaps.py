@@ -18,9 +18,9 @@ from itertools import chain
 
 from w3lib.encoding import html_encoding
 
+from sitesearch.extract.dates import parse_date
 from sitesearch.extract.sniff import GZIP, root_tag
-from sitesearch.extract.values import parse_date
-from sitesearch.model.address import resolve
+from sitesearch.model.address import resolve, route_of
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.seed import SeedEntry
 
@@ -92,7 +92,7 @@ def _plain_text_entries(chunks: Iterable[str]) -> Iterator[SeedEntry]:
         *lines, rest = re.split("[\r\n]", rest[:_CHUNK] + chunk)
         for line in filter(None, map(str.strip, lines)):
             has_text = has_text or not line.startswith(("#", "<?"))
-            if url := resolve("", line.strip('"')):
+            if url := _entry_url("", line.strip('"')):
                 has_entry = True
                 yield SeedEntry(url)
     if has_text and not has_entry:
@@ -113,7 +113,7 @@ def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Seed
                 url, modified = None, _UNDATED
             if tag == "loc":
                 location = _unescaped(token["value"])
-                url = resolve(base, location) if location else None
+                url = _entry_url(base, location) if location else None
             else:
                 is_closed = tag in ("urlset", "sitemapindex") and (
                     token[0].startswith("</") or token[0].endswith("/>")
@@ -121,6 +121,12 @@ def _xml_entries(chunks: Iterable[str], base: str, prefix: str) -> Iterator[Seed
                 is_index = tag.startswith("sitemap")
     if not is_closed:
         raise Unreadable("it is cut short, with no closing tag; generate it again")
+
+
+def _entry_url(base: str, location: str) -> str | None:
+    """Return an entry's address. It keeps a fragment only if that is a route, such as #/guide."""
+    url = resolve(base, location)
+    return url and url + route_of(location)
 
 
 def _tokens(chunks: Iterable[str], prefix: str) -> Iterator[re.Match[str]]:

@@ -1,4 +1,4 @@
-"""Parse dates, numbers and locations as people write them, and build typed custom fields.
+"""Parse numbers and locations as people write them, and build typed custom fields.
 
 A parser raises ValueError with a phrase that completes the sentence "The value ...".
 """
@@ -6,11 +6,12 @@ A parser raises ValueError with a phrase that completes the sentence "The value 
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import date
 from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
+from sitesearch.extract.dates import parse_date
 from sitesearch.model.document import FieldValue
 
 MAX_FIELDS = 50
@@ -21,18 +22,6 @@ MAX_PROBLEMS = 20
 FIELD_NAME = re.compile(r"[^\W_][\w:-]{0,63}")
 FIELD_NAME_RULE = "up to 64 letters, digits, _, - and :, starting with a letter or digit"
 
-_MONTHS = "january february march april may june july august september october november december"
-_ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
-_ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_TIME_OF_DAY = re.compile(
-    r"(?:at |t)?(?<![\d:+])(\d\d?)(?::(\d\d)|(?= ?[ap]\.?m\b))(?::(\d\d)(?:[.,]\d+)?)? ?"
-    r"(?:([ap])\.?m\b\.?)? ?"
-    rf"(?:({'|'.join(_ZONES)})\b)? ?(?:([+-])(\d\d):?(\d\d)?)?"
-    r"(?: \(.*\)|\[.*\]|(?<=\d) [a-z]{3,4}$|z$)?"  # the zone once more, as Go and Java write it
-)
-_IGNORED_IN_DATE = re.compile(
-    r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|[年月日]"
-)
 _CURRENCY = re.compile(
     r"^[A-Z]{3}(?![A-Za-z])|(?<![A-Za-z])[A-Z]{3}$|[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₴円]"
     r"|\b(?:kr|zł|Kč|Ft|Fr|Rs|lei)\b\.?|(?<=\d)[,.:][-–]|[\s'’]"
@@ -49,23 +38,6 @@ def normalise_space(text: str) -> str:
 def shorten(text: str, limit: int) -> str:
     """Return at most `limit` characters of `text`, ending with a whole word if there is one."""
     return text if len(text) <= limit else text[: limit + 1].rpartition(" ")[0] or text[:limit]
-
-
-def parse_date(text: str) -> str:
-    """Return a date or time as ISO 8601 in UTC. A time without a zone is taken as UTC."""
-    text = normalise_space(text)
-    try:
-        moment = _parse_datetime(text) if len(text) < 100 else None
-        if moment and moment.tzinfo:
-            moment = moment.astimezone(UTC)
-    except _AmbiguousDate:
-        raise
-    except (ValueError, OverflowError):
-        moment = None
-    # Year 1 is how several platforms write "no date".
-    if moment is None or moment.year < 1000:
-        raise ValueError("is not a date. Write it as 2024-03-05 or 2024-03-05T10:00:00Z")
-    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
 def parse_float(text: str) -> float:
@@ -102,7 +74,7 @@ def parse_location(text: str) -> dict[str, float]:
     return {"lat": lat, "lon": lon}
 
 
-def parse_value(text: str, field_type: str) -> FieldValue:
+def parse_value(text: str, field_type: str, language: str = "") -> FieldValue:
     """Parse `text` as `field_type`, which is one of the types in `model.site.FieldType`."""
     match field_type:
         case "string" | "enum" | "text":
@@ -112,7 +84,7 @@ def parse_value(text: str, field_type: str) -> FieldValue:
         case "float":
             return parse_float(text)
         case "date":
-            return parse_date(text)
+            return parse_date(text, language)
         case "location":
             return parse_location(text)
     raise ValueError(
@@ -121,23 +93,26 @@ def parse_value(text: str, field_type: str) -> FieldValue:
     )
 
 
-def parse_or_report(name: str, text: str, field_type: str, problems: list[str]) -> FieldValue:
+def parse_or_report(
+    name: str, text: str, field_type: str, problems: list[str], language: str = ""
+) -> FieldValue:
     """Return the typed value, or None if it is blank or bad. Report a bad one in `problems`."""
     if not text.strip():
         return None
     try:
-        return parse_value(text, field_type)
+        return parse_value(text, field_type, language)
     except ValueError as error:
         _report(problems, f"{name} was dropped: {normalise_space(text)[:60]!r} {error}.")
         return None
 
 
 def typed_fields(
-    found: Iterable[tuple[str, str, str]], problems: list[str]
+    found: Iterable[tuple[str, str, str]], problems: list[str], language: str = ""
 ) -> dict[str, FieldValue]:
     """Build a page's custom fields from (name, text, type) triples, within the limits.
 
-    Several distinct values for one name make a list, which has the type of the first.
+    Several distinct values for one name make a list, which has the type of the first. Dates may be
+    written in `language`.
     """
     values: dict[str, list[FieldValue]] = {}
     field_types: dict[str, str] = {}
@@ -149,7 +124,9 @@ def typed_fields(
         elif len(values.get(name, ())) >= MAX_VALUES:
             _report(problems, f"Values of {name} after the first {MAX_VALUES} were dropped.")
         elif (
-            value := parse_or_report(name, text, field_types.get(name, field_type), problems)
+            value := parse_or_report(
+                name, text, field_types.get(name, field_type), problems, language
+            )
         ) is not None:
             field_types.setdefault(name, field_type)
             if value not in values.setdefault(name, []):
@@ -189,65 +166,6 @@ def _as_texts(custom: Mapping[str, Any], problems: list[str]) -> Iterator[tuple[
 def _report(problems: list[str], problem: str) -> None:
     if len(problems) < MAX_PROBLEMS and problem not in problems:
         problems.append(problem)
-
-
-class _AmbiguousDate(ValueError):
-    """A date such as 01/02/2024, in which either the day or the month could come first."""
-
-
-def _parse_datetime(text: str) -> datetime | None:
-    if re.fullmatch(r"\d{9,10}(\d{3})?", text):  # seconds or milliseconds since 1970
-        return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC)
-    if re.fullmatch(r"\d{4}(-\d\d)?", text):
-        return datetime.fromisoformat((text + "-01-01")[:10])
-    if day := re.fullmatch(r"(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d)", text):  # XML's day with a zone
-        return datetime.fromisoformat(day[1])
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        return _parse_written_datetime(text.lower())
-
-
-def _parse_written_datetime(text: str) -> datetime | None:
-    day = _parse_written_day(_TIME_OF_DAY.sub(" ", text, count=1))
-    if day is None or (clock := _TIME_OF_DAY.search(text)) is None:
-        return day
-    hour, minute, second, half, zone, sign, hours, minutes = clock.groups("")
-    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
-    return day.replace(
-        hour=int(hour) % 12 + 12 * (half == "p") if half else int(hour),
-        minute=int(minute or 0),
-        second=int(second or 0),
-        tzinfo=timezone(
-            timedelta(hours=_ZONES.get(zone, 0)) + (-offset if sign == "-" else offset)
-        ),
-    )
-
-
-def _parse_written_day(text: str) -> datetime | None:
-    parts = re.findall(r"\d+|[^\W\d]+", _IGNORED_IN_DATE.sub(" ", text))
-    numbers = [int(part) for part in parts if part.isdecimal()]
-    years = [number for number in numbers if number >= 1000]
-    rest = [number for number in numbers if number < 1000]
-    months = [
-        number
-        for part in parts
-        for number, month in enumerate(_MONTHS.split(), 1)
-        if len(part) > 2 and month.startswith(part)
-    ]
-    if len(years) != 1 or len(numbers) + len(months) != len(parts):
-        return None
-    if len(months) == 1 and len(rest) < 2:
-        return datetime(years[0], months[0], rest[0] if rest else 1)
-    if months or len(rest) != 2:
-        return None
-    first, second = rest
-    if numbers[0] == years[0] or second > 12:
-        return datetime(years[0], first, second)
-    # Only countries that put the day first write dates with dots.
-    if first > 12 or first == second or "." in text:
-        return datetime(years[0], second, first)
-    raise _AmbiguousDate("could have the day or the month first. Write it as year-month-day")
 
 
 def _strip_currency(text: str) -> str:

@@ -1,10 +1,10 @@
 """Dates in titles and queries, and the signal for an owner who favours new pages."""
 
-import calendar
 import re
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from sitesearch.extract.calendars import MONTHS, calendar_of, plain
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Clause, ConstantScore, DisMax, Term
 from sitesearch.index.tokenizer import fold
@@ -17,13 +17,12 @@ _DAYS, _MONTHS, _YEARS = 31, 24, 10
 _MIN_SHARE = 0.02
 # A quarter counts as its last month.
 _MONTH_NUMBERS = {f"q{quarter}": 3 * quarter for quarter in range(1, 5)} | {
-    name: number
-    for number in range(1, 13)
-    for name in (calendar.month_name[number].lower(), calendar.month_abbr[number].lower())
+    name: number for number, month in enumerate(MONTHS, 1) for name in (month, month[:3])
 }
 # A year, then its month and day, or the end of a span such as 2025/26.
 _NUMERIC_DATE = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)(?:[-/.年](0?[1-9]|1[0-2])(?:[-/.月]([0-3]?\d))?|[-/–]\d\d)?(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)(?:(?:[-/.年]|년 ?)(0?[1-9]|1[0-2])"
+    r"(?:(?:[-/.月]|월 ?)([0-3]?\d))?|[-/–]\d\d)?(?!\d)"
 )
 _MONTH_NAME = re.compile(rf"\b({'|'.join(_MONTH_NUMBERS)})\b")
 _DAY = re.compile(r"\b([0-3]?\d)(?:st|nd|rd|th)?\b")
@@ -37,8 +36,15 @@ class DateParts(NamedTuple):
     day: int = 0
 
 
-def split_date(text: str) -> tuple[DateParts, str]:
-    """Return the date in a title or a query, and the rest of the text, folded."""
+def split_date(text: str, *languages: str) -> tuple[DateParts, str]:
+    """Return the date in a title or a query, and the rest of the text, folded.
+
+    Its month may be named in English or in one of `languages`.
+    """
+    # Without a year, an abbreviation such as "set" or "ago" is more likely an ordinary word.
+    has_year = bool(_NUMERIC_DATE.search(text))
+    for calendar in filter(None, map(calendar_of, sorted(languages))):
+        text = calendar.with_english_months(plain(text), abbreviations=has_year)
     text = fold(text)
     numbers = (DateParts(*(int(n or 0) for n in found)) for found in _NUMERIC_DATE.findall(text))
     parts, text = max(numbers, default=DateParts()), _NUMERIC_DATE.sub(" ", text)
@@ -53,7 +59,8 @@ def split_date(text: str) -> tuple[DateParts, str]:
 def recency_signals(query: AnalysedQuery) -> tuple[Clause, ...]:
     """Favour new pages if the owner has asked for that, unless the query names a date."""
     half_life = query.tuning.recency_days
-    if not half_life or any(split_date(query.parsed.plain_text)[0]):
+    languages = query.vocabulary.main_languages
+    if not half_life or any(split_date(query.parsed.plain_text, *languages)[0]):
         return ()
     scale = RECENCY_WEIGHT * (query.weight(query.required_words) or 1)
     ages = _period_ages(datetime.now(UTC).date())

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitesearch.extract.dates import parse_date
 from sitesearch.extract.language import language_of
-from sitesearch.extract.values import parse_date, parse_value, typed_fields
+from sitesearch.extract.values import parse_value, typed_fields
 
 
 @pytest.mark.parametrize(

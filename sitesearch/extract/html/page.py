@@ -4,22 +4,20 @@ Their order matters: excluded regions are erased before any step reads text for 
 """
 
 from sitesearch.extract.html.boilerplate.main_content import read_main_content
-from sitesearch.extract.html.fields.reader import read_fields
+from sitesearch.extract.html.fields.reader import read_fields, with_product_fields
 from sitesearch.extract.html.links import directives
 from sitesearch.extract.html.links.outlinks import read_links
+from sitesearch.extract.html.links.routes import with_route_anchors
 from sitesearch.extract.html.listings import listing_kind
 from sitesearch.extract.html.metadata.standard import Metadata
 from sitesearch.extract.html.metadata.variants import read_translations, read_version
 from sitesearch.extract.html.parsing.dom import DomTree
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.soft_errors import soft_error_of
-from sitesearch.extract.language import SAMPLE_LENGTH, language_of
+from sitesearch.extract.language import detect_language
+from sitesearch.extract.values import typed_fields
 from sitesearch.model.page import Block, Page
 from sitesearch.model.site import Site
-
-# The language is detected from this many of the longest blocks. Those are prose or code, whereas
-# the first blocks of a page are often labels.
-_LANGUAGE_BLOCKS = 8
 
 
 def read_html(
@@ -42,24 +40,28 @@ def read_html(
     tree.erase_attributes(regions.excluded)  # else a field could read its value from one
 
     problems: list[str] = []
-    given, fields = read_fields(tree, site, problems)
-    metadata = Metadata(tree, given, problems)
+    given, custom = read_fields(tree, site)
+    metadata = Metadata(tree, url, given, problems)
     if "body" in given:
         blocks, shell = [Block(text, protected=True) for text in given["body"]], False
     else:
         blocks, shell = read_main_content(tree, regions)
+    title = metadata.text("title")
+    language = metadata.language() or detect_language(title, [block.text for block in blocks])
+    fields = typed_fields(custom, problems, language)
+    published_at, modified_at = metadata.dates(blocks, language)
     return Page(
         url=url,
-        title=metadata.text("title"),
+        title=title,
         title_chosen="title" in given,
         description=metadata.text("description"),
         keywords=metadata.keywords(),
-        blocks=tuple(blocks),
-        language=metadata.language() or language_of("", _language_sample(blocks)),
+        blocks=tuple(with_route_anchors(tree, url, blocks)),
+        language=language,
         image=metadata.image(base),
-        published_at=metadata.date("published_at"),
-        modified_at=metadata.date("modified_at"),
-        fields=fields,
+        published_at=published_at,
+        modified_at=modified_at,
+        fields=with_product_fields(fields, metadata.product.fields(), site),
         problems=tuple(problems),
         listing=listing_kind(tree, url, blocks, links),
         version=read_version(tree),
@@ -70,11 +72,5 @@ def read_html(
         refresh=refresh,
         feeds=feeds,
         shell=shell,
-        soft_error=soft_error_of(tree, url, metadata.text("title"), blocks),
+        soft_error=soft_error_of(tree, url, title, blocks),
     )
-
-
-def _language_sample(blocks: list[Block]) -> str:
-    """Return the text from which the language is detected when the page declares none."""
-    longest = sorted([block.text for block in blocks], key=len)[-_LANGUAGE_BLOCKS:]
-    return " ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest)

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sitesearch.extract.imports.columns import Record
-from sitesearch.extract.values import parse_date
+from sitesearch.extract.dates import parse_date
+from sitesearch.extract.imports.columns import Record, standard_columns
+from sitesearch.extract.language import primary_subtag
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -40,23 +41,27 @@ class ValueFormats:
         self._decimal_marks: dict[str, set[str]] = defaultdict(set)
         self._types: dict[str, str] = {}
         for record in records:
+            column = standard_columns(record.cells).get("language", "")
+            language = primary_subtag(str(record.cells.get(column)) if column else "")
             for name, cell in record.cells.items():
                 if isinstance(cell, str) and not _BLANK.fullmatch(cell := cell.strip()):
-                    self._observe(name, cell)
+                    self._observe(name, cell, language)
         for name, column_type in self._types.items():
             if column_type == "text":
                 self._decimal_marks.pop(name, None)
 
-    def typed(self, name: str, cell: str) -> object:
+    def typed(self, name: str, cell: str, language: str) -> object:
         """Return a CSV cell as a number or a date if its whole column is one, or else as text."""
         column_type = self._types.get(name, "text")
         if column_type == "text":
             return cell
         if _BLANK.fullmatch(cell):
             return None
-        return self.date(name, cell) if column_type == "date" else self._number(name, cell)
+        if column_type == "date":
+            return self.date(name, cell, language)
+        return self._number(name, cell)
 
-    def date(self, name: str, cell: str) -> str:
+    def date(self, name: str, cell: str, language: str) -> str:
         """Return a cell as ISO 8601, or "" if blank. Raises ValueError if bad or ambiguous."""
         if _BLANK.fullmatch(cell):
             return ""
@@ -79,7 +84,7 @@ class ValueFormats:
             seconds = round(float(cell.replace(",", ".")) * 86400)
             text = (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
         try:
-            return parse_date(text)
+            return parse_date(text, language)
         except ValueError as error:
             raise ValueError(f"{name} {cell[:60]!r} {error}") from None
 
@@ -94,7 +99,7 @@ class ValueFormats:
             f"{name} {cell!r} could be {small} or {large}; write it as {small:.4f} or {large}"
         )
 
-    def _observe(self, name: str, cell: str) -> None:
+    def _observe(self, name: str, cell: str, language: str) -> None:
         """Record what one cell shows about the type and format of its column."""
         numeric = _NUMERIC_DATE.fullmatch(cell)
         if numeric and (order := _evident_order(numeric)):
@@ -106,7 +111,7 @@ class ValueFormats:
             if len(candidates) == 1:
                 self._decimal_marks[name].update(candidates)
         else:
-            column_type = "date" if _is_date(cell) else "text"
+            column_type = "date" if _is_date(cell, language) else "text"
         self._types[name] = (
             column_type if self._types.get(name, column_type) == column_type else "text"
         )
@@ -146,7 +151,7 @@ def _possible_numbers(cell: str) -> dict[str, int | float]:
     return candidates
 
 
-def _is_date(cell: str) -> bool:
+def _is_date(cell: str, language: str) -> bool:
     # Versions and part numbers look like dates too, so only a whole day with its year counts.
     if numeric := _NUMERIC_DATE.fullmatch(cell):
         low, high = sorted((int(numeric[1]), int(numeric[3])))
@@ -156,6 +161,6 @@ def _is_date(cell: str) -> bool:
     if not re.search(r"\b(19|20)\d\d\b", cell) or len(re.findall(r"\w+", cell[:100])) < 3:
         return False
     try:
-        return bool(parse_date(cell))
+        return bool(parse_date(cell, language))
     except ValueError:
         return False

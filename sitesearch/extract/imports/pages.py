@@ -39,10 +39,13 @@ def page_of(url: str, cells: Cells, formats: ValueFormats, is_csv: bool) -> Page
     if not language and not cells.is_export:
         language = language_of("", " ".join(block.text for block in page.blocks[:50]))
     published, modified = (
-        formats.date(cells.column(name), cells.text(name))
+        formats.date(cells.column(name), cells.text(name), language)
         for name in ("published_at", "modified_at")
     )
-    custom = {name: formats.typed(name, cell) if is_csv else cell for name, cell in cells.custom()}
+    custom = {
+        name: formats.typed(name, cell, language) if is_csv else cell
+        for name, cell in cells.custom()
+    }
     problems = list(page.problems)
     fields = json_fields(custom | (cells.get("fields") or {}), problems)
     image = cells.text("image")

@@ -1,23 +1,21 @@
-"""Gather a page's fields from its markup and from the site's selectors, and give them types."""
+"""Gather a page's fields from its markup and from the site's selectors."""
 
 from itertools import islice
 
+from sitesearch.extract.html.fields.element_value import RawField
 from sitesearch.extract.html.fields.markup import fields_from_markup
 from sitesearch.extract.html.fields.selectors import fields_from_selectors
 from sitesearch.extract.html.parsing.dom import DomTree
 from sitesearch.extract.html.vendor_markup import STANDARD_FIELDS
-from sitesearch.extract.values import MAX_FIELDS, MAX_VALUES, typed_fields
+from sitesearch.extract.values import MAX_FIELDS, MAX_VALUES
 from sitesearch.model.document import FieldValue
 from sitesearch.model.site import Site
 
 
-def read_fields(
-    tree: DomTree, site: Site, problems: list[str]
-) -> tuple[dict[str, list[str]], dict[str, FieldValue]]:
+def read_fields(tree: DomTree, site: Site) -> tuple[dict[str, list[str]], list[RawField]]:
     """Read a page's fields. For the same name, markup in the page wins over a selector.
 
-    Return the texts of the fields that set standard fields such as "title", and the typed custom
-    fields. Values that are dropped are reported in `problems`.
+    Return the texts of the fields that set standard fields such as "title", and the custom fields.
     """
     found = [each for each in islice(fields_from_markup(tree), MAX_FIELDS * MAX_VALUES) if each[1]]
     marked = {name for name, _, _ in found}
@@ -27,5 +25,13 @@ def read_fields(
     for name, text, _ in found:
         if text and (key := STANDARD_FIELDS.get(name.lower())):
             standard.setdefault(key, []).append(text)
-    custom = (each for each in found if each[0].lower() not in STANDARD_FIELDS)
-    return standard, typed_fields(custom, problems)
+    return standard, [each for each in found if each[0].lower() not in STANDARD_FIELDS]
+
+
+def with_product_fields(
+    fields: dict[str, FieldValue], product: dict[str, FieldValue], site: Site
+) -> dict[str, FieldValue]:
+    """Add a product's fields to the owner's, except under names that the owner uses."""
+    taken = {name.lower() for name in (*fields, *site.fields)}
+    added = [(name, value) for name, value in product.items() if name not in taken]
+    return fields | dict(added[: MAX_FIELDS - len(fields)])

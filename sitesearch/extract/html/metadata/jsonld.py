@@ -2,43 +2,83 @@
 
 import json
 import re
+from collections import Counter
+from functools import cached_property
 from html import unescape
 from typing import Any
 
 from sitesearch.extract.html.parsing.dom import DomTree, attribute
 
-_PROPERTIES = (
-    "headline", "description", "keywords", "image", "inLanguage",
-    "datePublished", "dateModified", "uploadDate",
-)  # fmt: skip
 # These types describe the site or something other than the page. Using them would give all of a
 # site's pages the same metadata.
 _IGNORED_TYPES = re.compile(
     "Organization|Corporation|Business|WebSite|Person|Breadcrumb|ImageObject|Navigation|Comment"
 )
+_PRODUCT_TYPES = re.compile(r"(?i)\b(?:(?:Individual)?Product(?:Group|Model)?|Vehicle|Car)\b")
 _TAG = re.compile(r"(?i)</?(?:(p|br|div|[uo]l|li|h[1-6])|a|b|i|em|strong|span)\b[^<>]{0,300}>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Entity = dict[str, Any]
 
 
-def read_jsonld(tree: DomTree) -> dict[str, list[str]]:
-    """Return the values of the schema.org properties in `_PROPERTIES`, by property name."""
-    entities = [
-        entity
-        for script in tree.find_all("script")
-        if attribute(script, "type").lower().startswith("application/ld+json")
-        for entity in _entities(script.text())
-    ]
-    by_id = {entity["@id"]: entity for entity in entities if isinstance(entity.get("@id"), str)}
-    found: dict[str, list[str]] = {}
-    # An article or product says more than the web page that carries it.
-    for entity in sorted(entities, key=lambda entity: "Page" in _type(entity)):
-        if not _IGNORED_TYPES.search(_type(entity)):
-            for name in _PROPERTIES:
-                if name not in found and (texts := _texts(entity.get(name), by_id)):
-                    found[name] = texts
-    return found
+class JsonLd:
+    """A page's JSON-LD. `entities` are those at its top or in a graph, and their main entities."""
+
+    def __init__(self, tree: DomTree) -> None:
+        self.entities = [
+            entity
+            for script in tree.find_all("script")
+            if attribute(script, "type").lower().startswith("application/ld+json")
+            for entity in _entities(script.text())
+        ]
+        # A mere reference has fewer keys than the entity that it refers to.
+        self._by_id = {
+            entity["@id"]: entity
+            for entity in sorted(self.entities, key=len)
+            if isinstance(entity.get("@id"), str)
+        }
+
+    def of_page(self, name: str, own_products: list[Entity]) -> list[str]:
+        """Return the values of a schema.org property that describe the page itself."""
+        own = set(map(id, own_products))
+        # An article or product says more than the web page that carries it.
+        for entity in sorted(self.entities, key=lambda entity: "Page" in type_of(entity)):
+            kind = type_of(entity)
+            is_listed = id(entity) not in own if is_product(entity) else self._counts[kind] > 2
+            is_own = not (is_listed or _IGNORED_TYPES.search(kind))
+            if is_own and (texts := self.texts(entity.get(name))):
+                return texts
+        return []
+
+    def objects(self, value: Any) -> list[Entity]:
+        """Return the entities that a property holds or refers to."""
+        return [
+            self._by_id.get(item["@id"], {}) | item if isinstance(item.get("@id"), str) else item
+            for item in _objects(value)
+        ]
+
+    def texts(self, value: Any) -> list[str]:
+        """Return a property's values as text. An entity, such as a picture, gives its address."""
+        texts = []
+        for item in as_list(value):
+            for entity in self.objects(item)[:1]:
+                item = entity.get("url") or entity.get("contentUrl") or entity.get("@value")
+                item = item[0] if item and isinstance(item, list) else item
+            if isinstance(item, str) and item.strip():
+                # Unescaping an address would turn "&copy=1" into "©=1".
+                text = item if item.startswith("http") else _strip_tags(item)
+                texts.append(_SURROGATE.sub("", text))
+        return texts
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        """How many different headlines each type has. A list of posts has many."""
+        pairs = {(type_of(each), *self.texts(each.get("headline"))) for each in self.entities}
+        return Counter(kind for kind, *_ in pairs)
+
+
+def is_product(entity: Entity) -> bool:
+    return bool(_PRODUCT_TYPES.search(type_of(entity)))
 
 
 def _entities(source: str) -> list[Entity]:
@@ -53,29 +93,16 @@ def _entities(source: str) -> list[Entity]:
     return graph + [entity for top in graph for entity in _objects(top.get("mainEntity"))]
 
 
-def _type(entity: Entity) -> str:
-    return " ".join(name for name in _as_list(entity.get("@type")) if isinstance(name, str))
+def type_of(entity: Entity) -> str:
+    return " ".join(name for name in as_list(entity.get("@type")) if isinstance(name, str))
 
 
-def _as_list(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
 def _objects(value: Any) -> list[Entity]:
-    return [item for item in _as_list(value) if isinstance(item, dict)]
-
-
-def _texts(value: Any, by_id: dict[str, Entity]) -> list[str]:
-    texts = []
-    for item in _as_list(value):
-        if isinstance(item, dict):
-            if isinstance(item.get("@id"), str):
-                item = by_id.get(item["@id"], item)
-            item = item.get("url") or item.get("contentUrl") or item.get("@value")
-        if isinstance(item, str) and item.strip():
-            # Unescaping an address would turn "&copy=1" into "©=1".
-            texts.append(_SURROGATE.sub("", item if item.startswith("http") else _strip_tags(item)))
-    return texts
+    return [item for item in as_list(value) if isinstance(item, dict)]
 
 
 def _strip_tags(text: str) -> str:

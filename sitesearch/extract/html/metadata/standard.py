@@ -1,14 +1,24 @@
 """Read a page's standard metadata from the owner's fields, HTML, Open Graph and JSON-LD."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from sitesearch.extract.html.metadata.jsonld import read_jsonld
+from sitesearch.extract.html.metadata.jsonld import JsonLd
+from sitesearch.extract.html.metadata.ownership import Ownership
+from sitesearch.extract.html.metadata.products import Product
+from sitesearch.extract.html.metadata.shown_dates import (
+    MODIFIED,
+    PUBLISHED,
+    ShownDates,
+    on_shown_day,
+)
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
 from sitesearch.extract.language import primary_subtag
 from sitesearch.extract.values import MAX_STRING, MAX_VALUES, parse_or_report
 from sitesearch.model.address import join
+from sitesearch.model.page import Block
 
 # Where each value is looked for, in order: names of meta tags, and "ld:" properties of JSON-LD.
 _SOURCES = {
@@ -17,29 +27,30 @@ _SOURCES = {
         "description", "og:description", "twitter:description", "ld:description", "dc.description",
     ),
     "keywords": ("keywords", "news_keywords", "article:tag", "ld:keywords", "dc.subject"),
-    "image": ("og:image", "og:image:url", "og:image:secure_url", "twitter:image", "ld:image"),
+    "image": (
+        "<product>", "og:image", "og:image:url", "og:image:secure_url", "twitter:image", "ld:image",
+    ),
     "language": ("<html>", "content-language", "og:locale", "ld:inLanguage", "dc.language"),
     "published_at": (
         "article:published_time", "ld:datePublished", "datepublished", "ld:uploadDate", "date",
-        "dcterms.issued", "dcterms.created", "dc.date.issued", "dc.date", "pubdate", "<published>",
+        "dcterms.issued", "dcterms.created", "dc.date.issued", "dc.date", "pubdate",
     ),
     "modified_at": (
         "article:modified_time", "ld:dateModified", "og:updated_time", "datemodified",
-        "dcterms.modified", "dc.date.modified", "last-modified", "<modified>",
+        "dcterms.modified", "dc.date.modified", "last-modified",
     ),
 }  # fmt: skip
-_TIMES = {
-    "<published>": "time[datetime]:is([pubdate],[itemprop=datePublished],.published,.dt-published)",
-    "<modified>": "time[datetime]:is([itemprop=dateModified],.updated,.dt-updated)",
-}
 
 
 class Metadata:
     """Looks up each standard field in its sources, in order, and gives the first good value."""
 
-    def __init__(self, tree: DomTree, given: dict[str, list[str]], problems: list[str]) -> None:
+    def __init__(
+        self, tree: DomTree, url: str, given: dict[str, list[str]], problems: list[str]
+    ) -> None:
         """`given` holds the owner's own values, which come first. Bad dates go to `problems`."""
         self._tree, self._given, self._problems = tree, given, problems
+        self._url, self._jsonld = url, JsonLd(tree)
         self._metas: dict[str, list[str]] = {}
         for name, content in tree.metas:
             self._metas.setdefault(name, []).append(content)
@@ -58,9 +69,26 @@ class Metadata:
     def language(self) -> str:
         return next(filter(None, map(primary_subtag, self._values("language"))), "")
 
-    def date(self, key: str) -> str:
-        dates = (parse_or_report(key, value, "date", self._problems) for value in self._values(key))
-        return next(filter(None, dates), "")
+    def dates(self, blocks: Sequence[Block], language: str) -> tuple[str, str]:
+        """Return the dates of publication and of the last change, given the page's main text."""
+        shown = ShownDates(self._tree, self._ownership, blocks, language)
+        return self._date(PUBLISHED, shown, language), self._date(MODIFIED, shown, language)
+
+    @cached_property
+    def product(self) -> Product:
+        return Product(self._tree, self._jsonld, self._ownership)
+
+    def _date(self, key: str, shown: ShownDates, language: str) -> str:
+        """The owner's date counts as it is. Any other is passed over if it is in the future."""
+        tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
+        own = [clean_text(text) for text in self._given.get(key, ())]
+        for value in self._values(key):
+            date: str = parse_or_report(key, value, "date", self._problems, language) or ""
+            if date and value in own:
+                return date
+            if date and date[:10] <= tomorrow:
+                return on_shown_day(date, shown.date(key))
+        return date if (date := shown.date(key))[:10] <= tomorrow else ""
 
     def _values(self, key: str) -> Iterator[str]:
         return (value for group in self._groups(key) for value in group)
@@ -81,16 +109,29 @@ class Metadata:
                 ][:1]
             case "<html>":
                 return [attribute(tree.root, "lang"), attribute(tree.root, "xml:lang")]
-            case "<published>" | "<modified>":
-                # Several belong to the entries of a list, and not to the page.
-                times = tree.find_all("time") and tree.body.css(_TIMES[source])
-                dates = {attribute(node, "datetime") for node in times}
-                return list(dates) if len(dates) == 1 else None
-        return self._jsonld.get(source[3:]) if source[:3] == "ld:" else self._metas.get(source)
+            case "<product>":
+                return self.product.images()
+            case "datepublished" | "datemodified":  # in the body, these may date a comment
+                metas = (node for node in tree.find_all("meta") if _is_in_head(node, source))
+                return (
+                    [attribute(node, "content") for node in metas]
+                    if source in self._metas
+                    else None
+                )
+            case "ld:headline":  # the page's product cannot be chosen until it has a title
+                return self._jsonld.of_page("headline", [])
+        if source.startswith("ld:"):
+            return self._jsonld.of_page(source[3:], self.product.entities)
+        return self._metas.get(source)
 
     @cached_property
-    def _jsonld(self) -> dict[str, list[str]]:
-        return read_jsonld(self._tree)
+    def _ownership(self) -> Ownership:
+        return Ownership(self._tree, self._url, self.text("title"))
+
+
+def _is_in_head(meta: Node, name: str) -> bool:
+    names = (attribute(meta, key).lower() for key in ("name", "property", "itemprop"))
+    return name in names and meta.parent is not None and meta.parent.tag == "head"
 
 
 def _is_in_svg_or_math(title: Node) -> bool:
