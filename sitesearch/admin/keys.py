@@ -1,4 +1,4 @@
-"""Reading and rotating the search keys, the admin key and each host's signed User-Agent."""
+"""Reading and rotating the keys, the signing secrets and each host's signed User-Agent."""
 
 from sitesearch.catalog.access import installation
 from sitesearch.catalog.db.database import Catalog
@@ -14,6 +14,16 @@ def rotate_search_key(catalog: Catalog, collection: str) -> str:
     return collections.require(catalog, collection).search_key
 
 
+def signing_secret(catalog: Catalog, collection: str) -> str:
+    """The secret with which a site's back end signs its members' tokens."""
+    return installation.signing_secret(catalog, collections.require(catalog, collection).name)
+
+
+def rotate_signing_secret(catalog: Catalog, collection: str) -> None:
+    """Replace a collection's signing secret. Every token that was made with it stops working."""
+    installation.rotate_signing_secret(catalog, collections.require(catalog, collection).name)
+
+
 def rotate_admin_key(catalog: Catalog) -> str:
     """Replace the admin key, and return the new one. Every login to the console ends."""
     installation.rotate_admin_key(catalog)
@@ -21,8 +31,11 @@ def rotate_admin_key(catalog: Catalog) -> str:
 
 
 def user_agent(catalog: Catalog, url: str) -> str:
-    """The signed User-Agent that the crawler sends to the host of `url`."""
-    return signed_user_agent(registry.site_token(catalog, web_address(url)))
+    """The signed User-Agent that the crawler sends to the host of `url`.
+
+    Its owner may now allow-list it, so from here on crawls check which of the pages are public.
+    """
+    return signed_user_agent(registry.show_token(catalog, web_address(url)))
 
 
 def rotate_user_agent(catalog: Catalog, url: str) -> str:

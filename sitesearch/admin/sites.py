@@ -79,16 +79,19 @@ def change_site(
 ) -> SiteChange:
     """Validate and store new settings, and with `crawl`, request a crawl that uses them.
 
-    A change of `collection` moves the site's pages at once, and a path rule removes those that it
-    keeps out. Other settings take effect at the next crawl.
+    A change of `collection` moves the site's pages at once, a path rule removes those that it
+    keeps out, and `access` and `groups` change who finds them. Other settings take effect at the
+    next crawl.
     """
     if site.from_file:
         raise ConfigError("The configuration file defines this site. Change it there.")
     settings = validate_changes(site.settings, changes)
     changed = registry.save(catalog, replace(site, settings=settings))
     problem = None
-    if settings.collection != site.settings.collection or not have_same_rules(
-        settings, site.settings
+    old = site.settings
+    same_readers = (settings.access, settings.groups) == (old.access, old.groups)
+    if settings.collection != old.collection or not (
+        same_readers and have_same_rules(settings, old)
     ):
         postprocess(catalog, changed, analyse=False)
         problem = flush_site(catalog, changed)

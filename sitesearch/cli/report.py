@@ -48,7 +48,7 @@ def report(
         raise ConfigError("There is no site to report on. Add one: sitesearch crawl example.com")
     if reason:
         reports = [
-            replace(r, runs=[], findings=[], pages={reason: r.pages.get(reason, [])})
+            replace(r, runs=[], findings=[], private=[], pages={reason: r.pages.get(reason, [])})
             for r in reports
         ]
     if as_json:
@@ -79,8 +79,20 @@ def _report_lines(report: "Report") -> Iterator[str]:
         yield f"  {run.started_at}  {run.spider:7}  {run.status:11}  {describe_run(run)}"
         if run.message and run is report.runs[0]:
             yield from (f"    {line}" for line in run.message.split("\n"))
+    yield from _private_lines(report)
     yield from _finding_lines(report)
-    yield "\nList pages with --reason REASON, and all of the findings with --csv or --json."
+    yield "\nList pages with --reason REASON, and see all the rest with --csv or --json."
+
+
+def _private_lines(report: "Report") -> Iterator[str]:
+    if not report.private:
+        return
+    yield f"\nPrivate pages, which only a signed token finds ({len(report.private):,})"
+    shown = report.private[:MAX_FINDINGS_SHOWN]
+    yield from (f"  {each.url}\n    For {', '.join(each.groups)}. {each.cause}" for each in shown)
+    if len(report.private) > len(shown):
+        yield f"  and {len(report.private) - len(shown):,} more"
+    yield from (f"  {remedy}" for remedy in dict.fromkeys(each.remedy for each in shown))
 
 
 def _finding_lines(report: "Report") -> Iterator[str]:

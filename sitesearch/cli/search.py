@@ -36,10 +36,12 @@ def search(
         list[str] | None, typer.Option("--facet", help="Count the results by this field.")
     ] = None,
     sort: Annotated[str, typer.Option(help="Such as price or published_at:desc.")] = "",
+    language: Annotated[str, typer.Option(help="Prefer a page's translation into this.")] = "",
+    version: Annotated[str, typer.Option(help="Prefer this version of a manual's page.")] = "",
     collection: CollectionOption = "default",
     as_json: JsonOption = False,
 ) -> None:
-    """Search the index."""
+    """Search the index, private pages too."""
     from sitesearch.embeddings.semantic_index import QueryModel
     from sitesearch.search.parameters import parse_request
     from sitesearch.search.searcher import Searcher
@@ -51,6 +53,8 @@ def search(
         filters=filters or (),
         facets=facets or (),
         sort=sort,
+        language=language,
+        version=version,
     )
     with _opened_index(collection) as (catalog, index, tuning):
         answer = Searcher(index, QueryModel(catalog).index_of(collection)).search(request, tuning)
@@ -95,6 +99,12 @@ def _answer_lines(answer: "SearchAnswer") -> Iterator[str]:
         yield "    " + typer.style(_one_line((hit.section or hit).url), fg="cyan")
         if hit.snippet:
             yield f"    {_highlighted(hit.snippet)}"
+        if hit.alternates:
+            names = (
+                each.language if each.language != hit.language else each.version or "current"
+                for each in hit.alternates
+            )
+            yield f"    Also in: {_one_line(', '.join(names))}"
     for field, counts in answer.facets.items():
         values = ", ".join(f"{value} ({count:,})" for value, count in counts.items())
         yield "\n" + _one_line(f"{field}: {values or 'no values'}")

@@ -1,25 +1,15 @@
-"""`sitesearch serve` and `sitesearch keys`."""
+"""`sitesearch serve`."""
 
-import json
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from sitesearch.cli.installation import opened_catalog
-from sitesearch.cli.options import CollectionOption, JsonOption
 
 commands = typer.Typer()
 
 HOST, PORT = "127.0.0.1", 8000
-
-
-class KeyKind(StrEnum):
-    """The keys that `--rotate` can replace."""
-
-    SEARCH = "search"
-    ADMIN = "admin"
 
 
 @commands.command()
@@ -73,44 +63,3 @@ def serve(
             "For the keys and the search box's embed code, run: sitesearch keys"
         )
         server.run([listener])
-
-
-@commands.command()
-def keys(
-    rotate: Annotated[
-        KeyKind | None, typer.Option(help="Replace this key. The old one stops working at once.")
-    ] = None,
-    url: Annotated[
-        str, typer.Option(help="Where visitors reach the service, for the embed code.")
-    ] = f"http://{HOST}:{PORT}",
-    collection: CollectionOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Print the search key, the admin key and the search box's embed code."""
-    from sitesearch.admin.keys import rotate_admin_key, rotate_search_key
-    from sitesearch.catalog.access import installation
-    from sitesearch.catalog.sites import collections
-    from sitesearch.model.address import as_given
-    from sitesearch.model.errors import ConfigError
-    from sitesearch.web.widget.embed import embed_code, search_page_url
-
-    if not (service_url := as_given(url if "://" in url else f"https://{url}")):
-        raise ConfigError(f"--url is {url!r}. Write it as https://search.example.com.")
-    with opened_catalog() as catalog:
-        collections.require(catalog, collection)
-        if rotate is KeyKind.SEARCH:
-            rotate_search_key(catalog, collection)
-        elif rotate is KeyKind.ADMIN:
-            rotate_admin_key(catalog)
-        search_key = collections.require(catalog, collection).search_key
-        admin_key = installation.admin_key(catalog)
-    if as_json:
-        typer.echo(json.dumps({"search": search_key, "admin": admin_key}))
-        return
-    typer.echo(
-        f"Search key   {search_key}\n"
-        f"Admin key    {admin_key}\n"
-        f"Search page  {search_page_url(service_url, search_key)}\n\n"
-        "The admin key opens the console: keep it secret. For a search box, paste into a page:\n\n"
-        f"{embed_code(service_url, search_key)}"
-    )

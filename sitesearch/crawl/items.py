@@ -39,6 +39,7 @@ class PageItem(_Attachment):
     published_at: str | date | None  # read as ISO 8601 text
     modified_at: str | date | None
     fields: dict[str, Any]
+    groups: list[str]  # who alone may find the page; if empty, the site's settings decide
 
     def __init__(self, **values: Any) -> None:
         self.entry, self.is_packed = None, False

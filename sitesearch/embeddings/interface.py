@@ -58,7 +58,7 @@ class NearPage(Struct, frozen=True):
     is_related: bool  # it is nearer than the nearest page of a random query would be
 
 
-class SemanticIndex(Protocol):
+class NearestPages(Protocol):
     """Finds a collection's pages by their meaning. No method raises if the model is away."""
 
     def usable_model(self) -> Model | None:
@@ -66,6 +66,15 @@ class SemanticIndex(Protocol):
 
     def nearest(self, text: str, count: int) -> list[NearPage]:
         """Return up to `count` pages, the nearest first. Call `usable_model` before this."""
+
+
+class SemanticIndex(NearestPages, Protocol):
+    """All of a collection's vectors."""
+
+    def nearest(
+        self, text: str, count: int, groups: frozenset[str] | None = None
+    ) -> list[NearPage]:
+        """With `groups`, only the public pages and the pages of those groups are looked at."""
 
     def prepare(self) -> None:
         """Load the model and the latest vectors, so that no search has to wait for that."""

@@ -18,6 +18,7 @@ _MIN_CANDIDATES, _CANDIDATE_SHARE = 1500, 1 / 250
 _BEST_PASSAGES = 3  # a page's similarity is the mean of this many
 _CHUNK = 16_384  # passages at a time, which keeps the work in the processor's cache
 _SAMPLE = 20_000
+_FEW_CURRENT = 0.9  # as a share of the pages
 
 
 def quantize(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
@@ -96,7 +97,7 @@ class Segment:
         self, query: NDArray[np.float32], count: int, is_current: NDArray[np.bool_]
     ) -> Iterator[Match]:
         """Yield up to `count` of the current pages: those with the passages nearest to `query`."""
-        rows = self._candidates(query)
+        rows = self._candidates(query, is_current)
         pages = self.starts.searchsorted(rows, "right") - 1
         rows, pages = rows[is_current[pages]], pages[is_current[pages]]
         pages = pages[np.argsort(-self._estimates(rows, query), kind="stable")]
@@ -113,7 +114,9 @@ class Segment:
         if self.mapping:
             self.mapping.madvise(mmap.MADV_DONTNEED)
 
-    def _candidates(self, query: NDArray[np.float32]) -> NDArray[np.intp]:
+    def _candidates(
+        self, query: NDArray[np.float32], is_current: NDArray[np.bool_]
+    ) -> NDArray[np.intp]:
         """Return the rows of the passages whose signs differ least from the query's."""
         size = len(self.vectors)
         wanted = max(_MIN_CANDIDATES, int(size * _CANDIDATE_SHARE))
@@ -124,6 +127,11 @@ class Segment:
         for start in range(0, size, _CHUNK):
             differing = np.bitwise_count(bits[:, start : start + _CHUNK] ^ own)
             differing.sum(axis=0, dtype=np.uint16, out=distances[start : start + _CHUNK])
+        if is_current.mean() < _FEW_CURRENT:  # the others would crowd them out
+            rows = np.flatnonzero(np.repeat(is_current, self.lengths))
+            if len(rows) > wanted:
+                rows = rows[np.argpartition(distances[rows], wanted)[:wanted]]
+            return np.sort(rows)
         # A sample gives the limit in a tenth of the time that selecting among them all would take.
         step = size // _SAMPLE + 1
         limit = np.partition(distances[::step], wanted // step)[wanted // step]

@@ -85,9 +85,13 @@ class _CollectionIndex:
             return model
         return None
 
-    def nearest(self, text: str, count: int) -> list[NearPage]:
+    def nearest(
+        self, text: str, count: int, groups: frozenset[str] | None = None
+    ) -> list[NearPage]:
         with self._query_model.guarded():
             snapshot = self._vectors.snapshot(self._version, _MAX_WAIT_SECONDS)
+            if snapshot and groups is not None:
+                snapshot = snapshot.readable_by(groups)
             if snapshot and snapshot.passage_count:
                 near = self._query_model.encoder.nearest(text, snapshot, count)
                 self._query_model.problem = ""

@@ -4,10 +4,11 @@ Most are in a memory-mapped file. Those of pages that have changed since it was 
 memory, until there are enough of them to write the file again.
 """
 
+import sys
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -18,10 +19,12 @@ from sitesearch.catalog.urls import passages, vectors
 from sitesearch.embeddings.passages import HASH_BYTES
 from sitesearch.embeddings.segment import Match, Segment
 from sitesearch.embeddings.segment_file import read_segment, write_segment
+from sitesearch.model.access import Audience, may_read
 
 # The file is written again when this many pages have changed, or a tenth of a smaller one's.
 _MAX_CHANGED_PAGES, _MIN_CHANGED_PAGES = 2000, 100
 _MAX_PASSAGES_IN_MEMORY = 20_000
+_CACHED_VISITORS = 32
 
 
 @dataclass(frozen=True)
@@ -32,26 +35,44 @@ class Snapshot:
     in_file: Segment | None
     is_current: NDArray[np.bool_]  # for each page of the file
     in_memory: Segment | None = None
+    audiences: Mapping[bytes, Audience] = field(default_factory=dict)  # of the private pages, by id
+    groups: frozenset[str] | None = None  # leave out the private pages that are for none of these
+
+    @cached_property
+    def readable_by(self) -> Callable[[frozenset[str]], "Snapshot"]:
+        """Gives this snapshot with only the pages that the members of some groups may read."""
+        if not self.audiences:
+            return lambda groups: self
+        return lru_cache(_CACHED_VISITORS)(lambda groups: replace(self, groups=groups))
 
     @cached_property
     def passage_count(self) -> int:
-        return sum(int(segment.lengths[current].sum()) for segment, current in self._segments())
+        return sum(int(segment.lengths[current].sum()) for segment, current in self._segments)
 
     @property
     def dimensions(self) -> int:
-        return next((int(segment.vectors.shape[1]) for segment, _ in self._segments()), 0)
+        return next((int(segment.vectors.shape[1]) for segment, _ in self._segments), 0)
 
     def nearest(self, query: NDArray[np.float32], count: int) -> list[Match]:
         """Return the `count` pages nearest to a query's vector, the nearest first."""
         # Segments choose pages by an estimate for their best passage, so ask for more.
-        found = (s.nearest(query, count * 2, current) for s, current in self._segments())
+        found = (s.nearest(query, count * 2, current) for s, current in self._segments)
         return sorted(chain(*found), key=lambda match: (-match.page, match.id))[:count]
 
-    def _segments(self) -> Iterator[tuple[Segment, NDArray[np.bool_]]]:
-        if self.in_file and self.is_current.any():
-            yield self.in_file, self.is_current
-        if self.in_memory:
-            yield self.in_memory, np.ones(len(self.in_memory.ids), np.bool_)
+    @cached_property
+    def _segments(self) -> list[tuple[Segment, NDArray[np.bool_]]]:
+        """Each segment that has pages to look at, and which of its pages those are."""
+        found = (
+            [(self.in_file, self.is_current & self._readable(self.in_file))] if self.in_file else []
+        )
+        found += [(self.in_memory, self._readable(self.in_memory))] if self.in_memory else []
+        return [(segment, chosen) for segment, chosen in found if chosen.any()]
+
+    def _readable(self, segment: Segment) -> NDArray[np.bool_]:
+        if (groups := self.groups) is None:
+            return np.ones(len(segment.ids), np.bool_)
+        hidden = {each for each in set(self.audiences.values()) if not may_read(groups, each)}
+        return np.array([self.audiences.get(id) not in hidden for id in segment.ids.tolist()])
 
 
 class VectorIndex:
@@ -82,12 +103,16 @@ class VectorIndex:
         if old and old.version >= version:
             return
         with self._catalog.read() as connection:
-            changed = passages.versions_after(
+            changed = passages.changes_after(
                 connection, self._collection, old.version if old else 0
             )
         old = old or self._from_file(read_segment(self._path), 0, is_current=False)
-        is_current, missing = old.is_current.copy(), []
-        for id, page_version in changed.items():
+        is_current, missing, audiences = old.is_current.copy(), [], dict(old.audiences)
+        for id, (page_version, audience) in changed.items():
+            if audience:
+                audiences[id.encode()] = sys.intern(audience)
+            else:
+                audiences.pop(id.encode(), None)
             number = self._numbers.get(id.encode())
             is_in_file = False
             if old.in_file and number is not None:
@@ -109,10 +134,12 @@ class VectorIndex:
         if pages > allowed or size > _MAX_PASSAGES_IN_MEMORY:
             kept = old.in_file.pieces(is_current) if old.in_file else ()
             written = write_segment(self._path, chain(kept, read, pieces))
-            self._snapshot = self._from_file(written, version, is_current=True)
+            self._snapshot = replace(
+                self._from_file(written, version, is_current=True), audiences=audiences
+            )
         else:
             in_memory = Segment.joined(read) if read else None
-            self._snapshot = Snapshot(version, old.in_file, is_current, in_memory)
+            self._snapshot = Snapshot(version, old.in_file, is_current, in_memory, audiences)
 
     def _from_file(self, segment: Segment | None, version: int, *, is_current: bool) -> Snapshot:
         self._numbers = {id: n for n, id in enumerate(segment.ids.tolist())} if segment else {}

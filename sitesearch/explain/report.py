@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct, field
 
-from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.db.database import Catalog, Connection
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import collections
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import inventory, pending
+from sitesearch.catalog.urls import inventory, pending, private_pages
 from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.explain.findings import Finding, findings
+from sitesearch.model.access import groups_in
 from sitesearch.model.run import Run, RunCounts, RunStatus
 from sitesearch.model.terminal import printable
 from sitesearch.model.verdict import Reason
@@ -38,6 +39,15 @@ class PageLine(Struct, frozen=True):
     linked_from: Sequence[str]
 
 
+class PrivateLine(Struct, frozen=True):
+    """One indexed page that only some visitors find."""
+
+    url: str
+    groups: Sequence[str]
+    cause: str
+    remedy: str  # how to publish it
+
+
 class Report(Struct, frozen=True):
     """The report on one site. Its field names are the keys of the JSON report."""
 
@@ -50,6 +60,7 @@ class Report(Struct, frozen=True):
     runs: list[RunLine]
     findings: list[Finding]
     pages: dict[Reason, list[PageLine]]
+    private: list[PrivateLine]
 
 
 def make_report(catalog: Catalog, site: StoredSite) -> Report:
@@ -57,6 +68,7 @@ def make_report(catalog: Catalog, site: StoredSite) -> Report:
     with catalog.read() as connection:
         rows = list(inventory.rows(connection, site.id))
         found = findings(connection, site, rows)
+        private = list(private_lines(connection, site.id))
         waiting = pending.count(connection, collection, site.id)
         # Frequent polls and pings must not push the full crawls out of sight.
         recent = (
@@ -73,11 +85,18 @@ def make_report(catalog: Catalog, site: StoredSite) -> Report:
     counts = {reason: len(lines) for reason, lines in pages.items()}
     index = collections.index_state(catalog, collection)
     repairs = index.repaired, timestamp(index.repaired_at) if index.repaired else None
-    return Report(site.scope.root, collection, counts, waiting, *repairs, history, found, pages)
+    return Report(
+        site.scope.root, collection, counts, waiting, *repairs, history, found, pages, private
+    )
+
+
+def private_lines(connection: Connection, site_id: int) -> Iterator[PrivateLine]:
+    for url, access in private_pages.of_site(connection, site_id):
+        yield PrivateLine(url, groups_in(access.audience), access.cause, access.remedy)
 
 
 def as_csv(reports: Iterable[Report]) -> str:
-    """Return the reports as CSV, with one row for each run, finding and page."""
+    """Return the reports as CSV, with one row for each run, finding, private page and page."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(("site", "record", "kind", "url", "detail", "sources", "time"))
@@ -100,6 +119,8 @@ def _rows(report: Report) -> Iterator[tuple[str, ...]]:
         yield "run", run.status, "", detail, "", run.started_at
     for finding in report.findings:
         yield "finding", finding.kind, finding.url, finding.detail, " ".join(finding.sources), ""
+    for line in report.private:
+        yield "private", ", ".join(line.groups), line.url, f"{line.cause} {line.remedy}", "", ""
     for reason, pages in report.pages.items():
         for page in pages:
             yield (

@@ -8,7 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from sitesearch.extract.template import split_blocks, without_site_name
 from sitesearch.extract.values import normalise_space, shorten
-from sitesearch.model.document import Document, Section
+from sitesearch.model.address import route_as_path
+from sitesearch.model.document import Document, Section, Variant
 from sitesearch.model.page import Block, Page, Template
 
 # Raise this whenever the same bytes would give another Page or Document: stored pages are then
@@ -46,11 +47,18 @@ def word_hash(word: str) -> int:
 
 
 def compose(
-    page: Page, template: Template, *, site: str, crawled_at: str, link_texts: Sequence[str] = ()
+    page: Page,
+    template: Template,
+    *,
+    site: str,
+    crawled_at: str,
+    link_texts: Sequence[str] = (),
+    groups: tuple[str, ...] = (),
+    variant: Variant | None = None,
 ) -> Document:
     """Remove the site's template from `page`, apply the size limits and return its Document.
 
-    `link_texts` are the texts of the links that point to the page.
+    `link_texts` are the texts of the links that point to the page. `groups` says who may read it.
     """
     if withheld := set(page.removed_words):
         link_texts = [t for t in link_texts if withheld.isdisjoint(map(word_hash, words_of(t)))]
@@ -60,7 +68,7 @@ def compose(
         runs = groupby(sections, lambda section: section.anchor or section.start)
         sections = tuple(next(run) for _, run in islice(runs, MAX_SECTIONS))
     headings = (shorten(block.text, MAX_PHRASE) for block in blocks if block.level)
-    *folders, name = urlsplit(page.url).path.split("/")
+    *folders, name = urlsplit(route_as_path(page.url)).path.split("/")
     dir1, dir2, *_ = [*(unquote(folder)[:MAX_PHRASE] for folder in folders if folder), "", ""]
     return Document(
         url=page.url,
@@ -80,8 +88,12 @@ def compose(
         image=page.image if len(page.image) <= MAX_IMAGE_URL else "",
         published_at=page.published_at or None,
         modified_at=page.modified_at or None,
+        modified_by_server=page.modified_by_server,
         crawled_at=crawled_at or None,
         fields=dict(page.fields),
+        groups=groups,
+        listing=page.listing,
+        variant=variant,
     )
 
 

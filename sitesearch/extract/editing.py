@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sitesearch.extract.compose import main_text, word_hash, words_of
+from sitesearch.extract.groups import read_groups
 from sitesearch.extract.language import primary_subtag
 from sitesearch.extract.values import json_fields, normalise_space, parse_or_report
 from sitesearch.model.address import join
@@ -32,6 +33,7 @@ def editable_values(page: Page) -> dict[str, Any]:
         "published_at": page.published_at or None,
         "modified_at": page.modified_at or None,
         "fields": deepcopy(page.fields),
+        "groups": list(page.groups),
     }
 
 
@@ -70,6 +72,8 @@ def with_edits(page: Page, values: Mapping[str, Any]) -> Page:
                 changes[name] = parse_or_report(name, text, "date", problems) or ""
             case "fields":
                 changes[name] = _edited_fields(value, problems)
+            case "groups":
+                changes[name] = _edited_groups(value)
             case "body":
                 changes |= _edited_body(page, before["body"], _text(name, value))
     return replace(page, **changes, problems=tuple(problems))
@@ -98,6 +102,13 @@ def _text(name: str, value: object) -> str:
     if not isinstance(value, str | None):
         raise TypeError(f"{name} holds a value of the type {type(value).__name__}. Give it text")
     return _SURROGATES.sub("\ufffd", value or "")
+
+
+def _edited_groups(value: object) -> tuple[str, ...]:
+    try:
+        return read_groups(value)
+    except ValueError as error:
+        raise TypeError(error) from None
 
 
 def _edited_fields(new: object, problems: list[str]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ The clauses are named after the Lucene queries that they correspond to.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -12,8 +13,9 @@ from msgspec import Struct
 from sitesearch.index.analysis import Field
 from sitesearch.model.query import Filter, Range, Sort
 
-# Elasticsearch and OpenSearch allow at least 1,024 clauses in a query.
-MAX_LEAVES = 1000
+# Elasticsearch and OpenSearch allow at least 1,024 clauses in a query. The rest of those are kept
+# for the clauses that hide pages from a visitor, and all but one of a page's variants.
+MAX_LEAVES = 960
 
 
 class Term(Struct, frozen=True):
@@ -103,6 +105,11 @@ Clause = (
 def dis_max(clauses: Sequence[Clause]) -> Clause:
     """Return a `DisMax` of the clauses, or the only clause. With none, it matches nothing."""
     return clauses[0] if len(clauses) == 1 else DisMax(tuple(clauses))
+
+
+def bm25_idf(doc_freq: int, page_count: int) -> float:
+    """Return a term's inverse document frequency, as both engines compute it."""
+    return math.log1p((max(page_count - doc_freq, 0) + 0.5) / (doc_freq + 0.5))
 
 
 def leaf_count(clause: Clause) -> int:

@@ -20,6 +20,7 @@ CUSTOM_PREFIX = "fields."
 MAX_VALUES_PER_PAGE = 1000  # for all the custom fields together, and for the keywords
 MAX_VALUE_LENGTH = 2048
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+_OFFSET = re.compile(r"[+-]\d\d:\d\d$")
 
 
 class DocValue(Struct, frozen=True, gc=False):
@@ -29,6 +30,11 @@ class DocValue(Struct, frozen=True, gc=False):
     text: str  # what a filter must equal, and what a facet shows
     number: float | None = None  # what ranges and sorting compare; epoch seconds for a date
     is_date: bool = False
+
+    @property
+    def local_time(self) -> float | None:
+        """A date as epoch seconds, without regard to its offset from UTC."""
+        return as_number(_OFFSET.sub("", self.text)) if self.is_date else None
 
     @property
     def sort_key(self) -> str:

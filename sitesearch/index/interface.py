@@ -39,6 +39,7 @@ class IndexStatistics(Struct, frozen=True):
     pages_by_language: Mapping[str, int]  # about how many pages each language code has
     doc_freqs: Sequence[int]  # how many pages have each requested term, in the order requested
     has_variants: bool = False  # some page has translations or other versions
+    hides_pages: bool = False  # some pages were left out of these counts
 
 
 class IndexReader(Protocol):

@@ -1,4 +1,4 @@
-"""What raises or lowers a page's score for every query: its backlinks and its date."""
+"""What raises or lowers a page's score for every query: its backlinks, date and kind."""
 
 import math
 import re
@@ -7,6 +7,9 @@ from sitesearch.model.address import split
 from sitesearch.model.document import Document
 
 _LINK_EXPONENT = 0.09
+# A listing is short and has other pages' titles as headings, so it would outscore those pages.
+_LISTING_FACTORS = {"": 1, "index": 0.3, "archive": 0.2}
+_OUTDATED_FACTOR = 0.8
 # A page's date changes its score by up to this share, either way. The change is steepest around
 # the neutral year, and half of it is reached that many years before or after.
 _MAX_DATE_EFFECT, _NEUTRAL_YEAR, _HALF_EFFECT_YEARS = 0.1, 2027, 6
@@ -22,8 +25,12 @@ def prior(document: Document) -> float:
 
     It grows with the number of different link texts, since a much-cited page has many. It also
     grows a little with the date, so that the latest of pages that are otherwise equal comes first.
+    It is lower for a listing, and for a page of an old version.
     """
     factor = math.pow(1 + min(len(document.link_texts), 50), _LINK_EXPONENT)
+    factor *= _LISTING_FACTORS[document.listing]
+    if document.variant and document.variant.outdated:
+        factor *= _OUTDATED_FACTOR
     if periods := page_periods(document):
         year, month, day, *_ = (*map(int, periods[-1].split("-")), 1, 1)
         years = year + (month - 1) / 12 + (day - 1) / 372 - _NEUTRAL_YEAR
@@ -35,7 +42,7 @@ def page_periods(document: Document) -> list[str]:
     """Return the year, month and day of the page's date, as far as it has them, in ISO form.
 
     The date is that of publication. Without one it is a year in the title, a date in the URL's
-    path, or the date of the last change, whichever comes first here.
+    path, or the last change that the page itself states, whichever comes first here.
     """
     year = title_year(document)
     in_path = _DATE_IN_PATH.search(split(document.url)[1])
@@ -43,7 +50,7 @@ def page_periods(document: Document) -> list[str]:
     day = (
         _day(document.published_at)
         or (path_date if path_date.startswith(year) else year)
-        or _day(document.modified_at)
+        or ("" if document.modified_by_server else _day(document.modified_at))
     )
     return [day[:length] for length in (4, 7, 10) if length <= len(day)]
 

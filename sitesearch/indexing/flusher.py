@@ -13,10 +13,11 @@ from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.db.locks import LockLost, lock
 from sitesearch.catalog.sites import collections
 from sitesearch.catalog.urls import documents, passages, pending
+from sitesearch.catalog.urls.passages import PageText
 from sitesearch.index import generations
 from sitesearch.index.interface import Index, WriteFailure
 from sitesearch.indexing import ownership
-from sitesearch.model.document import Document, page_id, text_hash
+from sitesearch.model.document import Document, page_id
 
 T = TypeVar("T")
 
@@ -115,9 +116,9 @@ class Flusher:
             digests = documents.digests(connection, self.collection)
 
         def counted() -> Iterator[Document]:
-            gone = dict.fromkeys(stamps, "")
+            gone = dict.fromkeys(stamps, PageText())
             for batch in batches(documents.in_collection(self.catalog, self.collection), 200):
-                texts = {page_id(document.url): text_hash(document) for document in batch}
+                texts = {page_id(document.url): PageText.of(document) for document in batch}
                 self._record_texts(texts)
                 for id in texts:
                     gone.pop(id, None)
@@ -172,7 +173,7 @@ class Flusher:
                 last, ids = id, ids[: ids.index(id) + 1]
                 break
         deletions = [id for id in ids if id not in found]
-        texts = {id: text_hash(found[id]) if id in found else "" for id in ids}
+        texts = {id: PageText.of(found[id]) if id in found else PageText() for id in ids}
         self._record_texts(texts, urgent=urgent)
         self._unconfirmed = ids
         refusals = self.index.write(list(found.values()), deletions, digests) if ids else []
@@ -181,10 +182,10 @@ class Flusher:
         self._unconfirmed = []
         return last, refusals
 
-    def _record_texts(self, text_hashes: dict[str, str], *, urgent: bool = False) -> None:
+    def _record_texts(self, texts: dict[str, PageText], *, urgent: bool = False) -> None:
         """Queue changed pages for embedding, and stop their old text from matching by meaning."""
         with self.catalog.write() as connection:
-            passages.record_texts(connection, self.collection, text_hashes, urgent=urgent)
+            passages.record_texts(connection, self.collection, texts, urgent=urgent)
 
     def _record_outcome(self, stamps: dict[str, int], refusals: list[WriteFailure]) -> None:
         """Clear the pending rows that the engine accepted, and store why it refused others."""

@@ -13,6 +13,7 @@ from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import backlinks, contents, pages, pending
 from sitesearch.catalog.urls.backlinks import Backlinks
 from sitesearch.extract.packing import unpack_links
+from sitesearch.model.access import Audience, covers
 from sitesearch.model.document import page_id
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import Deduplication
@@ -64,7 +65,8 @@ class _BacklinkCollector:
 
     def add_links(self, batch: list[tuple[str, bytes]]) -> None:
         """Count the links of a batch of pages, each given as its URL and packed links."""
-        pairs: Counter[tuple[str, str]] = Counter()
+        dedup = self._dedup
+        pairs: defaultdict[Audience, Counter[tuple[str, str]]] = defaultdict(Counter)
         for source, packed in batch:
             links = unpack_links(packed)
             targets = dict(links).keys() & self._referrers.keys()
@@ -74,18 +76,22 @@ class _BacklinkCollector:
                 if len(referrers) == MAX_REFERRERS:
                     self._needs_referrers.remove(target)
             # The link texts of a duplicate are not counted a second time.
-            if self._dedup.result_for(source) == source:
-                pairs.update(links)
+            if dedup.result_for(source) == source:
+                pairs[dedup.audience(source)].update(links)
         by_file: list[list[tuple[str, str, int]]] = [[] for _ in self._files]
-        for (url, text), count in pairs.items():
-            if text and (text_target := self._text_targets.get(url)):
-                by_file[text_target[1]].append((text_target[0], text, count))
+        for audience, counts in pairs.items():
+            for (url, text), count in counts.items():
+                to = self._text_targets.get(url) if text else None
+                # A link's text goes only to a page whose readers may all read the linking page.
+                if to and (not audience or covers(audience, dedup.audience(to[0]))):
+                    by_file[to[1]].append((to[0], text, count))
         for texts, file in zip(by_file, self._files, strict=True):
             # Marshalled twice, because bytes are loaded in one read and a list in many.
             marshal.dump(marshal.dumps(texts), file)
 
     def backlinks_of(self, url: str, texts: dict[str, int]) -> Backlinks:
-        return Backlinks(self._counts[url], tuple(self._referrers[url]), _commonest(texts))
+        referrers, audience = tuple(self._referrers[url]), self._dedup.audience(url)
+        return Backlinks(self._counts[url], referrers, _commonest(texts), audience)
 
 
 def _read_texts(file: IO[bytes]) -> defaultdict[str, dict[str, int]]:
@@ -103,19 +109,23 @@ def _commonest(texts: dict[str, int]) -> tuple[str, ...]:
     return tuple(sorted(sorted(texts), key=texts.__getitem__, reverse=True)[:MAX_TEXTS])
 
 
+def _indexed_part(row: Backlinks) -> object:
+    return row.texts and (row.texts, row.audience)
+
+
 def _save(
     catalog: Catalog, site: StoredSite, dedup: Deduplication, rows: dict[str, Backlinks]
 ) -> None:
     with catalog.write() as connection:
         sites.lock_row(connection, site.id)
         stored = backlinks.find(connection, site.id, rows)
-        changed = {url: row for url, row in rows.items() if row != stored.get(url, Backlinks())}
+        changed = {url: row for url, row in rows.items() if row != stored.get(url)}
         present = pages.existing(connection, site.id, changed)
         backlinks.save(connection, site.id, {url: changed[url] for url in present})
         with_new_texts = (
             page_id(url)
             for url in present
-            if changed[url].texts != stored.get(url, Backlinks()).texts
+            if _indexed_part(changed[url]) != _indexed_part(stored.get(url, Backlinks()))
             and dedup.pages[url].eligible
             and dedup.verdict(url).reason is Reason.INDEXED
         )

@@ -11,20 +11,24 @@ from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.monitoring import events
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import contents, pages, pending
+from sitesearch.catalog.urls import backlinks, contents, pages, pending, variants
 from sitesearch.extract.packing import digest_of, fingerprint, unpack_page
 from sitesearch.extract.template import SAMPLE_SIZE, learn_template
+from sitesearch.indexing.dating import date_pages
 from sitesearch.indexing.link_analysis import analyse_links
 from sitesearch.model.document import page_id
 from sitesearch.model.page import Template
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import Deduplication
+from sitesearch.policy.variants import find_variants
 
 
 def postprocess(catalog: Catalog, site: StoredSite, *, analyse: bool) -> None:
     """Deduplicate the site's pages, if any have changed since that was last done.
 
-    With `analyse`, also analyse the site: learn its template and compute its backlinks.
+    With `analyse`, also analyse the site: learn its template and compute its backlinks. The
+    backlinks are also computed if a page's readers have changed, since its link texts are indexed
+    with other pages.
     """
     with catalog.read() as connection:
         revisions = sites.revisions(connection, site.id)
@@ -35,7 +39,13 @@ def postprocess(catalog: Catalog, site: StoredSite, *, analyse: bool) -> None:
         with catalog.write() as connection:
             sites.update(connection, site.id, analysed_revision=revisions.current)
     elif revisions.deduplicated != revisions.current:
-        _deduplicate(catalog, site)
+        dedup = _deduplicate(catalog, site)
+        with catalog.read() as connection:
+            audiences = backlinks.audiences(connection, site.id)
+            is_current = all(dedup.audience(url) == audience for url, audience in audiences)
+        if not is_current:
+            with lock(catalog, f"analyse {site.id}"):
+                analyse_links(catalog, site, _deduplicate(catalog, site))
 
 
 def relearn_template(catalog: Catalog, site: StoredSite) -> None:
@@ -74,13 +84,28 @@ def _deduplicate(catalog: Catalog, site: StoredSite) -> Deduplication:
     with lock(catalog, f"deduplicate {site.id}"):
         with catalog.read() as connection:
             revision = sites.revisions(connection, site.id).current
-            dedup = Deduplication(pages.dedup_candidates(connection, site.id), site.scope)
+            settings = sites.settings_of(connection, site.id) or site.settings
+            dedup = Deduplication(pages.dedup_candidates(connection, site.id), settings)
         outdated = (url for url in dedup.pages if _is_outdated(dedup, url))
         for urls in batches(outdated):
             _save_verdicts(catalog, site, dedup, urls)
+        _save_variants(catalog, site, dedup)
+        date_pages(catalog, site.id)  # before the revision is stored, so that a kill repeats it
         with catalog.write() as connection:
             sites.update(connection, site.id, deduplicated_revision=revision)
     return dedup
+
+
+def _save_variants(catalog: Catalog, site: StoredSite, dedup: Deduplication) -> None:
+    wanted = find_variants(dedup)
+    with catalog.read() as connection:
+        outdated = variants.outdated(connection, site.id, wanted)
+    for batch in batches(outdated):
+        with catalog.write() as connection:
+            sites.lock_row(connection, site.id)
+            urls = pages.existing(connection, site.id, batch)
+            variants.save(connection, site.id, {url: wanted.get(url) for url in urls})
+            pending.add_pages(connection, site.id, [*map(page_id, urls)])
 
 
 def _is_outdated(dedup: Deduplication, url: str) -> bool:

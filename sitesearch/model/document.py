@@ -58,8 +58,11 @@ class Document:
     dir2: str = ""  # the second folder
     content_type: str = "text/html"
     image: str = ""
-    published_at: str | None = None  # ISO 8601, in UTC
+    published_at: str | None = None  # ISO 8601, in UTC unless that would change the day
     modified_at: str | None = None
+    # `modified_at` comes from a feed, a sitemap or a header. It may be no more than a file's time,
+    # so it plays no part in ranking.
+    modified_by_server: bool = False
     crawled_at: str | None = None
     fields: dict[str, FieldValue] = field(default_factory=dict)  # custom fields, by name
     groups: tuple[str, ...] = ()  # who alone may read it, or none if it is public

@@ -45,8 +45,9 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     blocks: tuple[Block, ...] = ()
     language: str = ""
     image: str = ""
-    published_at: str = ""  # ISO 8601, in UTC
+    published_at: str = ""  # ISO 8601, in UTC unless that would change the day
     modified_at: str = ""
+    modified_by_server: bool = False  # see Document
     fields: dict[str, FieldValue] = {}
     problems: tuple[str, ...] = ()  # values that were dropped, each as a sentence for the owner
     # Hashes of the words that a user's pipeline removed, so that the text of a backlink cannot put

@@ -38,6 +38,7 @@ class Range(Struct, frozen=True):
     low: float | None = None
     high: float | None = None
     negated: bool = False
+    local: bool = False  # compare a date's local time, so that it counts on the day that it shows
 
 
 class Sort(Struct, frozen=True):
@@ -60,6 +61,9 @@ class SearchRequest(Struct, frozen=True):
     facets: tuple[str, ...] = ()
     sort: Sort | None = None  # None: the best match first
     with_body: bool = False
+    # The reader's own. They choose among a page's translations and versions, and filter nothing.
+    language: str = ""
+    version: str = ""
 
     def __post_init__(self) -> None:
         if len(self.q) > MAX_QUERY_LENGTH:
@@ -86,6 +90,14 @@ class SectionLink(Struct, frozen=True):
     url: str
 
 
+class Alternate(Struct, frozen=True):
+    """A hit's page in another language or version."""
+
+    url: str
+    language: str
+    version: str
+
+
 class Hit(Struct, frozen=True, kw_only=True):
     """One search result.
 
@@ -105,6 +117,8 @@ class Hit(Struct, frozen=True, kw_only=True):
     keywords: tuple[str, ...]
     image: str
     language: str
+    version: str
+    alternates: list[Alternate]
     content_type: str
     dir1: str
     dir2: str

@@ -4,12 +4,16 @@ The result depends only on the set of pages, never on the order in which they we
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from sitesearch.model.access import Audience, covers
+from sitesearch.model.site import Site
 from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
+from sitesearch.policy.access import AccessRules
 from sitesearch.policy.scope import Scope
+from sitesearch.policy.versions import path_versions
 
 # When this many pages with different text name one canonical page, the link is taken to be an error
 # in the site's template. Variants of that page's own path, such as ?colour=red, are likelier to
@@ -28,19 +32,32 @@ class DedupCandidate(Struct, frozen=True, gc=False):
     fingerprint: str
     canonical: str
     canonical_fault: str
+    title: str = ""
+    language: str = ""
+    version: str = ""
+    translation_key: str = ""
+    groups: str = ""
+    private_reason: str = ""
 
 
 class Deduplication:
     """Works out which of a site's eligible pages are indexed, and which are duplicates.
 
     Canonical links are followed first. Of the remaining pages, those with the same fingerprint are
-    duplicates, and the one with the shortest URL is their original.
+    duplicates, and the one with the shortest URL is their original. Pages of different languages or
+    versions are never duplicates, and no page gives way to one that some of its readers may not
+    read.
     """
 
-    def __init__(self, pages: Iterable[DedupCandidate], scope: Scope) -> None:
+    def __init__(self, pages: Iterable[DedupCandidate], site: Site) -> None:
         self.pages = {page.url: page for page in pages}
         self.faults: dict[str, str] = {}  # for each URL whose canonical link is ignored, the cause
-        self._scope = scope
+        self._scope, rules = Scope(site.url), AccessRules(site)
+        audiences = ((url, rules.of(page).audience) for url, page in self.pages.items())
+        self._audiences = {url: audience for url, audience in audiences if audience}
+        self.versions = path_versions(
+            {url: page for url, page in self.pages.items() if page.eligible and not page.imported}
+        )
         self._canonicals = self._resolve_chains(self._without_template_errors(self._valid_links()))
         self._originals = self._choose_originals()
 
@@ -62,6 +79,21 @@ class Deduplication:
         url = self._after_redirects(url)
         url = self._canonicals.get(url, url)
         return self._originals.get(url, url)
+
+    def indexed_pages(self) -> Iterator[DedupCandidate]:
+        """Yield the eligible pages for which no other stands."""
+        for url, page in self.pages.items():
+            if page.eligible and url not in self._canonicals and url not in self._originals:
+                yield page
+
+    def audience(self, url: str) -> Audience:
+        return self._audiences.get(url, "")
+
+    def version_names(self, page: DedupCandidate) -> tuple[str, ...]:
+        """Return the name of the page's version in its path, and then those that it declares."""
+        in_path = version.name if (version := self.versions.get(page.url)) else ""
+        names = map(str.strip, (in_path, *page.version.split(",")))
+        return tuple(dict.fromkeys(filter(None, names)))
 
     def _after_redirects(self, url: str) -> str:
         visited = set()
@@ -88,6 +120,8 @@ class Deduplication:
                 self.faults[page.url] = "has not been crawled"
             elif not target.eligible:
                 self.faults[page.url] = f"is not indexed ({target.reason})"
+            elif not covers(self.audience(url), self.audience(page.url)):
+                self.faults[page.url] = "is private, and this page has other readers"
             else:
                 links[page.url] = url
         return links
@@ -131,11 +165,15 @@ class Deduplication:
 
     def _choose_originals(self) -> dict[str, str]:
         """Map each duplicate to the page with the same fingerprint that is indexed in its place."""
-        first: dict[str, str] = {}
+        first: dict[tuple[object, ...], str] = {}
         originals = {}
         pages = (p for p in self.pages.values() if p.eligible and p.url not in self._canonicals)
-        for page in sorted((page for page in pages if not page.imported), key=_precedence):
-            if (original := first.setdefault(page.fingerprint, page.url)) != page.url:
+        crawled = sorted((page for page in pages if not page.imported), key=_precedence)
+        for page in sorted(crawled, key=lambda page: page.url in self._audiences):  # public first
+            version = self.versions.get(page.url)
+            same = page.fingerprint, page.language, page.version, version.name if version else ""
+            own = *same, self.audience(page.url)
+            if (original := first.get((*same, "")) or first.setdefault(own, page.url)) != page.url:
                 originals[page.url] = original
         return originals
 

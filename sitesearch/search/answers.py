@@ -9,15 +9,17 @@ from msgspec import UNSET
 from sitesearch.embeddings.passages import split_passages
 from sitesearch.index.doc_values import qualified_field
 from sitesearch.index.interface import Results
+from sitesearch.model.address import without_route
 from sitesearch.model.document import Document, Section, page_id
-from sitesearch.model.query import Hit, SearchAnswer, SectionLink
+from sitesearch.model.query import Alternate, Hit, SearchAnswer, SectionLink
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.snippets import Highlighter
+from sitesearch.search.variants import alternates_of
 
 
 def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
     """Return the answer for the results that `search` has produced."""
-    request, query, pins = search.request, search.query, search.selection.pins
+    request, query = search.request, search.query
     quoted = query.parsed.quoted
     highlighted = [
         word
@@ -27,7 +29,11 @@ def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
     highlighted += [word for s in query.synonyms for words in s.alternatives for word in words]
     idfs = {word: query.vocabulary.idf(word) for word in highlighted}
     highlighter = cache(partial(Highlighter, idfs, search.prefix))
-    hits = [_hit(search, d, score, highlighter(d.language), pins) for score, d in results.hits]
+    alternates = alternates_of(query.vocabulary.index, (d for _, d in results.hits))
+    hits = [
+        _hit(search, d, score, highlighter(d.language), alternates.get(d.url, []))
+        for score, d in results.hits
+    ]
     return SearchAnswer(
         total=results.total,
         corrected=query.text if query.text != search.typed else None,
@@ -46,7 +52,7 @@ def _hit(
     document: Document,
     score: float,
     highlighter: Highlighter,
-    pins: list[str],
+    alternates: list[Alternate],
 ) -> Hit:
     identifier = page_id(document.url)
     near = next((page for page in search.near if page.id == identifier and page.is_related), None)
@@ -63,12 +69,14 @@ def _hit(
         highlighted_title=highlighter.mark(document.title),
         id=identifier,
         score=0 if search.request.sort else round(score, 4),
-        pinned=identifier in pins,
+        pinned=identifier in search.selection.pins,
         site=document.site,
         description=document.description,
         keywords=document.keywords,
         image=document.image,
         language=document.language,
+        version="".join(document.variant.versions[:1]) if document.variant else "",
+        alternates=alternates,
         content_type=document.content_type,
         dir1=document.dir1,
         dir2=document.dir2,
@@ -81,5 +89,5 @@ def _hit(
 
 
 def _section_link(document: Document, section: Section) -> SectionLink:
-    anchor = quote(section.anchor, "%/?:@!$&'()*+,;=")
-    return SectionLink(section.title, f"{document.url}#{anchor}")
+    anchor = quote(section.anchor, "%/?:@!$&'()*+,;=#")
+    return SectionLink(section.title, f"{without_route(document.url)}#{anchor}")

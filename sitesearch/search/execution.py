@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache, partial
 
-from sitesearch.embeddings.interface import NearPage, SemanticIndex
+from sitesearch.embeddings.interface import NearestPages, NearPage
 from sitesearch.index.clauses import Bool, Clause, DisMax, MatchAll
 from sitesearch.index.interface import Results
 from sitesearch.model.collection import Tuning
@@ -12,7 +12,7 @@ from sitesearch.search import cloud, matching, meaning, prefixes
 from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.prefixes import MIN_PREFIX_LENGTH
 from sitesearch.search.ranking import Ranking
-from sitesearch.search.selection import Matcher, Selection
+from sitesearch.search.selection import Selection
 from sitesearch.search.vocabulary import Vocabulary
 
 _ENOUGH_SUGGESTIONS = 10
@@ -26,7 +26,7 @@ class SearchExecution:
         request: SearchRequest,
         tuning: Tuning,
         vocabulary: Vocabulary,
-        semantic_index: SemanticIndex | None,
+        semantic_index: NearestPages | None,
     ) -> None:
         self.request, self._semantic_index = request, semantic_index
         self.typed = request.q.encode(errors="replace").decode()
@@ -64,7 +64,7 @@ class SearchExecution:
         if len(last.text) < MIN_PREFIX_LENGTH and len(query.words) == 1:
             matchers.insert(0, prefixes.match_title_prefix)
         for match in matchers:
-            results = self.selection.results(match)
+            results = self.selection.results(match, prefix=self.prefix)
             # Pinned pages are in the total, and must not change what else is found.
             if count := self.selection.count(match) if self.selection.pins else results.total:
                 break
@@ -92,7 +92,7 @@ class SearchExecution:
         count_full = cache(partial(self.selection.count, matching.match_all_words))
         # A sort would mix the weak matches in with the good ones.
         if request.sort and count_full(is_filtered):
-            return self.selection.results(self._list_matcher({}, []))
+            return self._list({}, [])
         find_near = partial(meaning.find_near_pages, self.query, self._semantic_index)
         wait_for_near = list if self._is_suggestion else find_near()
         some = {}
@@ -102,18 +102,16 @@ class SearchExecution:
         if self._is_suggestion and (len(some) or count_full(False)) < _ENOUGH_SUGGESTIONS:
             wait_for_near = find_near()
         self.near = wait_for_near()
-        results = self.selection.results(self._list_matcher(some, meaning.listed_ids(self.near)))
+        results = self._list(some, meaning.listed_ids(self.near))
         if some or self.near or self.prefix or is_filtered:
             self.lacks_words = not count_full(is_filtered)
         is_narrowed = is_filtered or self.query.parsed.excluded
         if is_narrowed and self.lacks_words and results.total <= len(self.selection.pins):
             related = [page.id for page in self.near if page.is_related]
-            return self.selection.results(
-                self._list_matcher(self._partial_matches(filtered=True), related)
-            )
+            return self._list(self._partial_matches(filtered=True), related)
         return results
 
-    def _list_matcher(self, some_words: Mapping[str, float], by_meaning: list[str]) -> Matcher:
+    def _list(self, some_words: Mapping[str, float], by_meaning: list[str]) -> Results:
         others = {id: some_words.get(id, 0) for id in by_meaning}
         others |= matching.worth_listing(some_words)
 
@@ -123,7 +121,7 @@ class SearchExecution:
                 clause = DisMax((clause, prefixes.match_prefix(ranking)))
             return Bool(must=(clause,), should=meaning.meaning_signals(self.query, self.near))
 
-        return match
+        return self.selection.results(match, prefix=self.prefix, is_loose=bool(others))
 
     def _partial_matches(self, *, filtered: bool) -> dict[str, float]:
         """Return the id and score of the best pages by words, whether they have all or not."""
@@ -131,8 +129,8 @@ class SearchExecution:
         return self.selection.best_ids(match, limit, filtered=filtered)
 
     def _correct_spelling(self, *, skip_last: bool = False) -> AnalysedQuery:
-        self.query = self.query.corrected(skip_last=skip_last)
-        self.selection = Selection(self.request, self.query)
+        if (query := self.query.corrected(skip_last=skip_last)) is not self.query:
+            self.query, self.selection = query, Selection(self.request, query)
         return self.query
 
     def _last_word_may_be_prefix(self) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from sitesearch.embeddings.interface import NearPage, SemanticIndex
+from sitesearch.embeddings.interface import NearestPages, NearPage
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Clause, ConstantScore, Term
 from sitesearch.search import lexicon
@@ -23,7 +23,7 @@ _threads = ThreadPoolExecutor(16, "meaning")
 
 
 def find_near_pages(
-    query: AnalysedQuery, index: SemanticIndex | None
+    query: AnalysedQuery, index: NearestPages | None
 ) -> Callable[[], list[NearPage]]:
     """Start looking for the pages nearest to the query, while the caller goes on with its words.
 

@@ -32,11 +32,12 @@ def parse_request(
     facets: Iterable[str] = (),
     sort: str = "",
     with_body: bool = False,
+    language: str = "",
+    version: str = "",
 ) -> SearchRequest:
     """Build a search request from parameters as they were typed, or raise BadRequest."""
-    return SearchRequest(
-        q, limit, page, parse_filters(filters), parse_facets(facets), parse_sort(sort), with_body
-    )
+    parsed = parse_filters(filters), parse_facets(facets), parse_sort(sort)
+    return SearchRequest(q, limit, page, *parsed, with_body, language, version)
 
 
 def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
@@ -87,6 +88,7 @@ def parse_range(field: str, low: str = "", high: str = "", negated: bool = False
         _bound(field, low) if low else None,
         _bound(field, high, end_of_day=True) if high else None,
         negated,
+        _are_days(field, low, high),
     )
 
 
@@ -95,11 +97,10 @@ def _range_in(field: str, value: str, negated: bool) -> Range | None:
     if comparison := _COMPARISON.fullmatch(value):
         sign, bound = comparison.groups()
         edge = _bound(field, bound, end_of_day=sign in (">", "<="))
-        if sign[0] == ">":
-            return Range(
-                field, edge if "=" in sign else math.nextafter(edge, math.inf), None, negated
-            )
-        return Range(field, None, edge if "=" in sign else math.nextafter(edge, -math.inf), negated)
+        if "=" not in sign:
+            edge = math.nextafter(edge, math.inf if sign == ">" else -math.inf)
+        start, end = (edge, None) if sign[0] == ">" else (None, edge)
+        return Range(field, start, end, negated, _are_days(field, bound))
     low, dots, high = map(str.strip, value.partition(".."))
     # Dots also occur in ordinary values, such as "Wait...".
     if dots and (field in DATE_FIELDS or as_number(low) is not None or as_number(high) is not None):
@@ -118,6 +119,11 @@ def _day(field: str, text: str, last: bool) -> str:
 
 def _is_day(text: str) -> bool:
     return bool(_DAY.fullmatch(text)) and as_number(text) is not None
+
+
+def _are_days(field: str, *bounds: str) -> bool:
+    """Whether a range's bounds are days, months or years, as opposed to moments or numbers."""
+    return any(bounds) and all(_is_day(_day(field, text, last=False)) for text in bounds if text)
 
 
 def _bound(field: str, text: str, end_of_day: bool = False) -> float:

@@ -1,11 +1,15 @@
 """Answer search, suggestion and word cloud requests, on either engine."""
 
-from sitesearch.embeddings.interface import SemanticIndex
-from sitesearch.index.interface import Index
+from msgspec import structs
+
+from sitesearch.embeddings.interface import NearestPages, SemanticIndex
+from sitesearch.index.interface import Index, IndexReader
 from sitesearch.index.tokenizer import DEFAULT_LANGUAGE, stemmer_name
+from sitesearch.model.access import Visitor
 from sitesearch.model.collection import Tuning
 from sitesearch.model.query import CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.search import cloud
+from sitesearch.search.access import VisibleIndex, VisibleMeaning
 from sitesearch.search.answers import build_answer
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.vocabulary import Vocabulary
@@ -15,32 +19,46 @@ class Searcher:
     """Answers requests from one collection's index, and by meaning if it has a `semantic_index`.
 
     Threads may share an instance for any length of time, since it always reads the current index.
+    With no `visitor`, a request is the owner's, and sees every page.
     """
 
     def __init__(self, index: Index, semantic_index: SemanticIndex | None = None) -> None:
         self.index, self.semantic_index = index, semantic_index
         self._stemmers = frozenset([stemmer_name(DEFAULT_LANGUAGE)])
 
-    def search(self, request: SearchRequest, tuning: Tuning) -> SearchAnswer:
+    def search(
+        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None = None
+    ) -> SearchAnswer:
         """Answer a complete query."""
-        search = self._new_search(request, tuning)
+        search = self._new_search(request, tuning, visitor)
         return build_answer(search, search.full_query_results())
 
-    def suggest(self, request: SearchRequest, tuning: Tuning) -> SearchAnswer:
+    def suggest(
+        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None = None
+    ) -> SearchAnswer:
         """Answer a query whose last word is still being typed."""
-        search = self._new_search(request, tuning)
+        search = self._new_search(request, tuning, visitor)
         return build_answer(search, search.prefix_results())
 
-    def cloud(self, request: SearchRequest, tuning: Tuning) -> CloudAnswer:
+    def cloud(
+        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None = None
+    ) -> CloudAnswer:
         """Return the word cloud of the query's top results, or of a sample if it is empty."""
-        sample = SearchRequest(request.q, cloud.TOP_PAGES, filters=request.filters)
-        search = self._new_search(sample, tuning)
+        sample = structs.replace(request, limit=cloud.TOP_PAGES, page=1, facets=(), sort=None)
+        search = self._new_search(sample, tuning, visitor)
         results = search.full_query_results() if request.q.strip() else search.sample_results()
         documents, query = [document for _, document in results.hits], search.query
         return CloudAnswer(cloud.top_terms(documents, query.words, query.vocabulary, request.limit))
 
-    def _new_search(self, request: SearchRequest, tuning: Tuning) -> SearchExecution:
-        vocabulary = Vocabulary(self.index, self._stemmers)
-        search = SearchExecution(request, tuning, vocabulary, self.semantic_index)
+    def _new_search(
+        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None
+    ) -> SearchExecution:
+        index: IndexReader = self.index
+        meaning: NearestPages | None = self.semantic_index
+        if visitor:
+            index = VisibleIndex(self.index, visitor)
+            meaning = self.semantic_index and VisibleMeaning(self.semantic_index, index, visitor)
+        vocabulary = Vocabulary(index, self._stemmers)
+        search = SearchExecution(request, tuning, vocabulary, meaning)
         self._stemmers = vocabulary.stemmers
         return search

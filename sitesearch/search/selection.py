@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from msgspec import structs
-
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import (
     MAX_LEAVES,
@@ -15,14 +13,18 @@ from sitesearch.index.clauses import (
     Term,
     leaf_count,
 )
-from sitesearch.index.doc_values import as_number, filter_texts, qualified_field
+from sitesearch.index.doc_values import qualified_field
 from sitesearch.index.interface import Results
-from sitesearch.model.query import DATE_FIELDS, BadRequest, Filter, Range, SearchRequest, Sort
+from sitesearch.model.query import BadRequest, SearchRequest, Sort
+from sitesearch.search import filters
 from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.dates import recency_signals
+from sitesearch.search.listings import listing_signals
+from sitesearch.search.matching import match_all_words
 from sitesearch.search.ranking import MAX_RANKED_WORDS, Ranking
 from sitesearch.search.series import search_latest_first
 from sitesearch.search.tuning import MAX_PINNED, path_boosts, pinned_ids
+from sitesearch.search.variants import VariantChoice
 
 # Builds the clause that matches and scores pages. It is called again if the clause is too large.
 Matcher = Callable[[Ranking], Clause]
@@ -37,7 +39,8 @@ class Selection:
 
     def __init__(self, request: SearchRequest, query: AnalysedQuery) -> None:
         self._request, self._query, self._index = request, query, query.vocabulary.index
-        pins = (pinned_ids(text, query.tuning.pins) for text in (request.q, query.text))
+        texts = dict.fromkeys((request.q, query.text))
+        pins = (pinned_ids(text, query.tuning.pins) for text in texts)
         self.pins = list(dict.fromkeys(id for ids in pins for id in ids))[:MAX_PINNED]
 
     def count(self, match: Matcher, filtered: bool = True) -> int:
@@ -50,18 +53,28 @@ class Selection:
         clause = self._bounded(lambda ranking: self._restricted(match(ranking), filtered))
         return self._index.best_ids(clause, limit)
 
-    def results(self, match: Matcher, limit: int | None = None) -> Results:
-        """Return the requested page of hits, in their final order, with the facets."""
+    def results(
+        self, match: Matcher, *, limit: int | None = None, prefix: str = "", is_loose: bool = False
+    ) -> Results:
+        """Return the requested page of hits, in their final order, with the facets.
+
+        `prefix` is the last word, if it is unfinished. With `is_loose`, some of the matches lack
+        some of the words.
+        """
         request, query, sort = self._request, self._query, self._request.sort
         if boosts := path_boosts(query.tuning.boosts):
             boosts = (*((Term(Field.ID, id), 1.0) for id in self.pins), *boosts)
 
         def build(ranking: Ranking) -> Clause:
-            clause = Bool(must=(match(ranking),), should=recency_signals(query))
+            signals = *recency_signals(query), *listing_signals(query, prefix)
+            clause = Bool(must=(match(ranking),), should=signals)
             return self._restricted(clause, filtered=True, pins=self.pins)
 
+        clause, choice = self._bounded(build, reserved=len(boosts)), None
+        if query.vocabulary.has_variants:
+            choice = self._choose_variants(clause, is_loose)
         index_query = IndexQuery(
-            clause=self._bounded(build, reserved=len(boosts)),
+            clause=choice.without_others(clause) if choice else clause,
             offset=(request.page - 1) * request.limit,
             limit=request.limit if limit is None else limit,
             boosts=boosts,
@@ -69,25 +82,31 @@ class Selection:
             sort=sort and Sort(qualified_field(sort.field), sort.descending),
         )
         if sort or not query.words:
-            return self._index.search(index_query)
-        return search_latest_first(self._index, index_query, query.parsed.plain_text, self.pins)
+            results = self._index.search(index_query)
+        else:
+            text = query.parsed.plain_text
+            results = search_latest_first(self._index, index_query, text, self.pins)
+        return choice.with_language_counts(results, clause) if choice else results
+
+    def _choose_variants(self, clause: Clause, is_loose: bool) -> VariantChoice:
+        best = (
+            self._bounded(lambda r: self._restricted(match_all_words(r), True))
+            if is_loose
+            else None
+        )
+        return VariantChoice(self._index, self._request, clause, self.pins, best)
 
     def _restricted(self, clause: Clause, filtered: bool, pins: Sequence[str] = ()) -> Clause:
         """Require the quoted phrases, add the pins, and apply the exclusions and the filters."""
-        query, filters = self._query, self._request.filters if filtered else ()
+        query = self._query
         phrase_clause = query.vocabulary.phrase_clause
         phrases = (phrase_clause(query.words[at.start : at.stop]) for at in query.parsed.phrases)
         clause = Bool(must=(clause, *(ConstantScore(phrase, 0) for phrase in phrases)))
-        return Bool(
-            must=(
-                DisMax((clause, *_pin_clauses(pins))) if pins else clause,
-                *(ConstantScore(_filter_clause(f), 0) for f in filters if not f.negated),
-            ),
-            must_not=(
-                *(_filter_clause(f) for f in filters if f.negated),
-                *map(phrase_clause, query.parsed.excluded),
-            ),
+        clause = Bool(
+            must=(DisMax((clause, *_pin_clauses(pins))) if pins else clause,),
+            must_not=tuple(map(phrase_clause, query.parsed.excluded)),
         )
+        return filters.filtered(clause, self._request.filters) if filtered else clause
 
     def _bounded(self, build: Matcher, reserved: int = 0) -> Clause:
         """Build a clause, scoring ever fewer of the words until a server would accept it."""
@@ -103,14 +122,3 @@ class Selection:
 def _pin_clauses(identifiers: Sequence[str]) -> Iterator[Clause]:
     for rank, identifier in enumerate(reversed(identifiers)):
         yield ConstantScore(Term(Field.ID, identifier), _LOWEST_PIN_SCORE * _PIN_SCORE_RATIO**rank)
-
-
-def _filter_clause(given: Filter | Range) -> Clause:
-    """Return the clause for a filter. The caller applies any negation."""
-    field = qualified_field(given.field)
-    if isinstance(given, Range):
-        return structs.replace(given, field=field, negated=False)
-    if field in DATE_FIELDS:
-        moments = [as_number(value) for value in given.values]
-        return DisMax(tuple(Range(field, at, at) for at in moments if at is not None))
-    return Filter(field, tuple(label for value in given.values for label in filter_texts(value)))

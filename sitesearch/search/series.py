@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from msgspec import structs
 
 from sitesearch.index.clauses import IndexQuery
-from sitesearch.index.interface import Index, Results
+from sitesearch.index.interface import IndexReader, Results
 from sitesearch.index.priors import page_periods, prior
 from sitesearch.index.tokenizer import tokenize
 from sitesearch.model.document import Document, page_id
@@ -24,7 +24,7 @@ _MIN_SHARE_OF_BEST = 0.7  # an edition that scores less differs from the best in
 
 
 def search_latest_first(
-    index: Index, index_query: IndexQuery, text: str, pins: Collection[str]
+    index: IndexReader, index_query: IndexQuery, text: str, pins: Collection[str]
 ) -> Results:
     """Run the query for `text`, with each series in order. Paging does not change that order.
 

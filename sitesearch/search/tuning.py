@@ -6,7 +6,7 @@ from functools import lru_cache
 from sitesearch.index import tokenizer
 from sitesearch.index.analysis import MAX_PATH_LENGTH, Field
 from sitesearch.index.clauses import Clause, Prefix, Term
-from sitesearch.model.address import normalise, split
+from sitesearch.model.address import normalise, normalise_page, split
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import page_id
 
@@ -30,7 +30,7 @@ def pinned_ids(query: str, pins: Mapping[str, Sequence[str]]) -> list[str]:
         if typed and _query_key(pinned) == typed
         for url in urls
     ]
-    return list(dict.fromkeys(page_id(normalise(url) or url) for url in urls))[:MAX_PINNED]
+    return list(dict.fromkeys(page_id(normalise_page(url) or url) for url in urls))[:MAX_PINNED]
 
 
 def path_boosts(boosts: Mapping[str, float]) -> tuple[tuple[Clause, float], ...]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sitesearch.index import tokenizer
 from sitesearch.index.doc_values import CUSTOM_PREFIX, qualified_field
-from sitesearch.model.address import normalise
+from sitesearch.model.address import normalise, normalise_page
 from sitesearch.model.collection import OneWaySynonyms, SynonymRule, Tuning
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.terminal import printable
@@ -165,7 +165,7 @@ def _checked_words(text: str) -> tuple[str, ...]:
 
 
 def _checked_url(text: str) -> str:
-    if not (url := normalise(text)):
+    if not (url := normalise_page(text)):
         raise ConfigError(f"{text!r} is not a page's address. Write it in full, with https://.")
     return url
 

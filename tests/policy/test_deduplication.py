@@ -3,12 +3,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitesearch.model.site import Site
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
-from sitesearch.policy.scope import Scope
 
 ROOT = "https://example.com"
-SCOPE = Scope(f"{ROOT}/")
+SITE = Site(url=f"{ROOT}/")
 
 
 def page(path, text="", canonical=""):
@@ -22,7 +22,7 @@ def ineligible(path, reason, target=""):
 
 def duplicates(*pages):
     """Map the path of each page that is left out to its reason and the path indexed instead."""
-    deduplication = Deduplication(pages, SCOPE)
+    deduplication = Deduplication(pages, SITE)
     verdicts = {page.url: deduplication.verdict(page.url) for page in pages if page.eligible}
     return {
         url.removeprefix(ROOT): (verdict.reason, verdict.target.removeprefix(ROOT))
@@ -58,7 +58,7 @@ def test_canonical_links_that_would_lose_a_page_are_ignored_and_explained():
         *(page(f"/many{n}", canonical="/hub") for n in range(3)),
     ]
     assert duplicates(*pages) == {}
-    assert set(Deduplication(pages, SCOPE).faults) == {page.url for page in pages if page.canonical}
+    assert set(Deduplication(pages, SITE).faults) == {page.url for page in pages if page.canonical}
 
 
 def test_the_shortest_address_stands_for_its_duplicates_and_https_beats_http():

@@ -47,5 +47,14 @@ def admin_key(catalog: Catalog) -> str:
     return set_default(catalog, "admin_key", secrets.token_hex(32))
 
 
+def signing_secret(catalog: Catalog, collection: str) -> str:
+    """Return the secret for the collection's signed tokens, which is generated on first use."""
+    return set_default(catalog, f"signing_secret {collection}", secrets.token_hex(32))
+
+
+def rotate_signing_secret(catalog: Catalog, collection: str) -> None:
+    put(catalog, f"signing_secret {collection}", secrets.token_hex(32))
+
+
 def rotate_admin_key(catalog: Catalog) -> None:
     put(catalog, "admin_key", secrets.token_hex(32))

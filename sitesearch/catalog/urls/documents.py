@@ -2,59 +2,66 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache, partial
+from typing import Any
 
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import sites
-from sitesearch.catalog.urls import backlinks
+from sitesearch.catalog.urls import backlinks, variants
 from sitesearch.catalog.urls.contents import contents
 from sitesearch.catalog.urls.pages import pages
+from sitesearch.catalog.urls.server_dates import server_dates
 from sitesearch.extract.compose import compose
 from sitesearch.extract.packing import digest_of, unpack_page
+from sitesearch.model.access import Audience, groups_in
 from sitesearch.model.document import Document
 from sitesearch.model.page import Template
+from sitesearch.model.site import Site
 from sitesearch.model.verdict import Reason
+from sitesearch.policy.access import AccessRules
+from sitesearch.policy.dating import with_dates
 
-_INDEXED = (
+_SOURCES = (
     sa.select(
-        pages.c.id,
-        pages.c.site_id,
-        pages.c.imported,
-        pages.c.changed_at,
+        *pages.c["id", "site_id", "url", "imported", "groups", "private_reason"],
         sites.sites.c.root,
-        contents.c.page,
-        backlinks.backlinks.c.texts,
+        *backlinks.backlinks.c["texts", "audience"],
+        *server_dates.c["published", "modified"],
+        variants.variants.c.variant,
     )
-    .select_from(pages.join(sites.sites).join(contents).outerjoin(backlinks.backlinks))
+    .select_from(
+        pages.join(sites.sites)
+        .outerjoin(backlinks.backlinks)
+        .outerjoin(server_dates)
+        .outerjoin(variants.variants)
+    )
     .where(pages.c.reason == Reason.INDEXED)
-    # Where nested sites share a page, the innermost site's version comes first and is used.
-    .order_by(pages.c.id, sa.func.length(sites.sites.c.key).desc())
 )
+_DEPTH = sa.func.length(sites.sites.c.key).label("depth")  # greatest for the innermost site
+_WITH_CONTENT = (
+    _SOURCES.add_columns(pages.c.changed_at, contents.c.page)
+    .join(contents, (contents.c.site_id == pages.c.site_id) & (contents.c.id == pages.c.id))
+    # Where nested sites share a page, the innermost site's version comes first and is used.
+    .order_by(pages.c.id, _DEPTH.desc())
+)
+_WITH_HASHES = _SOURCES.add_columns(_DEPTH, pages.c.digest, pages.c.fingerprint)
 
 
 def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[str, Document]]:
     """Yield the id and document of each of these pages that belongs in the collection's index."""
-    templates: dict[int, Template] = {}
     with catalog.read() as connection:
-        query = _INDEXED.where(sites.sites.c.collection == collection, pages.c.id.in_(ids))
+        query = _WITH_CONTENT.where(sites.sites.c.collection == collection, pages.c.id.in_(ids))
         rows = connection.execute(query).all()
-        for site_id in {row.site_id for row in rows}:
-            templates[site_id] = sites.template(connection, site_id)
+        site_ids = {row.site_id for row in rows}
+        templates = {site_id: sites.template(connection, site_id) for site_id in site_ids}
+        rules = {site_id: _access_rules(connection, site_id) for site_id in site_ids}
     previous = ""
-    for id, site_id, imported, changed_at, root, page, texts in rows:
-        if id != previous:
-            yield (
-                id,
-                compose(
-                    unpack_page(page),
-                    Template() if imported else templates[site_id],
-                    site=root,
-                    crawled_at=timestamp(changed_at),
-                    link_texts=backlinks.decode(texts),
-                ),
-            )
-        previous = id
+    for row in rows:
+        if row.id != previous:
+            yield row.id, _document(row, templates[row.site_id], rules[row.site_id])
+        previous = row.id
 
 
 def digests(
@@ -64,19 +71,19 @@ def digests(
 
     No page's text is read. With `ids` or `id_prefix`, only those pages are considered.
     """
-    site, texts = sites.sites.c, backlinks.backlinks.c.texts
-    sources = site.root, pages.c.digest, pages.c.fingerprint, sa.func.coalesce(texts, "[]")
-    query = sa.select(pages.c.id, sa.func.length(site.key), *sources)
-    query = query.select_from(pages.join(sites.sites).outerjoin(backlinks.backlinks))
-    query = query.where(site.collection == collection, pages.c.reason == Reason.INDEXED)
+    query = _WITH_HASHES.where(sites.sites.c.collection == collection)
     if ids is not None:
         query = query.where(pages.c.id.in_(ids))
     if id_prefix:
         query = query.where(pages.c.id >= id_prefix, pages.c.id < f"{id_prefix}g")
-    found, depths = {}, dict[str, int]()
-    for id, depth, *values in connection.execute(query.execution_options(yield_per=2000)):
-        if depth > depths.get(id, 0):  # of nested sites, the innermost has the longest key
-            found[id], depths[id] = digest_of(values)[:12], depth
+    found, depths, rules = {}, dict[str, int](), cache(partial(_access_rules, connection))
+    for row in connection.execute(query.execution_options(yield_per=2000)):
+        if row.depth > depths.get(row.id, 0):
+            audience = rules(row.site_id).of(row).audience
+            text = row.digest, row.fingerprint, _link_texts(row, audience) or "[]"
+            dates = row.published or "", row.modified or ""
+            found[row.id] = digest_of((row.root, text, dates, audience, row.variant))[:12]
+            depths[row.id] = row.depth
     return found
 
 
@@ -110,3 +117,26 @@ def url_of(catalog: Catalog, id: str) -> str:
 def timestamp(seconds: float) -> str:
     """Format seconds since the epoch as an ISO 8601 time in UTC."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _document(row: sa.Row[Any], template: Template, rules: AccessRules) -> Document:
+    page, audience = unpack_page(row.page), rules.of(row).audience
+    return compose(
+        page if row.imported else with_dates(page, row.published, row.modified),
+        Template() if row.imported else template,
+        site=row.root,
+        crawled_at=timestamp(row.changed_at),
+        link_texts=backlinks.decode(_link_texts(row, audience)),
+        groups=groups_in(audience),
+        variant=variants.decode(row.variant),
+    )
+
+
+def _link_texts(row: sa.Row[Any], audience: Audience) -> str | None:
+    """Link texts that were chosen for other readers must wait for the next link analysis."""
+    return row.texts if row.audience == audience else None
+
+
+def _access_rules(connection: sa.Connection, site_id: int) -> AccessRules:
+    """A site that has just been removed has no settings, and its pages stay hidden."""
+    return AccessRules(sites.settings_of(connection, site_id) or Site(url="", access="members"))

@@ -12,6 +12,8 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store, upsert
+from sitesearch.model.access import Audience, audience_of
+from sitesearch.model.document import Document, text_hash
 
 
 class Stage(IntEnum):
@@ -35,6 +37,7 @@ page_passages = sa.Table(
     sa.Column("claimed_until", sa.Float(53), nullable=False),
     sa.Column("hashes", sa.LargeBinary, nullable=False),  # of its embedded passages, end to end
     sa.Column("version", sa.BigInteger, nullable=False),  # the collection's, when this last changed
+    sa.Column("audience", sa.Text, nullable=False),
     sa.Index("page_passages_queue", "collection", "stage"),
     sa.Index("page_passages_changes", "collection", "version"),
 )
@@ -69,22 +72,33 @@ class PagePassages(Struct, frozen=True):
     hashes: bytes = b""
 
 
+class PageText(Struct, frozen=True):
+    """What a flush records of one document. With no hash, the page has left the index."""
+
+    hash: str = ""
+    audience: Audience = ""
+
+    @classmethod
+    def of(cls, document: Document) -> "PageText":
+        return cls(text_hash(document), audience_of(document.groups))
+
+
 def record_texts(
     connection: sa.Connection,
     collection: str,
-    text_hashes: Mapping[str, str],
+    texts: Mapping[str, PageText],
     *,
     urgent: bool = False,
 ) -> None:
-    """Queue the pages whose text differs from what was recorded. A removed page's hash is ""."""
-    changed = dict(text_hashes)
-    for ids in batches(text_hashes):
+    """Queue the pages whose text differs from what was recorded."""
+    changed = dict(texts)
+    for ids in batches(texts):
         query = sa.select(page_passages.c.id, page_passages.c.text_hash).where(
             page_passages.c.collection == collection, page_passages.c.id.in_(ids)
         )
         known = {row.id: row.text_hash for row in connection.execute(query)}
         for id in ids:
-            if known.get(id, "") == changed[id]:
+            if known.get(id, "") == changed[id].hash:
                 del changed[id]
     if not changed:
         return
@@ -92,7 +106,9 @@ def record_texts(
     row["version"] = _next_version(connection, collection)
     stage = Stage.URGENT if urgent else Stage.WAITING
     rows = [
-        row | {"id": id, "text_hash": text, "stage": stage if text else Stage.REMOVED}
+        row
+        | {"id": id, "text_hash": text.hash, "audience": text.audience}
+        | {"stage": stage if text.hash else Stage.REMOVED}
         for id, text in sorted(changed.items())
     ]
     store(connection, page_passages, rows)
@@ -181,10 +197,15 @@ def save(
     return True
 
 
-def versions_after(connection: sa.Connection, collection: str, version: int) -> dict[str, int]:
-    """Return the id and the version of each page that has changed since `version`."""
-    query = sa.select(page_passages.c.id, page_passages.c.version).filter_by(collection=collection)
-    return dict(connection.execute(query.where(page_passages.c.version > version)).all())
+def changes_after(
+    connection: sa.Connection, collection: str, version: int
+) -> dict[str, tuple[int, Audience]]:
+    """Return, by id, the version and audience of each page that has changed since `version`."""
+    query = sa.select(*page_passages.c["id", "version", "audience"]).filter_by(
+        collection=collection
+    )
+    rows = connection.execute(query.where(page_passages.c.version > version))
+    return {id: (changed_at, audience) for id, changed_at, audience in rows}
 
 
 def passage_hashes(

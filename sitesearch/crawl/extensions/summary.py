@@ -2,14 +2,16 @@
 
 import logging
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from sitesearch.catalog.sites import sites
-from sitesearch.catalog.urls import pages
+from sitesearch.catalog.urls import pages, private_pages
 from sitesearch.config.logs import announce
 from sitesearch.crawl.component import Component
 from sitesearch.embeddings.progress import embedding_progress
@@ -21,6 +23,7 @@ from sitesearch.model.run import Run, RunStatus, message_of
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.model.terminal import printable
 from sitesearch.model.verdict import Reason
+from sitesearch.policy.access import AccessRules
 
 MAX_LISTED = 5
 _OPENINGS = {
@@ -65,18 +68,21 @@ class Summary(Component):
     def _about_pages(self, run: Run) -> Iterator[str]:
         with self.context.catalog.read() as connection:
             found = pages.find(connection, self.context.site.id, self.spider.named_urls)
+        rules = AccessRules(self.context.settings)
         for url, page in sorted(found.items()):
             if page.failure and page.eligible:
                 yield f"{url} stays as it was. {page.failure}"
             elif page.reason is Reason.INDEXED:
                 yield f"{url} is {'in the catalog' if run.counts.pending else 'indexed'}."
+                if (access := rules.of(page)).audience:
+                    yield f"  {access.describe()}"
             else:
                 yield f"{url} is not indexed: {page.reason}. {page.evidence}"
         if run.message:
             yield run.message
 
     def _about_site(self, run: Run) -> Iterator[str]:
-        root, collection = self.context.site.scope.root, self._collection()
+        root, collection = self.context.site.scope.root, self._collection
         seconds = (run.finished_at or 0) - run.started_at
         yield _OPENINGS[run.status].format(root=root, seconds=seconds)
         if run.counts.reasons:
@@ -110,9 +116,10 @@ class Summary(Component):
             failures = pages.failures(connection, context.site.id, run.started_at, MAX_LISTED)
         for url, failure in failures.items():
             yield f"           {url}: {failure}"
+        yield from self._private_pages()
         if counts.withdrawn:
             how = "now refuses them, marks them noindex or disallows them in robots.txt"
-            yield f"  Private  {counts.withdrawn:,} removed at once: the site {how}"
+            yield f"  Removed  {counts.withdrawn:,} at once: the site {how}"
         if counts.repaired:
             yield f"  Repaired {counts.repaired:,} in which the index differed from the catalog"
         for file in [file for file in self.result.seed_files if file.problem][:MAX_LISTED]:
@@ -123,12 +130,24 @@ class Summary(Component):
             yield f"  Warning  {ending}"
         if location := self._index_location():
             yield f"  Index    {location}"
-        if (progress := embedding_progress(context.catalog, self._collection())) and progress.total:
+        if (progress := embedding_progress(context.catalog, self._collection)) and progress.total:
             yield f"  Meaning  {progress.describe()}"
             if not progress.is_finished:
                 how = "The service embeds the rest. To do it now, run: sitesearch embed"
                 yield f"           {progress.problem or how}"
 
+    def _private_pages(self) -> Iterator[str]:
+        with self.context.catalog.read() as connection:
+            found = private_pages.of_site(connection, self.context.site.id)
+            counts = Counter(access for _, access in found)
+        if not counts:
+            return
+        yield f"  Private  {counts.total():,} of the indexed pages. Only a signed token finds them."
+        commonest = counts.most_common(MAX_LISTED)
+        yield from (f"           {count:,}: {access.describe()}" for access, count in commonest)
+        yield f"           {commonest[0][0].remedy}"
+
+    @cached_property
     def _collection(self) -> str:
         """The site may have been moved since the run began."""
         site = self.context.site
@@ -136,7 +155,7 @@ class Summary(Component):
 
     def _index_location(self) -> str:
         try:
-            index = open_index(self.context.catalog.environment, self._collection())
+            index = open_index(self.context.catalog.environment, self._collection)
         except SitesearchError:
             return ""
         with closing(index):

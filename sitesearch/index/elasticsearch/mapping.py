@@ -9,7 +9,13 @@ from typing import Any
 import msgspec
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse
-from sitesearch.index.doc_values import CUSTOM_PREFIX, MAX_VALUE_LENGTH, DocValue, custom_values
+from sitesearch.index.doc_values import (
+    CUSTOM_PREFIX,
+    MAX_VALUE_LENGTH,
+    DocValue,
+    custom_values,
+    standard_values,
+)
 from sitesearch.index.flags import encode_entry
 from sitesearch.index.priors import prior
 from sitesearch.model.document import Document, page_id
@@ -63,6 +69,7 @@ MAPPING = {
                 "value": _KEYWORD,
                 "number": {"type": "double"},
                 "date": _DATE,
+                "local_time": {"type": "double"},
                 "order": _SORT_KEY,
             },
         },
@@ -74,6 +81,7 @@ MAPPING = {
                 },
                 "prior": {"type": "float", "index": False},
                 "title_order": _SORT_KEY,
+                **{f"local_{name}": {"type": "double"} for name in DATE_FIELDS},
                 "digest": _KEYWORD,
                 "variant": _SORT_KEY,
             }
@@ -91,6 +99,7 @@ def to_source(document: Document, digest: str) -> bytes:
         "digest": f"{page_id(document.url)}:{digest}",
         "variant": encode_entry(document),
         "title_order": DocValue("title", document.title).sort_key if document.title else None,
+        **{f"local_{v.field}": v.local_time for v in standard_values(document) if v.is_date},
     }
     derived = {
         "custom": [_custom(value) for value in custom],
@@ -113,5 +122,5 @@ def _custom(value: DocValue) -> dict[str, Any]:
         "value": value.text,
         "order": value.sort_key,
         **({} if value.number is None else {"number": value.number}),
-        **({"date": value.text} if value.is_date else {}),
+        **({"date": value.text, "local_time": value.local_time} if value.is_date else {}),
     }

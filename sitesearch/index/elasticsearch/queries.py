@@ -86,10 +86,13 @@ def translate(clause: Clause) -> Json:
 
 
 def _range(bounds: Range) -> Json:
+    given = {"gte": bounds.low, "lte": bounds.high}
+    limits = {sign: bound for sign, bound in given.items() if bound is not None}
     if bounds.field.startswith(CUSTOM_PREFIX):
-        given = {"gte": bounds.low, "lte": bounds.high}
-        limits = {sign: bound for sign, bound in given.items() if bound is not None}
-        return _nested(bounds.field, {"range": {"custom.number": limits}})
+        compared = "custom.local_time" if bounds.local else "custom.number"
+        return _nested(bounds.field, {"range": {compared: limits}})
+    if bounds.local and bounds.field in DATE_FIELDS:
+        return {"range": {f"{SEARCH_OBJECT}.local_{bounds.field}": limits}}
     dates: Json = {"format": "epoch_millis"}
     if bounds.low is not None:
         dates["gte"] = math.ceil(_milliseconds(bounds.low))

@@ -64,6 +64,7 @@ class Reader:
         body = {"size": 0, "track_total_hits": True, "aggs": aggs}
         if hidden:
             body["query"] = {"bool": {"must_not": translate(hidden)}}
+            aggs["all"] = {"global": {}, "aggs": {"hidden": {"filter": translate(hidden)}}}
         if not (reply := self._search(body)):
             return IndexStatistics(0, {}, [0] * len(terms))
         found = reply["aggregations"]
@@ -73,7 +74,9 @@ class Reader:
         for language, count in facet_counts(found["languages"]).items():
             languages[language_code(language)] += count
         has_variants = found["variants"]["doc_count"] > 0
-        return IndexStatistics(reply["hits"]["total"]["value"], languages, counts, has_variants)
+        hides_pages = bool(hidden and found["all"]["hidden"]["doc_count"])
+        pages = reply["hits"]["total"]["value"]
+        return IndexStatistics(pages, languages, counts, has_variants, hides_pages)
 
     def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None) -> set[str]:
         """The server's suggester obeys no query, so its words are counted again by one."""

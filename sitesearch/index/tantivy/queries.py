@@ -19,7 +19,7 @@ from sitesearch.index.clauses import (
     TermSet,
 )
 from sitesearch.index.doc_values import sortable_number
-from sitesearch.index.tantivy.schema import COLUMNS, NUMBERS, SCHEMA, column, column_text
+from sitesearch.index.tantivy.schema import COLUMNS, LOCAL, NUMBERS, SCHEMA, column, column_text
 from sitesearch.model.query import DATE_FIELDS, Filter, Range
 
 _DIGITS = "0123456789abcdef"
@@ -110,15 +110,16 @@ def _flattened(clause: Bool) -> Iterator[tuple[Occur, Clause]]:
 
 
 def _range(bounds: Range) -> Query:
-    """Translate a range: natively for a standard date, otherwise as a regex on encoded numbers."""
+    """Translate a range: natively for a standard date in UTC, else as a regex on its numbers."""
     low = -math.inf if bounds.low is None else bounds.low
     high = math.inf if bounds.high is None else bounds.high
     if low > high:
         return Query.empty_query()
-    if bounds.field in DATE_FIELDS:
+    if bounds.field in DATE_FIELDS and not bounds.local:
         return Query.range_query(SCHEMA, bounds.field, FieldType.Float, float(low), float(high))
     pattern = "|".join(_prefixes(sortable_number(low), sortable_number(high)))
-    return Query.regex_query(SCHEMA, NUMBERS, f"{column(bounds.field)}:({pattern})[0-9a-f]*")
+    key = (LOCAL if bounds.local else "") + column(bounds.field)
+    return Query.regex_query(SCHEMA, NUMBERS, f"{key}:({pattern})[0-9a-f]*")
 
 
 def _prefixes(low: str, high: str) -> Iterator[str]:

@@ -23,6 +23,7 @@ ID_PARTS = {"id0": slice(0, 16), "id1": slice(16, 32), "id2": slice(32, 40)}
 COLUMNS = "columns"
 NUMBERS = "numbers"
 VARIANT_COLUMN = "variant"
+LOCAL = "t"  # starts the terms in NUMBERS that hold a date's local time
 
 _decode = msgspec.json.Decoder(Document).decode
 
@@ -73,6 +74,8 @@ def to_tantivy(document: Document, digest: str) -> tantivy.Document:
         columns.setdefault(column(value.field, for_sorting=True), []).append(value.sort_key)
         if value.number is None:
             continue
+        if (local_time := value.local_time) is not None:
+            tantivy_doc.add_text(NUMBERS, f"{LOCAL}{key}:{sortable_number(local_time)}")
         if value.field in DATE_FIELDS:
             tantivy_doc.add_float(value.field, value.number)
         else:

@@ -67,7 +67,7 @@ class Snapshot:
         pages, by_language, has_variants = self._page_counts(hidden)
         hidden = hidden if pages < self.page_count else None
         doc_freqs = [self._doc_freq(term, hidden) for term in terms]
-        return IndexStatistics(pages, by_language, doc_freqs, has_variants)
+        return IndexStatistics(pages, by_language, doc_freqs, has_variants, hidden is not None)
 
     def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None) -> set[str]:
         """Return indexed words within `max_edits` edits of `word`.
@@ -100,7 +100,7 @@ class Snapshot:
         """Return how many pages there are, how many in each language, and if any has variants."""
         pages = self._count(MatchAll(), hidden) if hidden else self.page_count
         hidden = hidden if pages < self.page_count else None
-        visible = hidden and queries.translate(Bool(must=(MatchAll(),), must_not=(hidden,)))
+        visible = queries.translate(Bool((MatchAll(),), must_not=(hidden,))) if hidden else None
         languages = self._searcher.terms_with_prefix(Field.LANGUAGE, "", visible)
         has_variants = self._doc_freq(Term(Field.FLAGS, flags.HAS_VARIANTS), hidden) > 0
         return pages, {language: count for language, count in languages if count}, has_variants

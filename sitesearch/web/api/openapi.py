@@ -12,7 +12,7 @@ Schema = dict[str, Any]
 
 _ERROR_DESCRIPTIONS = {
     400: "A parameter is wrong, or past its limit.",
-    401: "The search key is missing.",
+    401: "The search key is missing, or the token is wrong or has expired.",
     403: "The search key is wrong.",
     429: "This address has made too many requests. See Retry-After.",
     503: "The search engine or the catalog is away. See Retry-After.",

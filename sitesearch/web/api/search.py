@@ -17,27 +17,33 @@ router = APIRouter(prefix="/api/v1", tags=["Search"], route_class=DirectRoute)
 
 _DEFAULT_HITS, _DEFAULT_TERMS = 10, 30
 _KEY = query_parameter("key", "The collection's search key.", required=True)
+TOKEN_PARAMETER = query_parameter("token", "A signed token, which adds the pages of its groups.")
 _Q = query_parameter("q", 'Words, "a phrase" and -word. With none, every page matches.', "")
 _FILTER = query_parameter("filter", "Such as dir1:blog, -dir1:blog or price:10..20.", [])
 _SEARCH_PARAMETERS = [
     _KEY,
+    TOKEN_PARAMETER,
     _Q,
     query_parameter("limit", f"Hits on a page, up to {MAX_LIMIT}.", _DEFAULT_HITS),
     query_parameter("page", "Which page of hits.", 1),
     _FILTER,
     query_parameter("facet", "A field to count the matching pages by.", []),
     query_parameter("sort", "Such as price or published_at:desc. The default is relevance.", ""),
+    query_parameter("language", "The reader's own, which chooses among a page's translations."),
+    query_parameter("version", "The reader's own, which chooses among a page's versions."),
     query_parameter("body", "Add each page's whole text.", False),
     query_parameter("track", "Count this query in analytics.", True),
 ]
 _CLOUD_PARAMETERS = [
     _KEY,
+    TOKEN_PARAMETER,
     _Q,
     query_parameter("limit", f"How many terms, up to {MAX_LIMIT}.", _DEFAULT_TERMS),
     _FILTER,
 ]
 _CLICK_PARAMETERS = [
     _KEY,
+    TOKEN_PARAMETER,
     query_parameter("id", "The id of the hit.", required=True),
     query_parameter("q", "The query that found it.", ""),
     query_parameter("suggested", "The hit came from suggest.", False),
@@ -62,9 +68,7 @@ async def cloud(request: Request) -> JsonResponse:
     params = request.query_params
 
     def work() -> CloudAnswer:
-        return VisitorRequest(request, params.get("key", "")).cloud(
-            _search_request(params, _DEFAULT_TERMS)
-        )
+        return _visitor(request).cloud(_search_request(params, _DEFAULT_TERMS))
 
     return JsonResponse(await service_of(request).run_limited(request, work))
 
@@ -75,7 +79,7 @@ async def click(request: Request) -> Response:
     params = request.query_params
 
     def work() -> None:
-        VisitorRequest(request, params.get("key", "")).click(
+        _visitor(request).click(
             params.get("q", ""),
             params.get("id", ""),
             suggested=_parse_flag(params, "suggested", False),
@@ -97,13 +101,18 @@ async def _search_or_suggest(request: Request, *, suggest: bool) -> JsonResponse
     params = request.query_params
 
     def work() -> SearchAnswer:
-        return VisitorRequest(request, params.get("key", "")).search(
+        return _visitor(request).search(
             _search_request(params, _DEFAULT_HITS),
             suggest=suggest,
             track=_parse_flag(params, "track", True),
         )
 
     return JsonResponse(await service_of(request).run_limited(request, work))
+
+
+def _visitor(request: Request) -> VisitorRequest:
+    params = request.query_params
+    return VisitorRequest(request, params.get("key", ""), params.get("token", ""))
 
 
 def _search_request(params: QueryParams, limit: int) -> SearchRequest:
@@ -115,6 +124,8 @@ def _search_request(params: QueryParams, limit: int) -> SearchRequest:
         facets=params.getlist("facet"),
         sort=params.get("sort", ""),
         with_body=_parse_flag(params, "body", False),
+        language=params.get("language", ""),
+        version=params.get("version", ""),
     )
 
 

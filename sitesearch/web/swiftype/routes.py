@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from sitesearch.model.query import BadRequest
 from sitesearch.web.api.openapi import DirectRoute, query_parameter, route_docs
+from sitesearch.web.api.search import TOKEN_PARAMETER
 from sitesearch.web.api.visitor import VisitorRequest
 from sitesearch.web.responses import JsonResponse
 from sitesearch.web.service import service_of
@@ -20,6 +21,7 @@ _KEY = query_parameter("engine_key", "The collection's search key.", required=Tr
 _Q = query_parameter("q", "The query.")
 _SEARCH_PARAMETERS = [
     _KEY,
+    TOKEN_PARAMETER,
     _Q,
     query_parameter("page", "Which page of records.", 1),
     query_parameter("per_page", "Records on a page.", PER_PAGE),
@@ -53,7 +55,7 @@ async def _search_or_suggest(request: Request, *, suggest: bool) -> Response:
 
     def work() -> Response:
         options = SwiftypeOptions(request.scope["query_string"], body)
-        visitor = VisitorRequest(request, options.text("engine_key"))
+        visitor = VisitorRequest(request, options.text("engine_key"), options.text("token"))
         callback = options.text("callback")
         if callback and not _CALLBACK.fullmatch(callback):
             raise BadRequest("callback is not the name of a function. Use letters, digits and _$.")
@@ -74,7 +76,7 @@ async def _click(request: Request, *, suggested: bool) -> Response:
 
     def work() -> None:
         options = SwiftypeOptions(request.scope["query_string"], body)
-        VisitorRequest(request, options.text("engine_key")).click(
+        VisitorRequest(request, options.text("engine_key"), options.text("token")).click(
             options.text("q", "prefix"), options.text("doc_id", "entry_id"), suggested=suggested
         )
 

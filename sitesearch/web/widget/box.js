@@ -85,6 +85,17 @@ class SiteSearch extends HTMLElement {
     return this.getAttribute("filter")?.split(";") ?? [];
   }
 
+  // The page's own language and version choose among a hit's translations and versions.
+  get language() {
+    return this.closest("[lang]")?.lang || null;
+  }
+
+  get version() {
+    const declared = document.querySelector("meta[name='docsearch:version']")?.content.split(",")[0];
+    const inPath = location.pathname.match(/\/(v?\d+(?:\.(?:\d+|x))*|stable|latest|next|dev)\//)?.[1];
+    return this.getAttribute("version") ?? declared ?? inPath;
+  }
+
   open() {
     if (this.#dialog && !this.#dialog.open) {
       this.#applyTheme();
@@ -133,8 +144,7 @@ class SiteSearch extends HTMLElement {
   }
 
   #build() {
-    const language = this.closest("[lang]")?.lang ?? "";
-    const i18n = (this.i18n = new Translator(language, this.strings));
+    const i18n = (this.i18n = new Translator(this.language ?? "", this.strings));
     const inline = this.hasAttribute("inline");
     const placeholder = this.getAttribute("placeholder") ?? i18n.text("placeholder");
     this.#state = EMPTY_STATE;

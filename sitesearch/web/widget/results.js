@@ -1,5 +1,6 @@
 // The full results, with facets, the cloud and paging.
 const FACET_VALUES = 12;
+const MAX_ALTERNATES = 12;
 
 async function resultsView(box, state, signal) {
   const { i18n, client } = box;
@@ -94,7 +95,17 @@ function resultItem(box, hit, { q, typing }) {
       element("span", { class: "trail" }, breadcrumb),
       hit.published_at && element("time", {}, box.i18n.date(hit.published_at)),
     ),
+    alternateLinks(box.i18n, hit),
   );
+}
+
+// Links to the hit's page in its other languages and versions.
+function alternateLinks(i18n, hit) {
+  const links = hit.alternates.slice(0, MAX_ALTERNATES).map(({ url, language, version }) => {
+    const name = language === hit.language ? version || i18n.text("current") : i18n.value("language", language);
+    return /^https?:/i.test(url) && element("a", { href: url, hreflang: language }, name);
+  });
+  return links.length > 0 && element("span", { class: "alternates" }, i18n.text("alsoIn"), links);
 }
 
 function pagination(box, state, pages) {

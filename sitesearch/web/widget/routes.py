@@ -22,6 +22,7 @@ _SOURCE_FILES = (
     "strings",
     "elements",
     "client",
+    "tokens",
     "url_state",
     "theme",
     "hits",

@@ -5,7 +5,7 @@ import time
 from fastapi import Response
 
 from sitesearch.admin import keys
-from sitesearch.catalog.access import logins
+from sitesearch.catalog.access import logins, shown_tokens
 from sitesearch.web.console.access import owner_router
 from sitesearch.web.console.context import InjectedContext
 from sitesearch.web.console.pagination import paginate
@@ -18,8 +18,18 @@ router = owner_router()
 def show_keys(console: InjectedContext, name: str) -> Response:
     by_host = {site.scope.authority: site for site in filtered_sites(console, name)}
     page = paginate(console, list(by_host.values()), 10)
-    agents = {site.id: keys.user_agent(console.catalog, site.settings.url) for site in page.rows}
-    return console.render("keys", list_page=page, user_agents=agents)
+    with console.catalog.read() as connection:
+        shown = [site for site in page.rows if shown_tokens.may_be_known(connection, site.scope)]
+    agents = {site.id: keys.user_agent(console.catalog, site.settings.url) for site in shown}
+    secret = keys.signing_secret(console.catalog, name)
+    return console.render("keys", list_page=page, user_agents=agents, signing_secret=secret)
+
+
+@router.post("/collections/{name}/signing-secret")
+def rotate_signing_secret(console: InjectedContext, name: str) -> Response:
+    keys.rotate_signing_secret(console.catalog, console.load_collection(name).name)
+    notice = "The signing secret is new. Give it to the back end that makes your members' tokens."
+    return console.redirect(f"collections/{name}/keys", notice)
 
 
 @router.post("/collections/{name}/keys")
@@ -27,6 +37,14 @@ def rotate_search_key(console: InjectedContext, name: str) -> Response:
     keys.rotate_search_key(console.catalog, console.load_collection(name).name)
     notice = "The search key is new. Paste the search box and the snippet into your site again."
     return console.redirect(f"collections/{name}/keys", notice)
+
+
+@router.post("/sites/{site_id:int}/show-user-agent")
+def show_user_agent(console: InjectedContext, site_id: int) -> Response:
+    """Once its owner knows the token, a site may show the crawler more than it shows others."""
+    site = console.load_site(site_id)
+    keys.user_agent(console.catalog, site.settings.url)
+    return console.redirect(f"collections/{site.settings.collection}/keys", q=site.scope.authority)
 
 
 @router.post("/sites/{site_id:int}/user-agent")

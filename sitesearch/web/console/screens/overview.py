@@ -7,7 +7,7 @@ from fastapi import Response
 from sitesearch.admin.crawls import request_crawl, stop_crawl
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import pages, pending
+from sitesearch.catalog.urls import pages, pending, private_pages
 from sitesearch.model.run import Run
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
@@ -28,6 +28,7 @@ def show_overview(console: InjectedContext, site_id: int) -> Response:
         reasons = pages.count_by_reason(connection, site.id)
         history = runs.history(connection, site.id, "site", RUNS_IN_CHART)
         pending_count = pending.count(connection, site.settings.collection, site.id)
+        private_count = sum(1 for _ in private_pages.of_site(connection, site.id))
     columns = [_chart_column(run) for run in reversed(history) if run.counts.reasons]
     return console.render(
         "overview",
@@ -35,6 +36,7 @@ def show_overview(console: InjectedContext, site_id: int) -> Response:
         history=history[:RUNS_IN_TABLE],
         chart=stacked_bar_chart(_SERIES, columns),
         pending_count=pending_count,
+        private_count=private_count,
     )
 
 

@@ -1,4 +1,4 @@
-"""The screens that list a site's pages by reason and its findings, and the report as CSV."""
+"""The screens that list a site's pages by reason, its private pages and its findings."""
 
 import threading
 from collections import Counter
@@ -11,7 +11,7 @@ from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import inventory, pages
 from sitesearch.explain.findings import HEADINGS, Finding, FindingKind, findings
-from sitesearch.explain.report import as_csv, make_report
+from sitesearch.explain.report import as_csv, make_report, private_lines
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.context import InjectedContext
@@ -40,6 +40,14 @@ def list_pages(console: InjectedContext, site_id: int) -> Response:
             None if text else total,
         )
     return console.render("pages", reasons=reasons, reason=reason, list_page=page)
+
+
+@router.get("/private")
+def list_private_pages(console: InjectedContext, site_id: int) -> Response:
+    site, text = console.load_site(site_id), console.param("q").lower()
+    with console.catalog.read() as connection:
+        lines = [line for line in private_lines(connection, site.id) if text in line.url.lower()]
+    return console.render("private_pages", list_page=paginate(console, lines))
 
 
 @router.get("/findings")

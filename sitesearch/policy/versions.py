@@ -1,0 +1,121 @@
+"""Find the folders of a site that hold versions of one manual, as /docs/1.0/ and /docs/latest/ do.
+
+A folder's name proves nothing alone: /lessons/1.2/ is no version. So the folders must also have
+pages in common, with the same path below them and the same title.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Protocol
+
+from msgspec import Struct
+
+# The names of the version that readers should get, the likeliest first. "" is the manual's own
+# folder, in which Docusaurus keeps that version.
+_CURRENT = ("", "stable", "current", "latest")
+_UNRELEASED = (
+    "next",
+    "dev",
+    "devel",
+    "develop",
+    "development",
+    "main",
+    "master",
+    "nightly",
+    "beta",
+)
+_NAMES = "|".join((*_CURRENT[1:], *_UNRELEASED))
+_NUMBER = r"(?:v|version-)?\d{1,4}(?:\.(?:\d{1,4}|x))*(?:[-.]?(?:alpha|beta|rc|dev|lts)[.\d]*)?"
+_SEGMENT = re.compile(rf"(?i)/({_NUMBER}|{_NAMES})(?=/|$)")
+_IN_TITLE = re.compile(rf"(?i)\b(?:{_NAMES})\b|v?\d[\w.]*|\W")
+_MANUAL_FOLDER = re.compile(r"(?i)\b(docs?|documentation|manuals?|reference|api)\b")
+_INDEX_PAGES = ("", "index.html")
+_MIN_PAGES_WITH_WEAK_NAMES = 3
+
+
+class Titled(Protocol):
+    """The fields of a page record that show which version it belongs to."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def version(self) -> str: ...
+
+
+class PathVersion(Struct, frozen=True, gc=False):
+    """Where a page stands in a manual that has several versions."""
+
+    key: str  # its URL without the version, which it shares with the same page in other versions
+    name: str  # of the version's folder, or "" in the manual's own folder
+    rank: int  # 0 for the current version, then the others from the newest down
+
+
+def path_versions(pages: Mapping[str, Titled]) -> dict[str, PathVersion]:
+    """Given a site's pages by URL, return the version of each that is in a versioned manual."""
+    # For each folder above a version: each path below the version, and its URL in each version.
+    manuals: defaultdict[str, defaultdict[str, dict[str, str]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
+    for url in sorted(pages):
+        for folder, name, rest in _splits(url):
+            manuals[folder][rest].setdefault(name, url)
+    found: dict[str, PathVersion] = {}
+    for folder, paths in sorted(manuals.items()):
+        for rest, copies in paths.items():
+            if (plain := f"{folder}/{rest}") in pages and plain not in found:
+                copies[""] = plain
+        if names := _version_names(folder, paths, pages):
+            ranks = {name: rank for rank, name in enumerate(sorted(names, key=_precedence))}
+            for rest, copies in paths.items():
+                for name in copies.keys() & ranks.keys():
+                    version = PathVersion(f"{folder}/{rest}", name, ranks[name])
+                    found.setdefault(copies[name], version)
+    return found
+
+
+def _splits(url: str) -> Iterator[tuple[str, str, str]]:
+    """Yield the parts before, of and after each segment of the path that could name a version."""
+    for segment in _SEGMENT.finditer(url, url.index("/", 8)):
+        yield url[: segment.start()], segment[1], url[segment.end() + 1 :]
+
+
+def _version_names(
+    folder: str, paths: Mapping[str, Mapping[str, str]], pages: Mapping[str, Titled]
+) -> set[str]:
+    """Return those of a folder's subfolders that are versions of each other."""
+    shared = {rest: copies for rest, copies in paths.items() if len(copies) > 1}
+    alike = {rest: same for rest, copies in shared.items() if (same := _alike(copies, pages))}
+    if not alike or len(alike) * 2 < len(shared):
+        return set()
+    names = {name for same in alike.values() for name in same}
+    declared = {pages[url].version for same in alike.values() for url in same.values()}
+    # Pages, posts and years have plain numbers too, and /dev/ or /next/ may be anything.
+    numbered = [name for name in names if name[-1:].isdigit() or name.endswith("x")]
+    is_named = any(name.lower() in _CURRENT[1:] for name in names)
+    has_depth = any(rest not in _INDEX_PAGES for rest in alike)
+    is_evident = (
+        len(declared) > 1
+        or (is_named and len(names - {""}) > 1)
+        or (has_depth and not all(map(str.isdigit, numbered)))
+        or (len(alike) >= _MIN_PAGES_WITH_WEAK_NAMES and _MANUAL_FOLDER.search(folder))
+    )
+    return names if is_evident else set()
+
+
+def _alike(copies: Mapping[str, str], pages: Mapping[str, Titled]) -> dict[str, str]:
+    """Return the copies that share their title with another, apart from numbers and versions."""
+    by_title = defaultdict(list)
+    for name, url in copies.items():
+        by_title[_IN_TITLE.sub("", pages[url].title).casefold()].append(name)
+    return {name: copies[name] for names in by_title.values() if len(names) > 1 for name in names}
+
+
+def _precedence(name: str) -> tuple[int, list[int], str]:
+    name = name.lower()
+    if name in _CURRENT:
+        return _CURRENT.index(name), [], name
+    is_unreleased = name in _UNRELEASED or re.search("alpha|beta|rc|dev", name)
+    # "2.x" and "2" stand for the newest of their kind, so they come before "2.9".
+    numbers = [-int(number) for number in re.findall(r"\d+", name)]
+    return len(_CURRENT) + bool(is_unreleased), numbers, name

@@ -1,0 +1,29 @@
+"""Turn a request's filters into clauses."""
+
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax
+from sitesearch.index.doc_values import as_number, filter_texts, qualified_field
+from sitesearch.model.query import DATE_FIELDS, Filter, Range
+
+
+def filtered(clause: Clause, filters: Iterable[Filter | Range]) -> Bool:
+    """Match and score as `clause` does, but only the pages that pass every filter."""
+    clauses = [(each.negated, _filter_clause(each)) for each in filters]
+    return Bool(
+        must=(clause, *(ConstantScore(each, 0) for negated, each in clauses if not negated)),
+        must_not=tuple(each for negated, each in clauses if negated),
+    )
+
+
+def _filter_clause(given: Filter | Range) -> Clause:
+    """Return the clause for a filter. The caller applies any negation."""
+    field = qualified_field(given.field)
+    if isinstance(given, Range):
+        return structs.replace(given, field=field, negated=False)
+    if field in DATE_FIELDS:
+        moments = [as_number(value) for value in given.values]
+        return DisMax(tuple(Range(field, at, at) for at in moments if at is not None))
+    return Filter(field, tuple(label for value in given.values for label in filter_texts(value)))
