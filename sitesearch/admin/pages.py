@@ -7,6 +7,7 @@ from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address
 from sitesearch.jobs.pings.ping_queue import request_pages, upgrade_to_https
+from sitesearch.model.address import route_of
 from sitesearch.model.errors import ConfigError
 
 
@@ -28,7 +29,7 @@ def absolute_url(site: StoredSite, address: str) -> str:
 
 def locate_page(catalog: Catalog, site: StoredSite, address: str) -> SitePage:
     """The page that `address` names, relative to `site`. It may belong to another known site."""
-    url = web_address(absolute_url(site, address))
+    url = web_address(absolute_url(site, address)) + route_of(address)
     if covering_site := registry.covering(sites.list_all(catalog), url):
         return SitePage(covering_site, url)
     raise ConfigError(

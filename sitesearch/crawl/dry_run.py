@@ -4,13 +4,14 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.config.site import web_address
 from sitesearch.explain.diagnosis import Diagnosis, diagnose, off_site
+from sitesearch.model.address import route_of
 from sitesearch.model.errors import SitesearchError
 from sitesearch.policy.scope import Scope
 
 
 def diagnose_live(catalog: Catalog, typed: str, collection: str = "") -> Diagnosis:
     """Fetch a page now, and explain its verdict. A process can do this only once."""
-    url, known = web_address(typed), registry.all_sites(catalog)
+    url, known = web_address(typed) + route_of(typed), registry.all_sites(catalog)
     chosen = [site for site in known if collection in ("", site.settings.collection)]
     site = registry.covering(chosen, url)
     if site is None and known:

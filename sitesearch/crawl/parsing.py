@@ -1,10 +1,9 @@
 """Turns a response into a fetch result: from its status, or from one parse in a worker process."""
 
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import msgspec
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
@@ -15,27 +14,25 @@ from sitesearch.crawl.http.headers import (
     crawler_directives,
     header,
     last_modified_of,
+    linked_pages,
     location_of,
 )
-from sitesearch.extract.packing import unpack_page
+from sitesearch.crawl.rendering import PageRendering
 from sitesearch.extract.sniff import ContentKind, sniff_content_kind
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
-from sitesearch.model.fetch import FetchResult, PackedContent, ParseData, Validators
-from sitesearch.model.verdict import INDEXED, Verdict
+from sitesearch.model.fetch import FetchResult, Validators
+from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy import responses
-
-if TYPE_CHECKING:
-    from sitesearch.crawl.browser.renderer import Renderer
-
-_NOT_RENDERED = responses.needs_javascript(
-    "It is an empty shell that scripts would fill, and render or render_never turns the browser "
-    "off for it."
-)
 
 
 class ResponseParser(Component):
     """Each method leaves its findings in `entry.result`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._rendering = PageRendering(crawler)
+        self.route_links = self._rendering.route_links
 
     def is_page(self, response: Response, entry: FrontierEntry) -> bool:
         """Whether the response has a page or a file to parse. If not, the entry gets its result.
@@ -45,12 +42,15 @@ class ResponseParser(Component):
         result = entry.set_result(INDEXED, 0 if entry.feed_html else response.status)
         record, stored = entry.record, entry.stored_parse_data
         if location := location_of(response):
+            # A browser takes the route along to the new address.
+            location += address.route_of(entry.url)
             self._redirect(entry, result, str(response.status), location)
         elif response.status == 304 and record and stored:
             result.parse_data = stored
             result.validators = Validators(
                 record.etag, record.last_modified, record.body_digest, record.extraction_hash
             )
+            result.verdict = responses.SOFT_ERRORS.get(stored.soft_error, INDEXED)
             self._follow_refresh(entry, result)
         elif verdict := self._unreadable(response, result):
             result.verdict = verdict
@@ -68,11 +68,19 @@ class ResponseParser(Component):
         entry.is_parsed = True
         try:
             await self._extract(response, entry, result)
-            await self._render_if_needed(response, entry, result)
+            if location := await self._rendering.render_if_needed(response, entry, result):
+                self._redirect(entry, result, "by a script in the page", location)
+            await self._check_soft_error(entry, result)
         except RequestRejected as rejection:
-            result.verdict = rejection.verdict
+            result.verdict = verdict = rejection.verdict
+            if verdict.reason is Reason.REDIRECT and verdict.target:
+                self._go_on(entry, result, verdict.target)
         except Unreadable as error:
             result.verdict = responses.unreadable(f"It cannot be read: {str(error).rstrip('.')}.")
+        if result.parse_data and (more := linked_pages(response, entry.url)):
+            on_host = filter(self.context.url_filter.scope.on_host, more)
+            links = tuple(dict.fromkeys([*result.parse_data.links, *on_host]))
+            result.parse_data = msgspec.structs.replace(result.parse_data, links=links)
         if entry.feed_html and (result.parse_data is None or result.parse_data.empty):
             # The feed's copy is of no use, so the page itself is fetched.
             self.context.frontier.add_first(FrontierEntry(entry.url, entry.found_on, entry.depth))
@@ -87,7 +95,9 @@ class ResponseParser(Component):
         if not response.body or response.body.isspace():
             return responses.EMPTY_RESPONSE
         content_type = header(response, "Content-Type")
-        kind = result.kind = sniff_content_kind(response.body, result.url, content_type)
+        kind = result.kind = sniff_content_kind(
+            response.body, address.without_route(result.url), content_type
+        )
         if kind in (ContentKind.SITEMAP, ContentKind.FEED):
             return responses.unsupported(f"a {kind}")
         if kind is ContentKind.UNSUPPORTED:
@@ -102,7 +112,7 @@ class ResponseParser(Component):
         validators = Validators(
             etag=header(response, "ETag"),
             last_modified=last_modified_of(response),
-            body_digest=body_digest(response, directives),
+            body_digest=body_digest(response, directives + linked_pages(response, entry.url)),
             extraction_hash=self.context.extraction_hash,
         )
         record, stored = entry.record, entry.stored_parse_data
@@ -110,76 +120,49 @@ class ResponseParser(Component):
             result.parse_data = stored
         else:
             parse_data, result.content = await self.context.parsers.parse(
-                response.body, entry.url, header(response, "Content-Type"), ContentKind(result.kind)
+                response.body,
+                entry.url,
+                header(response, "Content-Type"),
+                ContentKind(result.kind),
+                header(response, "Content-Disposition"),
             )
             result.parse_data = msgspec.structs.replace(
                 parse_data, directed_by_headers=bool(directives)
             )
         result.validators = validators
 
-    async def _render_if_needed(
-        self, response: Response, entry: FrontierEntry, result: FetchResult
-    ) -> None:
-        raw, content = result.parse_data, result.content
-        # A page that is found unchanged needed no browser when it was read.
-        is_wanted = entry.store or entry.answers is not None
-        if result.kind != ContentKind.HTML or not (raw and content and is_wanted):
+    async def _check_soft_error(self, entry: FrontierEntry, result: FetchResult) -> None:
+        """Reject a "not found" page or a login form. Its links are still followed."""
+        parse_data, content = result.parse_data, result.content
+        if parse_data is None or result.verdict.action is not Action.INDEX:
             return
-        mode = self.context.url_filter.rules.render_mode(entry.url)
-        if raw.refresh or entry.feed_html or not (raw.shell or mode == "always"):
+        if parse_data.soft_error:
+            result.verdict = responses.SOFT_ERRORS[parse_data.soft_error]
+        elif content is None or result.kind != ContentKind.HTML or parse_data.empty:
             return
-        if mode == "never" and _has_any_text(raw, content):
-            return
-        # The response does not tell whether such a page has changed, nor is it the page's content.
-        result.validators, result.content = Validators(), None
-        if mode == "never":
-            raise RequestRejected(_NOT_RENDERED)
-        await self._render(response, entry, result, raw)
-
-    async def _render(
-        self, response: Response, entry: FrontierEntry, result: FetchResult, raw: ParseData
-    ) -> None:
-        from sitesearch.crawl.browser.render import ScriptRedirect
-        from sitesearch.crawl.browser.render_check import check_render
-        from sitesearch.crawl.downloadermiddlewares.cookies import keep_script_cookies
-
-        render = await self._renderer.render(response, entry)
-        shown, verdict = render.result, check_render(self.context, render, entry.record)
-        if not isinstance(shown, ScriptRedirect):
-            # A script cannot take back what the page has told crawlers, and an app whose data is
-            # down may call its error page noindex.
-            added = () if verdict and render.problems.outages else shown.parse_data.robots
-            robots = tuple(dict.fromkeys([*raw.robots, *added]))
-            # Links count even where the text does not, as on a page that is only a menu.
-            result.parse_data = msgspec.structs.replace(shown.parse_data, robots=robots, refresh="")
-        if verdict:
-            raise RequestRejected(verdict)
-        if isinstance(shown, ScriptRedirect):
-            keep_script_cookies(entry, shown.location, shown.cookies)
-            self._redirect(entry, result, "by a script in the page", shown.location)
-        else:
-            result.content = shown.content
-
-    @cached_property
-    def _renderer(self) -> "Renderer":
-        from sitesearch.crawl.browser.renderer import Renderer
-
-        return Renderer(self.crawler)
+        elif verdict := await self._rendering.soft_404.check_page(entry, content):
+            # This is stored, so that an unchanged page needs no second comparison.
+            result.parse_data = msgspec.structs.replace(parse_data, soft_error="not-found")
+            result.verdict = verdict
 
     def _follow_refresh(self, entry: FrontierEntry, result: FetchResult) -> None:
         if result.parse_data and result.parse_data.refresh:
             self._redirect(entry, result, "by a refresh in the page", result.parse_data.refresh)
 
     def _redirect(self, entry: FrontierEntry, result: FetchResult, how: str, location: str) -> None:
-        """Give this URL its verdict, and go on to the next unless the crawl has seen it."""
-        frontier = self.context.frontier
-        target, via = address.normalise(location) or location, (*entry.via, entry.url)
+        """Give this URL its verdict, and go on to the next."""
+        target, via = address.normalise_page(location) or location, (*entry.via, entry.url)
         # A page may send us away once, for a cookie, and then let us in.
         if via.count(target) > 1 or len(via) > self.context.settings.max_redirects:
             result.verdict = responses.endless_redirect([*via, target])
             return
         result.verdict = responses.redirect(how, target)
-        request = entry.request
+        self._go_on(entry, result, location)
+
+    def _go_on(self, entry: FrontierEntry, result: FetchResult, location: str) -> None:
+        """Fetch the target of the URL's verdict next, unless the crawl has seen it."""
+        frontier, request = self.context.frontier, entry.request
+        target, via = result.verdict.target, (*entry.via, entry.url)
         if request and request.meta.get("dont_redirect"):
             return
         if request and request.method != "GET" and result.status not in (307, 308):
@@ -205,10 +188,3 @@ class ResponseParser(Component):
             )
             entry.redirected = True
             frontier.add_first(next_hop)
-
-
-def _has_any_text(parse_data: ParseData, content: PackedContent) -> bool:
-    from sitesearch.extract.html.app_shell import is_placeholder
-
-    blocks = unpack_page(content.page).blocks
-    return not parse_data.empty and not (blocks and all(is_placeholder(b.text) for b in blocks))

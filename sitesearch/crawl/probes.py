@@ -1,7 +1,5 @@
 """Keeping strangers' pings from adding pages to a site that answers every address."""
 
-import secrets
-import string
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -14,7 +12,7 @@ from sitesearch.extract.compose import main_text
 from sitesearch.extract.packing import unpack_page
 from sitesearch.model.fetch import FetchResult, Validators
 from sitesearch.model.verdict import Action, Reason, Verdict
-from sitesearch.policy.catch_all import is_much_the_same, made_up_addresses
+from sitesearch.policy.catch_all import is_much_the_same, made_up_addresses, made_up_name
 
 _SAMPLE_SIZE = 5
 _ANY_ADDRESS = Verdict(
@@ -29,7 +27,7 @@ class Probes(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._name = "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
+        self._name = made_up_name()
         self._answers: dict[str, dict[str, FetchResult]] = {}  # for each probe, those of its hops
         self._pinged: set[str] = set()
 

@@ -1,17 +1,41 @@
 """Telling a real page from the answer that a site gives to any address at all."""
 
 import re
+import secrets
+import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from urllib.parse import unquote_plus
 
 from sitesearch.model import address
+from sitesearch.model.page import Page
 
 _WORD = re.compile(r"[^\W_]+")
 _EXTENSION = re.compile(r"\.[A-Za-z]{2,5}$")
 MAX_SHARED = 0.5  # the most of a real page's phrases that the answer to any address may have
 _ECHO, _MIN_WORDS_AROUND_ECHO = "*", 4
+_MAX_NOTICE_WORDS = 35
+
+
+def made_up_name() -> str:
+    return "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
+
+
+def may_be_a_notice(page: Page) -> bool:
+    """Whether a page is very short, or has "404" or its own address in it, as a notice would."""
+    text, path = _text_of(page), address.split(page.url)[1]
+    is_short = len(text.split(maxsplit=_MAX_NOTICE_WORDS)) <= _MAX_NOTICE_WORDS
+    return is_short or "404" in text or (len(path) > 1 and path in text)
+
+
+def is_the_same(page: Page, other: Page | None) -> bool:
+    """Whether two pages have one title and text, except for numbers and their own addresses."""
+    if other is None:
+        return False
+    urls = (unquote_plus(address.split(each.url)[1]) for each in (page, other))
+    echoed = {word for url in urls for word in _words(url)}
+    return _phrases(_text_of(page), echoed) == _phrases(_text_of(other), echoed)
 
 
 def made_up_addresses(url: str, name: str) -> Iterator[str]:
@@ -47,6 +71,10 @@ def is_much_the_same(
     wording = {*chain(*around_echo)} - {*chain(*common), _ECHO}
     is_echo = not (other_address - own_address).isdisjoint(_words(other))
     return is_echo and len(wording) >= _MIN_WORDS_AROUND_ECHO and around_echo <= own
+
+
+def _text_of(page: Page) -> str:
+    return " ".join([page.title, *(block.text for block in page.blocks)])
 
 
 def _words(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Robots directives in meta tags and X-Robots-Tag headers, and canonical links in headers."""
+"""Robots directives in meta tags and X-Robots-Tag headers, and the links in Link headers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,8 @@ from sitesearch.policy.robots import PRODUCT_TOKEN
 # In a header, "name:" addresses a crawler, unless the name is a directive that takes a value.
 _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w.-]*)\s*:(.*)")
 _DIRECTIVE_WITH_VALUE = re.compile(r"max-[\w-]+\s*:\s*\S+")
-_CANONICAL = re.compile(r"""(?i)<([^<>]*)>[^<>,]*;\s*rel\s*=\s*["']?canonical\b""")
+_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<>,"])*+)')
+_REL = re.compile(r"""(?i);\s*rel\s*=\s*(?:["']([^"']*)|([^\s;]*))""")
 
 
 class Directives(Struct, frozen=True):
@@ -41,8 +42,24 @@ def read_directives(
 
 def header_canonical(url: str, links: Iterable[str]) -> str:
     """Return the canonical URL in the Link headers, or "". This is how a PDF names one."""
-    match = _CANONICAL.search(", ".join(links))
-    return (match and address.resolve(url, match[1])) or ""
+    targets = (target for target, rel, _ in _header_links(url, links) if "canonical" in rel)
+    return next(targets, "")
+
+
+def header_pages(url: str, links: Iterable[str]) -> list[str]:
+    """Return the translations, and the next and previous pages, that the Link headers name."""
+    return [
+        target
+        for target, rel, parameters in _header_links(url, links)
+        if rel & {"next", "prev", "previous"} or ("alternate" in rel and "hreflang" in parameters)
+    ]
+
+
+def _header_links(url: str, links: Iterable[str]) -> Iterator[tuple[str, set[str], str]]:
+    """Yield each link's target, and in lower case its relations and all of its parameters."""
+    for reference, parameters in _LINK.findall(", ".join(links)):
+        if (rel := _REL.search(parameters)) and (target := address.resolve(url, reference)):
+            yield target, set((rel[1] or rel[2] or "").lower().split()), parameters.lower()
 
 
 def _addressed_to_us(

@@ -28,7 +28,8 @@ def check_render(
         return outage or responses.needs_javascript(
             f"It has no text, even after its scripts have run. {problems}".strip()
         )
-    if outage and sum(len(block.text) for block in result.page.blocks) <= MAX_ERROR_TEXT:
+    length = sum(len(block.text) for block in result.page.blocks)
+    if outage and (length <= MAX_ERROR_TEXT or result.parse_data.soft_error):
         return outage
     # One broken widget must not keep a page out for good, so only a loss of text counts.
     if (outage or problems.incomplete or result.parse_data.shell) and _has_shrunk(

@@ -10,10 +10,11 @@ from scrapy.http import Response
 
 from sitesearch.crawl.browser.chromium import Chromium
 from sitesearch.crawl.browser.interception import Interceptor
-from sitesearch.crawl.browser.render import Render, Snapshot
+from sitesearch.crawl.browser.render import Render, ScriptRedirect, Snapshot
 from sitesearch.crawl.browser.resources import ResourceLoader
 from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.extract.sniff import ContentKind
+from sitesearch.model import address
 from sitesearch.policy import responses
 
 PROBE_INTERVAL = 0.1
@@ -30,6 +31,7 @@ class Tab:
     def __init__(self, resources: ResourceLoader, document: Response, url: str) -> None:
         """`document` is served as the page, which is indexed under `url`."""
         self._crawl_context, self._document, self._url = resources.context, document, url
+        self._location = url  # the address that the browser shows
         self._halted = resources.result.halted
         self._timeout = self._crawl_context.settings.render_timeout
         self._interceptor = Interceptor(resources, document)
@@ -43,6 +45,8 @@ class Tab:
             either: list[asyncio.Future[Any]] = [work, interceptor.redirect]
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             result = interceptor.redirect.result() if interceptor.redirect.done() else work.result()
+            if isinstance(result, Snapshot) and self._has_left_route():
+                result = ScriptRedirect(self._location, "")
             return Render(result, interceptor.problems)
         finally:
             interceptor.end()
@@ -50,6 +54,11 @@ class Tab:
             await asyncio.gather(work, return_exceptions=True)
             if not self._halted.is_set():
                 await chromium.discard(context)
+
+    def _has_left_route(self) -> bool:
+        """Whether a router has moved from the route that was asked for to another page."""
+        now = address.normalise_page(self._location)
+        return bool(address.route_of(self._url) and now) and now != self._url
 
     async def _load(self, chromium: Chromium, context: str) -> Snapshot:
         async with asyncio.timeout(self._timeout + GRACE) as self._limit:
@@ -84,6 +93,7 @@ class Tab:
         while self._clock() < self._deadline:
             await asyncio.sleep(PROBE_INTERVAL)
             state = await self._ask("probe", self._deadline - self._clock())
+            self._location = state["location"]
             if state["changed"]:
                 snapshot = None
                 interceptor.note_progress()

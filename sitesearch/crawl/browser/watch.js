@@ -91,6 +91,7 @@
       firings = 0;
       return {
         changed,
+        location: location.href,
         busy: expects || document.readyState !== "complete",
         alive: pending.some(({ wait }) => wait < secondsLeft * 1000),
       };

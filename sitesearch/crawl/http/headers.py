@@ -5,7 +5,7 @@ from scrapy.http import Response
 from sitesearch.extract.packing import digest
 from sitesearch.model import address
 from sitesearch.policy import responses
-from sitesearch.policy.directives import header_canonical
+from sitesearch.policy.directives import header_canonical, header_pages
 
 
 def header(response: Response, name: str) -> str:
@@ -31,6 +31,11 @@ def crawler_directives(response: Response, url: str) -> list[str]:
     """What the headers tell a crawler: X-Robots-Tag, and a canonical link."""
     canonical = header_canonical(url, header_values(response, "Link"))
     return header_values(response, "X-Robots-Tag") + ([canonical] if canonical else [])
+
+
+def linked_pages(response: Response, url: str) -> list[str]:
+    """The pages that the Link headers lead to."""
+    return header_pages(url, header_values(response, "Link")) if b"Link" in response.headers else []
 
 
 def body_digest(response: Response, directives: list[str]) -> str:

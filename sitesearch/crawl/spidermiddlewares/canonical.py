@@ -17,7 +17,8 @@ class CanonicalMiddleware(PageMiddleware):
     """
 
     def process_page(self, response: Response, entry: FrontierEntry, page: FetchResult) -> None:
-        if page.parse_data is None or page.verdict.action is not Action.INDEX:
+        # The routes of an app all have the canonical link of their one document.
+        if page.parse_data is None or page.verdict.action is not Action.INDEX or "#" in page.url:
             return
         in_header = header_values(response, "Link")
         target = page.parse_data.canonical or header_canonical(page.url, in_header)

@@ -39,6 +39,7 @@ class LinksMiddleware(PageMiddleware):
             return
         known = page.content or entry.record
         fingerprint = known.fingerprint if known else ""
-        links = frontier.unseen(page.parse_data.links)
+        route_links = self.spider.response_parser.route_links
+        links = route_links.to_follow(page.url, frontier.unseen(page.parse_data.links))
         for url, chain in frontier.traps.record_page(page.url, entry.chain, fingerprint, links):
             frontier.add_link(FrontierEntry(url, page.url, entry.depth + 1, chain))

@@ -6,7 +6,7 @@ from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.http.headers import header_values
 from sitesearch.crawl.spidermiddlewares.base import PageMiddleware
 from sitesearch.model.fetch import FetchResult
-from sitesearch.model.verdict import Action
+from sitesearch.model.verdict import Action, Reason
 from sitesearch.policy.directives import read_directives
 
 
@@ -20,6 +20,10 @@ class MetaRobotsMiddleware(PageMiddleware):
         agent = self.context.settings.robots_agent
         directives = read_directives(tags, header_values(response, "X-Robots-Tag"), agent)
         page.follow = directives.follow
-        # noindex also removes a page that could not be read this time.
-        if directives.noindex and page.verdict.action in (Action.INDEX, Action.KEEP):
+        # noindex also removes a page that could not be read this time. Unlike a soft error, it is
+        # the owner's word, which the guard does not doubt.
+        is_soft_error = page.verdict.reason in (Reason.SOFT_404, Reason.LOGIN_FORM)
+        if directives.noindex and (
+            page.verdict.action in (Action.INDEX, Action.KEEP) or is_soft_error
+        ):
             page.verdict = directives.noindex

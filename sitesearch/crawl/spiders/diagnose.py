@@ -9,6 +9,7 @@ from sitesearch.catalog.urls import pages
 from sitesearch.config.site import web_address
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.spiders.base import BaseSpider
+from sitesearch.model.address import route_of
 
 
 class DiagnoseSpider(BaseSpider):
@@ -18,7 +19,8 @@ class DiagnoseSpider(BaseSpider):
     full_crawl, dry_run = False, True
 
     def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
-        self._url = web_address(arguments.pop("page", ""))
+        typed = arguments.pop("page", "")
+        self._url = web_address(typed) + route_of(typed)
         return super().choose_site(catalog, arguments)
 
     async def add_seeds(self) -> None:

@@ -13,6 +13,7 @@ from sitesearch.config.site import web_address
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.probes import Probes
 from sitesearch.crawl.spiders.base import BaseSpider
+from sitesearch.model.address import route_of
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.fetch import FetchResult
 from sitesearch.model.site import DEFAULT_COLLECTION
@@ -69,7 +70,7 @@ def read_urls(given: str | list[str]) -> list[str]:
         raise ConfigError(f"urls cannot be read. {error}.") from None
     if not typed:
         raise ConfigError("Name the pages: scrapy crawl pages -a urls=https://example.com/news")
-    return [web_address(str(url)) for url in typed]
+    return [web_address(str(url)) + route_of(str(url)) for url in typed]
 
 
 def sites_of(catalog: Catalog, url: str, collection: str = "") -> list[StoredSite]:

@@ -4,6 +4,9 @@ import importlib
 import resource
 from contextlib import suppress
 
+from msgspec.structs import replace
+
+from sitesearch.crawl.workers.tesseract import Tesseract
 from sitesearch.extract.packing import digest_of, pack
 from sitesearch.extract.reader import read_page
 from sitesearch.extract.sniff import ContentKind
@@ -20,9 +23,14 @@ class _Parser:
         self._origins = tuple(f"http{s}://{www}{host}/" for s in ("s", "") for www in ("", "www."))
 
     def parse(
-        self, body: bytes, url: str, content_type: str, kind: ContentKind
+        self, body: bytes, url: str, content_type: str, kind: ContentKind, disposition: str
     ) -> tuple[ParseData, PackedContent]:
-        page = read_page(body, url, content_type, self._site, kind)
+        ocr = Tesseract(self._site)
+        page = read_page(
+            body, url, content_type, self._site, kind, disposition=disposition, ocr=ocr
+        )
+        if "#" in url:  # these belong to the app's document, and not to each of its routes
+            page = replace(page, translations=())
         links = [link for link in page.links if link.url.startswith(self._origins)]
         parse_data = ParseData(
             links=tuple(dict.fromkeys([link.url for link in links])),
@@ -33,6 +41,7 @@ class _Parser:
             shell=page.shell,
             empty=page.is_empty,
             soft_error=page.soft_error,
+            ocr_setup=ocr.setup,
         )
         return parse_data, pack(page, links, self._template, self._digest)
 
@@ -52,6 +61,6 @@ def initialize(site: Site, template: Template, *, for_files: bool) -> None:
 
 
 def parse_response(
-    body: bytes, url: str, content_type: str, kind: ContentKind
+    body: bytes, url: str, content_type: str, kind: ContentKind, disposition: str = ""
 ) -> tuple[ParseData, PackedContent]:
-    return _parser.parse(body, url, content_type, kind)
+    return _parser.parse(body, url, content_type, kind, disposition)
