@@ -21,10 +21,12 @@ from sitesearch.extract.compose import main_text, removed_template_text
 from sitesearch.extract.packing import unpack_page
 from sitesearch.index import open_index
 from sitesearch.indexing import ownership
+from sitesearch.model.access import groups_in
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import EngineRefused, EngineUnavailable
 from sitesearch.model.fetch import FetchResult, PageRecord
 from sitesearch.model.verdict import Action, Reason, Verdict
+from sitesearch.policy.access import AccessRules
 from sitesearch.policy.decider import decide
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 
@@ -85,6 +87,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     text: str = ""  # the text that would be indexed
     template: Sequence[str] = ()  # the blocks that were left out as the site's template
     notes: Sequence[str] = ()
+    groups: Sequence[str] = ()  # who alone finds it, if it is private
 
     @property
     def headline(self) -> str:
@@ -148,6 +151,7 @@ def diagnose(
         ):
             notes.append("It has changed since it was indexed.")
             result = replace(result, remedy=remedies.remedy(remedies.OUT_OF_DATE, url))
+    result = _with_access(replace(result, notes=notes), site, record, fetched)
     return replace(
         result,
         site=site.scope.root,
@@ -156,7 +160,6 @@ def diagnose(
         link_count=links.count or len(found_on),
         linked_from=links.referrers or found_on,
         listed_in=listed_in,
-        notes=notes,
     )
 
 
@@ -191,6 +194,25 @@ def _explain_verdict(
     return Diagnosis(
         url=url, indexed=indexed, reason=reason, evidence=evidence, remedy=remedy, checks=checks
     )
+
+
+def _with_access(
+    result: Diagnosis, site: StoredSite, record: PageRecord | None, fetched: FetchResult
+) -> Diagnosis:
+    """Say who finds the page and why, and whether the next fetch would change that."""
+    rules, live = AccessRules(site.settings), decide(record, fetched).page
+    if not (page := record if record and record.eligible else live).eligible:
+        return result
+    access, notes = rules.of(page), [*result.notes]
+    if access.audience:
+        notes += [access.describe(), access.remedy]
+    if live.eligible and (now := rules.of(live)).audience != access.audience:
+        notes.append(
+            f"From its next fetch on: {now.describe()}"
+            if now.audience
+            else "Anyone gets it now, so its next fetch makes it public."
+        )
+    return replace(result, notes=notes, groups=groups_in(access.audience))
 
 
 def _with_index_state(
@@ -240,7 +262,7 @@ def _deduplicate_with(
     )
     fields = DedupCandidate.__struct_fields__
     overlay = [DedupCandidate(*(getattr(page, name) for name in fields)) for page in fresh]
-    return Deduplication([*pages.dedup_candidates(connection, site.id), *overlay], site.scope)
+    return Deduplication([*pages.dedup_candidates(connection, site.id), *overlay], site.settings)
 
 
 def _checks(reason: Reason) -> list[Check]:
