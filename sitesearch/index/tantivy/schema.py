@@ -14,7 +14,9 @@ from sitesearch.model.query import DATE_FIELDS
 
 SOURCE = "source"
 LENGTH = "length"
-PRIOR = "prior"
+# Tantivy multiplies a score by log2(2 + value), and takes a negative value as 0. So a prior is
+# stored scaled, to bring it above 1.
+PRIOR, PRIOR_SCALE = "prior", 16
 DIGEST = "digest"  # one term: the document's id, a colon and its digest
 # A document's id in three numbers, which are far quicker to read than its stored source.
 ID_PARTS = {"id0": slice(0, 16), "id1": slice(16, 32), "id2": slice(32, 40)}
@@ -84,7 +86,7 @@ def to_tantivy(document: Document, digest: str) -> tantivy.Document:
         columns[VARIANT_COLUMN] = [entry]
     tantivy_doc.add_json(COLUMNS, columns)
     tantivy_doc.add_unsigned(LENGTH, len(document.body))
-    tantivy_doc.add_float(PRIOR, 2 ** prior(document) - 2)  # Tantivy multiplies by log2(2 + value)
+    tantivy_doc.add_float(PRIOR, 2 ** (PRIOR_SCALE * prior(document)) - 2)
     return tantivy_doc
 
 
