@@ -37,7 +37,8 @@ class ParserPool:
     ) -> tuple[ParseData, PackedContent]:
         """`disposition` is the Content-Disposition header. Raises Unreadable, with the cause."""
         worker = self._page_worker() if kind is ContentKind.HTML else self._file_worker()
-        return await self._call(worker, partial(parse_response, body, url, content_type, kind), url)
+        parse = partial(parse_response, body, url, content_type, kind, disposition)
+        return await self._call(worker, parse, url)
 
     async def parse_feed(self, body: bytes, url: str, content_type: str) -> list[SeedEntry]:
         from sitesearch.extract.feeds import read_feed

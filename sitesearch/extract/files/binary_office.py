@@ -1,6 +1,7 @@
 """Read the DOC, XLS and PPT files of Microsoft Office 97 to 2003."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,11 +13,14 @@ from sitesearch.extract.sniff import ContentKind
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
 
+# The first records of a workbook: BOF, perhaps WriteProtect, and then FilePass.
+_ENCRYPTED_WORKBOOK = re.compile(rb"\x09\x08\x10\0.{16}(\x86\0\0\0)?\x2f\0", re.S)
+
 
 def read_binary_office(body: bytes, kind: ContentKind) -> tuple[Iterable[Block], dict[str, str]]:
     """Return a file's blocks, and its metadata under the names that newer Office files use."""
     with olefile.OleFileIO(io.BytesIO(body)) as container:
-        if container.exists("EncryptedPackage"):
+        if _is_encrypted(container):
             raise Unreadable(HAS_PASSWORD)
         metadata = _metadata(container.get_metadata())
     if kind is ContentKind.XLS:
@@ -33,6 +37,15 @@ def read_binary_office(body: bytes, kind: ContentKind) -> tuple[Iterable[Block],
             raise Unreadable(HAS_PASSWORD) from error
         raise
     return _blocks(document.to_ir()["sections"]), metadata
+
+
+def _is_encrypted(container: Any) -> bool:
+    """Tell whether a file has a password. office_oxide finds that of a DOC file by itself."""
+    if container.exists("EncryptedPackage") or container.exists("EncryptedSummary"):
+        return True
+    return container.exists("Workbook") and bool(
+        _ENCRYPTED_WORKBOOK.match(container.openstream("Workbook").read(32))
+    )
 
 
 def _blocks(node: Any) -> Iterator[Block]:

@@ -5,6 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from sitesearch.extract.files.embedded_html import html_blocks
+from sitesearch.extract.files.text import text_blocks
 from sitesearch.model.page import Block
 
 # YAML between two lines of dashes, or TOML between two of pluses. It starts with a key.
@@ -13,6 +14,7 @@ _FRONT_MATTER = re.compile(
 )
 # A value may go on in indented lines.
 _ENTRY = re.compile(r"(?m)^(title|description|date) *[:=] *(?:[>|][+-]?$)?(.*(?:\n[ \t].*)*)")
+_MAX_RENDERED_LENGTH = 2_000_000  # rendering takes seconds a megabyte; more is read as plain text
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -25,4 +27,6 @@ def read_markdown(text: str) -> tuple[list[Block], dict[str, str]]:
         for key, value in _ENTRY.findall(front_matter[2]):
             unquoted = re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", value.strip())
             metadata["created" if key == "date" else key] = unquoted
+    if len(text) > _MAX_RENDERED_LENGTH:
+        return list(text_blocks(text)), metadata
     return html_blocks(_PARSER.render(text).encode(), "text/html; charset=utf-8"), metadata

@@ -3,20 +3,15 @@
 import io
 from collections.abc import Iterator
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sitesearch.extract.files.sheets import sheet_blocks
-from sitesearch.extract.files.zip_package import HAS_PASSWORD
-from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Block
 
 
 def workbook_blocks(body: bytes) -> Iterator[Block]:
     """Yield each visible sheet's name as a heading, and a block for each of its rows."""
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
-    except PasswordError as error:
-        raise Unreadable(HAS_PASSWORD) from error
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(body))
     for sheet in workbook.sheets_metadata:
         if sheet.visible != SheetVisibleEnum.Visible or sheet.typ != SheetTypeEnum.WorkSheet:
             continue
