@@ -259,7 +259,11 @@ def test_analytics_show_queries_as_text_and_link_only_to_the_web(owner):
 def test_a_replaced_search_key_or_user_agent_is_the_one_in_use(owner, site):
     fill(site)
     path, old_key = owner.add(site.url, "keys", crawl=False), owner.service.key("keys")
-    old_agent = text_of(owner.get("collections/keys/keys"), "#agents pre")
+    before = owner.get("collections/keys/keys")
+    assert "UID/" not in before.text  # once it is shown, each page is fetched twice
+    old_agent = text_of(owner.post(f"{path}/show-user-agent"), "#agents pre")
+    secret = text_of(owner.post("collections/keys/signing-secret"), "#signing-secret")
+    assert secret == owner.service.keys("--collection", "keys")["signing"] not in before.text
     key = text_of(owner.post("collections/keys/keys"), "#search-key")
     assert owner.service.get("search", key=old_key).status_code == 403
     assert owner.service.get("search", key=key).status_code == 200
@@ -267,6 +271,19 @@ def test_a_replaced_search_key_or_user_agent_is_the_one_in_use(owner, site):
     owner.post(f"{path}/settings", then="crawl")
     owner.wait(path)
     assert site.hits[-1].headers["User-Agent"] == agent != old_agent
+
+
+def test_private_pages_are_listed_with_their_cause_and_can_be_published(owner, site):
+    fill(site, "/a", "/b")
+    path = owner.add(site.url, "private")
+    owner.post(f"{path}/settings", groups='{"/a": ["staff"]}')
+    assert set(owner.finds("private")) == {"/", "/b"}
+    assert "1 private , 2 public" in text_of(owner.get(path))
+    listed = text_of(owner.get(f"{path}/private"))
+    assert 'the groups rule "/a"' in listed and "staff" in listed and "To publish" in listed
+    assert "private, for the group staff" in text_of(owner.get(f"{path}/diagnose", url="/a"))
+    owner.post(f"{path}/settings", groups="")
+    assert set(owner.finds("private")) == {"/", "/a", "/b"}
 
 
 def test_advice_names_buttons_and_not_commands():
