@@ -34,7 +34,7 @@ def search_latest_first(
     if start >= _ORDERED_RESULTS:
         return index.search(index_query)
     results = index.search(structs.replace(index_query, offset=0, limit=max(end, _FIRST_RESULTS)))
-    hits, named = list(results.hits), split_date(text)[0]
+    hits, named = list(results.hits), split_date(text, *{d.language for _, d in results.hits})[0]
 
     def preference(document: Document) -> tuple[object, ...]:
         dates = _dates(document)
@@ -57,7 +57,7 @@ def _series(hits: Hits, pins: Collection[str]) -> list[list[int]]:
     by_title: dict[object, dict[int, float]] = defaultdict(dict)
     for rank, (score, document) in enumerate(hits):
         if _dates(document)[0].year and page_id(document.url) not in pins:
-            title = tuple(tokenize(split_date(document.title)[1]))
+            title = tuple(tokenize(split_date(document.title, document.language)[1]))
             by_title[document.site, title][rank] = score / prior(document)
     close = (
         [rank for rank, score in each.items() if score >= max(each.values()) * _MIN_SHARE_OF_BEST]
@@ -73,7 +73,7 @@ def _dates(document: Document) -> tuple[DateParts, DateParts]:
     """
     periods = page_periods(document)
     own = DateParts(*map(int, periods[-1].split("-"))) if periods else DateParts()
-    titled = split_date(document.title)[0]
+    titled = split_date(document.title, document.language)[0]
     if titled.year not in (0, own.year):
         return titled, own
     return (titled._replace(year=own.year) if titled.month else own), own
