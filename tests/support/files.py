@@ -1,23 +1,31 @@
 """Small PDF and Office files, written by other libraries than those that read them."""
 
 import io
+import lzma
 import zipfile
+from pathlib import Path
+from urllib.parse import quote
 
 import docx
 import pptx
+import pypdfium2
 import xlsxwriter
 from lxml import etree
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
-def pdf_file(*pages, trailer="", **info):
-    """A page is a list of lines: text, (text, size), or "" for a gap between paragraphs."""
+def pdf_file(*pages, trailer="", glyphs=None, **info):
+    """A page is a list of lines: text, (text, size), or "" for a gap between paragraphs.
+
+    `glyphs` maps characters of the lines to the text that the font says they stand for.
+    """
     kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
+    to_unicode = f"/ToUnicode {5 + 2 * len(pages)} 0 R" if glyphs else ""
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding{to_unicode}>>",
         "<<" + "".join(f"/{key}({value})" for key, value in info.items()) + ">>",
     ]
     for lines in pages:
@@ -31,6 +39,10 @@ def pdf_file(*pages, trailer="", **info):
             "/Resources<</Font<</F1 3 0 R>>>>>>",
             f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
         ]
+    if glyphs:
+        pairs = (f"<{ord(k):02x}> <{v.encode('utf-16-be').hex()}>" for k, v in glyphs.items())
+        stream = f"{len(glyphs)} beginbfchar {' '.join(pairs)} endbfchar"
+        objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
     out, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(out):010d} 00000 n \n"
@@ -109,3 +121,40 @@ def _saved(document, properties):
     out = io.BytesIO()
     document.save(out)
     return out.getvalue()
+
+
+def sample_file(name):
+    """A small file of our own text, as LibreOffice 7.4 saves it."""
+    return lzma.decompress((Path(__file__).parents[1] / f"extract/samples/{name}.xz").read_bytes())
+
+
+def scanned(pdf):
+    """The same pages as pictures, with no text in them."""
+    source, scan = pypdfium2.PdfDocument(pdf), pypdfium2.PdfDocument.new()
+    for original in source:
+        page, image = scan.new_page(*original.get_size()), pypdfium2.PdfImage.new(scan)
+        image.set_bitmap(original.render(scale=2, grayscale=True))
+        image.set_matrix(pypdfium2.PdfMatrix().scale(*original.get_size()))
+        page.insert_obj(image)
+        page.gen_content()
+    out = io.BytesIO()
+    scan.save(out)
+    return out.getvalue()
+
+
+def epub_file(chapters, metadata="", **other_entries):
+    """`chapters` gives the content of each body under its file's name, in reading order."""
+    items = "".join(
+        f'<item id="{n}" href="{quote(name)}" media-type="application/xhtml+xml"/>'
+        for n, name in enumerate(chapters)
+    )
+    spine = "".join(f'<itemref idref="{n}"/>' for n in range(len(chapters)))
+    entries = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container><rootfile full-path="OPS/book.opf"/></container>',
+        "OPS/book.opf": f"<package><metadata>{metadata}</metadata><manifest>{items}</manifest>"
+        f"<spine>{spine}</spine></package>",
+    }
+    for name in sorted(chapters):
+        entries[f"OPS/{name}"] = f"<html><head><title/></head><body>{chapters[name]}</body></html>"
+    return zip_file(entries | other_entries)
