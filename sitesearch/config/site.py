@@ -22,7 +22,7 @@ _TYPES = Site.__annotations__
 _READERS: dict[str, Callable[[str], Any]] = {
     key: reader
     for reader, keys in {
-        values.patterns: "allow deny noindex render_always render_never",
+        values.patterns: "allow deny noindex render_always render_never safe_links",
         values.urls: "sitemaps feeds",
         values.names: "sources ping_parameters",
         values.selectors: "include exclude",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from scrapy.settings import BaseSettings
 
+from sitesearch.catalog.access import shown_tokens
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import runs
@@ -44,6 +45,8 @@ class CrawlContext:
     run: Run | None  # None in a dry run, which fetches and judges pages but stores nothing
     full: bool  # it crawls the whole site, and follows links
     conditional: bool  # it may ask for a response only if that has changed
+    is_privileged: bool  # its credentials or its token may open pages that are not public
+    has_user_code: bool
     extraction_hash: str
     url_filter: UrlFilter
     credentials: Credentials
@@ -116,10 +119,12 @@ def open_run(
     site = replace(site, settings=effective)
     with catalog.read() as connection:
         parsers = ParserPool(effective, sites.template(connection, site.id))
+        knows_token = shown_tokens.may_be_known(connection, site.scope)
     resources.callback(parsers.close)
 
     url_filter = UrlFilter(effective, site.scope)
     writer = PageWriter(catalog, site, run.id if run else 0)
+    writer.has_credentials = credentials.has_login or effective.has_credentials
     result = RunResult(writer.counts, not_before=site.not_before)
     buffer = ResultBuffer(writer, url_filter, result, dry_run=dry_run)
     digest = extraction_hash(effective, user_code.digest)
@@ -143,6 +148,8 @@ def open_run(
         conditional=not (
             user_code.reads_responses or (full and settings.getbool("HTTPCACHE_ENABLED"))
         ),
+        is_privileged=writer.has_credentials or knows_token,
+        has_user_code=bool(user_code.digest),
         extraction_hash=digest,
         url_filter=url_filter,
         credentials=credentials,

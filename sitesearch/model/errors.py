@@ -21,6 +21,8 @@ class ErrorCode(StrEnum):
     # Why a run did not succeed
     ALREADY_CRAWLING = "already-crawling"
     RETRY_AFTER = "retry-after"  # the site asked the crawler to stay away for a long time
+    LOGIN_FAILED = "login-failed"  # the login could not be completed, as when its server is down
+    LOGIN_REFUSED = "login-refused"  # the site does not accept the credentials
     ROBOTS_TXT_FAILED = "robots-txt-failed"
     START_PAGE_FAILED = "start-page-failed"
     PAGES_FAILED = "pages-failed"  # most of the site's pages could not be fetched

@@ -81,6 +81,7 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cookies: str = ""
     login: Login | None = None
     oauth: OAuth | None = None
+    safe_links: tuple[str, ...] = ()  # followed when logged in, though they seem to log out or act
     ca_bundle: str = ""
     signature_agent: str = ""
 

@@ -15,6 +15,10 @@ def mark_shown(connection: sa.Connection, scope: Scope) -> None:
     store(connection, installation, [{"name": _shown(scope), "value": ""}])
 
 
+def is_shown(connection: sa.Connection, scope: Scope) -> bool:
+    return _has_any(connection, _shown(scope))
+
+
 def may_be_known(connection: sa.Connection, scope: Scope) -> bool:
     """Whether the site's token has been shown, or the site is in doubt."""
     return _has_any(connection, _shown(scope), _in_doubt(scope))

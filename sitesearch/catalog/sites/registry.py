@@ -59,8 +59,9 @@ def all_sites(catalog: Catalog) -> list[StoredSite]:
 def check(site: Site) -> None:
     """Raise ConfigError if a site's path rules, selectors or crawl window are invalid."""
     PathRules(site)
-    for pattern in site.groups:
-        Rule("groups", pattern)
+    for key in ("groups", "safe_links"):
+        for pattern in getattr(site, key):
+            Rule(key, pattern)
     read_window(site.crawl_window)
     if site.include or site.exclude or site.fields:
         from sitesearch.extract.html import check_selectors

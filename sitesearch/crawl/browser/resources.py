@@ -3,6 +3,7 @@
 import asyncio
 from weakref import WeakValueDictionary
 
+from playwright.async_api import Page
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -10,7 +11,7 @@ from scrapy.http import Response
 from sitesearch.crawl.browser.request_filter import BrowserRequest
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
-from sitesearch.crawl.frontier.entry import Purpose, is_tab_closed
+from sitesearch.crawl.frontier.entry import Identity, Purpose, is_tab_closed
 from sitesearch.crawl.http.downloads import download
 from sitesearch.model.site import MEGABYTE
 
@@ -24,21 +25,38 @@ _Key = tuple[str, str]
 class ResourceLoader(Component):
     """Scripts and styles are fetched once in a run. Data is fetched for each page."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, identity: Identity = Identity.MEMBER) -> None:
         super().__init__(crawler)
+        self._identity, self._others = identity, {identity: self}
         self._cache: dict[_Key, Response] = {}  # the least recently used comes first
         self._size = 0
         self._locks: WeakValueDictionary[_Key, asyncio.Lock] = WeakValueDictionary()
 
+    def acting_as(self, identity: Identity) -> "ResourceLoader":
+        """The loader for the pages of this identity. It has a cache of its own."""
+        if identity not in self._others:
+            self._others[identity] = ResourceLoader(self.crawler, identity)
+        return self._others[identity]
+
+    async def prepare(self, page: Page) -> None:
+        """Give a member's page what its scripts would find in the browser after logging in."""
+        if self._identity is Identity.MEMBER and (session := self.context.credentials.session):
+            from sitesearch.crawl.login.browser_state import restore_state
+
+            await restore_state(page, session.state, self.context.url_filter.scope)
+
     def request_for(self, wanted: BrowserRequest, tab_closed: "asyncio.Future[None]") -> Request:
         """The downloader drops the request once `tab_closed` is done."""
+        headers = {k: v for k, v in wanted.headers.items() if k not in _NOT_PASSED_ON}
         return Request(
             wanted.url,
             method=wanted.method,
-            headers={k: v for k, v in wanted.headers.items() if k not in _NOT_PASSED_ON},
+            headers=headers,
             body=wanted.body,
             meta={
                 "fetch_purpose": Purpose.RESOURCE,
+                "identity": self._identity,
+                "browser_headers": headers,
                 "verbatim_url": True,
                 "tab_closed": tab_closed,
             },
@@ -50,6 +68,7 @@ class ResourceLoader(Component):
         # An allow list names pages, and would shut out the scripts that those pages need.
         if url_filter.scope.on_host(wanted.url) and (
             verdict := url_filter.rules.before_fetch(wanted.url, is_start=True)
+            or (url_filter.actions and url_filter.actions.check(wanted.url))
         ):
             raise RequestRejected(verdict)
         if not wanted.is_code or wanted.method != "GET":

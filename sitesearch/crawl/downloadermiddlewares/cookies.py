@@ -9,7 +9,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
-from sitesearch.crawl.frontier.entry import FrontierEntry, entry_of
+from sitesearch.crawl.frontier.entry import FrontierEntry, Identity, entry_of
+from sitesearch.crawl.http.cookies import cookie_header
 
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar
@@ -29,18 +30,15 @@ class CookiesMiddleware(Component):
     def process_request(self, request: Request) -> None:
         if (entry := entry_of(request)) is None:
             return
-        if cookies := request.cookies:
+        if entry.identity is Identity.MEMBER and (cookies := request.cookies):
             pairs = (
                 cookies if isinstance(cookies, dict) else {c["name"]: c["value"] for c in cookies}
             )
             _keep(entry, request.url, (f"{name!s}={value!s}" for name, value in pairs.items()))
-        if entry.cookies and self.context.url_filter.scope.trusts(request.url):
-            # The jar leaves a request alone that has the header, as a default header would give it.
-            bare = Request(request.url, meta={"verbatim_url": True})
-            entry.cookies.add_cookie_header(bare)
-            if chosen := bare.headers.get("Cookie"):
-                given = request.meta.setdefault("cookie_header", request.headers.get("Cookie"))
-                request.headers["Cookie"] = b"; ".join(filter(None, [given, chosen]))
+        is_site = entry.cookies and self.context.url_filter.scope.trusts(request.url)
+        if is_site and (chosen := cookie_header(entry.cookies, request.url)):
+            given = request.meta.setdefault("cookie_header", request.headers.get("Cookie"))
+            request.headers["Cookie"] = b"; ".join(filter(None, [given, chosen.encode()]))
 
     def process_response(self, request: Request, response: Response) -> Response:
         entry = entry_of(request)
@@ -49,9 +47,9 @@ class CookiesMiddleware(Component):
         return response
 
 
-def keep_script_cookies(entry: FrontierEntry, url: str, cookie_header: str) -> None:
+def keep_script_cookies(entry: FrontierEntry, url: str, header: str) -> None:
     """Keep the cookies that the browser would have sent when a script redirected it to `url`."""
-    _keep(entry, url, filter(None, cookie_header.split("; ")))
+    _keep(entry, url, filter(None, header.split("; ")))
 
 
 def _keep(entry: FrontierEntry, url: str, pairs: Iterable[str]) -> None:

@@ -13,6 +13,18 @@ ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _SECRET = re.compile("auth|cookie|key|pass|secret|session|token", re.IGNORECASE)
 
 
+def is_secret_header(name: str) -> bool:
+    return bool(_SECRET.search(name))
+
+
+def public_headers(settings: BaseSettings) -> dict[str, str]:
+    """The headers that every request to the site has, and that are no credentials."""
+    given = settings.getdict("DEFAULT_REQUEST_HEADERS")
+    headers = {"Accept": ACCEPT, "User-Agent": settings["USER_AGENT"]}
+    headers |= {name.title(): value for name, value in given.items() if not _SECRET.search(name)}
+    return {name: value for name, value in headers.items() if value is not None}
+
+
 def secret_default_headers(settings: BaseSettings) -> dict[str, str]:
     given = settings.getdict("DEFAULT_REQUEST_HEADERS")
     return {
@@ -29,12 +41,7 @@ class HeadersMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        given = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
-        defaults = {"Accept": ACCEPT, "User-Agent": crawler.settings["USER_AGENT"]}
-        defaults |= {
-            name.title(): value for name, value in given.items() if not _SECRET.search(name)
-        }
-        self._for_site = {name: value for name, value in defaults.items() if value is not None}
+        self._for_site = public_headers(crawler.settings)
         self._for_others = {
             name: value
             for name, value in self._for_site.items()

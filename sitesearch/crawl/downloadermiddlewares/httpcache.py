@@ -9,7 +9,7 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 
 from sitesearch.crawl.exceptions import RequestRejected
-from sitesearch.crawl.frontier.entry import Purpose, entry_of, purpose_of
+from sitesearch.crawl.frontier.entry import Identity, Purpose, entry_of, identity_of, purpose_of
 from sitesearch.crawl.http.headers import body_digest, crawler_directives
 from sitesearch.policy import responses
 
@@ -22,7 +22,8 @@ _NOT_CACHED = responses.failure("It is not in the HTTP cache, and HTTPCACHE_IGNO
 class HttpCacheMiddleware(httpcache.HttpCacheMiddleware):
     """Serves full crawls only, since other runs exist to see what has changed.
 
-    robots.txt is always fetched, and so is a page that is about to be removed. Errors are not
+    robots.txt is always fetched, and so is a page that is about to be removed, or that is compared
+    with what an anonymous request gets. Errors are not
     kept, or a retry would get the same one. Nor are redirects, since a page may send the crawler
     away for a cookie and then let it in.
     """
@@ -43,7 +44,9 @@ class HttpCacheMiddleware(httpcache.HttpCacheMiddleware):
         self, request: Request, spider: Spider | None = None
     ) -> Request | Response | None:
         entry = entry_of(request)
-        if purpose_of(request) is Purpose.ROBOTS or (entry and entry.is_recheck):
+        is_special = entry and (entry.is_recheck or entry.is_side_fetch)
+        is_member = identity_of(request) is Identity.MEMBER
+        if purpose_of(request) is Purpose.ROBOTS or is_special or not is_member:
             request.meta["dont_cache"] = True
         try:
             cached = super().process_request(request)

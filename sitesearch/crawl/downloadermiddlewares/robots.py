@@ -8,13 +8,15 @@ from w3lib.encoding import html_to_unicode
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
-from sitesearch.crawl.frontier.entry import Purpose, purpose_of
+from sitesearch.crawl.frontier.entry import Purpose, entry_of, purpose_of
 from sitesearch.crawl.http.downloads import download_following_redirects
 from sitesearch.model import address
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.verdict import Reason, Verdict
 from sitesearch.policy import responses
 from sitesearch.policy.robots import Robots
+
+_BEFORE_RULES = (Purpose.ROBOTS, Purpose.LOGIN)  # robots.txt may itself be behind the login
 
 
 class RobotsMiddleware(Component):
@@ -30,7 +32,9 @@ class RobotsMiddleware(Component):
 
     async def process_request(self, request: Request) -> None:
         purpose, url_filter = purpose_of(request), self.context.url_filter
-        if purpose is Purpose.ROBOTS or not url_filter.scope.on_host(request.url):
+        if purpose in _BEFORE_RULES or not url_filter.scope.on_host(request.url):
+            return
+        if (entry := entry_of(request)) and entry.is_exempt:
             return
         origin = address.split(request.url)[0]
         if origin not in url_filter.robots and (failure := await self.load(origin)):

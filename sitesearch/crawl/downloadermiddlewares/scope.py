@@ -18,7 +18,7 @@ class ScopeMiddleware(Component):
     def process_request(self, request: Request) -> None:
         purpose, entry = purpose_of(request), entry_of(request)
         is_own_download = purpose is Purpose.OTHER and not request.meta.get("allow_offsite")
-        if entry is None and not is_own_download:
+        if entry.is_exempt if entry else not is_own_download:
             return
         is_start = bool(entry and entry.is_start)
         for url in {request.url, entry.url if entry else request.url}:

@@ -15,6 +15,8 @@ from sitesearch.model.verdict import Verdict
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar
 
+    from sitesearch.crawl.members.side_fetch import SideAnswer
+
 
 ENTRY_KEY = "frontier_entry"
 
@@ -27,7 +29,16 @@ class Purpose(Enum):
     NAMED_SEED = auto()  # a sitemap or feed that the owner or robots.txt names
     FOUND_SEED = auto()  # one that was guessed or that a page announced, so robots.txt applies
     RESOURCE = auto()  # a script, a style or data that a page in the browser asks for
+    LOGIN = auto()  # a step of logging in
     OTHER = auto()  # a download that a user's component makes for itself
+
+
+class Identity(Enum):
+    """Whose request it is, which decides the credentials that it carries."""
+
+    MEMBER = auto()  # all of them
+    LOGGED_OUT = auto()  # all but the login, to see what difference that makes
+    ANONYMOUS = auto()  # none, and no token
 
 
 @dataclass(slots=True, eq=False)
@@ -47,6 +58,10 @@ class FrontierEntry:
     # it, by URL. A user's callbacks and pipelines never see such a page.
     answers: dict[str, FetchResult] | None = None
     feed_html: str = ""  # the page's text as a feed carries it, which saves the download
+    identity: Identity = Identity.MEMBER
+    is_side_fetch: bool = False  # a component awaits the response, which no callback gets
+    is_exempt: bool = False  # the site's settings name it, so no rule keeps it from being fetched
+    lost_sessions: int = 0  # how often it was fetched in vain, because the session had ended
 
     # Carried along a chain of redirects
     location: str = ""  # what to request, where that is spelled otherwise than `url`
@@ -60,6 +75,8 @@ class FrontierEntry:
 
     # Filled in on the way
     requested_at: float = 0  # a response is no fresher than its request
+    has_user_credentials: bool = False  # a user's component has put some on its request
+    anonymous: "SideAnswer | None" = None  # what a request with no credentials got
     result: FetchResult | None = None
     is_page: bool = False  # the response has a page or a file that can be parsed
     is_parsed: bool = False
@@ -88,6 +105,11 @@ def entry_of(message: Request | Response) -> FrontierEntry | None:
 def purpose_of(request: Request) -> Purpose:
     meta = request.meta
     return Purpose.PAGE if ENTRY_KEY in meta else meta.get("fetch_purpose") or Purpose.OTHER
+
+
+def identity_of(request: Request) -> Identity:
+    entry = request.meta.get(ENTRY_KEY)
+    return entry.identity if entry else request.meta.get("identity") or Identity.MEMBER
 
 
 def tab_closed(request: Request) -> "asyncio.Future[None] | None":

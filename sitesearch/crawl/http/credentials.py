@@ -3,29 +3,28 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.config.environment import credential
 from sitesearch.config.secret import load_secret
+from sitesearch.crawl.frontier.entry import Identity
+from sitesearch.crawl.http.redaction import Redactor, is_secret
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from sitesearch.policy.scope import Scope
-from sitesearch.policy.tokens import has_token
 from sitesearch.policy.user_agent import PUBLIC_USER_AGENT, signed_user_agent
 
+if TYPE_CHECKING:
+    from sitesearch.crawl.login.session import Session
+
 _PUBLIC = re.compile("Accept|Host$|Origin$|Referer$|User-Agent$|From$|X-Forwarded-|X-Requested-")
-_SECRET_NAME = re.compile(
-    "(?i)token|secret|sess|passw|authoriz|jwt|[cx]srf|(key|auth|pass|sid|login|access)(?![a-z])"
-)
-# Up to three words, with a date or a version before or after them.
-_PLAIN = re.compile(r"([\d.-]{1,11})?[^\W\d_]+([_./+ -][^\W\d_]+){0,2}([_.-]\d{1,4}){0,3}")
-_SHORTEST_SECRET = 12  # a shorter value may be an ordinary word, which a page has a right to
 
 
 class Credentials:
-    """One site's User-Agent token, login, headers, cookies and Web Bot Auth signature."""
+    """One site's User-Agent token, login, headers, cookies, session and Web Bot Auth signature."""
 
     def __init__(self, catalog: Catalog, site: Site, extra: Mapping[str, str] = {}) -> None:
         """`extra` are further secret headers, from a user's Scrapy settings."""
@@ -35,24 +34,29 @@ class Credentials:
             name.title(): credential(variable, f"headers.{name}")
             for name, variable in site.headers.items()
         }
-        if site.auth:
-            login = credential(site.auth, "auth")
-            if ":" not in login:
+        self.account_names: list[str] = []  # by which a page may greet the crawler
+        self.basic_login = site.auth and credential(site.auth, "auth")
+        if self.basic_login:
+            if ":" not in self.basic_login:
                 raise ConfigError(f"{site.auth} has no colon. Set it to user:password.")
-            headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
+            headers["Authorization"] = f"Basic {b64encode(self.basic_login.encode()).decode()}"
+            self.account_names.append(self.basic_login.partition(":")[0])
         if site.cookies:
             headers["Cookie"] = credential(site.cookies, "cookies")
         self._token, self._headers = token, headers
         # An address is no secret, and blanking it would break the site's links.
         secrets = [each for each in _secrets_in(headers) if self._scope.authority not in each]
         spellings = {each for secret in secrets for each in (secret, quote(secret, safe=""))}
-        # A placeholder is as long as its secret, because a PDF finds its parts by their offsets.
-        self._placeholders = {
-            secret: f"x{number}x".rjust(len(secret.encode()), "x")
-            for number, secret in enumerate(sorted({token, *spellings}, key=_longest_first))
-        }
         never_in_links = token, headers.get("Authorization", "").rpartition(" ")[2]
-        self._in_links = [each for each in self._placeholders if each not in never_in_links]
+        self._redactor = Redactor()
+        for secret in sorted({token, *spellings}, key=_longest_first):
+            self._redactor.add(secret, secret, in_links=secret not in never_in_links)
+        self.session: Session | None = None
+        if site.login or site.oauth:
+            from sitesearch.crawl.login import session
+
+            self.session = session.Session(site, self._redactor)
+            self.account_names += self.session.account_names
         self._agent = site.signature_agent
         if self._agent:
             from sitesearch.crawl.http.signing import SigningKey
@@ -62,31 +66,36 @@ class Credentials:
     @property
     def has_login(self) -> bool:
         """Whether anything but the token and the signature is sent."""
-        return bool(self._headers)
+        return bool(self._headers or self.session)
 
-    def headers_for(self, url: str, user_agent: str = PUBLIC_USER_AGENT) -> dict[str, str]:
-        """The headers to set on a request. There are none for a URL that is not the site's."""
-        if not self._scope.trusts(url):
-            return {}
-        headers = {"User-Agent": signed_user_agent(self._token, user_agent), **self._headers}
-        return headers | self._key.request_headers(url, self._agent) if self._agent else headers
+    def headers_for(
+        self, url: str, user_agent: str = PUBLIC_USER_AGENT, identity: Identity = Identity.MEMBER
+    ) -> dict[str, str]:
+        """The headers to set on a request. There are none for a URL that is not the site's.
+
+        The exception is a host that `login.hosts` names, which gets the cookies that are for it.
+        """
+        headers = {}
+        if identity is not Identity.ANONYMOUS and self._scope.trusts(url):
+            headers["User-Agent"] = signed_user_agent(self._token, user_agent)
+            if identity is Identity.MEMBER or self.session:
+                headers |= self._headers
+            if self._agent:
+                headers |= self._key.request_headers(url, self._agent)
+        if self.session and identity is not Identity.ANONYMOUS:
+            self.session.add_headers(url, headers, is_member=identity is Identity.MEMBER)
+        return headers
 
     def redact(self, data: bytes) -> bytes:
         """Put a placeholder for each secret, so that a page which echoes one cannot publish it."""
-        for secret, placeholder in self._placeholders.items():
-            data = data.replace(secret.encode(), placeholder.encode())
-        return data
+        return self._redactor.redact(data)
 
     def restore(self, url: str) -> str:
         """Return a link of the site as its page gave it, with the secrets that were redacted."""
-        if "xxxx" in url and self._scope.trusts(url):
-            for secret in self._in_links:
-                url = url.replace(self._placeholders[secret], quote(secret, "%/:@!$&'()*+,;="))
-        return url
+        return self._redactor.restore(url) if "xxxx" in url and self._scope.trusts(url) else url
 
 
 def _secrets_in(headers: Mapping[str, str]) -> list[str]:
-    """List the values of headers and cookies that are secret, and not a choice like an edition."""
     named = [
         (name, value.rpartition(" ")[2])
         for name, value in headers.items()
@@ -94,12 +103,7 @@ def _secrets_in(headers: Mapping[str, str]) -> list[str]:
     ]
     cookies = (pair.partition("=") for pair in headers.get("Cookie", "").split(";"))
     named += [(name, value.strip()) for name, _, value in cookies]
-    return [
-        value
-        for name, value in named
-        if len(value) >= _SHORTEST_SECRET
-        and (_SECRET_NAME.search(name) or has_token(value) or not _PLAIN.fullmatch(value))
-    ]
+    return [value for name, value in named if is_secret(name, value)]
 
 
 def _longest_first(secret: str) -> tuple[int, str]:

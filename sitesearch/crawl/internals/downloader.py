@@ -11,7 +11,7 @@ from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import ENTRY_KEY, entry_of
 from sitesearch.policy import responses
 
-_INHERITED = (ENTRY_KEY, "fetch_purpose", "tab_closed", "depth")
+_INHERITED = (ENTRY_KEY, "fetch_purpose", "identity", "browser_headers", "tab_closed", "depth")
 _DIVERTED = responses.failure("A downloader middleware sent another request in its place.")
 
 
