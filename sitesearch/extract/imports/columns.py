@@ -30,6 +30,8 @@ _ALIASES = {
     "sections": "sections",
     "terms": "terms",
     "fields": "fields",
+    "groups": "groups",
+    "listing": "listing",
 }
 # `sitesearch export` writes these columns too, but an import computes them again.
 _DERIVED = ("site", "dir1", "dir2", "link_texts", "crawled_at")
@@ -102,6 +104,8 @@ class Cells:
     def custom(self) -> Iterator[tuple[str, Any]]:
         """Yield the name and value of each cell that becomes a custom field."""
         known = {*self._columns.values(), *_DERIVED}
+        if self.is_export:  # in any other file, this is a shop's own column
+            known.add("variant")
         return ((name, cell) for name, cell in self._cells.items() if name not in known)
 
     def is_deletion(self) -> bool:
@@ -129,4 +133,6 @@ def _fits(standard_name: str, cell: object) -> bool:
     """
     if standard_name == "content_type":
         return bool(re.fullmatch(r"(text|application)/[\w.+-]{1,100}", str(cell)))
+    if standard_name == "listing":
+        return cell in ("archive", "index", "")
     return isinstance(cell, _JSON_TYPES.get(standard_name, object))

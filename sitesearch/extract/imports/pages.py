@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from sitesearch.extract.groups import read_groups
 from sitesearch.extract.imports.columns import Cells
 from sitesearch.extract.imports.formats import ValueFormats
 from sitesearch.extract.language import language_of, primary_subtag
@@ -60,6 +61,9 @@ def page_of(url: str, cells: Cells, formats: ValueFormats, is_csv: bool) -> Page
         image=(image and join(url, image)) or page.image,
         published_at=published or page.published_at,
         modified_at=modified or page.modified_at,
+        modified_by_server=cells.text("modified_by_server").lower() == "true",
+        groups=read_groups(cells.get("groups")),
+        listing=cells.get("listing") or "",  # imported HTML is never judged a listing
         fields=page.fields | fields,
         problems=tuple(problems),
     )
