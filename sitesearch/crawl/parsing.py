@@ -147,7 +147,9 @@ class ResponseParser(Component):
 
     def _follow_refresh(self, entry: FrontierEntry, result: FetchResult) -> None:
         if result.parse_data and result.parse_data.refresh:
-            self._redirect(entry, result, "by a refresh in the page", result.parse_data.refresh)
+            self._redirect(
+                entry, result, "by a refresh or a stub in the page", result.parse_data.refresh
+            )
 
     def _redirect(self, entry: FrontierEntry, result: FetchResult, how: str, location: str) -> None:
         """Give this URL its verdict, and go on to the next."""

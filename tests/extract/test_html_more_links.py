@@ -62,3 +62,16 @@ def test_a_heading_in_an_app_has_the_fragment_that_the_app_links_to_it_by(path, 
     )
     anchors = [block.anchor for block in read(body, DOCSIFY, url=HOST + path).blocks if block.level]
     assert anchors == [f"{route}?id=f%C3%BCr", ""]
+
+
+def test_a_wiki_s_tools_are_not_followed_and_its_stub_is_a_redirect():
+    wiki = '<meta name="generator" content="MediaWiki 1.39.5">'
+    body = (
+        '<a href="/w/index.php?title=A&amp;action=edit">Edit</a><a href="/wiki/A?oldid=3">Link</a>'
+        '<li id="t-whatlinkshere"><a href="/wiki/Spezial:Linkliste/A">Links</a></li>'
+        '<a href="/w/index.php?title=B">B</a><a class="external" href="/shop?action=list">Shop</a>'
+    )
+    assert targets(body, wiki) == ["/w/index.php?title=B", "/shop?action=list"]
+    assert len(targets(body)) == 5
+    stub = '<div class="redirectMsg"><ul class="redirectText"><li><a href="/wiki/B#Part">B</a></ul></div>'
+    assert read(stub, wiki).refresh == f"{HOST}/wiki/B"

@@ -2,6 +2,7 @@
 
 import re
 
+from sitesearch.extract.html.links.platforms import redirect_link
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
 from sitesearch.extract.html.vendor_markup import ATTRIBUTE_PREFIX_PATTERN, NOINDEX
 from sitesearch.model.address import join, normalise, resolve
@@ -53,7 +54,9 @@ def read_feeds(tree: DomTree, base: str) -> tuple[str, ...]:
 
 
 def read_refresh(tree: DomTree, url: str, base: str) -> str:
-    """Return the URL that a meta refresh redirects to, or "" if the page has no such redirect."""
+    """Return the URL that a meta refresh or a wiki's redirect stub leads to, or else ""."""
+    if (link := redirect_link(tree)) is not None:
+        return resolve(base, attribute(link, "href")) or ""
     if not any(name == "refresh" for name, _ in tree.metas):
         return ""
     for node in tree.find_all("meta"):

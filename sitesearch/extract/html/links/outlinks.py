@@ -3,6 +3,7 @@
 import re
 from itertools import islice, starmap
 
+from sitesearch.extract.html.links.platforms import tool_links
 from sitesearch.extract.html.links.routes import Routes
 from sitesearch.extract.html.links.viewers import viewed_file
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
@@ -38,7 +39,7 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     document, own_url, routes = normalise(url), normalise_page(url), Routes(tree)
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
-    nofollow, no_link_text = regions.nofollow, regions.no_link_text
+    nofollow, no_link_text = regions.nofollow | tool_links(tree), regions.no_link_text
     for tag, source in _SOURCES:
         for node in tree.search_tag(tag):
             attributes = node.attrs
