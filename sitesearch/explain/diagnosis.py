@@ -34,6 +34,7 @@ from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 _CHECKS = {
     "Within the site": (Reason.OFF_SITE,),
     "Allowed by the path rules": (Reason.PATH_RULE,),
+    "Safe to open while logged in": (Reason.ACTION_LINK,),
     "Allowed by robots.txt": (Reason.ROBOTS_TXT,),
     "Within the limits": (Reason.TRAP, Reason.LIMIT),
     "Answered with a page": (Reason.GONE, Reason.FORBIDDEN, Reason.FETCH_FAILED, Reason.REDIRECT),

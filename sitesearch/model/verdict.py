@@ -11,6 +11,7 @@ class Reason(StrEnum):
     INDEXED = "indexed"
     OFF_SITE = "off-site"
     PATH_RULE = "path-rule"
+    ACTION_LINK = "action-link"  # it would log out or change something
     ROBOTS_TXT = "robots-txt"
     NOINDEX = "noindex"
     CANONICAL = "canonical"

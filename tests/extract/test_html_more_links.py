@@ -73,5 +73,5 @@ def test_a_wiki_s_tools_are_not_followed_and_its_stub_is_a_redirect():
     )
     assert targets(body, wiki) == ["/w/index.php?title=B", "/shop?action=list"]
     assert len(targets(body)) == 5
-    stub = '<div class="redirectMsg"><ul class="redirectText"><li><a href="/wiki/B#Part">B</a></ul></div>'
+    stub = '<div class="redirectMsg"><ul class="redirectText"><li><a href="/wiki/B#Part">B'
     assert read(stub, wiki).refresh == f"{HOST}/wiki/B"

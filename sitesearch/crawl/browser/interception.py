@@ -56,6 +56,7 @@ class Interceptor:
         self._requests = self._bytes = 0
 
     async def intercept(self, page: Page) -> None:
+        await self._resources.prepare(page)
         await page.unroute_all()
         self._devtools = await page.context.new_cdp_session(page)
         tree = await self._devtools.send("Page.getFrameTree")

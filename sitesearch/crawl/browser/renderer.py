@@ -53,7 +53,8 @@ class Renderer(Component):
                 chromium = await self._browser()
                 self.crawler.stats.inc_value("browser/renders")
                 try:
-                    return await Tab(self._resources, document, entry.url).render(chromium)
+                    resources = self._resources.acting_as(entry.identity)
+                    return await Tab(resources, document, entry.url).render(chromium)
                 except (TimeoutError, Error) as error:
                     # Another page may have been the browser's undoing.
                     if not (chromium.is_lost and may_retry):

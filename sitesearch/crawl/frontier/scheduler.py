@@ -32,6 +32,7 @@ class FrontierScheduler(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._requests: deque[Request] = deque()  # built from the frontier, or to be tried again
+        self._alone: deque[FrontierEntry] = deque()
         self._fingerprints: set[bytes] = set()
         self._drained = asyncio.Event()
         self._resumer = Resumer(crawler)
@@ -47,6 +48,10 @@ class FrontierScheduler(Component):
         self.crawler.stats.inc_value("scheduler/enqueued")
         self._requests.append(request)
         return True
+
+    def add_alone(self, entry: FrontierEntry) -> None:
+        """Fetch this page once the frontier is empty, with no other under way, newest first."""
+        self._alone.append(entry)
 
     def next_request(self) -> Request | None:
         self.wake()
@@ -69,9 +74,12 @@ class FrontierScheduler(Component):
             if self._requests or engine.waiting_responses(self.crawler) >= MAX_WAITING_RESPONSES:
                 return
             if (entry := self.context.frontier.pop()) is None:
-                if engine.is_idle(self.crawler):
+                if not engine.is_idle(self.crawler):
+                    return
+                if not self._alone or self.result.halted.is_set():
                     self._drained.set()
-                return
+                    return
+                entry = self._alone.pop()
             if not self._resumer.replay(entry):
                 self.crawler.engine.crawl(self._build_request(entry))
                 if not self._requests:

@@ -24,6 +24,9 @@ REASONS = {
         "Off the site", "plain", "They lie outside the site's host or folder."
     ),
     Reason.PATH_RULE: ReasonLabel("Path rule", "plain", "One of your path rules keeps them out."),
+    Reason.ACTION_LINK: ReasonLabel(
+        "Action link", "plain", "Opening them while logged in could log out or change something."
+    ),
     Reason.ROBOTS_TXT: ReasonLabel(
         "robots.txt", "plain", "The site's robots.txt forbids fetching them."
     ),
