@@ -101,7 +101,7 @@ def _fingerprint(page: Page, title: str, body: str) -> str:
 
 
 def _translation_key(page: Page) -> str:
-    if not page.translations:
+    if page.translations in ((), (page.url,)):
         return ""
     return ("" if page.url in page.translations else "?") + min(page.url, *page.translations)
 

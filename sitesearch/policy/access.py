@@ -58,10 +58,10 @@ class AccessRules:
         """The page's own groups come first, then those of its path, and then `access`."""
         if page.groups:
             source = "Its imported row" if page.imported else "One of your Scrapy components"
-            remedy = f'To publish it, give it the group "{PUBLIC}" there.'
+            remedy = f'To publish such a page, give it the group "{PUBLIC}" there.'
             return _access(audience_of(groups_in(page.groups)), f"{source} says so.", remedy)
         if self._patterns and (found := self._best_pattern(page.url)):
-            remedy = f'To publish it, give that pattern, or a longer one, the group "{PUBLIC}".'
+            remedy = f'To publish such pages, give their path the group "{PUBLIC}" in groups.'
             return _access(found[1], f"It matches {found[0]}.", remedy)
         if self._site.access == "members":
             return Access(MEMBERS, f'The site\'s access is "{MEMBERS}".', _PUBLISH_BY_SETTINGS)

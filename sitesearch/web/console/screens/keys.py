@@ -19,7 +19,7 @@ def show_keys(console: InjectedContext, name: str) -> Response:
     by_host = {site.scope.authority: site for site in filtered_sites(console, name)}
     page = paginate(console, list(by_host.values()), 10)
     with console.catalog.read() as connection:
-        shown = [site for site in page.rows if shown_tokens.may_be_known(connection, site.scope)]
+        shown = [site for site in page.rows if shown_tokens.is_shown(connection, site.scope)]
     agents = {site.id: keys.user_agent(console.catalog, site.settings.url) for site in shown}
     secret = keys.signing_secret(console.catalog, name)
     return console.render("keys", list_page=page, user_agents=agents, signing_secret=secret)
