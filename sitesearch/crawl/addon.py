@@ -53,6 +53,7 @@ COMPONENTS = {
     "DOWNLOADER_MIDDLEWARES": {
         "downloadermiddlewares.scope.ScopeMiddleware": 50,
         "downloadermiddlewares.robots.RobotsMiddleware": 100,
+        "downloadermiddlewares.members.MembersMiddleware": 150,
         "downloadermiddlewares.conditional.ConditionalMiddleware": 200,
         "downloadermiddlewares.headers.HeadersMiddleware": 500,
         "downloadermiddlewares.retry.RetryMiddleware": 550,
@@ -60,6 +61,7 @@ COMPONENTS = {
         "downloadermiddlewares.feedcontent.FeedContentMiddleware": 840,
         "downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
         "downloadermiddlewares.throttle.ThrottleMiddleware": 920,
+        "downloadermiddlewares.basicauth.BasicAuthMiddleware": 940,
         "downloadermiddlewares.auth.AuthMiddleware": 950,
     },
     "SPIDER_MIDDLEWARES": {
@@ -108,7 +110,7 @@ REPLACED = {
 # These must come before, or after, all of a user's components, whatever their numbers. Otherwise
 # a pipeline's edit would come too late to be stored, or a middleware would be handed credentials.
 _FIRST = ("VerdictMiddleware", "SeedsMiddleware", "LinksMiddleware", "RegionsPipeline")
-_LAST = ("AuthMiddleware", "StorePipeline", "IndexPipeline")
+_LAST = ("BasicAuthMiddleware", "AuthMiddleware", "StorePipeline", "IndexPipeline")
 _ABOVE_ALL = 1000  # a priority above that of the command line
 
 

@@ -122,7 +122,7 @@ def open_run(
         knows_token = shown_tokens.may_be_known(connection, site.scope)
     resources.callback(parsers.close)
 
-    url_filter = UrlFilter(effective, site.scope)
+    url_filter = UrlFilter(effective, site.scope, is_logged_in=credentials.has_login)
     writer = PageWriter(catalog, site, run.id if run else 0)
     writer.has_credentials = credentials.has_login or effective.has_credentials
     result = RunResult(writer.counts, not_before=site.not_before)

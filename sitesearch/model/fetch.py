@@ -22,7 +22,7 @@ class Comparison(Struct, frozen=True):
 
     private_reason: str
     anonymous_digest: str  # a hash of the anonymous response
-    anonymous_fingerprint: str  # a hash of its title and main text, if it had any
+    anonymous_text_hash: str  # its `PackedContent.soft_error_hash`, if it had a text of its own
     member_digest: str  # `PackedContent.digest` of the page as the crawler's credentials got it
 
 

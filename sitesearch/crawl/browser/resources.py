@@ -17,7 +17,7 @@ from sitesearch.model.site import MEGABYTE
 
 CACHE_SIZE = 64 * MEGABYTE
 _ENTRY_SIZE = 2000  # what a cached response costs beside its body
-_NOT_PASSED_ON = frozenset({"accept-encoding", "connection", "content-length", "host"})
+NOT_PASSED_ON = frozenset({"accept-encoding", "connection", "content-length", "host"})
 
 _Key = tuple[str, str]
 
@@ -47,7 +47,7 @@ class ResourceLoader(Component):
 
     def request_for(self, wanted: BrowserRequest, tab_closed: "asyncio.Future[None]") -> Request:
         """The downloader drops the request once `tab_closed` is done."""
-        headers = {k: v for k, v in wanted.headers.items() if k not in _NOT_PASSED_ON}
+        headers = {k: v for k, v in wanted.headers.items() if k not in NOT_PASSED_ON}
         return Request(
             wanted.url,
             method=wanted.method,

@@ -72,6 +72,7 @@ class FrontierEntry:
     # From the catalog
     record: PageRecord | None = None
     stored_parse_data: ParseData | None = None  # given if it holds for an unchanged response
+    earlier_parse_data: ParseData | None = None  # the same, kept if the page must be read anew
 
     # Filled in on the way
     requested_at: float = 0  # a response is no fresher than its request

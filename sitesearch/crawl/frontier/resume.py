@@ -30,6 +30,8 @@ class Resumer(Component):
         if is_refused or stored.directed_by_headers or entry.feed_html:
             return False
         self.crawler.stats.inc_value("frontier/resumed")
+        if url_filter.actions:
+            url_filter.actions.add(stored.action_links)
         entry.requested_at, response = record.checked_at, Response(entry.url, 304)
         self.spider.response_parser.is_page(response, entry)
         for cls in (MetaRobotsMiddleware, CanonicalMiddleware, LinksMiddleware):

@@ -28,9 +28,13 @@ def is_running(crawler: Crawler) -> bool:
     return crawler.engine.running
 
 
+def is_downloading(crawler: Crawler) -> bool:
+    return bool(crawler.engine.downloader.active)
+
+
 def is_idle(crawler: Crawler) -> bool:
     """Whether no request is being downloaded, and no response is being processed."""
-    return not crawler.engine.downloader.active and not waiting_responses(crawler)
+    return not is_downloading(crawler) and not waiting_responses(crawler)
 
 
 async def download_through(

@@ -45,6 +45,7 @@ from sitesearch.policy import responses
 
 if TYPE_CHECKING:
     from sitesearch.crawl.frontier.scheduler import FrontierScheduler
+    from sitesearch.crawl.members.crawl import MembersCrawl
 
 _NOT_PARSED = "its parse method did not call that of SiteSpider"
 
@@ -64,6 +65,7 @@ class BaseSpider(Spider):
     run_result: RunResult
     start_page_fetcher: StartPageFetcher
     response_parser: ResponseParser
+    members: "MembersCrawl | None" = None  # None where no request can carry a credential
     until: float = 0
     named_urls: Sequence[str] = ()  # the pages that it was asked for by name
     owner_urls: Collection[str] = ()  # those of them that the owner asked for
@@ -116,6 +118,10 @@ class BaseSpider(Spider):
             ResponseParser(crawler),
             StartPageFetcher(crawler),
         )
+        if spider.crawl_context.is_privileged or spider.crawl_context.has_user_code:
+            from sitesearch.crawl.members import crawl
+
+            spider.members = crawl.MembersCrawl(crawler)
         crawler.signals.connect(spider.crawl_context.resources.close, signals.spider_closed)
         crawler.signals.connect(catalog.close, signals.engine_stopped)
         return spider
@@ -164,7 +170,7 @@ class BaseSpider(Spider):
         response leaves that page out of the index, and its links unfollowed.
         """
         entry = entry_of(response)
-        if entry and await self.response_parser.parse(response, entry):
+        if entry and await self._read(response, entry):
             yield PageItem.of(entry)
 
     async def on_response(self, response: Response) -> AsyncIterator[Any]:
@@ -172,15 +178,18 @@ class BaseSpider(Spider):
         if (entry := entry_of(response)) is None:
             return
         try:
-            entry.is_page = self.response_parser.is_page(response, entry)
+            if self.members:
+                entry.is_page = await self.members.is_page(response, entry)
+            else:
+                entry.is_page = self.response_parser.is_page(response, entry)
             if entry.answers is not None:
-                await self.response_parser.parse(response, entry)
+                await self._read(response, entry)
                 return
             for outputs in self._call_callbacks(response, entry):
                 async for output in outputs:
                     if isinstance(output, PageItem) and output.entry is None:
                         # A user's code made the item.
-                        await self.response_parser.parse(response, entry)
+                        await self._read(response, entry)
                     yield output
             if entry.is_page and not entry.is_parsed:
                 if entry.store:
@@ -188,7 +197,7 @@ class BaseSpider(Spider):
                         entry, responses.dropped(name_of(type(self)), _NOT_PARSED)
                     )
                 elif entry.is_start:  # read for the feeds that it announces
-                    await self.response_parser.parse(response, entry)
+                    await self._read(response, entry)
         except RequestCancelled:
             entry.finished, entry.result = True, None
         finally:
@@ -205,6 +214,8 @@ class BaseSpider(Spider):
         if not isinstance(error, IgnoreRequest):
             self.logger.error("Error processing %s", entry.url, exc_info=error)
         self.crawl_context.drop(entry, self.run_result.verdict_for(error, entry.url))
+        if self.members and entry.result:
+            self.members.sorter.sort_failed(entry, entry.result)
         self._note_answer(entry)
         if entry.request and entry.request.errback:
             async for output in _outputs(entry.request.errback, failure):
@@ -212,6 +223,8 @@ class BaseSpider(Spider):
 
     async def _crawl_seeds(self) -> None:
         context = self.crawl_context
+        if self.members:
+            await self.members.log_in()
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
         if robots and await robots.load(context.url_filter.scope.origin) and not self.dry_run:
             return
@@ -226,6 +239,10 @@ class BaseSpider(Spider):
         if context.frontier.is_cut_short:
             result.halt(RunStatus.PAUSED, OUT_OF_TIME)
         result.complete = not result.halted.is_set()
+
+    async def _read(self, response: Response, entry: FrontierEntry) -> bool:
+        """Parse a page, once. Returns whether that gave new content to index."""
+        return await (self.members or self.response_parser).parse(response, entry)
 
     def _call_callbacks(
         self, response: Response, entry: FrontierEntry

@@ -1,0 +1,1 @@
+"""A privileged crawl: keeping its session, and sorting its pages into public and private."""

@@ -1,0 +1,174 @@
+"""Sees to it that no answer counts which the site gave after the crawler's login had ended."""
+
+import asyncio
+from collections import deque
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
+
+from sitesearch.catalog.urls import pages
+from sitesearch.crawl.component import Component
+from sitesearch.crawl.internals import engine
+from sitesearch.crawl.login.attempts import MAX_REFUSALS, LoginAttempts
+from sitesearch.crawl.login.errors import LoginRefused, shown
+from sitesearch.crawl.members.check_page import CheckPage, Search, find_check_page
+from sitesearch.crawl.members.side_fetch import SideFetcher
+from sitesearch.model import address
+
+if TYPE_CHECKING:
+    from sitesearch.crawl.login.form_session import FormSession
+
+MAX_WAIT = 1.0  # seconds for which answers wait for others to share one check with
+_INTERVAL = 0.02
+_MAX_FOLDERS, _MAX_STORED, _MAX_PRIVATE_TRIED = 8, 5, 10
+
+
+class State(Enum):
+    """What a check has shown about the login that some answers were fetched with."""
+
+    WORKS = auto()
+    ENDED = auto()  # and a new session has begun
+    UNKNOWN = auto()  # the check itself failed
+    UNPROVEN = auto()  # no page has been found to which the login makes any difference
+
+
+class LoginMonitor(Component):
+    """Fetches the check page after a batch of answers, and logs in again if the session has ended.
+
+    `form` is None for credentials that cannot be renewed, such as a cookie from the environment.
+    """
+
+    def __init__(self, crawler: Crawler, fetcher: SideFetcher, form: "FormSession | None") -> None:
+        super().__init__(crawler)
+        self._fetcher, self._form = fetcher, form
+        self._session = self.context.credentials.session
+        self.check_page: CheckPage | None = None
+        self.is_logged_in = asyncio.Event()  # not set while a new session is being begun
+        self._checking = asyncio.Lock()
+        self._next: asyncio.Future[tuple[int, State]] | None = None
+        self._suspects: list[str] = []  # the URLs in the next batch whose answers look logged out
+        # Pages that may serve as the check page.
+        self._private: deque[str] = deque(maxlen=2)
+        self._private_tried = 0
+        self._by_folder: dict[str, str] = {}
+        self._tried: set[tuple[int, str]] = set()  # in vain, each with a session's number
+        self._has_logged_in_blindly = False
+
+    @property
+    def session_number(self) -> int:
+        return self._session.number if self._session else 0
+
+    async def start(self) -> None:
+        if self._form:
+            self.check_page = await self._form.log_in()
+        self.is_logged_in.set()
+
+    def note_page(self, url: str, *, is_private: bool) -> None:
+        """Note a page that the crawl has got."""
+        if is_private:
+            self._private.append(url)
+        elif len(self._by_folder) < _MAX_FOLDERS:
+            self._by_folder.setdefault(address.split(url)[1].rpartition("/")[0], url)
+
+    async def state_since(self, number: int, suspect: str = "") -> State:
+        """Say how the session with this number fares in a check that has not begun yet.
+
+        `suspect` is the URL whose answer looks logged out, if that is the reason for asking.
+        Raises LoginFailed or LoginRefused if no new session can be begun.
+        """
+        if number != self.session_number:
+            return State.ENDED
+        if not (suspect or self.check_page or self._private):
+            return State.UNPROVEN
+        self._suspects += [suspect] * bool(suspect)
+        self._next = self._next or asyncio.ensure_future(self._check_soon())
+        checked, state = await asyncio.shield(self._next)
+        return state if checked == number else State.ENDED
+
+    async def refusal(self, url: str) -> LoginRefused:
+        """The error for a page that asks to log in, where the login opens no other either."""
+        cause = f"{shown(url)} answers as if there were no login, and no other page needs it."
+        if self._form:
+            return await self._form.refuse(cause, MAX_REFUSALS)
+        site = self.context.settings
+        client = [site.oauth.client_id, "oauth.scope"] if site.oauth else []
+        names = [*filter(None, (site.auth, site.cookies)), *site.headers.values(), *client]
+        error = LoginRefused(
+            f"The site no longer accepts the crawler's credentials. {cause} Check "
+            f"{' and '.join(names) or 'DEFAULT_REQUEST_HEADERS'}. If the site's private pages "
+            "are gone for good, take the credentials out of its settings."
+        )
+        if site.auth:
+            await LoginAttempts(self.crawler).note_refusal(str(error), MAX_REFUSALS)
+        return error
+
+    async def _check_soon(self) -> tuple[int, State]:
+        async with self._checking:
+            for _ in range(round(MAX_WAIT / _INTERVAL)):
+                if self._suspects or not engine.is_downloading(self.crawler):
+                    break
+                await asyncio.sleep(_INTERVAL)
+            suspects, self._suspects, self._next = self._suspects, [], None
+            number = self.session_number
+            self.crawler.stats.inc_value("login/checks")
+            return number, await self._check(suspects)
+
+    async def _check(self, suspects: list[str]) -> State:
+        page = self.check_page
+        if not (page and page.is_reliable) and await self._try_private_pages():
+            return State.WORKS
+        works = await page.works(self._fetcher) if page else None
+        if works or not (page or suspects):
+            return State.WORKS if works else State.UNPROVEN
+        if works is False and self._form:
+            return await self._log_in_again(self._form, suspects)
+        search = await self._search(self._candidates(suspects))
+        if search.found:
+            return State.WORKS
+        if search.has_failed or (page and works is None):
+            return State.UNKNOWN
+        if self._form and not self._has_logged_in_blindly:
+            # Only one, since for all that is known the first login was refused.
+            self._has_logged_in_blindly = True
+            return await self._log_in_again(self._form, suspects)
+        return State.UNPROVEN
+
+    async def _try_private_pages(self) -> bool:
+        """Look for a better check page among those that the crawl has just found to be private."""
+        urls = list(self._private)
+        self._private.clear()
+        self._private_tried += len(urls)
+        if not urls or (self.check_page and self._private_tried > _MAX_PRIVATE_TRIED):
+            return False
+        found = (await find_check_page(self._fetcher, urls)).found
+        if is_better := bool(found and (found.is_reliable or not self.check_page)):
+            self.check_page = found
+        return is_better
+
+    async def _search(self, urls: list[str]) -> Search:
+        number = self.session_number
+        search = await find_check_page(
+            self._fetcher, [u for u in urls if (number, u) not in self._tried]
+        )
+        if not (search.found or search.has_failed or self.check_page):
+            self._tried.update((number, url) for url in urls)
+        self.check_page = search.found or self.check_page
+        return search
+
+    async def _log_in_again(self, form: "FormSession", suspects: list[str]) -> State:
+        self.is_logged_in.clear()
+        try:
+            self.check_page = await form.log_in(self.check_page, suspects[:3])
+        finally:
+            self.is_logged_in.set()
+        return State.ENDED
+
+    def _candidates(self, suspects: list[str]) -> list[str]:
+        site_id, size = self.context.site.id, _MAX_STORED + len(suspects)
+        with self.context.catalog.read() as connection:
+            private = pages.sample_private(connection, site_id, size)
+            indexed = [] if private else pages.sample_indexed(connection, site_id, size)
+        stored = [url for url in (*private, *indexed) if url not in suspects][:_MAX_STORED]
+        start = self.context.url_filter.scope.starts[0]
+        return [url for url in (*stored, start, *self._by_folder.values()) if url not in suspects]
