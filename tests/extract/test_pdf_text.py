@@ -115,6 +115,15 @@ def test_the_pages_of_a_scan_that_were_read_in_time_are_kept():
         read(body, ScriptedOcr())
 
 
+def test_a_scan_with_a_stamp_of_real_text_gives_both_once():
+    body = scanned(pdf_file(["One"]), stamped=pdf_file(["Town archive copy"]))
+    seen = [
+        RecognisedParagraph([text], 30) for text in ("Town archlve copy", "Ships pay by length.")
+    ]
+    blocks = read(body, ScriptedOcr(seen)).blocks
+    assert blocks == (Block("Ships pay by length."), Block("Town archive copy"))
+
+
 def test_pages_with_text_and_blank_pages_need_no_ocr():
     assert read(pdf_file(["Words"], []), ScriptedOcr()).problems == ()
 

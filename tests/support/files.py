@@ -128,14 +128,16 @@ def sample_file(name):
     return lzma.decompress((Path(__file__).parents[1] / f"extract/samples/{name}.xz").read_bytes())
 
 
-def scanned(pdf):
-    """The same pages as pictures, with no text in them."""
+def scanned(pdf, stamped=None):
+    """The same pages as pictures, with no text but that of the one-page PDF `stamped`."""
     source, scan = pypdfium2.PdfDocument(pdf), pypdfium2.PdfDocument.new()
     for original in source:
         page, image = scan.new_page(*original.get_size()), pypdfium2.PdfImage.new(scan)
         image.set_bitmap(original.render(scale=2, grayscale=True))
         image.set_matrix(pypdfium2.PdfMatrix().scale(*original.get_size()))
         page.insert_obj(image)
+        if stamped:
+            page.insert_obj(pypdfium2.PdfDocument(stamped).page_as_xobject(0, scan).as_pageobject())
         page.gen_content()
     out = io.BytesIO()
     scan.save(out)

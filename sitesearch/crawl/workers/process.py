@@ -53,7 +53,8 @@ class Worker:
             if not answer.done():
                 answer.set_exception(WorkerDied(0))
         self._calls.clear()
-        self._kill_group()
+        if self._process.returncode is None:
+            self._kill_group()
         self._process.wait()
         (self._writer or self._socket).close()
 

@@ -18,4 +18,9 @@ _NON_PRINTING = re.compile(
 def clean_file_text(text: str) -> str:
     """Return `text` on one line, in plain letters and without non-printing characters."""
     text = _PRESENTATION_FORM.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return normalise_space(_NON_PRINTING.sub("", text))
+    return normalise_space(without_non_printing(text))
+
+
+def without_non_printing(text: str) -> str:
+    """Return `text` with only its visible characters, spaces and line breaks."""
+    return _NON_PRINTING.sub("", text)

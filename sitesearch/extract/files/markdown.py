@@ -4,6 +4,7 @@ import re
 
 from markdown_it import MarkdownIt
 
+from sitesearch.extract.files.characters import without_non_printing
 from sitesearch.extract.files.embedded_html import html_blocks
 from sitesearch.extract.files.text import text_blocks
 from sitesearch.model.page import Block
@@ -20,7 +21,7 @@ _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 def read_markdown(text: str) -> tuple[list[Block], dict[str, str]]:
     """Return the blocks without their markup, and metadata under the names of Office files."""
-    text = re.sub(r"\r\n?", "\n", text).lstrip("\n")
+    text = re.sub(r"\r\n?", "\n", without_non_printing(text)).replace("\xa0", " ").lstrip("\n")
     metadata = {}
     if front_matter := _FRONT_MATTER.match(text):
         text = text[front_matter.end() :]

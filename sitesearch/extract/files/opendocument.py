@@ -46,7 +46,7 @@ def read_opendocument(body: bytes, limit: int) -> tuple[list[Block], dict[str, s
     titles = {"Title"} | {
         name for name, style in defined.items() if attribute(style, "parent-style-name") == "Title"
     }
-    blocks = []
+    blocks: list[Block] = []
     for document in content.iterfind("{*}body/{*}*"):
         kind = etree.QName(document).localname
         if kind == "spreadsheet":

@@ -1,16 +1,19 @@
 """Find the pages of a PDF that are pictures of text, and have them read by OCR."""
 
 import math
+import re
 from contextlib import closing
 from statistics import median
 from typing import Any
 
 import pypdfium2.raw as pdfium
+from pypdfium2 import PdfiumError
 
 from sitesearch.extract.files.ocr import Ocr, OcrMissing, OcrStopped, RecognisedParagraph
 from sitesearch.extract.files.pdf_layout import SPACE_IN_UNSPACED_TEXT, Line, usual_size
 from sitesearch.model.errors import Unreadable
 
+_WORD = re.compile(r"\w+")
 _DPI = 300
 _MAX_PIXELS = 10_000_000  # a little more than an A4 page at that resolution
 _POINTS_PER_INCH = 72
@@ -51,10 +54,9 @@ def read_scans(document: Any, scans: list[int], pages: list[list[Line]], ocr: Oc
             if not any(pages) and not isinstance(cause, OcrMissing):
                 raise Unreadable(f"it is a scan, and {cause}") from cause
             return f"Scanned pages are left unread ({len(scans) - done} of {len(pages)}): {cause}"
-        # The picture shows the real text too, which is better unless OCR finds far more.
-        lines = _lines(paragraphs, size)
-        if _length(lines) > 1.5 * _length(pages[number]):
-            pages[number] = lines
+        except PdfiumError:  # skip a damaged page, and read the others
+            continue
+        pages[number] = _merged(_lines(paragraphs, size), pages[number])
     return ""
 
 
@@ -78,6 +80,18 @@ def _lines(paragraphs: list[RecognisedParagraph], size: float) -> list[Line]:
             top -= size
         top -= 4 * size
     return lines
+
+
+def _merged(recognised: list[Line], real: list[Line]) -> list[Line]:
+    """Add a page's real text to what OCR has read, which is left out where it repeats that."""
+    known = set(_WORD.findall(" ".join(line.text for line in real).lower()))
+
+    def is_new(line: Line) -> bool:
+        words = _WORD.findall(line.text.lower())
+        return 2 * sum(word in known for word in words) <= len(words)
+
+    new = list(filter(is_new, recognised))
+    return new + real if _length(new) > _length(real) else real + new
 
 
 def _length(lines: list[Line]) -> int:

@@ -22,6 +22,8 @@ _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 _FEED_ENTRY = re.compile(
     r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(<(?:item|entry)[\s/>])"
 )
+# JSON Lines after a stray line. In a cell of CSV, the quotation mark would be doubled.
+_JSON_LINE = re.compile(r'\n[ \t]*\{ *"[^"]')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}]')
 _RELATIVE_URL_REMEDY = (
     "give the full address, starting with https://, or name the site with --site URL"
@@ -53,7 +55,8 @@ def read_rows(
     if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
         yield from _feed_rows(text, base_url)
         return
-    is_csv = not (_JSON.match(text) or name.lower().endswith(("json", ".jsonl")))
+    looks_like_json = _JSON.match(text) or _JSON_LINE.search(text, 0, 1000)
+    is_csv = not (looks_like_json or name.lower().endswith(("json", ".jsonl")))
     records = list(csv_records(text) if is_csv else json_records(text))
     if not is_csv and records and all(record.problem for record in records):
         raise Unreadable(f"line {records[0].line}: {records[0].problem}")
