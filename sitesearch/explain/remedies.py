@@ -11,6 +11,7 @@ _REMEDIES = {
     Reason.INDEXED: "",
     Reason.OFF_SITE: "To index it, add its site: sitesearch crawl {origin}",
     Reason.PATH_RULE: "Change that rule in the site's settings" + _THEN,
+    Reason.ACTION_LINK: "If it is an ordinary page, add its path to the site's safe_links" + _THEN,
     Reason.ROBOTS_TXT: 'Narrow that rule, or add "Allow: {path}"' + _THEN,
     Reason.NOINDEX: "Take that directive out" + _THEN,
     Reason.CANONICAL: "If it should be a result of its own, make its canonical link name it"
@@ -20,7 +21,7 @@ _REMEDIES = {
     + _THEN,
     Reason.GONE: "Restore the page, or mend the links to it" + _THEN,
     Reason.FORBIDDEN: "Allow-list what `sitesearch user-agent {origin}` prints, or give the "
-    "crawler a login with the auth, headers or cookies setting" + _THEN,
+    "crawler a login with the login, oauth, auth, headers or cookies setting" + _THEN,
     Reason.SOFT_404: "Restore the page, or mend the links to it. If it is a real page, give it a "
     "title and text of its own" + _THEN,
     Reason.LOGIN_FORM: "To index what lies behind it, give the crawler a login with the login, "

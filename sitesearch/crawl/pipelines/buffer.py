@@ -8,16 +8,23 @@ from msgspec.structs import replace
 from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.result import RunResult
-from sitesearch.crawl.workers.tesseract import empty_verdict
+from sitesearch.crawl.workers.tesseract import INSTALL_IT, NOT_INSTALLED
 from sitesearch.model.errors import CatalogError
-from sitesearch.model.fetch import FetchResult
-from sitesearch.model.verdict import Action, Reason
+from sitesearch.model.fetch import FetchResult, ParseData
+from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy.url_filter import UrlFilter
 
 logger = logging.getLogger(__name__)
 
 BATCH = 1000
 MAX_WAITING = 4 * BATCH
+
+
+def empty_verdict(parse_data: ParseData) -> Verdict:
+    """Return the verdict on a page or file with no text, which for a scan names the remedy."""
+    if parse_data.ocr_setup == NOT_INSTALLED:
+        return replace(responses.EMPTY, evidence=f"It is a scan, and {INSTALL_IT}")
+    return responses.EMPTY
 
 
 class ResultBuffer:

@@ -10,8 +10,8 @@ from sitesearch.crawl.context import CrawlContext
 from sitesearch.crawl.exceptions import InvalidItem, PageRejected
 from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.items import PageItem
+from sitesearch.crawl.pipelines.buffer import empty_verdict
 from sitesearch.crawl.pipelines.manager import current_page
-from sitesearch.crawl.workers.tesseract import empty_verdict
 from sitesearch.extract.editing import with_edits, without_removed_text
 from sitesearch.extract.packing import digest_of, pack, unpack_links, unpack_page
 from sitesearch.model.page import Link

@@ -10,13 +10,10 @@ from itertools import groupby
 from sitesearch.config.environment import child_environment
 from sitesearch.extract.files import ocr_languages
 from sitesearch.extract.files.ocr import OcrMissing, OcrStopped, RecognisedParagraph
-from sitesearch.model.fetch import ParseData
 from sitesearch.model.site import Site
-from sitesearch.model.verdict import Action, Reason, Verdict
-from sitesearch.policy import responses
 
-_NOT_INSTALLED = "not installed"
-_INSTALL_IT = (
+NOT_INSTALLED = "not installed"
+INSTALL_IT = (
     "the OCR program Tesseract is not installed; install it, as with: apt install tesseract-ocr"
 )
 _TIME_SHARE = 0.85  # of file_timeout; the rest is for finishing the file with the pages so far
@@ -29,15 +26,8 @@ _ORIENTATION_DATA = "osd"
 def ocr_setup(site: Site) -> str:
     """Describe all that decides how much of a scan is read."""
     if not ocr_languages.usable(_data_files()):
-        return _NOT_INSTALLED
+        return NOT_INSTALLED
     return f"{'+'.join(_data_files())} {site.file_timeout:g} {site.file_memory}"
-
-
-def empty_verdict(parse_data: ParseData) -> Verdict:
-    """Return the verdict on a page or file with no text, which for a scan names the remedy."""
-    if parse_data.ocr_setup == _NOT_INSTALLED:
-        return Verdict(Action.REMOVE, Reason.EMPTY, f"It is a scan, and {_INSTALL_IT}")
-    return responses.EMPTY
 
 
 class Tesseract:
@@ -54,8 +44,8 @@ class Tesseract:
 
     def check(self) -> None:
         self.setup = ocr_setup(self._site)
-        if self.setup == _NOT_INSTALLED:
-            raise OcrMissing(_INSTALL_IT)
+        if self.setup == NOT_INSTALLED:
+            raise OcrMissing(INSTALL_IT)
         if time.monotonic() >= self._deadline:
             raise self._out_of_time()
 

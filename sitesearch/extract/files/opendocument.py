@@ -32,7 +32,8 @@ _HEADERS_AND_FOOTERS = ("{*}header", "{*}footer", "{*}header-first", "{*}footer-
 def read_opendocument(body: bytes, limit: int) -> tuple[list[Block], dict[str, str]]:
     """Return the blocks of a file, and its metadata under the names that Office files use."""
     package = ZipPackage(body, limit)
-    if package.part("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+    # Old manifests leave their namespace to a DTD, so this one is not parsed.
+    if b"encryption-data" in package.read("META-INF/manifest.xml"):
         raise Unreadable(HAS_PASSWORD)
     package.require("content.xml")
     content, styles, meta = map(package.part, ("content.xml", "styles.xml", "meta.xml"))

@@ -63,6 +63,13 @@ def placement(text_page: Any, index: int) -> Placement:
     return Placement(x.value, y.value, round(abs(size), 1), math.atan2(matrix.b, matrix.a))
 
 
+def character_box(text_page: Any, index: int) -> Box:
+    """Return the room that a character takes, with its margins."""
+    box = pdfium.FS_RECTF()
+    pdfium.FPDFText_GetLooseCharBox(text_page, index, box)
+    return box.left, box.bottom, box.right, box.top
+
+
 def read_glyphs(text_page: Any, indexes: range, spans: dict[int, Box]) -> list[Glyph]:
     """Return the glyphs of these characters in pdfium's order, without the spaces that it adds.
 
@@ -81,7 +88,7 @@ def read_glyphs(text_page: Any, indexes: range, spans: dict[int, Box]) -> list[G
             continue
         span, stated = _stated_text(item)
         text = stated or ("-" if code == _LINE_END_HYPHEN else chr(code))
-        box = spans.get(span) or text_page.get_charbox(index, loose=True)
+        box = spans.get(span) or character_box(text_page, index)
         key = span if stated else (box, ctypes.addressof(item.contents))
         if key not in glyphs:
             previous = glyphs[key] = placement(text_page, index).glyph(text, box)

@@ -17,6 +17,7 @@ from sitesearch.extract.files.bidi import RIGHT_TO_LEFT, right_to_left_share
 from sitesearch.extract.files.pdf_glyphs import (
     WORD_GAP,
     Glyph,
+    character_box,
     placement,
     read_glyphs,
     read_objects,
@@ -70,7 +71,7 @@ def _may_be_letter_spaced(text_page: Any, text: str, start: int, size: float) ->
     if len(_WHOLE_WORD.findall(text)) > 1:
         return False
     places = (start + found.start() for found in islice(_NOT_SPACE.finditer(text), 4))
-    boxes = (text_page.get_charbox(_index(text_page, place), loose=True) for place in places)
+    boxes = (character_box(text_page, _index(text_page, place)) for place in places)
     tight = (after[0] - before[2] < _LETTER_SPACING[0] * size for before, after in pairwise(boxes))
     return len(list(islice(filter(None, tight), 2))) < 2  # kerning may close one gap
 
