@@ -12,6 +12,7 @@ from sitesearch.crawl.workers.tesseract import INSTALL_IT, NOT_INSTALLED
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.fetch import FetchResult, ParseData
 from sitesearch.model.verdict import Action, Reason, Verdict
+from sitesearch.policy import responses
 from sitesearch.policy.url_filter import UrlFilter
 
 logger = logging.getLogger(__name__)
