@@ -70,7 +70,6 @@ class ResponseParser(Component):
             await self._extract(response, entry, result)
             if location := await self._rendering.render_if_needed(response, entry, result):
                 self._redirect(entry, result, "by a script in the page", location)
-            await self._check_soft_error(entry, result)
         except RequestRejected as rejection:
             result.verdict = verdict = rejection.verdict
             if verdict.reason is Reason.REDIRECT and verdict.target:
@@ -87,6 +86,7 @@ class ResponseParser(Component):
             entry.store, result.content = False, None
         self._follow_refresh(entry, result)
         self.spider.vet(entry, result)
+        await self._check_soft_error(entry, result)
         return result.is_indexable
 
     def _unreadable(self, response: Response, result: FetchResult) -> Verdict | None:

@@ -75,3 +75,8 @@ def test_a_wiki_s_tools_are_not_followed_and_its_stub_is_a_redirect():
     assert len(targets(body)) == 5
     stub = '<div class="redirectMsg"><ul class="redirectText"><li><a href="/wiki/B#Part">B'
     assert read(stub, wiki).refresh == f"{HOST}/wiki/B"
+
+
+def test_a_date_is_no_link_text():
+    body = '<a href="/a"><time>May 4</time></a><a href="/b"><time>May 4</time> Fair</a>'
+    assert [link.text for link in read(body).links] == ["", "May 4 Fair"]

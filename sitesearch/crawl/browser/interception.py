@@ -77,7 +77,7 @@ class Interceptor:
             self._over.set_result(None)
 
     async def _on_request(self, event: dict[str, Any]) -> None:
-        wanted, response = _request_of(event), None
+        wanted, response = request_of(event), None
         if wanted and not self._over.done():
             if wanted.kind == "Document" and event["frameId"] == self._main_frame:
                 response = await self._navigate(wanted)
@@ -90,7 +90,7 @@ class Interceptor:
         refusal = {"requestId": event["requestId"], "errorReason": error}
         with suppress(Error):  # the page has gone, or the browser rejects the response
             if response is not None:
-                answer = {"requestId": event["requestId"], **_fulfill_parameters(response)}
+                answer = {"requestId": event["requestId"], **fulfill_parameters(response)}
                 await self._devtools.send("Fetch.fulfillRequest", answer)
                 return
         with suppress(Error):
@@ -167,7 +167,7 @@ class Interceptor:
         ]
 
 
-def _request_of(event: dict[str, Any]) -> BrowserRequest | None:
+def request_of(event: dict[str, Any]) -> BrowserRequest | None:
     request = event["request"]
     if (url := address.as_given(request["url"])) is None:
         return None
@@ -176,7 +176,7 @@ def _request_of(event: dict[str, Any]) -> BrowserRequest | None:
     return BrowserRequest(url, event["resourceType"], request["method"], headers, body)
 
 
-def _fulfill_parameters(response: Response) -> dict[str, Any]:
+def fulfill_parameters(response: Response) -> dict[str, Any]:
     return {
         "responseCode": response.status,
         "responsePhrase": "-",  # Chromium demands one for a status that it does not know

@@ -35,10 +35,10 @@ async def download(component: Component, request: Request) -> Response:
     if purpose_of(request) is not Purpose.ROBOTS:
         raise RequestRejected(verdict)
     # A middleware that filters pages must not keep the crawl from learning what it may fetch.
-    return await engine.download_through(component.crawler, request, _is_not_a_filter)
+    return await engine.download_through(component.crawler, request, is_not_a_filter)
 
 
-def _is_not_a_filter(middleware: type) -> bool:
+def is_not_a_filter(middleware: type) -> bool:
     """Whether a middleware is sitesearch's or Scrapy's own, or stands in for one of those."""
     return any(
         each.__module__.startswith(("sitesearch.", "scrapy.")) for each in middleware.__mro__

@@ -88,6 +88,8 @@ def _link_text(link: Node, no_link_text: set[int]) -> str:
     node = link.first_child
     while node is not None and node.next is None and node.tag in _INLINE:
         node = node.first_child
+    if node is not None and node.next is None and node.tag == "time":
+        return ""  # a blog links each post by its date, which is no name for it
     text = node.text_content if node is not None and node.next is None else None
     text = clean_text(_nested_text(link, no_link_text) if text is None else text)
     return text if len(text) <= MAX_LINK_TEXT else shorten(text, MAX_LINK_TEXT)
