@@ -74,7 +74,7 @@ def is_much_the_same(
 
 
 def _text_of(page: Page) -> str:
-    return " ".join([page.title, *(block.text for block in page.blocks)])
+    return " ".join([page.title, page.description, *(block.text for block in page.blocks)])
 
 
 def _words(text: str) -> list[str]:
