@@ -118,6 +118,8 @@ def diagnose(
     catalog: Catalog, site: StoredSite, url: str, live: Sequence[FetchResult]
 ) -> Diagnosis:
     """Diagnose a URL of a site. `live` holds the fetch results of a dry run of that URL."""
+    # A run compares a page with what a visitor gets only if the crawler may see more than one.
+    live = [replace(each, private_reason=each.private_reason or "") for each in live]
     by_url = {fetched.url: fetched for fetched in live}
     fetched = by_url[url]
     with catalog.read() as connection:

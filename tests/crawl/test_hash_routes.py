@@ -46,3 +46,10 @@ def test_each_route_is_a_page_until_the_app_drops_it(site, product):
     assert set(now) == set(found) - {"/app/#/item?id=1"}
     assert "changedword" in words(now["/app/#/new"]["body"])
     assert product.diagnose(f"{site.url}/app/#/private")["reason"] == "path-rule"
+
+
+def test_an_app_with_text_of_its_own_keeps_it_where_the_browser_fails(site, product):
+    site.routes = {"/": page("home", "#!/about", body="<div ng-view></div>")}
+    product.env["SITESEARCH_BROWSER"] = "/bin/false"
+    assert "home" in words(product.crawl(site.url)["/"]["body"])
+    assert "/#!/about" in product.output("report", "--reason", "needs-javascript")

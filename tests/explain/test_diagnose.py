@@ -25,6 +25,12 @@ CASES = {
     "redirect": ("/s/old", redirect("/s/older"), "(301) to"),
     "gone": ("/s/dead", Reply(status=404), "404"),
     "forbidden": ("/s/locked", Reply(status=403), "403"),
+    "soft-404": ("/s/lost", document("Page not found", "<p>Sorry.</p>"), '"not found" page'),
+    "login-form": (
+        "/s/door",
+        document("Log in", "<form><input type=password><button>Go</button></form>"),
+        "login form",
+    ),
     "fetch-failed": ("/s/broken", Reply(status=500), "500"),
     "unsupported-type": ("/s/photo", Reply(b"\x89PNG" + bytes(5000), "image/png"), "image/png"),
     "unreadable": ("/s/cut.pdf", Reply(pdf("lost")[:90], "application/pdf"), "cannot be read"),
@@ -61,7 +67,7 @@ def crawled(tmp_path_factory):
         "/s/orphan": page("orphan", "/s/last", head=canonical("/s/dead")),
     }
     rules = {"deny": ["/s/admin", "/s/typo"], "noindex": ["/s/admin"]}
-    product.configure(f"{site.url}/s/", **rules, render="never", retries=0, max_pages=17)
+    product.configure(f"{site.url}/s/", **rules, render="never", retries=0, max_pages=19)
     product.extend("""
         from scrapy.exceptions import DropItem
 
@@ -80,7 +86,16 @@ def crawled(tmp_path_factory):
 
 
 def test_every_reason_has_a_case():
-    assert set(CASES) == set(Reason)
+    assert {*CASES, "action-link"} == set(Reason)
+
+
+def test_diagnose_does_not_open_a_link_that_would_log_the_crawler_out(site, product):
+    site.routes = {"/": page("home")}
+    product.env["CRAWL_COOKIES"] = "session=abcdefgh"
+    product.configure(site.url, cookies="CRAWL_COOKIES")
+    found = product.diagnose(f"{site.url}/logout")
+    assert found["reason"] == "action-link" and found["remedy"]
+    assert "/logout" not in site.requested
 
 
 @pytest.mark.xdist_group("diagnose")
@@ -121,7 +136,7 @@ class TestOneCrawl:
             ("robots-mistake", "/robots.txt"), ("conflicting-rule", "/s/"), ("unused-rule", "/s/"),
             ("bad-sitemap-entry", "/s/secret"), ("bad-sitemap-entry", "/s/dead"),
             ("ignored-canonical", "/s/orphan"), ("orphan", "/s/orphan"),
-            ("duplicate", "/s/ok-copy"),
+            ("duplicate", "/s/ok-copy"), ("broken-link", "/s/lost"),
         }  # fmt: skip
         assert found["broken-link", "/s/dead"]["sources"] == [f"{site.url}/s/"]
         assert "letter case" in product.output("report")

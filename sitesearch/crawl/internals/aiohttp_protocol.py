@@ -30,7 +30,8 @@ class ShortBody(aiohttp.ClientPayloadError):
 class LenientConnector(aiohttp.TCPConnector):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._factory = partial(_LenientHandler, loop=asyncio.get_running_loop())
+        handler: type[ResponseHandler] = _LenientHandler
+        self._factory = partial(handler, loop=asyncio.get_running_loop())
 
 
 class _LenientHandler(ResponseHandler):
