@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from sitesearch.extract.html.parsing.dom import DomTree, Node
+from sitesearch.extract.html.parsing.dom import DomTree, Node, remove_nodes
 from sitesearch.extract.html.vendor_markup import (
     ATTRIBUTE_PREFIX_PATTERN,
     CLASS_PATTERN,
@@ -69,9 +69,7 @@ class Regions:
         if self.included:
             inside = {node.mem_id for region in self.included for node in region.traverse()}
             nodes = [n for n in nodes if inside.isdisjoint(each.mem_id for each in n.traverse())]
-        for node in nodes:
-            node.decompose(recursive=False)
-        return bool(nodes)
+        return remove_nodes(nodes)
 
     def _register(self, nodes: Iterable[Node]) -> set[int]:
         """Return the ids of `nodes`, and make `_apply` visit them and their ancestors."""

@@ -1,19 +1,27 @@
 """Boilerplate rules for the text before and after an article, such as teasers and link lists."""
 
-from sitesearch.extract.html.boilerplate.roles import CONTENT_ROLES, Role
+from itertools import compress
+
+from sitesearch.extract.html.boilerplate.roles import CONTENT_ROLES, Role, tag_and_class
 from sitesearch.extract.html.boilerplate.selection import (
     ARTICLE_LENGTH,
     FEW_PARAGRAPHS_LENGTH,
     HIGH_LINK_DENSITY,
     LARGE_SHARE,
+    MAX_TEASER_LENGTH,
     SMALL_SHARE,
     BlockElement,
     BlockSelection,
     PrefixSums,
 )
-from sitesearch.extract.html.parsing.dom import Node
+from sitesearch.model.page import Block
 
+_MAX_DETAILS, _MAX_DETAIL_LENGTH = 12, 60
 ARTICLE_PROSE_SHARE = 0.75  # the article holds at least this share of the page's prose
+# Contact details, a heading that links to itself, and a forum's reply
+_NO_TEASER = (
+    "a[href^=mailto],a[href^=tel],a[href^='#']:not([href='#']),[class*=comment],[class*=reply]"
+)
 
 
 def drop_after_article(selection: BlockSelection, heading: int) -> None:
@@ -34,9 +42,9 @@ def drop_after_article(selection: BlockSelection, heading: int) -> None:
         return
     article = main_articles[-1]
     later = [element for element in articles if element.start >= article.end and prose.of(element)]
-    styles = {_tag_and_class(element.node) for element in main_articles}
+    styles = {tag_and_class(element.node) for element in main_articles}
     if heading < article.end and not any(
-        _tag_and_class(element.node) in styles for element in later
+        tag_and_class(element.node) in styles for element in later
     ):
         structured = selection.nesting_counts(
             [*selection.with_role(Role.STRUCTURED), *_continuations(selection, article)]
@@ -87,6 +95,8 @@ def drop_link_lists_around_article(selection: BlockSelection, heading: int) -> N
         and not element.covers(heading)
     ]
     selection.drop_elements(link_lists)
+    if prose.total >= ARTICLE_LENGTH and length[-1] - length[end] < HIGH_LINK_DENSITY * length[-1]:
+        _drop_teasers(selection, end, structured)
     if (
         heading > 0
         and selection.blocks[heading].level == 1
@@ -94,6 +104,41 @@ def drop_link_lists_around_article(selection: BlockSelection, heading: int) -> N
     ):
         for at in range(heading):
             selection.kept[at] &= selection.prose[at] > 0
+
+
+def _drop_teasers(selection: BlockSelection, end: int, structured: list[int]) -> None:
+    """Drop the teasers from block `end` on: short texts with a title that links to a page."""
+    if end == len(selection.blocks):
+        return
+    length = selection.kept_sums(selection.lengths)
+    titles = PrefixSums(map(selection.is_linked_title, range(len(selection.blocks))))
+    for element in selection.elements:
+        if (
+            element.start >= end
+            and element.end - element.start > 1
+            and length.of(element) < MAX_TEASER_LENGTH * titles.of(element)
+            and not element.matches_css(_NO_TEASER)
+        ):
+            for at in range(element.start, element.end):
+                selection.kept[at] &= structured[at] > 0
+
+
+def join_post_details(selection: BlockSelection) -> None:
+    """Make one line of a post's date, author and tags, where each word of them is a block."""
+    articles = selection.with_role(Role.ARTICLE)
+    if not 0 < len(articles) <= 2:  # an <article>, and the element for its text
+        return
+    blocks, kept = selection.blocks, selection.kept
+    for element in selection.elements:
+        start, end = element.start, element.end
+        if not 2 < end - start <= _MAX_DETAILS or articles[-1].covers(start):
+            continue
+        parts = list(compress(range(start, end), kept[start:end]))
+        is_short = all(len(blocks[at].text) < _MAX_DETAIL_LENGTH for at in parts)
+        is_plain = not any(blocks[at].level or blocks[at].protected for at in parts)
+        if len(parts) > 2 and is_short and is_plain and element.matches_css("time,[rel~=tag]"):
+            blocks[parts[0]] = Block(" ".join(blocks[at].text for at in parts))
+            selection.drop(parts[0] + 1, end)
 
 
 def _article_range(selection: BlockSelection, prose: PrefixSums) -> tuple[int, int]:
@@ -117,7 +162,7 @@ def _article_range(selection: BlockSelection, prose: PrefixSums) -> tuple[int, i
         return 0, len(selection.blocks)
     article = large[-1]
     styles = {
-        _tag_and_class(element.node)
+        tag_and_class(element.node)
         for element in large[-2:]
         if selection.blocks[element.start].level
     }
@@ -126,10 +171,6 @@ def _article_range(selection: BlockSelection, prose: PrefixSums) -> tuple[int, i
         for element in (selection.elements if styles - {("div",)} else ())
         if selection.blocks[element.start].level
         and not element.covers(article.start)
-        and _tag_and_class(element.node) in styles - {("div",)}
+        and tag_and_class(element.node) in styles - {("div",)}
     ]
     return min(element.start for element in sections), max(element.end for element in sections)
-
-
-def _tag_and_class(node: Node) -> tuple[str | None, ...]:
-    return node.tag, *(node.attrs.get("class") or "").split()[:1]

@@ -5,9 +5,10 @@ answers, the same markup holds the content.
 """
 
 import re
+from typing import NamedTuple
 
 from sitesearch.extract.html.boilerplate.roles import Role
-from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection
+from sitesearch.extract.html.boilerplate.selection import SMALL_SHARE, BlockElement, BlockSelection
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
 
 _IN_SOURCE = rb"""omment(?:s?["'_>-]|s [\w -]*+["']|list|form|ar|aire| [\w -]*+["'])"""
@@ -39,10 +40,17 @@ _TAXONOMY_CLASS = re.compile(r"(?<!\S)(?:tag|category|topic)-\S+")
 _MAX_ANCESTORS = 30
 
 
-def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> list[BlockElement]:
-    """Find the elements that hold the comments on a post, unless the page is a discussion."""
+class Comments(NamedTuple):
+    """The elements of a page that hold what visitors wrote."""
+
+    on_post: list[BlockElement]  # boilerplate
+    discussion: list[BlockElement]  # content, though they are named as comments
+
+
+def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> Comments:
+    """Find the elements that hold comments, and tell those on a post from a discussion's."""
     if not tree.source_matches(_IN_SOURCE):
-        return []
+        return Comments([], [])
     candidates = {node.mem_id for node in tree.body.css(_CANDIDATES)}
     found: list[BlockElement] = []
     for node, start, end in reversed(selection.element_ranges):
@@ -55,12 +63,15 @@ def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> lis
             if _holds_comments(element):
                 found.append(element)
     if not found:
-        return []
+        return Comments([], [])
     if not _follows_a_post(selection, heading, found[-1]) or _is_discussion(
         selection, found[0], tree
     ):
-        return [element for element in found if element.node.tag == "form"]
-    return found + [title for element in found if (title := _title_before(selection, element))]
+        weight = selection.kept_sums(selection.weights)
+        forms = [element for element in found if element.node.tag == "form"]
+        return Comments(forms, [e for e in found if weight.of(e) >= SMALL_SHARE * weight.total])
+    titles = [title for element in found if (title := _title_before(selection, element))]
+    return Comments(found + titles, [])
 
 
 def _holds_comments(element: BlockElement) -> bool:

@@ -7,7 +7,7 @@ import re
 
 from sitesearch.extract.html.boilerplate.roles import Role
 from sitesearch.extract.html.boilerplate.selection import SMALL_SHARE, BlockElement, BlockSelection
-from sitesearch.extract.html.parsing.dom import Node, attribute
+from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
 
 # How the ids and classes of consent management platforms begin
 _VENDOR_NAME = re.compile(
@@ -22,8 +22,10 @@ _TOPIC = re.compile(
 _BUTTONS = "button,[role=button],input[type=submit],input[type=button],a[class*=accept i]"
 
 
-def find_consent_walls(selection: BlockSelection) -> list[Node]:
+def find_consent_walls(selection: BlockSelection, tree: DomTree) -> list[Node]:
     """Find the dialogs, and the large elements, that ask the visitor for consent."""
+    if not (selection.with_role(Role.DIALOG) or tree.source_matches(rb"cookie")):
+        return []
     weight = selection.kept_sums(selection.weights)
     before, large = weight.before, SMALL_SHARE * weight.total
     candidates = [

@@ -58,5 +58,5 @@ def drop_table_of_contents(selection: BlockSelection) -> None:
 
 
 def _unnumbered(text: str) -> str:
-    numbering = _NUMBERING.match(text)
+    numbering = text[0].isdecimal() and _NUMBERING.match(text)
     return text[numbering.end() :] if numbering else text

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from sitesearch.extract.html.boilerplate.roles import Role, role_of
-from sitesearch.extract.html.boilerplate.selection import BlockSelection
+from sitesearch.extract.html.boilerplate.selection import MAX_TEASER_LENGTH, BlockSelection
 from sitesearch.extract.html.parsing.dom import Node, attribute, clean_text
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 from sitesearch.model.page import Block
@@ -13,6 +13,8 @@ from sitesearch.model.page import Block
 Image = tuple[Node, int]  # an <img>, and the number of blocks before it
 
 _MAX_ICON_SIZE = 48  # pixels
+_MAX_TEASER_BLOCKS = 12
+_MAX_VIEWS = 3
 _MAX_ANCESTORS = 8
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _IMAGE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg|avif)\b")
@@ -40,22 +42,49 @@ def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> lis
         return []
     ranges = {node.mem_id: (start, end) for node, start, end in text_blocks.element_ranges}
     before = [0, *accumulate(kept)]
-    return [(node, before[at]) for node, at in beside if _is_kept(node, at, ranges, kept)]
+    return [(node, before[at]) for node, at in beside if _is_kept(node, at, ranges, selection)]
 
 
-def _is_kept(image: Node, at: int, ranges: dict[int, tuple[int, int]], kept: bytearray) -> bool:
-    """Tell whether the text beside an image is kept, in the nearest element that has any."""
+def _is_kept(
+    image: Node, at: int, ranges: dict[int, tuple[int, int]], selection: BlockSelection
+) -> bool:
+    """Tell whether the text beside an image is kept, in the nearest element that has any.
+
+    The picture of a teaser describes another page.
+    """
+    kept = selection.kept
     node = image.parent
     for _ in range(_MAX_ANCESTORS):
         if node is None:
             break
         if node.mem_id in ranges:
-            start, _ = ranges[node.mem_id]
+            start, end = ranges[node.mem_id]
+            if (
+                1 < end - start <= _MAX_TEASER_BLOCKS
+                and any(
+                    selection.is_linked_title(each) and not selection.blocks[each].anchor
+                    for each in range(start, end)
+                )
+                and sum(selection.lengths[start:end]) < MAX_TEASER_LENGTH
+            ):
+                return False
             return bool(kept[at - 1] if at > start else kept[at] and node.tag != "body")
         if Role.MENU <= (role_of(node, False, frozenset()) or Role.TEXT) < Role.MAIN:
             break
         node = node.parent
     return False
+
+
+def without_further_views(images: list[Image], blocks: list[Block]) -> list[Image]:
+    """Keep only the first of a product's many pictures that its name describes."""
+    name = set(_WORD.findall(next((block.text for block in blocks if block.level), "").lower()))
+    views = [
+        node.mem_id
+        for node, _ in images
+        if 2 * len(name.intersection(_WORD.findall(attribute(node, "alt").lower()))) > len(name)
+    ]
+    further = set(views[1:]) if len(views) > _MAX_VIEWS else ()
+    return [image for image in images if image[0].mem_id not in further]
 
 
 def with_image_descriptions(blocks: list[Block], images: Sequence[Image]) -> list[Block]:

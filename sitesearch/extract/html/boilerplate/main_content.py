@@ -6,49 +6,74 @@ from msgspec.structs import replace
 
 from sitesearch.extract.html.app_shell import is_placeholder, is_shell
 from sitesearch.extract.html.boilerplate.consent import find_consent_walls
-from sitesearch.extract.html.boilerplate.images import images_in_content, with_image_descriptions
+from sitesearch.extract.html.boilerplate.images import (
+    Image,
+    images_in_content,
+    with_image_descriptions,
+    without_further_views,
+)
 from sitesearch.extract.html.boilerplate.platforms import platform_controls
+from sitesearch.extract.html.boilerplate.products import missing_description, sells_one_product
 from sitesearch.extract.html.boilerplate.rules import remove_boilerplate
 from sitesearch.extract.html.boilerplate.selection import (
     ARTICLE_LENGTH,
     BlockElement,
     BlockSelection,
 )
-from sitesearch.extract.html.parsing.dom import DomTree, Node
+from sitesearch.extract.html.parsing.dom import DomTree, Node, remove_nodes
 from sitesearch.extract.html.parsing.formulas import flatten_formulas
-from sitesearch.extract.html.parsing.line_numbers import remove_line_numbers
+from sitesearch.extract.html.parsing.line_numbers import find_line_numbers
+from sitesearch.extract.html.parsing.streamed_content import place_streamed_content
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 from sitesearch.extract.html.regions import Regions
 from sitesearch.model.page import Block
 
 
-def read_main_content(tree: DomTree, regions: Regions) -> tuple[list[Block], bool]:
-    """Return the main content's blocks, and whether the page is a shell that scripts would fill."""
+def read_main_content(
+    tree: DomTree, regions: Regions, product: str | None = None
+) -> tuple[list[Block], bool]:
+    """Return the main content's blocks, and whether the page is a shell that scripts would fill.
+
+    `product` is the description of the page's own product, or None if its markup names no product.
+    """
+    place_streamed_content(tree)
     flatten_formulas(tree)
-    remove_line_numbers(tree)
     if regions.included_only:
-        text_blocks = TextBlocks(regions.included)
-        shell = is_shell(tree, text_blocks.blocks, regions.no_link_text)
-        blocks = with_image_descriptions(text_blocks.blocks, text_blocks.images)
-        return [replace(block, protected=True) for block in blocks], shell
+        blocks, images = _read_included(tree, regions)
+        shell = is_shell(tree, blocks, regions.no_link_text)
+        return [replace(b, protected=True) for b in with_image_descriptions(blocks, images)], shell
     regions.remove_unless_included(platform_controls(tree))
     text_blocks = _read_text_blocks(tree, regions)
     selection = BlockSelection(text_blocks)
-    if regions.remove_unless_included(find_consent_walls(selection)):
+    had_walls = regions.remove_unless_included(find_consent_walls(selection, tree))
+    if remove_nodes(find_line_numbers(tree, text_blocks.blocks)) or had_walls:
         text_blocks = _read_text_blocks(tree, regions)
         selection = BlockSelection(text_blocks)
-    remove_boilerplate(selection, tree)
+    if product is None and sells_one_product(tree, selection):
+        product = ""
+    remove_boilerplate(selection, tree, product)
     if regions.included:
         _keep_included(selection, text_blocks, regions.included)
     blocks = list(compress(selection.blocks, selection.kept))
     if is_shell(tree, blocks, regions.no_link_text):
         return blocks, True
     images = images_in_content(selection, text_blocks)
+    if product is not None:
+        images = without_further_views(images, blocks)
     described = with_image_descriptions(blocks, images)
+    if product and not regions.excluded:  # else it may repeat what the owner left out
+        described = described + missing_description(blocks, product)
     if all(block.level for block in blocks):
         descriptions = [block for block in described if not block.level]
         return _fallback_blocks(tree, blocks) + descriptions, False
     return described, False
+
+
+def _read_included(tree: DomTree, regions: Regions) -> tuple[list[Block], list[Image]]:
+    text_blocks = TextBlocks(regions.included)
+    if remove_nodes(find_line_numbers(tree, text_blocks.blocks)):
+        text_blocks = TextBlocks(regions.included)
+    return text_blocks.blocks, text_blocks.images
 
 
 def _read_text_blocks(tree: DomTree, regions: Regions) -> TextBlocks:

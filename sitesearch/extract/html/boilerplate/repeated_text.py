@@ -56,5 +56,6 @@ def _drop_copied_elements(selection: BlockSelection) -> None:
 
 
 def _may_repeat(node: Node) -> bool:
-    """Tell whether repeats inside this element are intended, as in a table, code or a note."""
-    return node.tag in TEXT_TAGS or "admonition" in (node.attrs.get("class") or "")
+    """Tell whether repeats in this element are intended, as in a table, a note or a tab."""
+    is_note = "admonition" in (node.attrs.get("class") or "")
+    return node.tag in TEXT_TAGS or is_note or node.attrs.get("role") == "tabpanel"

@@ -65,12 +65,12 @@ _WORDS = _by_name(
         "tip warning caution danger specs specifications",
         Role.MENU: "menu nav navigation posts pagination popular tags prev links account",
         Role.CONTROLS: "dropdown filter filters facets controls userinfo recommendations "
-        "stars vote likes sort loader",
+        "stars vote likes sort loader loading spinner skeleton badge badges refinement refinements",
         Role.UNLIKELY: "navbar footer sidebar breadcrumb breadcrumbs submenu subnav topbar "
         "masthead pager skip toolbar share sharing social related recommended trending recent "
         "similar newsletter subscribe signup login feedback comments respond byline author "
         "modal popup popover lightbox offcanvas tooltip announcement copyright "
-        "ad ads advertisement sponsored cookie consent gdpr",
+        "ad ads advertisement sponsored cookie consent gdpr disclaimer disclaimers",
     }
 )
 # These must be the whole name. That is stronger evidence, because a longer name such as
@@ -81,13 +81,14 @@ _WHOLE_NAME = re.compile(
     r"|[\w-]{0,20}(?:cookie|consent|gdpr)s?[-_]*(?:banner|bar|notice|consent|popup|modal|sdk).*)"
     r"|(?P<HEADER>(?:site|main|global)[-_]?header|masthead)"
     r"|(?P<ASIDE>(?:(?:left|right)[-_]?)?sidebar)"
-    r"|(?P<UNLIKELY>(?:message|post|user)[-_]?signature|(?:message-)?user[-_]?extras)"
+    r"|(?P<UNLIKELY>(?:message|post|user|ipsEntry)[-_]*signature|(?:message-)?user[-_]?extras"
+    r"|postprofile)"
     r"|(?P<ARTICLE>(?:entry|post|article)[-_]*(?:content|body))"
 )
 # These names give a state, a topic or a style, as in "has-sidebar", "tag-social" or "md:footer".
 _NO_ROLE = re.compile(
     r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|.*(?:[:\[.]|enabled|-title$)"
-    r"|(?:card|panel|blockquote|table)[-_]+footer"
+    r"|(?:panel|blockquote|table)[-_]+footer|.*card.*footer"
 )
 # A short run of letters beside digits or capitals is part of a hash, and a word only by chance.
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|(?<![^-_])[A-Za-z]+(?![^-_])")
@@ -103,6 +104,7 @@ _KEYWORDS = {
     "navfooter",
     "printfooter",
     "signature",
+    "postprofile",
     "extras",
     "entry",
     "post",
@@ -166,6 +168,24 @@ def _is_a_label(button: Node) -> bool:
     return role is Role.STRUCTURED or (
         role is Role.TEXT and parent is not None and parent.tag != "li"
     )
+
+
+def tag_and_class(node: Node) -> tuple[str | None, ...]:
+    """Return an element's tag and first class, which the items of one kind share."""
+    return node.tag, *(node.attrs.get("class") or "").split()[:1]
+
+
+def words_in_names(node: Node) -> frozenset[str]:
+    """Return the words of an element's class names and id, except names that give a state."""
+    attributes = node.attributes
+    names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
+    return _words_in(names[:_MAX_NAMES_LENGTH])
+
+
+@lru_cache(maxsize=8192)
+def _words_in(names: str) -> frozenset[str]:
+    telling = (name for name in names.split() if not _NO_ROLE.match(name))
+    return frozenset(word.lower() for name in telling for word in _WORD.findall(name))
 
 
 def topic_words(heading: str) -> frozenset[str]:

@@ -13,14 +13,21 @@ from msgspec.structs import replace
 from sitesearch.extract.html.boilerplate.around_article import (
     drop_after_article,
     drop_link_lists_around_article,
+    join_post_details,
 )
 from sitesearch.extract.html.boilerplate.comments import find_comments
 from sitesearch.extract.html.boilerplate.headings import (
     drop_doubtful_headings,
     drop_table_of_contents,
 )
+from sitesearch.extract.html.boilerplate.products import drop_around_product
+from sitesearch.extract.html.boilerplate.promotions import (
+    drop_button_links,
+    drop_sign_up_boxes,
+    drop_teaser_sections,
+)
 from sitesearch.extract.html.boilerplate.repeated_text import drop_repeated_text
-from sitesearch.extract.html.boilerplate.roles import TEXT_TAGS, Role
+from sitesearch.extract.html.boilerplate.roles import TEXT_TAGS, Role, words_in_names
 from sitesearch.extract.html.boilerplate.selection import (
     FEW_PARAGRAPHS_LENGTH,
     HIGH_LINK_DENSITY,
@@ -47,30 +54,38 @@ _UTILITY_LINK = re.compile(
     r"(?i)\W*(?:print (?:this|the|page|article|version|view)(?: \w+)?|druckversion"
     r"|print(?:able|(?:er)?[- ]friendly)(?: \w+)?"
     r"|(?:(?:skip|jump) to (?:\w+ )?(?:content|navigation|search) ?)+"
+    r"|(?:read|learn|see|view|show|find out) (?:more|all)|shop now|quick view"
     r"|(?:back|return) to (?:the )?(?:full |original )?(?:article|page|story|top))\W*"
 )
 _MAX_UTILITY_LINK_LENGTH = 40
+_MAX_HEADER_LINKS = 30
 _INTERACTIVE = "a,input,textarea,button,[class*=comment]"
 _SITE_WIDE_ROLES = (Role.SITE_WIDE, Role.DIALOG, Role.ASIDE)
 
 
-def remove_boilerplate(selection: BlockSelection, tree: DomTree) -> None:
+def remove_boilerplate(selection: BlockSelection, tree: DomTree, product: str | None) -> None:
     """Run every rule on `selection`, leaving only the main content marked as kept."""
     heading = _find_main_heading(selection)
     _drop_site_wide(selection, heading)
     _narrow_to_main(selection, heading)
     comments = find_comments(selection, heading, tree)
-    selection.drop_elements(comments)
-    _drop_unlikely_candidates(selection, heading)
+    selection.drop_elements(comments.on_post)
+    _drop_unlikely_candidates(selection, heading, comments.discussion)
     if selection.kept_total(selection.prose) > FEW_PARAGRAPHS_LENGTH:
         drop_after_article(selection, heading)
         drop_link_lists_around_article(selection, heading)
     _drop_utility_links(selection)
     keep_tables_and_code(selection, heading)
-    selection.drop_elements(comments)  # with the code and tables in them
+    selection.drop_elements(comments.on_post)  # with the code and tables in them
+    if product is not None:
+        drop_around_product(selection, heading, product)
+    drop_teaser_sections(selection, heading)
+    drop_sign_up_boxes(selection, heading, tree)
+    drop_button_links(selection, tree)
     drop_doubtful_headings(selection, heading)
     drop_table_of_contents(selection)
     drop_repeated_text(selection)
+    join_post_details(selection)
 
 
 def _find_main_heading(selection: BlockSelection) -> int:
@@ -103,7 +118,8 @@ def _drop_site_wide(selection: BlockSelection, heading: int) -> None:
         if any(element.start <= main.start and main.end <= element.end for main in mains):
             return False
         if element.role is Role.HEADER and (
-            element.start > heading >= 0 or _is_content_header(element.node)
+            (element.start > heading >= 0 and not _is_site_menu(selection, element))
+            or _is_content_header(element.node)
         ):
             return False
         if _is_attribution(element.node):
@@ -145,11 +161,20 @@ def _narrow_to_main(selection: BlockSelection, heading: int) -> None:
         selection.drop(end, len(selection.blocks))
 
 
-def _drop_unlikely_candidates(selection: BlockSelection, heading: int) -> None:
+def _drop_unlikely_candidates(
+    selection: BlockSelection, heading: int, discussion: list[BlockElement]
+) -> None:
     """Drop menus, controls and boxes such as sharing buttons, comments and related posts."""
     candidates = selection.with_role(Role.MENU, Role.CONTROLS, Role.UNLIKELY) + _related_link_boxes(
         selection
     )
+    if discussion:
+        inside = selection.nesting_counts(discussion)
+        candidates = [
+            element
+            for element in candidates
+            if not (inside[element.start] and "comments" in words_in_names(element.node))
+        ]
     if not candidates:
         return
     weight, prose = selection.kept_sums(selection.weights), selection.kept_sums(selection.prose)
@@ -179,7 +204,7 @@ def _drop_unlikely_candidates(selection: BlockSelection, heading: int) -> None:
         return (
             share < SMALL_SHARE
             or (share < LARGE_SHARE and (rest > FEW_PARAGRAPHS_LENGTH or not prose.of(element)))
-            or (rest > LONG_ARTICLE_LENGTH and 0 <= heading < element.start)
+            or (rest > LONG_ARTICLE_LENGTH and _follows_the_text(element, heading, prose))
         )
 
     before = selection.kept[:]
@@ -195,6 +220,13 @@ def _drop_unlikely_candidates(selection: BlockSelection, heading: int) -> None:
         selection.kept = before
         small = SMALL_SHARE * weight.total
         selection.drop_elements(p for p in unlikely if not prose.of(p) and weight.of(p) < small)
+
+
+def _follows_the_text(element: BlockElement, heading: int, prose: PrefixSums) -> bool:
+    """Tell whether the page's own text has begun before `element`, which so cannot be that text."""
+    return (
+        heading >= 0 and prose.before[element.start] - prose.before[heading] > FEW_PARAGRAPHS_LENGTH
+    )
 
 
 def _drop_utility_links(selection: BlockSelection) -> None:
@@ -248,6 +280,11 @@ def _is_content_header(header: Node) -> bool:
             break
         parent = parent.parent
     return parent is not None and parent.tag in ("article", "section", "main")
+
+
+def _is_site_menu(selection: BlockSelection, header: BlockElement) -> bool:
+    """Tell whether a <header> has far more links than one that heads a part of the text."""
+    return sum(map(bool, selection.link_lengths[header.start : header.end])) > _MAX_HEADER_LINKS
 
 
 def _is_all_tabs(nav: BlockElement) -> bool:

@@ -18,6 +18,7 @@ PARAGRAPH_LENGTH = 100
 FEW_PARAGRAPHS_LENGTH = 600
 ARTICLE_LENGTH = 1500
 LONG_ARTICLE_LENGTH = 2500
+MAX_TEASER_LENGTH = 500  # with its links
 
 # Shares of the text that earlier rules have left, in which links weigh less than other text.
 LINK_DISCOUNT = 3
@@ -27,6 +28,7 @@ LARGE_SHARE = 0.4
 
 HIGH_LINK_DENSITY = 0.3  # an element with a larger share of link text is a list of links
 
+_MIN_TITLE_LENGTH = 20
 _MAX_SEARCHED_BLOCKS = 200
 
 
@@ -112,6 +114,12 @@ class BlockSelection:
     def has_links(self, element: BlockElement) -> bool:
         """Tell whether `element` contains link text, counting dropped blocks too."""
         return self._link_sums.of(element) > 0
+
+    def is_linked_title(self, at: int) -> bool:
+        """Tell whether a block is all a link, and a heading or as long as a title."""
+        linked = self.link_lengths[at]
+        is_title = linked >= _MIN_TITLE_LENGTH or (linked > 0 and self.blocks[at].level > 0)
+        return is_title and linked >= self.lengths[at] - 2
 
     def with_role(self, *roles: Role) -> list[BlockElement]:
         return [element for role in roles for element in self._by_role[role]]

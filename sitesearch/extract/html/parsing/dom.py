@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 from html import escape
 from itertools import accumulate
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, html_to_unicode
@@ -39,8 +39,8 @@ class DomTree:
 
     def __init__(self, body: bytes, url: str, content_type: str) -> None:
         source = _as_utf8_html(body, url, content_type)
-        self._lowercase_source = source.lower()
-        _check_depth(self._lowercase_source)
+        self.lowercase_source = source.lower()
+        _check_depth(self.lowercase_source)
         self.url = url
         self.size = len(source)
         self._pattern_results: dict[bytes, bool] = {}
@@ -104,7 +104,7 @@ class DomTree:
         match.
         """
         if pattern not in self._pattern_results:
-            self._pattern_results[pattern] = re.search(pattern, self._lowercase_source) is not None
+            self._pattern_results[pattern] = re.search(pattern, self.lowercase_source) is not None
         return self._pattern_results[pattern]
 
     def _collect_elements(self) -> None:
@@ -130,6 +130,13 @@ def attribute(node: Node, name: str) -> str:
     return (node.attrs.get(name) or "").strip()
 
 
+def remove_nodes(nodes: list[Node]) -> bool:
+    """Take `nodes` out of their tree, and return whether there were any."""
+    for node in nodes:
+        node.decompose(recursive=False)
+    return bool(nodes)
+
+
 def clean_text(text: str) -> str:
     """Return `text` on one line, without control characters, and with its accents composed.
 
@@ -139,7 +146,9 @@ def clean_text(text: str) -> str:
         text = text.strip()
     elif not (text := " ".join(text.split())).isprintable():
         text = " ".join(_CONTROL_CHARACTERS.sub("", text).split())
-    return text if text.isascii() else _FOOTNOTE_DIGITS.sub(r" \g<0>", normalize("NFC", text))
+    if text.isascii() or is_normalized("NFKC", text):  # which no superscript digit is
+        return text
+    return _FOOTNOTE_DIGITS.sub(r" \g<0>", normalize("NFC", text))
 
 
 def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:

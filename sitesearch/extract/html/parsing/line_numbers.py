@@ -1,8 +1,9 @@
-"""Remove the line numbers that syntax highlighters put before code, or in a column beside it."""
+"""Find the line numbers that syntax highlighters put before code, or in a column beside it."""
 
 import re
 
 from sitesearch.extract.html.parsing.dom import DomTree, Node
+from sitesearch.model.page import Block
 
 # Each selector is run only on a page whose source matches its pattern.
 _LINE_NUMBERS = {
@@ -16,18 +17,25 @@ _LINE_NUMBERS = {
     rb"user-select": "pre [style*=user-select]",
     rb"crayon-num": ".crayon-nums",
 }
+_NUMBERED = re.compile(r"\d++(?!\.\d)")  # unlike a section's number
 _NUMBERS = re.compile(r"[\d\s]*+[:.|]?\s*")
 
 
-def remove_line_numbers(tree: DomTree) -> None:
-    """Remove from `tree` the elements that are named as line numbers and hold only numbers.
+def find_line_numbers(tree: DomTree, blocks: list[Block]) -> list[Node]:
+    """Find the elements that are named as line numbers and hold only numbers.
 
-    The name is not enough, because some highlighters give it to the code that they number.
+    The name is not enough, because some highlighters give it to the code that they number. `blocks`
+    is the text of `tree`, which spares the search on most pages.
     """
-    for pattern, selector in _LINE_NUMBERS.items():
-        for node in tree.body.css(selector) if tree.source_matches(pattern) else ():
-            if node.mem_id != tree.body.mem_id and _holds_only_numbers(node):
-                node.decompose(recursive=False)
+    if not any(_NUMBERED.match(block.text) for block in blocks if block.text[0].isdecimal()):
+        return []
+    return [
+        node
+        for pattern, selector in _LINE_NUMBERS.items()
+        if tree.source_matches(pattern)
+        for node in tree.body.css(selector)
+        if node.mem_id != tree.body.mem_id and _holds_only_numbers(node)
+    ]
 
 
 def _holds_only_numbers(element: Node) -> bool:

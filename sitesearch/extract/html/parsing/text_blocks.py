@@ -65,8 +65,9 @@ def _categories_by_tag_id() -> dict[int, int]:
 
 
 _CATEGORIES = _categories_by_tag_id()
-_SUP, _RUBY, _IMG, *_DEFINITION_TAGS = (
-    LexborHTMLParser("").create_node(tag).tag_id for tag in ("sup", "ruby", "img", "dt", "pre")
+_SUP, _RUBY, _IMG, _CODE, *_DEFINITION_TAGS = (
+    LexborHTMLParser("").create_node(tag).tag_id
+    for tag in ("sup", "ruby", "img", "code", "dt", "pre")
 )
 
 ElementRange = tuple[Node, int, int]  # an element, its first block, and the block after its last
@@ -179,7 +180,12 @@ class TextBlocks:
                         self._phrases.append(node)
                 elif self._level and is_heading_decoration(node):
                     child = None
-                elif category == _LINK and pieces and is_footnote_link(node):
+                elif (
+                    category == _LINK
+                    and pieces
+                    and child.tag_id != _CODE
+                    and is_footnote_link(node)
+                ):
                     child = None
                     pieces.append(_BOUNDARY)
                 else:

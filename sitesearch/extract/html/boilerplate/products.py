@@ -1,0 +1,146 @@
+"""Boilerplate rules for the page of one product, where most of the text is about something else.
+
+The product's name, price, description, specifications and questions stay. Customers' reviews, other
+products and the shop's controls go, however much of the page they are.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import compress
+
+from sitesearch.extract.html.boilerplate.roles import Role, tag_and_class, words_in_names
+from sitesearch.extract.html.boilerplate.sections import sections_titled
+from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection, PrefixSums
+from sitesearch.extract.html.parsing.dom import DomTree
+from sitesearch.model.page import Block
+
+# The button of WooCommerce, Magento and others, and Shopify's form. A list of products has several.
+_ADD_TO_CART = (
+    '[name=add-to-cart],#add-to-cart-button,#product-addtocart-button,form[action$="/cart/add"]'
+)
+_OTHER_SECTION = re.compile(
+    r"(?i)\W*(?:(?:(?:customer|product|user|verified|ratings? (?:and|&)) )?(?:reviews|ratings)"
+    r"(?: (?:summary|for this \w+|(?:and|&) \w+))?|(?:kunden)?bewertungen|avis(?: clients)?"
+    r"|(?:explore |shop |view )?(?:related|similar|recommended|featured|sponsored|more|other)"
+    r" (?:items|products|from .*|for you|like this).*|(?:people|customers|others) (?:who|also) .*"
+    r"|what (?:\w+ ){1,2}(?:say|are saying)|you (?:may|might) .*|.* bought together"
+    r"|recently viewed.*|complete (?:the|your) \w+|(?:pairs?|goes) well with.*|from the brand"
+    r"|compare (?:with )?(?:similar )?(?:items|products)"
+    r"|(?:free )?(?:shipping|delivery|returns?)"
+    r"(?:,? (?:and |& )?(?:returns?|shipping|delivery|exchanges|polic\w+))*)[\W\d]*"
+)
+# Words in a class or id. The last four name services for reviews.
+_OTHER_WORDS = {
+    "review", "reviews", "comments", "upsell", "upsells", "crosssell", "recommendations",
+    "recommended", "related", "similar", "yotpo", "jdgm", "okendo", "bazaarvoice",
+}  # fmt: skip
+_CONTROL_WORDS = {
+    "gallery", "thumbnail", "thumbnails", "cart", "buybox", "quantity", "wishlist", "alert",
+    "promo", "banner", "notify",
+}  # fmt: skip
+_OWN_SECTION = re.compile(
+    r"(?i)(?:product )?(?:details|description|specifications|measurements|information)"
+)
+_PRICE = re.compile(
+    r"[$€£¥₹]\s?\d|\d\s?(?:[$€£円]|kr\b|zł|(?:USD|EUR|GBP|CHF)\b)|\b(?:USD|EUR|GBP|CHF)\s?\d"
+)
+_MAX_LABEL_LENGTH = 100
+_MAX_PRICE_LENGTH = 50
+_MIN_CARDS = 3
+_MAX_CARD_LENGTH = 400
+_MAX_CARD_PROSE = 150
+_MIN_QUOTE_LENGTH = 40
+
+
+def sells_one_product(tree: DomTree, selection: BlockSelection) -> bool:
+    """Tell whether a page in a shop has a single button that adds to the cart, or has reviews."""
+    if not tree.source_matches(rb"cart"):
+        return False
+    return len(tree.body.css(_ADD_TO_CART)) == 1 or any(
+        block.level > 1 and block.text.lower() == "customer reviews" for block in selection.blocks
+    )
+
+
+def drop_around_product(selection: BlockSelection, heading: int, description: str) -> None:
+    """Drop what a product's page says of other things. `description` is that of its markup."""
+    blocks = selection.blocks
+    own = PrefixSums(
+        at == heading or (len(block.text) > _MIN_QUOTE_LENGTH and block.text[:80] in description)
+        for at, block in enumerate(blocks)
+    )
+    prices = [at for at, block in enumerate(blocks) if _is_price(block)]
+    price = next((at for at in prices if at > heading), -1)
+    others = [
+        *sections_titled(selection, _OTHER_SECTION, heading),
+        *_named_as_other(selection, price),
+        *_cards(selection, prices, price),
+    ]
+    _keep_details(selection, heading)
+    selection.drop_elements(element for element in others if not own.of(element))
+    _drop_leftovers(selection, heading, price)
+
+
+def _drop_leftovers(selection: BlockSelection, heading: int, price: int) -> None:
+    """Drop the copies made for other screens and variants, further prices, and bare addresses."""
+    seen = set()
+    for at, block in compress(enumerate(selection.blocks), selection.kept[:]):
+        is_leftover = (
+            block.text in seen
+            or block.text.startswith("https://")
+            or (at > price + 2 and len(block.text) < _MAX_PRICE_LENGTH and _is_price(block))
+            or (at < heading and selection.link_lengths[at] and not selection.prose[at])
+        )
+        if is_leftover and at not in (heading, price) and not block.protected:
+            selection.kept[at] = False
+        seen.add(block.text)
+
+
+def _is_price(block: Block) -> bool:
+    return len(block.text) < _MAX_LABEL_LENGTH and bool(_PRICE.search(block.text))
+
+
+def _named_as_other(selection: BlockSelection, price: int) -> Iterator[BlockElement]:
+    """Yield the elements whose class or id names reviews, other products or controls."""
+    prose = selection.kept_sums(selection.prose)
+    for node, start, end in selection.element_ranges:
+        words, element = words_in_names(node), BlockElement(start, end, None, node)
+        is_control = words & _CONTROL_WORDS and not (prose.of(element) or element.covers(price))
+        if is_control or (words & _OTHER_WORDS and "editorial" not in words):
+            yield element
+
+
+def _cards(selection: BlockSelection, prices: list[int], price: int) -> Iterator[BlockElement]:
+    """Find the small, repeated elements with a link and a price that is not the product's own."""
+    priced = PrefixSums(map(set(prices).__contains__, range(len(selection.blocks))))
+    length, prose = selection.kept_sums(selection.lengths), selection.kept_sums(selection.prose)
+    alike = defaultdict(list)
+    for element in selection.elements:
+        is_small = length.of(element) < _MAX_CARD_LENGTH and prose.of(element) <= _MAX_CARD_PROSE
+        if (
+            is_small
+            and priced.of(element)
+            and selection.has_links(element)
+            and not element.covers(price)
+        ):
+            alike[tag_and_class(element.node)].append(element)
+    return (card for cards in alike.values() if len(cards) >= _MIN_CARDS for card in cards)
+
+
+def _keep_details(selection: BlockSelection, heading: int) -> None:
+    """Keep the product's details where the shop shows them in a dialog or a side panel."""
+    for panel in selection.with_role(Role.UNLIKELY, Role.DIALOG, Role.ASIDE):
+        is_dropped = panel.start > heading and not selection.kept[panel.start]
+        if is_dropped and _OWN_SECTION.fullmatch(selection.blocks[panel.start].text):
+            selection.kept[panel.start : panel.end] = b"\1" * (panel.end - panel.start)
+
+
+def missing_description(blocks: list[Block], description: str) -> list[Block]:
+    """Return the description in the product's markup as a block, if the page's text lacks it."""
+    words = set(re.findall(r"\w+", description.lower()))
+    shown = (
+        set(re.findall(r"\w+", " ".join(block.text for block in blocks).lower()))
+        if words
+        else words
+    )
+    return [Block(description)] if 2 * len(words - shown) > len(words) else []

@@ -1,0 +1,83 @@
+"""Boilerplate rules for calls to action: buttons, sign-up boxes and teasers."""
+
+import re
+
+from sitesearch.extract.html.boilerplate.sections import sections_titled
+from sitesearch.extract.html.boilerplate.selection import (
+    ARTICLE_LENGTH,
+    LARGE_SHARE,
+    MINOR_SHARE,
+    SMALL_SHARE,
+    BlockSelection,
+    PrefixSums,
+)
+from sitesearch.extract.html.parsing.dom import DomTree, clean_text
+
+_BUTTON_LINKS = "a[class*=btn],a[class*=utton],a[role=button]"
+_MAX_SIGN_UP_LENGTH = 500
+_BUTTON_CLASSES = (rb"btn", rb"""button(?<!role="button)(?<!type="button)(?<![</]button)[-_"' ]""")
+_MIN_ENTRIES = 3
+_MAX_BUTTON_LENGTH = 30
+_TEASERS_HEADING = re.compile(
+    r"(?i)(?:(?:our |the |explore |read |see )*(?:related|latest|recent|featured|more|popular"
+    r"|trending|other) (?:\w+ )?(?:news|insights|posts?|articles?|stories|blogs?)"
+    r"|also read|continue reading|you (?:may|might) (?:also )?(?:like|enjoy))\W*"
+)
+
+
+def drop_button_links(selection: BlockSelection, tree: DomTree) -> None:
+    """Drop lone links that are styled as buttons, unless they are much of the page."""
+    if not any(map(tree.source_matches, _BUTTON_CLASSES)):
+        return
+    labels = {clean_text(link.text()) for link in tree.body.css(_BUTTON_LINKS)}
+    buttons = [
+        at
+        for at, block in enumerate(selection.blocks)
+        if block.text in labels
+        and 0 < selection.link_lengths[at] <= _MAX_BUTTON_LENGTH
+        and selection.kept[at]
+        and not (block.level or block.protected)
+    ]
+    total = selection.kept_total(selection.lengths)
+    if sum(selection.lengths[at] for at in buttons) < MINOR_SHARE * total:
+        for at in buttons:
+            selection.kept[at] = False
+
+
+def drop_teaser_sections(selection: BlockSelection, heading: int) -> None:
+    """Drop a section such as "Latest news" that follows the page's own text."""
+    prose = selection.kept_sums(selection.prose)
+    if prose.total < ARTICLE_LENGTH:
+        return
+    if not (sections := list(sections_titled(selection, _TEASERS_HEADING, heading))):
+        return
+    # On a listing, such a section continues the entries, whose titles are links.
+    entries = PrefixSums(
+        bool(block.level and linked and kept)
+        for block, linked, kept in zip(
+            selection.blocks, selection.link_lengths, selection.kept, strict=True
+        )
+    )
+    selection.drop_elements(
+        section
+        for section in sections
+        if selection.has_links(section)
+        and entries.before[section.start] < _MIN_ENTRIES
+        and prose.before[section.start] > max(ARTICLE_LENGTH, LARGE_SHARE * prose.total)
+    )
+
+
+def drop_sign_up_boxes(selection: BlockSelection, heading: int, tree: DomTree) -> None:
+    """Drop the few words around a field for an e-mail address, which invite to a newsletter."""
+    if not tree.source_matches(rb"""type=["']?email"""):
+        return
+    length = selection.kept_sums(selection.lengths)
+    limit = min(_MAX_SIGN_UP_LENGTH, SMALL_SHARE * length.total)
+    selection.drop_elements(
+        element
+        for element in selection.elements
+        if 0 < length.of(element) < limit
+        and not element.covers(heading)
+        and element.matches_css("input[type=email]")
+        and not element.matches_css("textarea")  # a contact form may stand with the address
+    )

@@ -1,0 +1,51 @@
+"""Find the sections of a page by their headings, whether or not an element encloses each."""
+
+import re
+from collections.abc import Iterator
+
+from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection
+
+_MAX_TITLE_LENGTH = 60
+_MAX_SECTIONS = 20
+_MAX_TITLE_BAR_BLOCKS = 4  # a heading may share an element with a subtitle and "See all"
+
+
+def sections_titled(
+    selection: BlockSelection, title: re.Pattern[str], heading: int
+) -> Iterator[BlockElement]:
+    """Yield the kept sections whose heading matches `title`, unless they hold the main heading."""
+    starts = [
+        at
+        for at, block in enumerate(selection.blocks)
+        if block.level
+        and selection.kept[at]
+        and len(block.text) <= _MAX_TITLE_LENGTH
+        and title.fullmatch(block.text)
+    ]
+    for start in starts[:_MAX_SECTIONS]:
+        if (section := _section_at(selection, start)) and not section.covers(heading):
+            yield section
+
+
+def _section_at(selection: BlockSelection, start: int) -> BlockElement | None:
+    """Return the blocks from a heading to the next of its rank, or to the end of its element."""
+    blocks, level = selection.blocks, selection.blocks[start].level
+    around = [element for element in selection.elements if element.start <= start < element.end - 1]
+    if not around:
+        return None
+    parent = around.pop()
+    while around and around[-1].start == start and _is_title_bar(selection, parent):
+        parent = around.pop()
+    # The linked titles of teasers may have any rank.
+    ends = (
+        at
+        for at in range(start + 1, parent.end)
+        if 0 < blocks[at].level <= level and not selection.link_lengths[at]
+    )
+    return BlockElement(start, next(ends, parent.end), None, parent.node)
+
+
+def _is_title_bar(selection: BlockSelection, element: BlockElement) -> bool:
+    return element.end - element.start <= _MAX_TITLE_BAR_BLOCKS and not any(
+        selection.prose[element.start : element.end]
+    )
