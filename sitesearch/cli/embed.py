@@ -36,6 +36,8 @@ def embed() -> None:
             first, rest = bars.add_task("First passages"), bars.add_task("Whole pages")
 
             def show() -> None:
+                if not console.is_terminal:
+                    return
                 each = _progress(catalog).values()
                 total, waiting = sum(p.total for p in each), sum(p.waiting for p in each)
                 bars.update(first, total=total, completed=total - waiting)
