@@ -160,3 +160,9 @@ def test_an_import_reads_months_in_the_language_of_each_row():
     pages = [row.page for row in read_rows(rows.encode(), "a.csv", base_url=URL)]
     assert [page.published_at for page in pages] == ["2024-03-05T00:00:00Z"] * 2
     assert pages[0].fields == {"due": "2024-05-01T00:00:00Z"}
+
+
+def test_an_exported_date_of_the_server_is_imported_as_one():
+    row = {"url": URL, "title": "A", "modified_at": "2024-03-05", "modified_by_server": True}
+    (imported,) = read_rows(json.dumps(row).encode(), "a.jsonl")
+    assert imported.page.modified_by_server and not imported.page.fields

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sitesearch.index.priors import page_periods, prior
 from sitesearch.model.collection import Tuning
+from sitesearch.search.dates import split_date
 from tests.support.engines import ENGINES, doc, indexed_corpus
 from tests.support.pages import prose
 
@@ -35,6 +36,13 @@ PAGES = [
     ),
     doc("/flood/old", "Flood", "The flood closed the road.", published_at=days_ago(400)),
     doc("/flood/new", "Storm", "The flood is back, and so is the wind.", published_at=days_ago(2)),
+    *(
+        doc(f"/vigil/{name}", f"Vigil {name}", published_at=at, fields={"opens": at})
+        for name, at in (
+            ("east", "2024-03-05T00:00:00+01:00"),
+            ("west", "2024-03-04T22:00:00-08:00"),
+        )
+    ),
     doc("/part/1", "Knitting, part 1", "Knitting knitting", published_at="2024-01-01"),
     doc("/part/2", "Knitting, part 2", "Knitting and more", published_at="2024-01-08"),
 ]
@@ -100,6 +108,34 @@ def test_editions_are_ordered_however_their_dates_are_written(
     with indexed_corpus(request, tmp_path_factory, pages, "embedded") as corpus:
         found = "".join(path[1:] for path in corpus.paths(q))
     assert expected.startswith(found) and len(found) >= len(expected) - 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "parts"),
+    [
+        ("de", "Protokoll vom 5. März 2024", (2024, 3, 5)),
+        ("ru", "Протокол 5 марта 2024", (2024, 3, 5)),
+        ("ko", "2024년 3월 5일 회의록", (2024, 3, 5)),
+        ("pt", "Ata de set. 2024", (2024, 9, 0)),
+        ("pt", "Set de facas", (0, 0, 0)),
+        ("en", "Mars 2024", (2024, 0, 0)),
+    ],
+)
+def test_a_titles_month_is_read_in_the_pages_language(language, text, parts):
+    assert split_date(text, language)[0] == parts
+
+
+def test_a_files_time_does_not_change_its_rank():
+    dated = doc("/a", "Setup", modified_at="2015-01-02T00:00:00Z", modified_by_server=True)
+    assert prior(dated) == prior(doc("/a", "Setup")) and not page_periods(dated)
+
+
+def test_a_day_is_the_one_that_a_page_shows_and_a_moment_is_exact(corpus):
+    for field in ("published_at", "opens"):
+        assert corpus.paths("vigil", filters=[f"{field}:2024-03-05"]) == ["/vigil/east"]
+        assert corpus.paths("vigil", filters=[f"{field}:<2024-03-05"]) == ["/vigil/west"]
+        assert corpus.paths("vigil", filters=[f"{field}:>2024-03-05T01:00Z"]) == ["/vigil/west"]
+        assert corpus.paths("vigil", sort=field) == ["/vigil/east", "/vigil/west"]
 
 
 def test_numbered_parts_are_not_a_series_of_dates(corpus):

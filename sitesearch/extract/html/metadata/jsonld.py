@@ -9,6 +9,7 @@ from typing import Any
 
 from sitesearch.extract.html.parsing.dom import DomTree, attribute
 
+MAX_ITEMS = 500  # that are read from one list
 # These types describe the site or something other than the page. Using them would give all of a
 # site's pages the same metadata.
 _IGNORED_TYPES = re.compile(
@@ -53,14 +54,16 @@ class JsonLd:
     def objects(self, value: Any) -> list[Entity]:
         """Return the entities that a property holds or refers to."""
         return [
-            self._by_id.get(item["@id"], {}) | item if isinstance(item.get("@id"), str) else item
-            for item in _objects(value)
+            max(item, self._by_id.get(item["@id"], item), key=len)
+            if isinstance(item.get("@id"), str)
+            else item
+            for item in _objects(as_list(value)[:MAX_ITEMS])
         ]
 
     def texts(self, value: Any) -> list[str]:
         """Return a property's values as text. An entity, such as a picture, gives its address."""
         texts = []
-        for item in as_list(value):
+        for item in as_list(value)[:MAX_ITEMS]:
             for entity in self.objects(item)[:1]:
                 item = entity.get("url") or entity.get("contentUrl") or entity.get("@value")
                 item = item[0] if item and isinstance(item, list) else item

@@ -13,7 +13,7 @@ _OTHER_MATTER = re.compile(
     r"(?<![a-z])(?:comments?(?:list)?|repl(?:y|ies)|reviews?|answers?|related|recent|latest|popular"
     r"|recommend\w*|similar|trending|teasers?|cards?|sidebar|prev|previous|next|carousel|slider"
     r"|events?|start|end|deadline|expir\w*|deliver\w*|shipping|birth|testimonials?|tweet"
-    r"|references?|citation|copyright|topbar|menu|modal|current|today)(?![a-z])"
+    r"|references?|citation|copyright|topbar|menu|modal|current|today|build|compile)(?![a-z])"
 )
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_TAGS = frozenset({"nav", "blockquote", "pre", "code", "form", "figure", "del", "ins"})
@@ -102,7 +102,8 @@ class Ownership:
     def _spine(self) -> dict[int, tuple[int, bool]]:
         """The heading and its ancestors, each with its level and whether it is in the article."""
         nodes = []
-        node = self._heading or next(iter(self._tree.find_all("main")), self._tree.body)
+        mains = self._tree.find_all("main")
+        node: Node | None = self._heading or (mains[0] if mains else self._tree.body)
         while node is not None and node.is_element_node:
             nodes.append(node)
             node = node.parent

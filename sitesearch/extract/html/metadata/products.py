@@ -3,9 +3,17 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
-from sitesearch.extract.html.metadata.jsonld import Entity, JsonLd, as_list, is_product, type_of
+from sitesearch.extract.html.metadata.jsonld import (
+    MAX_ITEMS,
+    Entity,
+    JsonLd,
+    as_list,
+    is_product,
+    type_of,
+)
 from sitesearch.extract.html.metadata.microdata import read_products
 from sitesearch.extract.html.metadata.ownership import Ownership
 from sitesearch.extract.html.parsing.dom import DomTree
@@ -22,7 +30,7 @@ _SPELLINGS |= {"oos": "OutOfStock", "availablefororder": "BackOrder"}  # Open Gr
 _LISTING_PAGES = re.compile("CollectionPage|SearchResultsPage")
 _LISTS = re.compile("OfferCatalog|ItemList")
 _NOT_THE_PRICE = re.compile("ListPrice|Strikethrough|MSRP|SRP|Invoice")
-_MAX_OFFERS = 500
+_MAX_OFFERS = 2000  # references can multiply a short text into any number of them
 
 
 class _Offer(NamedTuple):
@@ -51,7 +59,7 @@ class Product:
 
         Of several offers or variants, the lowest price counts, and the best availability.
         """
-        sources = [[o for entity in each for o in self._offers(entity)] for each in self._sources]
+        sources = [list(islice(self._offers(each), _MAX_OFFERS)) for each in self._sources]
         found: dict[str, FieldValue] = {}
         for offers in (*sources, self._open_graph()):
             # Shops write 0 where the price is on request.
@@ -64,7 +72,7 @@ class Product:
         return found
 
     def images(self) -> list[str]:
-        products = (each for entity in self.entities for each in self._with_variants(entity))
+        products = islice(self._with_variants(self.entities), MAX_ITEMS)
         return next(filter(None, (self._jsonld.texts(each.get("image")) for each in products)), [])
 
     def _own(self, products: list[Entity]) -> list[Entity]:
@@ -72,7 +80,7 @@ class Product:
         if not products or self._has_type(_LISTING_PAGES):
             return []
         ownership, by_name = self._ownership, dict[str, list[Entity]]()
-        for product in products[:_MAX_OFFERS]:
+        for product in products[:MAX_ITEMS]:
             by_name.setdefault(" ".join(self._jsonld.texts(product.get("name"))), []).append(
                 product
             )
@@ -99,14 +107,15 @@ class Product:
     def _has_type(self, types: re.Pattern[str]) -> bool:
         return any(types.search(type_of(entity)) for entity in self._jsonld.entities)
 
-    def _with_variants(self, product: Entity) -> list[Entity]:
-        return [product, *self._jsonld.objects(product.get("hasVariant"))[:_MAX_OFFERS]]
+    def _with_variants(self, products: list[Entity]) -> Iterator[Entity]:
+        for product in products:
+            yield from (product, *self._jsonld.objects(product.get("hasVariant")))
 
-    def _offers(self, product: Entity) -> Iterator[_Offer]:
+    def _offers(self, products: list[Entity]) -> Iterator[_Offer]:
         objects = self._jsonld.objects
-        for variant in self._with_variants(product):
-            for outer in objects(variant.get("offers"))[:_MAX_OFFERS] or [variant]:
-                for offer in (outer, *objects(outer.get("offers"))[:_MAX_OFFERS]):
+        for variant in self._with_variants(products):
+            for outer in objects(variant.get("offers")) or [variant]:
+                for offer in (outer, *objects(outer.get("offers"))):
                     specified = (
                         each
                         for each in objects(offer.get("priceSpecification"))

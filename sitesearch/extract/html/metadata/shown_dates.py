@@ -20,6 +20,14 @@ _CANDIDATES = (
     "[class*=date i],[itemprop*=date],[class*=publish],[class*=posted],[class*=byline],"
     "[class*=modif],[class*=last],[id*=last],.docInfo"
 )
+# That query is slow. It is run only if such a name stands shortly before a year in the source, or
+# the page's language may write years with other digits or in another era.
+_CANDIDATE_NAME = re.compile(
+    rb"""=["']?[\w -]{0,200}?(?:date|publish|posted|byline|modif|last|docinfo)"""
+)
+_YEAR = re.compile(rb"20[0-4]\d")
+_MAX_BYTES_TO_YEAR = 600
+_OTHER_YEARS = frozenset({"ar", "bn", "fa", "ja", "mr", "my", "ne", "th"})
 # The ids and classes under which platforms put a page's own dates, wherever they stand. The
 # elements of one name hold these dates in turn.
 _PLATFORMS = {
@@ -84,7 +92,8 @@ class ShownDates:
 
     @cached_property
     def _candidates(self) -> list[Node]:
-        return self._tree.body.css(_CANDIDATES)
+        is_likely = self._language in _OTHER_YEARS or _has_marked_year(self._tree.lowercase_source)
+        return self._tree.body.css(_CANDIDATES) if is_likely else []
 
     @cached_property
     def _of_platform(self) -> dict[str, str]:
@@ -130,7 +139,7 @@ class ShownDates:
 
     def _dates_in(self, node: Node) -> list[tuple[str, str]]:
         """Return the dates in an element, each after the element's text that leads to it."""
-        text = clean_text(node.text(separator=" "))
+        text = " ".join(node.text(separator=" ").split(maxsplit=_MAX_LINE))
         written = list(find_days(text, self._language)) if len(text) <= _MAX_LINE else []
         for name in (
             "datetime",
@@ -156,12 +165,26 @@ class ShownDates:
                         yield _Shown(found, key, 0)
 
 
+def is_time_in_utc(stated: str) -> bool:
+    """Whether a date has a time in UTC, so that the page may show it as another day."""
+    return stated.endswith("Z") and not stated.endswith("T00:00:00Z")
+
+
 def on_shown_day(stated: str, shown: str) -> str:
     """Return `shown` if it is the day next to `stated`, which is then in another time zone."""
-    if shown and stated.endswith("Z") and not stated.endswith("T00:00:00Z"):
+    if shown and is_time_in_utc(stated):
         days = date.fromisoformat(shown[:10]) - date.fromisoformat(stated[:10])
         return shown if abs(days.days) == 1 else stated
     return stated
+
+
+def _has_marked_year(source: bytes) -> bool:
+    searched = 0
+    for year in _YEAR.finditer(source):
+        start, searched = max(searched, year.start() - _MAX_BYTES_TO_YEAR), year.start()
+        if _CANDIDATE_NAME.search(source, start, searched):
+            return True
+    return False
 
 
 def _label(text: str) -> str:

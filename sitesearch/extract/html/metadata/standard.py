@@ -12,6 +12,7 @@ from sitesearch.extract.html.metadata.shown_dates import (
     MODIFIED,
     PUBLISHED,
     ShownDates,
+    is_time_in_utc,
     on_shown_day,
 )
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
@@ -87,7 +88,7 @@ class Metadata:
             if date and value in own:
                 return date
             if date and date[:10] <= tomorrow:
-                return on_shown_day(date, shown.date(key))
+                return on_shown_day(date, shown.date(key)) if is_time_in_utc(date) else date
         return date if (date := shown.date(key))[:10] <= tomorrow else ""
 
     def _values(self, key: str) -> Iterator[str]:
