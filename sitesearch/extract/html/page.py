@@ -45,7 +45,7 @@ def read_html(
     if "body" in given:
         blocks, shell = [Block(text, protected=True) for text in given["body"]], False
     else:
-        blocks, shell = read_main_content(tree, regions)
+        blocks, shell = read_main_content(tree, regions, metadata.product.description())
     title = metadata.text("title")
     language = metadata.language() or detect_language(title, [block.text for block in blocks])
     fields = typed_fields(custom, problems, language)
@@ -61,7 +61,7 @@ def read_html(
         image=metadata.image(base),
         published_at=published_at,
         modified_at=modified_at,
-        fields=with_product_fields(fields, metadata.product.fields(), site),
+        fields=with_product_fields(fields, metadata.product.fields, site),
         problems=tuple(problems),
         listing=listing_kind(tree, url, blocks, links),
         version=read_version(tree),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from sitesearch.extract.html.metadata.jsonld import (
 )
 from sitesearch.extract.html.metadata.microdata import read_products
 from sitesearch.extract.html.metadata.ownership import Ownership
-from sitesearch.extract.html.parsing.dom import DomTree
+from sitesearch.extract.html.parsing.dom import DomTree, clean_text
 from sitesearch.extract.values import parse_float
 from sitesearch.model.document import FieldValue
 
@@ -54,8 +55,9 @@ class Product:
             max(len(described), len(marked_up)) > 1 or self._has_type(_LISTING_PAGES)
         )
 
+    @cached_property
     def fields(self) -> dict[str, FieldValue]:
-        """Return those of `price`, `currency` and `availability` that the page states.
+        """Those of `price`, `currency` and `availability` that the page states.
 
         Of several offers or variants, the lowest price counts, and the best availability.
         """
@@ -70,6 +72,13 @@ class Product:
             if stated := [offer.availability for offer in offers if offer.availability]:
                 found.setdefault("availability", min(stated, key=_AVAILABILITY.index))
         return found
+
+    def description(self) -> str | None:
+        """Return the product's description, which may be "", or None if the page sells none."""
+        if not self.fields:
+            return None
+        texts = (self._jsonld.texts(each.get("description")) for each in self.entities)
+        return clean_text(" ".join(next(filter(None, texts), [])))
 
     def images(self) -> list[str]:
         products = islice(self._with_variants(self.entities), MAX_ITEMS)
