@@ -5,6 +5,7 @@ from sitesearch.model.verdict import Action, Reason
 from sitesearch.policy import responses
 
 VISITOR = "A visitor with no credentials"
+OTHER_TEXT = f"{VISITOR} gets another text, or only a part of this one."
 _BROWSER_FAILED = ("It kept the browser busy", "The browser failed")
 _INSTEAD = {
     Reason.LOGIN_FORM: "gets a login form",
@@ -37,7 +38,3 @@ def why_withheld(anonymous: FetchResult) -> str:
     if anonymous.status >= 400:
         return f"{VISITOR} gets {responses.describe(anonymous.status)}."
     return f"{VISITOR} does not get its text. {verdict.evidence}"
-
-
-def other_text(missing: int, total: int) -> str:
-    return f"{VISITOR} gets another text, which lacks {missing:,} of its {total:,} words."

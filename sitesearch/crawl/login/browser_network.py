@@ -9,7 +9,7 @@ from playwright.async_api import Error, Page
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitesearch.crawl.browser.interception import MAX_REQUESTS, _fulfill_parameters, _request_of
+from sitesearch.crawl.browser.interception import MAX_REQUESTS, fulfill_parameters, request_of
 from sitesearch.crawl.browser.request_filter import BrowserRequest
 from sitesearch.crawl.browser.resources import NOT_PASSED_ON
 from sitesearch.crawl.component import Component
@@ -61,7 +61,7 @@ class LoginNetwork(Component):
         self._is_over = True
 
     async def _on_request(self, event: dict[str, Any]) -> None:
-        wanted, response, id = _request_of(event), None, event["requestId"]
+        wanted, response, id = request_of(event), None, event["requestId"]
         is_page = event["resourceType"] == "Document" and event["frameId"] == self._main_frame
         if wanted and not self._is_over and self._is_allowed(wanted, is_page):
             key = wanted.method, shown(wanted.url)
@@ -74,7 +74,7 @@ class LoginNetwork(Component):
                 refusal = {"requestId": id, "errorReason": "Aborted"}
                 await self._devtools.send("Fetch.failRequest", refusal)
             else:
-                answer = {"requestId": id, **_fulfill_parameters(response)}
+                answer = {"requestId": id, **fulfill_parameters(response)}
                 await self._devtools.send("Fetch.fulfillRequest", answer)
         if self._under_way.pop(id, None):
             self._active_at = self._clock()

@@ -13,6 +13,7 @@ from sitesearch.crawl.login.session import Session
 from sitesearch.crawl.members.check_page import CheckPage, Search, find_check_page
 from sitesearch.crawl.members.side_fetch import SideFetcher
 from sitesearch.model.site import Login
+from sitesearch.policy.actions import why_it_acts
 from sitesearch.policy.sessions import asks_to_log_in
 
 _STORED_CANDIDATES = 3
@@ -103,7 +104,7 @@ class FormSession(Component):
             scope, landing = self.context.url_filter.scope, outcome.landing
             # An address with a query may be a step of the login that must not be repeated.
             named = [url for url in (landing, self._login.url) if scope.trusts(url)]
-            named = [url for url in named if "?" not in url]
+            named = [url for url in named if "?" not in url and not why_it_acts(url)]
             urls = [*stored, *candidates, *named[:1], scope.starts[0], *named]
             search = await find_check_page(self._fetcher, urls, named)
         if search.found:

@@ -8,7 +8,7 @@ from scrapy.http import Response
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import Identity, Purpose
-from sitesearch.crawl.http.downloads import _is_not_a_filter
+from sitesearch.crawl.http.downloads import is_not_a_filter
 from sitesearch.crawl.internals import engine
 from sitesearch.crawl.login.errors import LoginFailed, shown
 
@@ -30,7 +30,7 @@ async def send(
     }
     request = Request(url, method=method, headers=headers, body=body, meta=meta)
     try:
-        response = await engine.download_through(component.crawler, request, _is_not_a_filter)
+        response = await engine.download_through(component.crawler, request, is_not_a_filter)
     except RequestRejected as rejection:
         raise LoginFailed(
             f"The login at {shown(url)} failed. {rejection.verdict.evidence}"

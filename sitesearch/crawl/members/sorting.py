@@ -121,7 +121,7 @@ class PageSorter(Component):
                 chance = await asyncio.to_thread(compare, theirs, again.content, template)
                 if difference.is_explained_by(chance):
                     return ""
-        return privacy.other_text(difference.total - difference.shared, difference.total)
+        return privacy.OTHER_TEXT
 
     def _leave_unsorted(
         self, entry: FrontierEntry, result: FetchResult, member: PackedContent, reason: str

@@ -242,7 +242,11 @@ class BaseSpider(Spider):
 
     async def _read(self, response: Response, entry: FrontierEntry) -> bool:
         """Parse a page, once. Returns whether that gave new content to index."""
-        return await (self.members or self.response_parser).parse(response, entry)
+        has_content = await (self.members or self.response_parser).parse(response, entry)
+        # In other runs the page writer does this, as it knows of a token that is shown meanwhile.
+        if self.dry_run and entry.result and entry.result.private_reason is None:
+            entry.result.private_reason = ""
+        return has_content
 
     def _call_callbacks(
         self, response: Response, entry: FrontierEntry
