@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from sitesearch.index.tokenizer import language_code, stemmer_name
+from sitesearch.index.tokenizer import language_code, snowball_name, stemmer_name
 
 _ANALYZERS = {"ja": "cjk", "ko": "cjk", "zh": "cjk", "th": "thai"}
 
@@ -20,7 +20,8 @@ def plain_index(
     """Index the documents, given by path, and yield a function from a query to the top paths."""
     languages = Counter(language_code(document["language"]) for document in documents.values())
     language = languages.most_common(1)[0][0]
-    text = {"type": "text", "analyzer": _ANALYZERS.get(language, stemmer_name(language))}
+    analyzer = _ANALYZERS.get(language, snowball_name(stemmer_name(language)))
+    text = {"type": "text", "analyzer": analyzer}
     index = f"/plain-{uuid.uuid4().hex[:8]}"
 
     def find(query: str) -> list[str]:

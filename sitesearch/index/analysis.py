@@ -12,7 +12,13 @@ from sitesearch.index import tokenizer
 from sitesearch.index.doc_values import custom_values
 from sitesearch.index.flags import flags_of
 from sitesearch.index.priors import page_periods, title_year
-from sitesearch.index.stem_cache import POSITION_GAP, StemCache, stem_cache_for, unstemmed
+from sitesearch.index.stem_cache import (
+    POSITION_GAP,
+    FieldTerms,
+    StemCache,
+    stem_cache_for,
+    unstemmed,
+)
 from sitesearch.model.address import split
 from sitesearch.model.document import Document, page_id
 
@@ -54,6 +60,7 @@ class NameKind(StrEnum):
     DEFINED_TERM = "d"
     SIGNATURE = "s"  # an identifier that starts a line, before a parenthesis and an explanation
     # Names of the following kinds are not stemmed.
+    INNER_WORD = "I"  # a word that the page has only inside longer ones, such as compounds
     LEADING_DOT = "D"  # a word that begins with a dot: .NET, .htaccess
     LINK = "L"
     SHORT_LINE = "S"  # a line of up to three words, such as a heading or a table cell
@@ -76,26 +83,27 @@ def analyse(document: Document) -> dict[Field, str]:
     """Return the terms of each field of the document, separated by spaces."""
     cache = stem_cache_for(tokenizer.stemmer_name(document.language))
     periods = page_periods(document)
-    title, labels, others = set[bytes](), set[bytes](), set[bytes]()
     custom = [value for value in custom_values(document) if value.number is None]
     fields = {
-        Field.TITLE: cache.stem_field([document.title], title),
-        Field.HEADINGS: cache.stem_field(document.headings, labels),
-        Field.KEYWORDS: cache.stem_field(document.keywords, labels),
-        Field.LINKS: cache.stem_field(document.link_texts, others),
-        Field.SUMMARY: cache.stem_field([document.description], others),
+        Field.TITLE: cache.field_terms([document.title]),
+        Field.HEADINGS: cache.field_terms(document.headings),
+        Field.KEYWORDS: cache.field_terms(document.keywords),
+        Field.LINKS: cache.field_terms(document.link_texts),
+        Field.SUMMARY: cache.field_terms([document.description]),
     }
-    terms = cache.stem_field(document.terms, labels)
+    terms = cache.field_terms(document.terms)
     # The year makes "sale 2021" find the sale of that year, even if only its date says so.
     year = [] if title_year(document) else periods[:1]
-    body = cache.stem_field([document.body, *(value.text for value in custom), *year], others)
-    others |= labels | title
-    return fields | {
-        Field.TEXT: " ".join([body, terms, *fields.values()]),
-        Field.WORDS: cache.unstemmed_words(others),
-        Field.TITLE_WORDS: cache.unstemmed_words(title),
-        Field.LABEL_WORDS: cache.unstemmed_words(labels),
-        Field.NAMES: " ".join(_names(document, cache)),
+    body = cache.field_terms([document.body, *(value.text for value in custom), *year])
+    text = [body, terms, *fields.values()]
+    return {field: each.stems for field, each in fields.items()} | {
+        Field.TEXT: " ".join([each.stems for each in text]),
+        Field.WORDS: _unstemmed_words(text),
+        Field.TITLE_WORDS: _unstemmed_words([fields[Field.TITLE]]),
+        Field.LABEL_WORDS: _unstemmed_words(
+            [fields[Field.HEADINGS], fields[Field.KEYWORDS], terms]
+        ),
+        Field.NAMES: " ".join([*_names(document, cache), *_inner_word_names(text)]),
         Field.CUSTOM: " ".join(
             custom_term(value.field, stem)
             for value in custom
@@ -117,6 +125,16 @@ def name_term(kind: NameKind, stems: Sequence[str]) -> str:
 def custom_term(field: str, stem: str) -> str:
     """Return the term for a stem in the custom field whose qualified name is `field`."""
     return f"{zlib.crc32(field.encode()):x}:{stem}"
+
+
+def _unstemmed_words(fields: Sequence[FieldTerms]) -> str:
+    return " ".join([words for each in fields for words in (each.words, each.inner_words) if words])
+
+
+def _inner_word_names(fields: Sequence[FieldTerms]) -> list[str]:
+    if inner := {word for each in fields for word in each.inner_words.split()}:
+        inner.difference_update(*(each.words.split() for each in fields))
+    return [name_term(NameKind.INNER_WORD, [word]) for word in inner]
 
 
 def _names(document: Document, cache: StemCache) -> Iterator[str]:

@@ -2,12 +2,17 @@
 
 A token is the UTF-8 bytes between spaces and ASCII punctuation, before folding. A cached token
 costs one dictionary look-up, which `map` makes from C. Python code runs only for a token that has
-not been seen before.
+not been seen before. A run of tokens with punctuation between, such as "Wi-Fi", is cached as well.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from sitesearch.index import tokenizer
+from sitesearch.index import punctuation, stemming, tokenizer
+from sitesearch.index.inner_words import inner_words
+from sitesearch.index.languages.attached_prefixes import PREFIXING_STEMMERS, without_prefixes
+from sitesearch.index.languages.compound_grammars import GRAMMARS
 
 # This term separates the values of a field, so that no phrase matches across two of them. It also
 # begins every positional field, so that no page lacks the field: Elasticsearch averages BM25's
@@ -18,6 +23,8 @@ _SEPARATOR = "\x01"
 _PUNCTUATION_TO_SPACES = bytes(
     b if b > 127 or chr(b).isalnum() or b in b"_+#\x01" else 32 for b in range(256)
 )
+_IDENTIFIER = re.compile(rb"\w{1,%d}" % tokenizer.MAX_WORD_LENGTH)
+_BETWEEN_WORDS = re.compile(rb"[\s,;:]")
 _SLICE_BYTES = 200_000
 _MAX_CACHE_BYTES = 30_000_000  # an estimate, for all languages together
 _ENTRY_BYTES = 170
@@ -25,66 +32,110 @@ _ENTRY_BYTES = 170
 _caches: dict[str, "StemCache"] = {}
 
 
+class FieldTerms(NamedTuple):
+    """The terms of one field, separated by spaces."""
+
+    stems: str  # in the order of the text, and then those of the other words that it is found by
+    words: str  # folded but unstemmed, in no order; with identifier parts and punctuated words
+    inner_words: str  # likewise, the words that `inner_words` finds
+
+
 class StemCache(dict[bytes, str]):
     """A mapping from each token to its stems in one language, filled on first use."""
 
     def __init__(self, stemmer: str) -> None:
         self.size = 0
-        self._stem = tokenizer.stemmer(stemmer)
+        self._stemmer, self._stem = stemmer, stemming.stemmer(stemmer)
+        self._has_inner_words = stemmer in GRAMMARS or stemmer in PREFIXING_STEMMERS
         # A complex token is anything but one plain word, such as an identifier or accented text.
-        # For each, the cache also keeps its unstemmed words and the stems of its identifier parts.
+        # For each, the cache also keeps its unstemmed words, and the stems of the other words that
+        # it is found by: its identifier parts, its inner words and its form without punctuation.
         self._complex: set[bytes] = set()
         self._words: dict[bytes, str] = {}
-        self._parts: dict[bytes, str] = {}
-        self._add_complex(_SEPARATOR.encode(), [], [])
+        self._other_stems: dict[bytes, str] = {}
+        self._inner_words: dict[bytes, str] = {}
+        self._runs: set[bytes] = set()  # the punctuated ones that have been seen
+        self._add_complex(_SEPARATOR.encode(), [], "")
         self[_SEPARATOR.encode()] = POSITION_GAP
 
     def stem_values(self, values: Iterable[str]) -> str:
         """Return the stems of `values` in order, with a position gap between values."""
-        return " ".join([" ".join(map(self.__getitem__, piece)) for piece in _token_slices(values)])
+        slices = (text.translate(_PUNCTUATION_TO_SPACES).split() for text in _slices(values))
+        return " ".join([" ".join(map(self.__getitem__, tokens)) for tokens in slices])
 
-    def stem_field(self, values: Sequence[str], tokens: set[bytes]) -> str:
-        """Return a field's terms: the stems of `values`, then those of their identifier parts.
-
-        The tokens of `values` are added to `tokens`, for a later call of `unstemmed_words`.
-        """
+    def field_terms(self, values: Sequence[str]) -> FieldTerms:
+        """Return the terms of a field that has these values."""
         if not any(values):
-            return POSITION_GAP
-        pieces, seen = [POSITION_GAP], set[bytes]()
-        for piece in _token_slices(values):
-            seen.update(piece)
-            pieces.append(" ".join(map(self.__getitem__, piece)))
-        tokens |= seen
-        return " ".join([*pieces, *map(self._parts.__getitem__, seen & self._complex)])
-
-    def unstemmed_words(self, tokens: set[bytes]) -> str:
-        """Return the folded words and identifier parts of tokens that `stem_field` collected."""
-        complex_tokens = tokens & self._complex
-        plain = b" ".join(tokens - complex_tokens if complex_tokens else tokens).lower().decode()
-        return " ".join([plain, *map(self._words.__getitem__, complex_tokens)])
+            return FieldTerms(POSITION_GAP, "", "")
+        stems, plain, runs = [POSITION_GAP], set[bytes](), set[bytes]()
+        for text in _slices(values):
+            plain.update(tokens := text.translate(_PUNCTUATION_TO_SPACES).split())
+            stems.append(" ".join(map(self.__getitem__, tokens)))
+            runs.update(punctuation.candidate_runs(text))
+        for run in runs - self._runs:
+            self._add_run(run)
+        others = (plain & self._complex) | runs
+        plain -= others
+        stems += filter(None, map(self._other_stems.get, others))
+        words = [b" ".join(plain).lower().decode(), *filter(None, map(self._words.get, others))]
+        inner = filter(None, map(self._inner_words.get, others)) if self._inner_words else ()
+        return FieldTerms(" ".join(stems), " ".join(words), " ".join(inner))
 
     def __missing__(self, token: bytes) -> str:
         text = token.decode()
         is_plain = token.isdigit() or (token.isalpha() and (token[1:].islower() or token.isupper()))
         if is_plain and len(text) <= tokenizer.MAX_WORD_LENGTH:
             stems = self._stem(text.lower())
+            if self._has_inner_words and inner_words(text, self._stemmer):
+                self._add_text(token, text)
+        elif _IDENTIFIER.fullmatch(token) and not self._has_inner_words:
+            stems = self._add_identifier(token, text)
         else:
-            whole = tokenizer.tokenize(text)
-            self._add_complex(
-                token,
-                whole,
-                [p for w in tokenizer.WORD.findall(text) for p in tokenizer.identifier_parts(w)],
-            )
-            stems = " ".join(map(self._stem, whole))
+            stems = self._add_text(token, text)
         self.size += _ENTRY_BYTES
         self[token] = stems
         return stems
 
-    def _add_complex(self, token: bytes, whole: list[str], parts: list[str]) -> None:
-        self._words[token] = " ".join([*whole, *parts])
-        self._parts[token] = " ".join([POSITION_GAP, *map(self._stem, parts)]) if parts else ""
+    def _add_run(self, run: bytes) -> None:
+        joined, versions = punctuation.whole_words(run.decode())
+        if joined or versions:
+            self._add_complex(run, joined + versions, self._single_stems(joined))
+        self.size += _ENTRY_BYTES + len(run)
+        self._runs.add(run)
+
+    def _add_identifier(self, token: bytes, text: str) -> str:
+        """Do as `_add_text`, but faster. Most of a manual's distinct tokens are identifiers."""
+        word, parts = text.lower(), tokenizer.identifier_parts(text)
+        stems = map(self.__getitem__, map(str.encode, parts))
+        self._add_complex(token, [word, *parts], " ".join([POSITION_GAP, *stems]) if parts else "")
+        return self._stem(word)
+
+    def _add_text(self, token: bytes, text: str) -> str:
+        """Cache the other terms of a complex token, and return its stems."""
+        whole, written = tokenizer.tokenize(text), tokenizer.WORD.findall(text)
+        parts = [part for word in written for part in tokenizer.identifier_parts(word)]
+        singles = punctuation.whole_words(text)[0] if len(written) > 1 else []
+        words = [*whole, *parts, *singles]
+        if self._has_inner_words:
+            inner = [span.word for word in written for span in inner_words(word, self._stemmer)]
+            self._inner_words[token] = " ".join(inner)
+            singles += inner
+            words += {without_prefixes(word, self._stemmer) for word in whole}.difference(whole)
+        stems = " ".join([POSITION_GAP, *map(self._stem, parts)]) if parts else ""
+        if singles:
+            stems += f" {self._single_stems(singles)}"
+        self._add_complex(token, words, stems)
+        return " ".join(map(self._stem, whole))
+
+    def _single_stems(self, words: list[str]) -> str:
+        """Return the words' stems, each after a position gap, so that they make no phrase."""
+        return " ".join([f"{POSITION_GAP} {self._stem(word)}" for word in words])
+
+    def _add_complex(self, token: bytes, words: list[str], other_stems: str) -> None:
+        self._words[token] = " ".join(words)
+        self._other_stems[token] = other_stems
         self._complex.add(token)
-        self.size += 2 * _ENTRY_BYTES + 8 * len(token)
+        self.size += 2 * _ENTRY_BYTES + 3 * (len(token) + len(other_stems))
 
 
 def stem_cache_for(stemmer: str) -> StemCache:
@@ -103,11 +154,11 @@ def unstemmed(values: Iterable[str]) -> str:
     return folded.translate(_PUNCTUATION_TO_SPACES).decode().replace(_SEPARATOR, POSITION_GAP)
 
 
-def _token_slices(values: Iterable[str]) -> Iterator[list[bytes]]:
-    """Yield the tokens of `values` a slice at a time, to bound the memory for a huge page."""
-    text = f" {_SEPARATOR} ".join(values).encode(errors="replace").translate(_PUNCTUATION_TO_SPACES)
+def _slices(values: Iterable[str]) -> Iterator[bytes]:
+    """Yield the text of `values` a slice at a time, to bound the memory for a huge page."""
+    text = f" {_SEPARATOR} ".join(values).encode(errors="replace")
     start = 0
-    while (end := text.find(b" ", start + _SLICE_BYTES)) > 0:
-        yield text[start:end].split()
-        start = end
-    yield text[start:].split()
+    while end := _BETWEEN_WORDS.search(text, start + _SLICE_BYTES):
+        yield text[start : end.start()]
+        start = end.start()
+    yield text[start:]

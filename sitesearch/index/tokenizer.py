@@ -1,4 +1,4 @@
-"""Fold, tokenize and stem text.
+"""Fold and tokenize text, and name the stemmer of each language.
 
 Documents and queries go through these functions for both engines, so the engines cannot disagree
 about what a word is.
@@ -7,9 +7,7 @@ about what a word is.
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
-
-import Stemmer
+from functools import lru_cache
 
 MAX_WORD_LENGTH = 64
 DEFAULT_LANGUAGE = "en"
@@ -28,12 +26,12 @@ _IGNORED = (
     "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u065f\u0670"
     "\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff"
 )
-_LETTER = f"[^\\W{UNSPACED}]"
+LETTER = f"[^\\W\u02bc{UNSPACED}]"  # or a digit; `re` counts the apostrophe U+02BC as a letter
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `re` does not count their vowel signs as letters
 WORD = re.compile(
     f"[{UNSPACED}]+"
     "|[A-Za-z]#(?![A-Za-z_])"
-    f"|(?:{_LETTER}|[{_INDIC}])(?:{_LETTER}+|[{_INDIC}{_IGNORED}]+)*+(?:(?<=[A-Za-z])\\+\\+)?"
+    f"|(?:{LETTER}|[{_INDIC}])(?:{LETTER}+|[{_INDIC}{_IGNORED}]+)*+(?:(?<=[A-Za-z])\\+\\+)?"
 )
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _IS_UNSPACED_ALPHABET = re.compile(f"[{_UNSPACED_ALPHABETS}]")
@@ -42,6 +40,8 @@ PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+
 _MAX_PARTS = 8
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 _MARKS = re.compile(f"(?!(?<=и)\u0306)[{_IGNORED}]")  # й is a letter of its own
+# Superscript digits mark a footnote, unless they make a unit or a name such as km² or I²C.
+_FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹](?:(?<![A-Za-z][²³])|(?<=[^\W\d_]{3}.))[⁰¹²³⁴-⁹]*")
 _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
     | dict.fromkeys("™℠", " ")  # these would decompose into letters of the word before them
@@ -56,14 +56,8 @@ _STEMMERS = {
     "ro": "romanian", "ru": "russian", "sr": "serbian", "sv": "swedish", "ta": "tamil",
     "tr": "turkish",
 }  # fmt: skip
-# Accents are removed before stemming, so that they never affect matching. The stemmers recognise
-# these endings only with their accents, so those are put back first.
-_ACCENTED_ENDINGS = {
-    "french": {"ee": "ée", "ees": "ées", "iere": "ière", "ieres": "ières"},
-    "portuguese": {"cao": "ção", "coes": "ções", "oes": "ões", "ao": "ão", "avel": "ável"},
-    "polish": {"ow": "ów"},
-    "czech": {"ach": "ách", "ych": "ých", "ich": "ích"},
-}
+# Languages that have rules of their own in `stemming` or `languages`, but no Snowball stemmer.
+_OTHER_STEMMERS = {"he": "hebrew", "is": "icelandic", "ja": "japanese", "zh": "chinese"}
 
 
 class Memo(dict[str, str]):
@@ -86,10 +80,13 @@ class Memo(dict[str, str]):
 
 
 def fold(text: str) -> str:
-    """Return `text` without case, accents or invisible characters. Line breaks are kept."""
+    """Return `text` without case, accents, footnote marks or invisible characters.
+
+    Line breaks are kept.
+    """
     if text.isascii():
         return text.lower()
-    return _NOT_ASCII.sub(lambda run: _folded[run[0]], text.lower())
+    return _NOT_ASCII.sub(lambda run: _folded[run[0]], _FOOTNOTE_MARK.sub("", text.lower()))
 
 
 def is_unspaced(word: str) -> bool:
@@ -122,9 +119,11 @@ def identifier_parts(word: str) -> list[str]:
     if is_unspaced(word):
         folded, length = fold(word), ngram_length(word) - 1
         return list(dict.fromkeys(_ngrams(folded, length))) if len(folded) > length else []
-    found = PART.findall(word)
+    found = PART.findall(word := word if word.isascii() else _FOOTNOTE_MARK.sub("", word))
     if found == [word] or len(found) > _MAX_PARTS or (len(found) == 1 and len(found[0]) == 1):
         return []
+    if word.isascii() and len(word) <= MAX_WORD_LENGTH:
+        return list(map(str.lower, found))
     # Marks and invisible characters lie inside a word, and do not divide it.
     if not word.isascii() and not word.replace("_", "").isalnum():
         return []
@@ -139,28 +138,17 @@ def language_code(tag: str) -> str:
 
 
 def stemmer_name(language: str) -> str:
-    """Return the name of the Snowball stemmer for a language tag.
+    """Return the name of the stemmer for a language tag.
 
     A language with no stemmer gets the English one, since its text often holds English words.
     """
-    return _STEMMERS.get(language_code(language), "english")
+    code = language_code(language)
+    return _STEMMERS.get(code) or _OTHER_STEMMERS.get(code, "english")
 
 
-@cache
-def stemmer(name: str) -> Callable[[str], str]:
-    """Return a function from a folded word to its stem. It leaves identifiers unchanged."""
-    snowball = Stemmer.Stemmer(name, 0).stemWord
-    endings = _ACCENTED_ENDINGS.get(name, {})
-    ending = re.compile(f"({'|'.join(endings)})$")
-
-    def stem(word: str) -> str:
-        if len(word) < 3 or "_" in word or (not word[-1].isalpha() and word.isascii()):
-            return word
-        if endings:
-            word = ending.sub(lambda found: endings[found[0]], word)
-        return fold(snowball(word)) or word
-
-    return stem
+def snowball_name(stemmer: str) -> str:
+    """Return the name of the Snowball algorithm that a stemmer uses."""
+    return "english" if stemmer in _OTHER_STEMMERS.values() else stemmer
 
 
 def _ngrams(run: str, length: int) -> list[str]:

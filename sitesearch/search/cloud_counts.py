@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from importlib.resources import files
 
-from sitesearch.index import tokenizer
+from sitesearch.index import stemming, tokenizer
 from sitesearch.index.analysis import clean_labels
 from sitesearch.model.document import Document
 from sitesearch.search.stopwords import is_stop_word
@@ -138,6 +138,6 @@ def _key_function(stemmer: str) -> Callable[[str], str]:
             return ""
         if any(map(tokenizer.is_unspaced, parts := tokenizer.tokenize(lower))):
             return ""
-        return "-".join(map(tokenizer.stemmer(stemmer), parts))
+        return "-".join(map(stemming.stemmer(stemmer), parts))
 
     return tokenizer.Memo(key_of, 50_000).__getitem__

@@ -7,12 +7,11 @@ have the rare ones of about 50. Each list is loaded when it is first needed.
 import math
 import threading
 from collections.abc import Iterable, Mapping
-from functools import cache
 
+from sitesearch.index.languages.word_lists import frequencies
 from sitesearch.index.tokenizer import fold
 
-# Where a library's code for a language is not the one in a page's `lang`.
-_WORDFREQ_CODES = {"no": "nb", "nn": "nb", "bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
+# Where simplemma's code for a language is not the one in a page's `lang`.
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 _UNSPACED_LANGUAGES = ("ja", "ko", "zh")  # their queries are cut into n-grams, and not into words
 _NEVER = 1e-9  # the frequency of a word that no list has
@@ -22,12 +21,12 @@ _dictionary_lock = threading.Lock()  # or each waiting search would load its own
 
 def has_word_list(language: str) -> bool:
     """Tell whether a query's words can be looked up for the language."""
-    return language not in _UNSPACED_LANGUAGES and bool(_frequencies(language))
+    return language not in _UNSPACED_LANGUAGES and bool(frequencies(language))
 
 
 def is_common_word(word: str, languages: Iterable[str]) -> bool:
     """Tell whether a folded word makes up at least a millionth of the text of some language."""
-    return any(word in _frequencies(language) for language in languages)
+    return any(word in frequencies(language) for language in languages)
 
 
 def lemmas(word: str, languages: Iterable[str]) -> set[str]:
@@ -53,17 +52,5 @@ def zipf(word: str, shares: Mapping[str, float]) -> float:
     The Zipf scale is the logarithm of occurrences in a billion words: "the" is near 8, "library"
     near 5, and a word that no list has is 0.
     """
-    frequency = sum(share * _frequencies(code).get(word, 0) for code, share in shares.items())
+    frequency = sum(share * frequencies(code).get(word, 0) for code, share in shares.items())
     return math.log10(max(frequency, _NEVER) / _NEVER)
-
-
-@cache
-def _frequencies(language: str) -> dict[str, float]:
-    import wordfreq
-
-    code = _WORDFREQ_CODES.get(language, language)
-    if code not in wordfreq.available_languages("small"):
-        return {}
-    # The rarest come first, so that a commoner word with the same folded form replaces them.
-    words = reversed(wordfreq.get_frequency_dict(code, "small").items())
-    return {fold(word): frequency for word, frequency in words}

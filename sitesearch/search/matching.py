@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 
 from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, Term, dis_max
-from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.ranking import Ranking
+from sitesearch.search.synonyms import Words
 
 MAX_PARTIAL_MATCHES = 100
 # With this many pages that have every word, others have little chance, and cost the most to find.
@@ -42,7 +42,7 @@ def match_some_words(ranking: Ranking) -> Clause:
     """
     words = ranking.required(scored=False)
     enough = (
-        *_sufficient_clauses(ranking.query),
+        *_sufficient_clauses(ranking),
         Bool(should=words, min_should=min(len(words), 2)),
     )
     scores = (*ranking.required(), *ranking.optional(whole_query=False))
@@ -59,15 +59,23 @@ def worth_listing(best: Mapping[str, float]) -> dict[str, float]:
     }
 
 
-def _sufficient_clauses(query: AnalysedQuery) -> Iterator[Clause]:
+def _sufficient_clauses(ranking: Ranking) -> Iterator[Clause]:
     """Yield, for each content word and synonym, the clause by which it alone makes a match."""
-    vocabulary = query.vocabulary
+    query, vocabulary = ranking.query, ranking.query.vocabulary
     pages = vocabulary.page_count
     # On a tiny site, a word on most pages is common too.
     most = max(pages * _COMMON_SHARE, min(_COMMON_PAGES, max(pages / 2, 3)))
-    content = [(word,) for word in query.required_words if word not in query.stop_words]
+    codes = [synonym for synonym in query.synonyms if synonym.is_code]
+    yield from map(ranking.code_clause, codes)
+    yield from (vocabulary.all_words_clause(each.parts) for each in query.synonyms if each.parts)
+    # A piece of a code or of a word says too little, and so does a single character among others.
+    pieces = {query.words[at] for code in codes for at in code.positions}.union(*query.segments)
+    skipped = query.stop_words | pieces
+    content: list[Words] = [(word,) for word in query.required_words if word not in skipped]
+    content += [segment for segment in query.segments if len(segment[0]) > 1]
+    content += [a for each in query.synonyms if not each.version for a in each.alternatives]
     in_titles = []
-    for words in (*content, *(a for synonym in query.synonyms for a in synonym.alternatives)):
+    for words in content:
         if len(words) > 1 or vocabulary.doc_freq(words[0]) <= most:
             yield vocabulary.phrase_clause(words)
         else:

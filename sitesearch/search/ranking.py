@@ -16,9 +16,11 @@ from sitesearch.index.clauses import (
     ConstantScore,
     DisMax,
     Phrase,
+    Prefix,
     Term,
     dis_max,
 )
+from sitesearch.index.languages.compound_grammars import GRAMMARS
 from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.synonyms import Synonym
 from sitesearch.search.tuning import custom_field_weights, field_factors
@@ -40,7 +42,10 @@ NAME_WEIGHTS = {
 
 # Weights that are set by hand, for cases that the collections with judged queries lack.
 PRESENCE_WEIGHTS = {Field.TITLE: 0.4, Field.KEYWORDS: 1.5, Field.SUMMARY: 1.2}  # it has the word
+EXACT_TITLE_WORD_WEIGHT = 0.4  # the title has "parking", and not only "park"
 LEADING_DOT_WEIGHT = 6.0  # high, because ".NET" has little to do with "net"
+INNER_WORD_SHARE = 0.5  # of the exact word's weight, if the word is only part of a compound
+VERSION_WEIGHTS = {Field.WORDS: 1.3, Field.TITLE_WORDS: 2.0}  # it has just that version number
 SYNONYM_WEIGHT = 0.7  # a synonym scores at most this share of what the typed words would
 
 MAX_RANKED_WORDS = 48  # the rarest; only a script without spaces gives a query more
@@ -65,7 +70,7 @@ class Ranking:
         doc_freq = query.vocabulary.doc_freq
         scored = [
             word
-            for word in dict.fromkeys(query.words)
+            for word in dict.fromkeys([*query.words, *query.required_words])
             if doc_freq(word)
             and not (word in query.stop_words and doc_freq(word) > MAX_STOP_WORD_DOC_FREQ)
         ]
@@ -83,15 +88,30 @@ class Ranking:
 
     def required(self, end: int | None = None, *, scored: bool = True) -> tuple[Clause, ...]:
         """Return a clause for each required word, and each run with synonyms, before `end`."""
-        clauses, plain = [], dict(enumerate(self.query.words[:end]))
-        word_clause = self._word_clause if scored else self._vocabulary.word_clause
-        for synonym in self.query.synonyms:
+        query, vocabulary = self.query, self._vocabulary
+        clauses, plain = [], dict(enumerate(query.words[:end]))
+        word_clause = self._word_clause if scored else vocabulary.word_clause
+        for synonym in query.synonyms:
             if synonym.positions[-1] in plain:
-                as_typed = Bool(must=tuple(word_clause(plain.pop(at)) for at in synonym.positions))
-                others = (self._synonym_clause(a, synonym, scored) for a in synonym.alternatives)
-                clauses.append(DisMax((as_typed, *others)))
-        rest = (word for word in dict.fromkeys(plain.values()) if word in self.query.required_words)
+                typed = [word_clause(plain.pop(at)) for at in synonym.positions]
+                clauses.append(self._run_clause(typed, synonym, scored))
+        rest = [word for word in query.required_words if word in plain.values()]
+        # A word of one character is required besides the n-grams, unless a synonym stands for it.
+        covered = "".join(query.words[at] for s in query.synonyms for at in s.positions)
+        rest += [word for word in query.required_words if word not in (*query.words, *covered)]
+        if not scored:  # the n-grams of one word count as one in a partial match
+            whole = [each for each in dict.fromkeys(query.segments) if set(each).issubset(rest)]
+            clauses += map(vocabulary.all_words_clause, whole)
+            rest = [word for word in rest if not any(word in each for each in whole)]
         return (*clauses, *map(word_clause, rest))
+
+    def code_clause(self, code: Synonym) -> Clause:
+        """Match a code's words side by side, or a version number and its releases."""
+        if code.version:  # 3.1 finds 3.1.10, but neither 3.10 nor 2.3.1
+            return DisMax(
+                (Term(Field.WORDS, code.version), Prefix(Field.WORDS, f"{code.version}."))
+            )
+        return self._vocabulary.phrase_clause([self.query.words[at] for at in code.positions])
 
     def optional(self, *, whole_query: bool = True) -> tuple[Clause, ...]:
         """Return the signals of stop words and of pairs of words, and those of the whole query."""
@@ -104,7 +124,11 @@ class Ranking:
             for word in self._ranked_words
             if word not in query.required_words
         ]
-        signals += self._whole_query_signals(query.words) if whole_query else ()
+        if whole_query:
+            signals += self._whole_query_signals(query.words)
+            signals += (
+                self._name_signals(query.bare_words) if query.bare_words != query.words else ()
+            )
         bigrams = [
             list(bigram)
             for bigram in dict.fromkeys(pairwise(query.words) if len(query.words) > 2 else ())
@@ -114,6 +138,23 @@ class Ranking:
         for bigram in bigrams[: min(_MAX_RANKED_BIGRAMS, self._max_ranked)]:
             signals += self._phrase_signal(bigram, BIGRAM_WEIGHT)
         return tuple(signals)
+
+    def _run_clause(self, typed: list[Clause], synonym: Synonym, scored: bool) -> Clause:
+        """Match a run of words by the clauses of those that were typed, or by its alternatives."""
+        vocabulary, version = self._vocabulary, synonym.version
+        code = [ConstantScore(self.code_clause(synonym), 0)] if synonym.is_code else []
+        choices: list[Clause] = [Bool(must=(*typed, *code))]
+        for words in synonym.alternatives:
+            found = self._synonym_clause(words, synonym, scored)
+            choices.append(Bool(must=(found, *code)) if version and len(words) > 1 else found)
+        if parts := synonym.parts:
+            found = vocabulary.all_words_clause(parts)
+            choices.append(Boost(found, self._synonym_factor(parts, synonym)))
+        if not (version and scored):
+            return dis_max(choices)
+        idf = vocabulary.idf(version)
+        exact = (_any_term(f, [version], idf * weight) for f, weight in VERSION_WEIGHTS.items())
+        return Bool(must=(dis_max(choices),), should=tuple(exact))
 
     def _word_clause(self, word: str) -> Clause:
         """Match one word, with its signals if it is among the ranked words."""
@@ -126,6 +167,7 @@ class Ranking:
         stems, idf = self._stems(word), self._vocabulary.idf(word)
         # Spelling and definitions matter in a name, and ever less in a longer query.
         count = len(self.query.required_words)
+        exact_in_title = EXACT_TITLE_WORD_WEIGHT * self._factors[Field.TITLE]
         signals = [
             *(self._bm25(word, field) for field in BM25_WEIGHTS),
             *(_any_term(f, stems, idf * weight) for f, weight in self._presence_weights.items()),
@@ -133,12 +175,22 @@ class Ranking:
                 _any_term(Field.CUSTOM, [custom_term(field, stem) for stem in stems], idf * weight)
                 for field, weight in self._custom_weights.items()
             ),
-            _any_term(Field.WORDS, [word], idf * EXACT_WORD_WEIGHT / math.sqrt(count)),
+            _any_term(Field.TITLE_WORDS, [word], idf * exact_in_title / math.sqrt(count)),
+            *self._exact_word_signals(word, idf * EXACT_WORD_WEIGHT / math.sqrt(count)),
             _any_name(NameKind.SIGNATURE, [[s] for s in stems], idf * SIGNATURE_WEIGHT / count),
         ]
         if word in self.query.parsed.with_leading_dot:
             signals.append(_any_name(NameKind.LEADING_DOT, [[word]], idf * LEADING_DOT_WEIGHT))
         return Bool(must=(self._vocabulary.word_clause(word),), should=tuple(signals))
+
+    def _exact_word_signals(self, word: str, score: float) -> list[Clause]:
+        """Reward the word in this inflection, but by less if a page has it only in compounds."""
+        term = Term(Field.WORDS, word)
+        if self._vocabulary.stemmers.isdisjoint(GRAMMARS):
+            return [ConstantScore(term, score)]
+        alone = Bool((term,), must_not=(Term(Field.NAMES, name_term(NameKind.INNER_WORD, [word])),))
+        inner_score = score * INNER_WORD_SHARE
+        return [ConstantScore(term, inner_score), ConstantScore(alone, score - inner_score)]
 
     def _bm25(self, word: str, field: Field) -> Clause:
         weight = BM25_WEIGHTS[field] * self._factors[field]
@@ -156,17 +208,23 @@ class Ranking:
         if self._max_ranked == MAX_RANKED_WORDS:
             found = self._scored_word(words[0]) if len(words) == 1 else found
             found = Bool(must=(found,), should=tuple(self._whole_query_signals(list(words))))
+        return Boost(found, self._synonym_factor(words, synonym))
+
+    def _synonym_factor(self, words: Sequence[str], synonym: Synonym) -> float:
         typed = self.query.weight([self.query.words[position] for position in synonym.positions])
-        return Boost(found, SYNONYM_WEIGHT * min(typed / sum(map(self._vocabulary.idf, words)), 1))
+        return SYNONYM_WEIGHT * min(typed / sum(map(self._vocabulary.idf, words)), 1)
 
     def _whole_query_signals(self, words: list[str]) -> Iterator[Clause]:
         """Yield the signals for pages that have the words as a name, or as a phrase."""
+        yield from self._name_signals(words)
+        if len(words) > 1:
+            yield from self._phrase_signal(words, PHRASE_WEIGHT)
+
+    def _name_signals(self, words: list[str]) -> Iterator[Clause]:
         phrases = self._vocabulary.stemmed_phrases(words)[-_MAX_RANKED_STEMS:]
         for kind, weight in NAME_WEIGHTS.items():
             forms = [tuple(words)] if kind in _UNSTEMMED_NAMES else phrases
             yield _any_name(kind, forms, weight * self.query.weight(words))
-        if len(words) > 1:
-            yield from self._phrase_signal(words, PHRASE_WEIGHT)
 
     def _phrase_signal(self, words: list[str], weight: float) -> Iterator[Clause]:
         """Yield the words as a phrase, if one of them is rare enough to justify the cost."""

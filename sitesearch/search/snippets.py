@@ -1,15 +1,13 @@
 """Choose the passage of a page that best shows why it matched, and highlight the query in it."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
 from itertools import chain, islice
-from os.path import commonprefix
 
-from sitesearch.index import tokenizer
+from sitesearch.index import punctuation, tokenizer
 from sitesearch.model.document import Document, Section
+from sitesearch.search.highlighting import Marker, without_joiners
 
 SNIPPET_LENGTH = 220
 PASSAGE_SNIPPET_LENGTH = 320  # longer, since no word shows where in the passage the match is
@@ -21,6 +19,8 @@ _MAX_FALLBACK_OFFSETS = 1000  # how many are tried if none of those is a real ma
 _PHRASE_BOOST, _HEADING_BOOST, _MAX_PROMINENCE = 1.5, 1.35, 1.3
 _UNPUNCTUATED_LINE_END = re.compile(r"\n(?<![.!?:;,。！？]\n)")
 _SENTENCE_END = re.compile(r"\n|[.!?:]\s|[。！？]")
+_SPACE = re.compile(r"\s")
+_ANY_JOINER = f"[{re.escape(punctuation.JOINERS)}]?"
 _FOLD_LATIN_1 = bytes(
     ord(tokenizer.fold(chr(b))[:1].encode("ascii", "replace") or "?") for b in range(256)
 )
@@ -34,33 +34,14 @@ class Highlighter:
 
         Words that start with `prefix` are highlighted too, unless it is empty.
         """
-        self._stem = tokenizer.stemmer(stemmer := tokenizer.stemmer_name(language))
-        self._endings_vary = stemmer != "english"
-        self._stems = set(map(self._stem, idfs))
-        self._prefix = prefix
+        self._marker = Marker(idfs, prefix, language)
         self._phrase = " ".join(idfs)
-        # A word's root is the prefix that all its inflections share. Searching a page for the roots
-        # is far cheaper than stemming the page.
-        self._roots = {self._root(word): idf for word, idf in idfs.items()}
-        self._marked = tokenizer.Memo(self._mark_chunk).__getitem__
+        self._roots = {self._marker.root(word): idf for word, idf in idfs.items()}
+        self._folded_matches: dict[str, bool] = {}
 
     def mark(self, text: str) -> str:
         """Return `text` as escaped HTML, with the matching words in `<mark>` elements."""
-        text = " ".join(text.split())
-        folded = tokenizer.fold(text)
-        if len(folded) != len(text):
-            return " ".join(map(self._marked, text.split()))
-        starts = set()
-        for root in self._roots:
-            at = -1
-            while (at := folded.find(root, at + 1)) >= 0:
-                starts.add(text.rfind(" ", 0, at) + 1)
-        html, done = "", 0
-        for start in sorted(starts):
-            chunk = text[start : end if (end := text.find(" ", start)) > 0 else None]
-            html += escape(text[done:start]) + self._marked(chunk)
-            done = start + len(chunk)
-        return html + escape(text[done:])
+        return self._marker.mark(text)
 
     def snippet_for(self, document: Document) -> tuple[str, Section | None]:
         """Return the page's snippet as HTML, and the section to link to, if any."""
@@ -83,9 +64,10 @@ class Highlighter:
     def has_all_words(self, document: Document) -> bool:
         """Tell whether the page's own text has every query word, so that they can be shown."""
         text = f"{document.title}\n{document.description}\n{document.body}"
-        is_latin = all(map(str.isascii, self._roots))
-        folded = _roughly_folded(text) if is_latin else tokenizer.fold(text)
-        return all(self._fallback_offset(text, folded, [r], 0) is not None for r in self._roots)
+        folded, present = self._find_roots(text)
+        return len(present) == len(self._roots) and all(
+            self._fallback_offset(text, folded, [root], 0) is not None for root in present
+        )
 
     def passage_snippet(self, document: Document, start: int | None) -> tuple[str, Section | None]:
         """Return the snippet and the section for the passage at this offset in the body.
@@ -106,10 +88,7 @@ class Highlighter:
         With `take_first`, prominence is ignored and the first good match wins.
         """
         body = document.body
-        folded = _roughly_folded(body)
-        if not body.isascii() and not all(root in folded for root in self._roots):
-            folded = tokenizer.fold(body)
-        present = {root: idf for root, idf in self._roots.items() if root in folded}
+        folded, present = self._find_roots(body)
         rarest = sorted(present, key=present.__getitem__, reverse=True)[:2]
         headings = [] if take_first else self._heading_offsets(document, folded, rarest, text_start)
         best, best_score = None, 0.0
@@ -124,13 +103,29 @@ class Highlighter:
             score *= _PHRASE_BOOST if self._phrase in window else 1
             if not take_first and score * _HEADING_BOOST > best_score:
                 score *= _HEADING_BOOST if at in headings else self._prominence(folded, at)
-            if score > best_score and self._is_match(folded, at):
+            if score > best_score and self._is_match(body, folded, at):
                 best, best_score = at, score
         if best is None:
             best = self._fallback_offset(body, folded, rarest, text_start)
         if best is None or len(folded) == len(body):
             return best
         return _original_offset(body, folded, best)
+
+    def _find_roots(self, text: str) -> tuple[str, dict[str, float]]:
+        """Return the text folded, and the IDF of each root that it has, as it is written there."""
+        folded = _roughly_folded(text)
+        if all(root in folded for root in self._roots):
+            return folded, self._roots
+        folded = folded if text.isascii() else self._marker.fold(text)
+        present, bare = {}, without_joiners(folded)
+        for root, idf in self._roots.items():
+            if root in folded:
+                present[root] = idf
+            elif root in bare and (
+                found := re.search(_ANY_JOINER.join(map(re.escape, root)), folded)
+            ):
+                present[found[0]] = idf  # "wi-fi" for "wifi"
+        return folded, present
 
     def _prominence(self, folded: str, at: int) -> float:
         """Return a factor that favours a match in a short line, or at the start of a line.
@@ -171,30 +166,31 @@ class Highlighter:
     ) -> int | None:
         """Scan further for a match, when none of the candidate offsets was one.
 
-        That happens for a root that mostly occurs inside other words, as "c" does, and for a part
-        of a camel-case identifier.
+        That happens for a root that mostly occurs inside other words, as "c" does.
         """
         for root in roots:
             for found in islice(
                 re.compile(re.escape(root)).finditer(folded, text_start), _MAX_FALLBACK_OFFSETS
             ):
-                at = found.start()
-                is_camel_case = body[at - 1 : at].islower() and body[at : at + 1].isupper()
-                if self._is_match(folded, at) or (is_camel_case and len(folded) == len(body)):
-                    return at
+                if self._is_match(body, folded, found.start()):
+                    return found.start()
         return None
 
-    def _is_match(self, folded: str, at: int) -> bool:
-        """Tell whether a word that would be highlighted starts at this offset."""
-        if folded[at - 1 : at].isalpha() and not tokenizer.is_unspaced(folded[at]):
-            return tokenizer.is_unspaced(folded[at - 1])
-        word = tokenizer.WORD.match(folded, at, at + tokenizer.MAX_WORD_LENGTH)
-        return word is not None and "<" in self._marked(word[0])
+    def _is_match(self, body: str, folded: str, at: int) -> bool:
+        """Tell whether a word that would be highlighted stands at this offset in `folded`."""
+        if tokenizer.is_unspaced(folded[at]):
+            return self._marker.has_match(folded[at : at + tokenizer.ngram_length(folded[at])])
+        if len(folded) == len(body):
+            return self._marker.has_match(_chunk_at(body, at))
+        # Only the body has the accents and capitals that show a word's parts.
+        if (chunk := _chunk_at(folded, at)) not in self._folded_matches:
+            original = _chunk_at(body, _original_offset(body, folded, at))
+            self._folded_matches[chunk] = any(map(self._marker.has_match, (chunk, original)))
+        return self._folded_matches[chunk]
 
     def _has_all_words(self, text: str) -> bool:
         """Tell whether `text` has the root of every query word, and at least one real match."""
-        folded = tokenizer.fold(text)
-        if not text or not all(root in folded for root in self._roots):
+        if not text or len(self._find_roots(text)[1]) < len(self._roots):
             return False
         return not self._roots or "<" in self.mark(text)
 
@@ -205,54 +201,12 @@ class Highlighter:
             end, more = space if space > 0 else end, " …"
         return self.mark(_UNPUNCTUATED_LINE_END.sub(" · ", text[start:end].strip())) + more
 
-    def _mark_chunk(self, chunk: str) -> str:
-        """Highlight one run of text that has no spaces, merging matches that touch or overlap."""
-        if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
-            return f"<mark>{chunk}</mark>" if self._matches(chunk.lower()) else chunk
-        html, done = "", 0
-        for start, end in sorted(self._spans(chunk)):
-            if start < done or (done and start == done):
-                html = html.removesuffix("</mark>")
-            else:
-                html += escape(chunk[done:start]) + "<mark>"
-            html += escape(chunk[max(start, done) : end]) + "</mark>"
-            done = max(done, end)
-        return html + escape(chunk[done:])
 
-    def _spans(self, chunk: str) -> Iterator[tuple[int, int]]:
-        for word in tokenizer.WORD.finditer(chunk):
-            if tokenizer.is_unspaced(word[0]):
-                for at in range(*word.span()):
-                    for end in range(at + 1, at + 1 + tokenizer.ngram_length(word[0])):
-                        if tokenizer.fold(chunk[at:end]) in self._roots:
-                            yield _with_marks(chunk, at, end)
-            elif self._matches(tokenizer.fold(word[0])[: tokenizer.MAX_WORD_LENGTH]):
-                yield word.span()
-            elif any(map(self._matches, tokenizer.identifier_parts(word[0]))):
-                for part in tokenizer.PART.finditer(chunk, *word.span()):
-                    if self._matches(tokenizer.fold(part[0])):
-                        yield part.span()
-
-    def _matches(self, word: str) -> bool:
-        return self._stem(word) in self._stems or word.startswith(self._prefix or " ")
-
-    def _root(self, word: str) -> str:
-        """Return the prefix that the word's inflections are expected to share."""
-        stem = self._stem(word)
-        root = commonprefix([word, stem])  # noqa: RUF071
-        # The stem "polici" has the forms "policy" and "policies".
-        # Other languages change a last letter more freely: "cheval" and "chevaux".
-        varies = (root.endswith("i") and root != word) or self._endings_vary
-        return root[:-1] if varies and len(root) > 3 else root or word
-
-
-def _with_marks(text: str, start: int, end: int) -> tuple[int, int]:
-    """Widen a span so that it parts no letter from its vowel signs and tone marks."""
-    while start and unicodedata.category(text[start]).startswith("M"):
-        start -= 1
-    while end < len(text) and unicodedata.category(text[end]).startswith("M"):
-        end += 1
-    return start, end
+def _chunk_at(text: str, at: int) -> str:
+    """Return the run of text without spaces that holds an offset, or the part of it nearby."""
+    reach = tokenizer.MAX_WORD_LENGTH
+    before, after = text[max(at - reach, 0) : at], text[at : at + reach]
+    return _SPACE.split(before)[-1] + _SPACE.split(after, 1)[0]
 
 
 def _roughly_folded(text: str) -> str:

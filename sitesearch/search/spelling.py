@@ -9,7 +9,6 @@ import math
 from collections.abc import Container, Sequence
 
 from sitesearch.index import tokenizer
-from sitesearch.index.clauses import Bool
 from sitesearch.search import word_variants
 from sitesearch.search.query_parser import ParsedQuery, QueryWord
 from sitesearch.search.vocabulary import Vocabulary
@@ -82,7 +81,7 @@ def _closest(typo: str, max_edits: int, context: Sequence[str], vocabulary: Voca
     if context and len(best) > 1:
         rarest_context = sorted(context, key=vocabulary.doc_freq)[:2]
         for word in best:
-            together = Bool(must=tuple(map(vocabulary.word_clause, (word, *rarest_context))))
+            together = vocabulary.all_words_clause((word, *rarest_context))
             scores[word] += 2 * math.log(vocabulary.count_matches(together) + 0.1)
     return max(best, key=scores.__getitem__, default="")
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from sitesearch.index.tokenizer import snowball_name
+
 # Tantivy's English list lacks question words such as "how", so English has its own list.
 _ENGLISH = re.compile(
     "a|an|and|are|as|at|be|by|can|could|did|do|does|for|from|how|i|if|in|is|it|me|my|of|on|or"
@@ -16,7 +18,7 @@ def is_stop_word(word: str, stemmer: str) -> bool:
 
     The word must be in lower case, and must still have its accents.
     """
-    if stemmer == "english":
+    if snowball_name(stemmer) == "english":
         return bool(_ENGLISH.fullmatch(word))
     return not _without_stop_words(stemmer)(word)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from sitesearch.index import tokenizer
+from sitesearch.index import stemming, tokenizer
 from sitesearch.model.collection import OneWaySynonyms, Tuning
 
 Words = tuple[str, ...]
@@ -18,6 +18,10 @@ class Synonym(Struct, frozen=True):
 
     positions: range  # the positions of the run in the query's words
     alternatives: tuple[Words, ...]
+    parts: Words = ()  # of a compound: they may match in its place wherever they stand on a page
+    # If the run is a code such as a part number, its own words match only side by side.
+    is_code: bool = False
+    version: str = ""  # the run as one word, if it is a version number
 
 
 def find_synonyms(query: Sequence[str], tuning: Tuning, stemmers: Iterable[str]) -> list[Synonym]:
@@ -48,7 +52,7 @@ def find_synonyms(query: Sequence[str], tuning: Tuning, stemmers: Iterable[str])
 
 def _keys(words: Words, stemmer: str) -> Iterator[Words]:
     """Yield the forms by which a phrase is looked up: its stems, and the stem of it as one word."""
-    stem = tokenizer.stemmer(stemmer)
+    stem = stemming.stemmer(stemmer)
     yield tuple(map(stem, words))
     # Joined digits would make 1.2 a form of 12.
     if len(words) > 1 and not all(word.isdigit() for word in words):

@@ -4,13 +4,22 @@ A collection can mix languages and a query's language is unknown, so each word i
 stemmer that the index uses.
 """
 
-import math
 from collections.abc import Iterable, Sequence
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import Bool, Clause, IndexQuery, Phrase, Term, TermSet, dis_max
+from sitesearch.index.clauses import (
+    Bool,
+    Clause,
+    IndexQuery,
+    Phrase,
+    Term,
+    TermSet,
+    bm25_idf,
+    dis_max,
+)
 from sitesearch.index.interface import IndexReader
-from sitesearch.index.tokenizer import DEFAULT_LANGUAGE, is_unspaced, stemmer, stemmer_name
+from sitesearch.index.stemming import stemmer
+from sitesearch.index.tokenizer import DEFAULT_LANGUAGE, is_unspaced, stemmer_name
 from sitesearch.search import lexicon
 from sitesearch.search.query_parser import QueryWord
 from sitesearch.search.stopwords import is_stop_word
@@ -131,14 +140,14 @@ class Vocabulary:
 
     def idf(self, word: str) -> float:
         """Return the word's inverse document frequency, as BM25 defines it."""
-        return self._bm25_idf(self.doc_freq(word))
+        return bm25_idf(self.doc_freq(word), self.page_count)
 
     def idf_correction(self, word: str, stem: str) -> float:
         """Return the factor that replaces the stem's IDF by the word's in a BM25 score.
 
         Without it, a common word would score as a rare one in the pages of a minor language.
         """
-        return self.idf(word) / self._bm25_idf(self._stem_doc_freq(stem))
+        return self.idf(word) / bm25_idf(self._stem_doc_freq(stem), self.page_count)
 
     def word_clause(self, word: str) -> Clause:
         """Match the pages that have the word, in any inflection of the page's own language."""
@@ -155,6 +164,10 @@ class Vocabulary:
         if len(words) == 1:
             return self.word_clause(words[0])
         return dis_max([Phrase(Field.TEXT, stems) for stems in self.stemmed_phrases(words)])
+
+    def all_words_clause(self, words: Sequence[str]) -> Clause:
+        """Match the pages that have all the words, wherever they stand."""
+        return Bool(must=tuple(map(self.word_clause, words)))
 
     def has_phrase(self, words: Sequence[str]) -> bool:
         """Tell whether some page has the words side by side."""
@@ -175,6 +188,3 @@ class Vocabulary:
 
     def _stem_doc_freq(self, stem: str) -> int:
         return self._doc_freqs[Term(Field.TEXT, stem)]
-
-    def _bm25_idf(self, doc_freq: int) -> float:
-        return math.log1p((max(self.page_count - doc_freq, 0) + 0.5) / (doc_freq + 0.5))

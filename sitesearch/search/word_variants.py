@@ -5,10 +5,16 @@ A variant is returned as a `Synonym`, so ranking treats it like one of the owner
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import combinations, islice, pairwise
 
-from sitesearch.index.tokenizer import identifier_parts, is_unspaced
-from sitesearch.search.query_parser import ParsedQuery
+from msgspec import structs
+
+from sitesearch.index import punctuation
+from sitesearch.index.languages.compound_grammars import GRAMMARS
+from sitesearch.index.languages.compounds import split_compound
+from sitesearch.index.tokenizer import fold, identifier_parts, is_unspaced, stemmer_name
+from sitesearch.search import lexicon
+from sitesearch.search.query_parser import ParsedQuery, QueryWord
 from sitesearch.search.synonyms import Synonym, Words
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -17,7 +23,7 @@ _MAX_ALTERNATIVES = 10  # of the owner's synonyms, for a whole query
 _MAX_ALTERNATIVES_TRIED = 20
 _MAX_ABBREVIATION = 5  # letters
 _VERY_COMMON_ZIPF = 6.0
-_VERSION = re.compile(r"(?<![\w.])[vV]?[0-9]+(?:\.[0-9]+)+")
+_MAX_CODE_PARTS = 5
 # British and American spelling: what comes before, the two forms, and what may follow.
 _ENGLISH_SPELLINGS = (
     ("[a-z]{3}", ("our", "or"), "(s|ed|ing|ite|ites|ful|able|hood)?"),
@@ -34,36 +40,38 @@ _RESPELLINGS = [
 ]
 
 
-def candidates(query: str, parsed: ParsedQuery) -> list[Synonym]:
-    """Return the possible variants, each with one alternative, without checking the index."""
-    return [*_version_variants(query, parsed), *_joined_variants(parsed), *_respellings(parsed)]
+def candidates(parsed: ParsedQuery) -> list[Synonym]:
+    """Return the possible variants, without checking the index."""
+    return [
+        *_spaced_codes(parsed),
+        *_punctuated_variants(parsed),
+        *_joined_variants(parsed),
+        *_respellings(parsed),
+    ]
 
 
 def confirmed_variants(
-    variants: Sequence[Synonym],
-    parsed: ParsedQuery,
-    synonyms: Sequence[Synonym],
-    vocabulary: Vocabulary,
+    variants: Sequence[Synonym], parsed: ParsedQuery, skipped: set[int], vocabulary: Vocabulary
 ) -> list[Synonym]:
-    """Keep the variants that are on the site and overlap no quote or synonym, and add splits."""
-    taken = parsed.quoted.union(*(synonym.positions for synonym in synonyms))
-    found = []
+    """Keep the variants that are on the site, and add splits. No two of them overlap.
+
+    The words at the positions in `skipped` get none.
+    """
+    taken, found = set(skipped), []
     for variant in variants:
-        first, *rest = (parsed.words[position] for position in variant.positions)
-        # "a part" is not "apart", though "on-line" is "online".
-        follows_stop_word = rest and rest[0].before.isspace() and vocabulary.is_stop_word(first)
-        if (
-            taken.isdisjoint(variant.positions)
-            and all(map(vocabulary.exact_doc_freq, variant.alternatives[0]))
-            and not follows_stop_word
-        ):
-            found.append(variant)
+        if taken.isdisjoint(variant.positions) and (kept := _on_site(variant, parsed, vocabulary)):
+            found.append(kept)
             taken.update(variant.positions)
-    # Spelling correction splits any other word that the site lacks.
     for position, word in enumerate(parsed.words):
-        is_missing = position not in taken and not vocabulary.doc_freq(word.text)
-        if is_missing and vocabulary.is_real_word(word) and (parts := split(word.text, vocabulary)):
-            found.append(Synonym(range(position, position + 1), (parts,)))
+        if position in taken:
+            continue
+        # Spelling correction splits any other word that the site lacks.
+        is_missing = not vocabulary.doc_freq(word.text) and (
+            _has_digit(word.text) or vocabulary.is_real_word(word)
+        )
+        spaced = split(word.text, vocabulary) if is_missing else ()
+        if (parts := _compound_parts(word, vocabulary)) or spaced:
+            found.append(Synonym(range(position, position + 1), (spaced,) if spaced else (), parts))
     return found
 
 
@@ -88,8 +96,8 @@ def split(word: str, vocabulary: Vocabulary) -> Words:
     # "apart", "atone" and "notable" are words of their own, which this site happens to lack.
     options = [
         parts
-        for parts in (_possible_splits(word) if word.isalpha() else ())
-        if len(parts) > 2 or vocabulary.zipf(parts[0]) < _VERY_COMMON_ZIPF
+        for parts in _possible_splits(word)
+        if len(parts) > 2 or not word.isalpha() or vocabulary.zipf(parts[0]) < _VERY_COMMON_ZIPF
     ]
     vocabulary.look_up(part for parts in options for part in parts)
     return _first_on_site(options, vocabulary)
@@ -100,10 +108,52 @@ def _possible_splits(word: str) -> list[Words]:
     if is_unspaced(word):
         return []
     if not word.isalpha():
-        return [parts] if len(parts := tuple(identifier_parts(word))) > 1 else []
+        return _regroupings(identifier_parts(word))
     halves: list[Words] = [(word[:at], word[at:]) for at in range(1, len(word)) if len(word) > 3]
     halves.sort(key=lambda parts: -min(map(len, parts)))
     return halves + ([tuple(word)] if 2 < len(word) <= _MAX_ABBREVIATION else [])
+
+
+def _regroupings(parts: Sequence[str]) -> list[Words]:
+    """Return the ways to write a code's parts as two words or more, the most words first."""
+    if not 1 < len(parts) <= _MAX_CODE_PARTS:
+        return [tuple(parts)] if len(parts) > 1 else []
+    return [
+        tuple("".join(parts[start:end]) for start, end in pairwise((0, *cuts, len(parts))))
+        for count in reversed(range(1, len(parts)))
+        for cuts in combinations(range(1, len(parts)), count)
+    ]
+
+
+def _on_site(variant: Synonym, parsed: ParsedQuery, vocabulary: Vocabulary) -> Synonym | None:
+    """Return the variant with only the alternatives that pages have, or None if it is of no use."""
+    first, *rest = words = [parsed.words[position] for position in variant.positions]
+    # "a part" is not "apart", though "on-line" is "online".
+    if rest and rest[0].before.isspace() and vocabulary.is_stop_word(first):
+        return None
+    present = tuple(a for a in variant.alternatives if all(map(vocabulary.exact_doc_freq, a)))
+    # Pages that have a code's pieces apart are worth listing only if none has the code itself.
+    is_code = variant.is_code and bool(
+        present or variant.version or vocabulary.has_phrase([word.text for word in words])
+    )
+    is_useful = present or is_code
+    return structs.replace(variant, alternatives=present, is_code=is_code) if is_useful else None
+
+
+def _compound_parts(word: QueryWord, vocabulary: Vocabulary) -> Words:
+    """Return the parts of a compound, if some page has them all.
+
+    A common compound has a meaning of its own: "Handschuh" (glove) is not "Hand" and "Schuh".
+    """
+    languages = [code for code in vocabulary.main_languages if stemmer_name(code) in GRAMMARS]
+    if not languages or lexicon.is_common_word(word.text, vocabulary.main_languages):
+        return ()
+    for language in languages:
+        found = split_compound(word.typed.lower(), stemmer_name(language))
+        vocabulary.look_up(parts := tuple(fold(part.word) for part in found))
+        if parts and vocabulary.count_matches(vocabulary.all_words_clause(parts)):
+            return parts
+    return ()
 
 
 def _first_on_site(options: Sequence[Words], vocabulary: Vocabulary) -> Words:
@@ -126,14 +176,31 @@ def _site_forms(words: Words, vocabulary: Vocabulary) -> Iterator[Words]:
         yield other
 
 
-def _version_variants(query: str, parsed: ParsedQuery) -> Iterator[Synonym]:
-    """Yield each version number with its leading "v" added or removed."""
-    for version in _VERSION.finditer(query):
-        positions = [n for n, w in enumerate(parsed.words) if w.start in range(*version.span())]
-        if len(positions) > 1:
-            first, *rest = (parsed.words[position].text for position in positions)
-            other = first[1:] if first.startswith("v") else f"v{first}"
-            yield Synonym(range(positions[0], positions[-1] + 1), ((other, *rest),))
+def _punctuated_variants(parsed: ParsedQuery) -> Iterator[Synonym]:
+    """Yield each punctuated word as one word, and each version with its "v" added or removed."""
+    for run in parsed.punctuated:
+        first, *rest = (parsed.words[position].text for position in run.positions)
+        alternatives: list[Words] = [(run.joined,)] if run.joined else []
+        if run.version:
+            alternatives.append((first[1:] if first.startswith("v") else f"v{first}", *rest))
+        is_code = _has_digit("".join([first, *rest]))
+        yield Synonym(run.positions, tuple(alternatives), is_code=is_code, version=run.version)
+
+
+def _spaced_codes(parsed: ParsedQuery) -> Iterator[Synonym]:
+    """Yield a query such as "978 1 23456 789 7" or "ZK 2000-XR4" as one word."""
+    texts = [word.text for word in parsed.words]
+    is_one_run = any(run.version or len(run.positions) == len(texts) for run in parsed.punctuated)
+    if (
+        len(texts) > 1
+        and not is_one_run
+        and _has_digit(joined := punctuation.joined("-".join(texts)))
+    ):
+        yield Synonym(range(len(texts)), ((joined,),))
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _joined_variants(parsed: ParsedQuery) -> Iterator[Synonym]:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.index import stem_cache, tokenizer
+from sitesearch.index import stem_cache, stemming, tokenizer
 from sitesearch.index.analysis import Field, analyse
 from sitesearch.index.doc_values import sortable_number
 from tests.support.engines import doc
@@ -49,7 +49,7 @@ def test_identifiers_have_parts(word, expected):
 def test_every_word_of_a_text_is_indexed_as_a_query_would_spell_it(text):
     fields = analyse(doc("/", body=text))
     assert set(tokenizer.tokenize(text)) <= set(fields[Field.WORDS].split())
-    assert set(map(tokenizer.stemmer("english"), tokenizer.tokenize(text))) <= set(
+    assert set(map(stemming.stemmer("english"), tokenizer.tokenize(text))) <= set(
         fields[Field.TEXT].split()
     )
 

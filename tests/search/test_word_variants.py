@@ -30,7 +30,7 @@ def corpus(request, tmp_path_factory):
 @pytest.mark.parametrize("q", ["obrien", "email", "wifi", "tshirt", "nodejs"])
 def test_a_word_typed_whole_finds_its_parts(corpus, q):
     (hit,) = corpus.search(q).hits
-    assert hit.url.endswith("/apart") and hit.snippet.count("<mark>") >= 2
+    assert hit.url.endswith("/apart") and hit.snippet.count("<mark>") == 1
 
 
 @pytest.mark.parametrize("q", ["web site", "log in", "on-line", "check out"])
