@@ -80,3 +80,8 @@ def test_a_wiki_s_tools_are_not_followed_and_its_stub_is_a_redirect():
 def test_a_date_is_no_link_text():
     body = '<a href="/a"><time>May 4</time></a><a href="/b"><time>May 4</time> Fair</a>'
     assert [link.text for link in read(body).links] == ["", "May 4 Fair"]
+
+
+def test_the_source_of_a_sphinx_page_is_not_followed():
+    body = '<a href="_sources/page.rst.txt">Source</a><a href="sources/list.txt">List</a>'
+    assert targets(body) == ["/docs/sources/list.txt"]

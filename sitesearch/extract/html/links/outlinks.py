@@ -3,7 +3,7 @@
 import re
 from itertools import islice, starmap
 
-from sitesearch.extract.html.links.platforms import tool_links
+from sitesearch.extract.html.links.platforms import is_page_source, tool_links
 from sitesearch.extract.html.links.routes import Routes
 from sitesearch.extract.html.links.viewers import viewed_file
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
@@ -49,8 +49,7 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
                 continue
             reference, _, fragment = given.partition("#")
             if reference not in targets:
-                target = resolve(base, reference)
-                targets[reference] = viewed_file(target) if target and "?" in target else target
+                targets[reference] = _target(base, reference)
             if not (target := targets[reference]) or (nofollow and node.mem_id in nofollow):
                 continue
             route = routes.split(given)[0] if "/" in fragment else ""
@@ -70,6 +69,12 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
         if (target := resolve(base, attribute(node, "href"))) and target != document:
             found[target, ""] = None
     return tuple(starmap(Link, found))
+
+
+def _target(base: str, reference: str) -> str | None:
+    if (url := resolve(base, reference)) is None or is_page_source(url):
+        return None
+    return viewed_file(url) if "?" in url else url
 
 
 def _related_pages(tree: DomTree) -> list[Node]:

@@ -1,5 +1,6 @@
-"""The conventions of platforms about their links, by the name in <meta name="generator">."""
+"""The conventions of platforms about their links."""
 
+import re
 from typing import NamedTuple
 
 from sitesearch.extract.html.parsing.dom import DomTree, Node
@@ -13,6 +14,7 @@ class _Conventions(NamedTuple):
 
 
 _PARAMETERS = ("action", "oldid", "diff", "returnto", "printable")
+# By the name in <meta name="generator">.
 _PLATFORMS = {
     "MediaWiki": _Conventions(
         tools=",".join(
@@ -28,6 +30,13 @@ _PLATFORMS = {
         redirect=".redirectMsg .redirectText a[href]",
     ),
 }
+# Sphinx publishes the markup of each page beside it, and its themes do not all name the generator.
+_PAGE_SOURCE = re.compile(r"/_sources/[^?]+\.txt$")
+
+
+def is_page_source(url: str) -> bool:
+    """Whether the URL is that of a page's markup, which would index the page a second time."""
+    return url.endswith(".txt") and _PAGE_SOURCE.search(url) is not None
 
 
 def tool_links(tree: DomTree) -> set[int]:
