@@ -20,6 +20,7 @@ _SECTION_NAME = re.compile(
     r"|(?:comments?|kommentar)[-_]*(?:area|list|section|wrap|wrapper|container|block|box|thread"
     r"|form|respond|template|holder))|field--type-comment"
 )
+_COUNT = re.compile(r"^\d+ \w|\(\d+\)$")  # as in "3 comments"
 _COMMENT_PARTS = (
     "textarea,time,[rel~=nofollow],[rel~=ugc],[class*=author],[class*=avatar],"
     ":is(li,div,article)[class*=omment]"
@@ -37,6 +38,7 @@ _FORUM_NAME = re.compile(r"(?i)forum|discourse|vbulletin|phpbb|mybb|xenforo|vani
 # Where replies are ranked by votes, they are what readers come for. WordPress has votes by plugins.
 _VOTES = "[class*=upvote i],[aria-label*=upvote i],[class*=votearrow],[class~=score]"
 _TAXONOMY_CLASS = re.compile(r"(?<!\S)(?:tag|category|topic)-\S+")
+_MAX_MISSES = 200  # each searches its descendants, so nesting would multiply the cost
 _MAX_ANCESTORS = 30
 
 
@@ -53,6 +55,7 @@ def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> Com
         return Comments([], [])
     candidates = {node.mem_id for node in tree.body.css(_CANDIDATES)}
     found: list[BlockElement] = []
+    articles, misses = selection.with_role(Role.ARTICLE), 0
     for node, start, end in reversed(selection.element_ranges):
         if (
             node.mem_id in candidates
@@ -60,8 +63,10 @@ def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> Com
             and not (found and found[-1].covers(start))
         ):
             element = BlockElement(start, end, None, node)
-            if _holds_comments(element):
+            if _holds_comments(selection, element, len(articles) == 1 and articles[0].end <= start):
                 found.append(element)
+            elif (misses := misses + 1) > _MAX_MISSES:
+                break
     if not found:
         return Comments([], [])
     if not _follows_a_post(selection, heading, found[-1]) or _is_discussion(
@@ -74,7 +79,9 @@ def find_comments(selection: BlockSelection, heading: int, tree: DomTree) -> Com
     return Comments(found + titles, [])
 
 
-def _holds_comments(element: BlockElement) -> bool:
+def _holds_comments(
+    selection: BlockSelection, element: BlockElement, is_after_article: bool
+) -> bool:
     """Tell whether an element holds visitors' comments, and not a manual's section on comments."""
     node = element.node
     if attribute(node, "itemtype").endswith("/Comment"):
@@ -85,7 +92,12 @@ def _holds_comments(element: BlockElement) -> bool:
         return False
     if node.tag in ("td", "th", "tr", "dt", "dd", "pre"):
         return False
-    return is_section or any(child.css_matches(_COMMENT_PARTS) for child in _elements_in(node))
+    first = selection.blocks[element.start]
+    if is_section or (first.level and _COUNT.search(first.text)):
+        return True
+    if name and is_after_article:
+        return True
+    return any(child.css_matches(_COMMENT_PARTS) for child in _elements_in(node))
 
 
 def _elements_in(parent: Node) -> list[Node]:

@@ -15,29 +15,27 @@ _VENDOR_NAME = re.compile(
     r"|usercentrics-|qc-cmp2-|cmpbox|cmplz-cookiebanner|BorlabsCookieBox|cky-consent|cc-window"
     r"|fc-consent-root|iubenda-cs-|osano-cm-|truste-consent|tarteaucitronRoot|cookie-law-info-bar)"
 )
-_NAME = re.compile(r"(?i)cookie|consent|gdpr|privacy[-_]?(?:wall|banner|overlay)|\bcmp\b(?!-)")
+_NAME = re.compile(r"(?i)cookie|consent|gdpr|privacy[-_]?(?:wall|banner|overlay)")
 _TOPIC = re.compile(
     r"(?i)cookie|consent|einwillig|zustimm|toestemming|samtyck|samtykk|evästee|куки|クッキー|쿠키"
 )
+_MAX_CANDIDATES = 100
 _BUTTONS = "button,[role=button],input[type=submit],input[type=button],a[class*=accept i]"
 
 
 def find_consent_walls(selection: BlockSelection, tree: DomTree) -> list[Node]:
     """Find the dialogs, and the large elements, that ask the visitor for consent."""
-    if not (selection.with_role(Role.DIALOG) or tree.source_matches(rb"cookie")):
+    dialogs = selection.with_role(Role.DIALOG)
+    if not (dialogs or tree.source_matches(rb"cookie")):
         return []
     weight = selection.kept_sums(selection.weights)
-    before, large = weight.before, SMALL_SHARE * weight.total
-    candidates = [
-        element
-        for element in selection.elements
-        if before[element.end] - before[element.start] >= large or element.role is Role.DIALOG
+    large = [
+        BlockElement(start, end, None, node)
+        for node, start, end in reversed(selection.element_ranges)
+        if weight.before[end] - weight.before[start] >= SMALL_SHARE * weight.total
     ]
-    walls: list[BlockElement] = []
-    for element in candidates:
-        if not (walls and walls[-1].covers(element.start)) and _is_wall(selection, element):
-            walls.append(element)
-    return [wall.node for wall in walls]
+    candidates = [*dialogs[:_MAX_CANDIDATES], *large[:_MAX_CANDIDATES]]
+    return [element.node for element in candidates if _is_wall(selection, element)]
 
 
 def _is_wall(selection: BlockSelection, element: BlockElement) -> bool:
@@ -52,16 +50,9 @@ def _is_wall(selection: BlockSelection, element: BlockElement) -> bool:
     blocks = selection.blocks[element.start : element.end]
     if not (node.css_matches(_BUTTONS) and any(_TOPIC.search(block.text) for block in blocks)):
         return False
-    # A page about cookies has such names too, around its main heading or in its main text.
-    return node.css_matches("dialog,[role=dialog],[role=alertdialog],[aria-modal=true]") or not (
-        _has_the_heading(selection, element) or _is_in_main(selection, element)
+    # A page about cookies has such names too, around its main heading or under it.
+    return is_dialog or all(
+        not element.covers(at) and not (at < element.start and _TOPIC.search(block.text))
+        for at, block in enumerate(selection.blocks)
+        if block.level == 1
     )
-
-
-def _has_the_heading(selection: BlockSelection, element: BlockElement) -> bool:
-    headings = [at for at, block in enumerate(selection.blocks) if block.level == 1]
-    return bool(headings) and all(map(element.covers, headings))
-
-
-def _is_in_main(selection: BlockSelection, element: BlockElement) -> bool:
-    return any(main.covers(element.start) for main in selection.with_role(Role.MAIN, Role.ARTICLE))

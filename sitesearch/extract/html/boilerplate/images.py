@@ -37,6 +37,8 @@ _EMPTY_WORDS = {
 def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> list[Image]:
     """Return the images in the kept text, each with the number of kept blocks before it."""
     kept = selection.kept
+    if not selection.blocks:  # a page of nothing but pictures
+        return [(node, 0) for node, _ in text_blocks.images]
     beside = [(node, at) for node, at in text_blocks.images if any(kept[max(at - 1, 0) : at + 1])]
     if not beside:
         return []

@@ -8,7 +8,8 @@ from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
 # The key is a word of the page's <meta name=generator>, or of its <body>'s class.
 _CONTROLS = {
     "mediawiki": ".mw-jump-link,#jump-to-nav,#siteSub,#contentSub,#contentSub2,#siteNotice,"
-    ".mw-indicators,.mw-editsection,.mw-cite-backlink,#toc,#catlinks,.navbox,.noprint",
+    ".mw-indicators,.mw-editsection,.mw-cite-backlink,#toc,#catlinks,.navbox,.noprint,"
+    ".minerva__tab-container",
     "docusaurus": ".theme-doc-version-badge,.theme-doc-version-banner,.theme-doc-toc-mobile,"
     ".theme-doc-toc-desktop",
 }
@@ -23,5 +24,5 @@ def platform_controls(tree: DomTree) -> list[Node]:
         for platform, selector in _CONTROLS.items()
         if platform in names
         for node in tree.body.css(selector)
-        if not node.css_matches("h1,main,body")
+        if node.tag not in ("body", "main")
     ]

@@ -87,7 +87,7 @@ _WHOLE_NAME = re.compile(
 )
 # These names give a state, a topic or a style, as in "has-sidebar", "tag-social" or "md:footer".
 _NO_ROLE = re.compile(
-    r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|.*(?:[:\[.]|enabled|-title$)"
+    r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|anchor[A-Z]|.*(?:[:\[.]|enabled|-title$)"
     r"|(?:panel|blockquote|table)[-_]+footer|.*card.*footer"
 )
 # A short run of letters beside digits or capitals is part of a hash, and a word only by chance.

@@ -29,6 +29,7 @@ LARGE_SHARE = 0.4
 HIGH_LINK_DENSITY = 0.3  # an element with a larger share of link text is a list of links
 
 _MIN_TITLE_LENGTH = 20
+_MAX_WRAPPERS = 40  # elements around the very same blocks; rules search each one's descendants
 _MAX_SEARCHED_BLOCKS = 200
 
 
@@ -94,8 +95,11 @@ class BlockSelection:
         self._cached_sums: dict[int, tuple[list[int], bytearray, PrefixSums]] = {}
         # The headings whose class or id suggests boilerplate. They share the fate of their text.
         self.doubtful_headings: set[int] = set()
-        last_start = last_end = 0
+        last_start = last_end = wrappers = 0
         for node, start, end in reversed(text_blocks.element_ranges):
+            wrappers = wrappers + 1 if start == last_start and end == last_end else 0
+            if wrappers > _MAX_WRAPPERS:
+                continue
             role = role_of(node, blocks[start].level > 0, topic)
             if role and blocks[start].level and end - start == 1 and is_only_named(node, role):
                 self.doubtful_headings.add(start)
@@ -103,7 +107,7 @@ class BlockSelection:
             if role:
                 self.elements.append(element := BlockElement(start, end, role, node))
                 self._by_role[role].append(element)
-            elif start != last_start or end != last_end:  # else it is a wrapper that adds nothing
+            elif not wrappers:  # else it adds nothing
                 self.elements.append(BlockElement(start, end, None, node))
             last_start, last_end = start, end
 

@@ -12,9 +12,9 @@ from sitesearch.extract.html.parsing.dom import DomTree, Node
 # The elements in which KaTeX, MathJax and MediaWiki put the forms of one formula, and bare MathML.
 _FORMULAS = (
     ".katex,mjx-container,span.MathJax,.MathJax_CHTML,.MathJax_SVG,.MathJax_Preview,"
-    ".mwe-math-element,math"
+    ".mwe-math-element,[class*=mwe-math-fallback-source],math"
 )
-_FORMULAS_IN_SOURCE = rb"math(?:(?<=<math)|jax|-element)"
+_FORMULAS_IN_SOURCE = rb"math(?:(?<=<math)|jax|-element|-fallback)"
 # A page's TeX is typeset if it names a typesetter, or has the class "math" or "arithmatex".
 _TYPESETTERS = (rb"mathjax", rb"katex", rb"""class=["']?(?:math|arithmatex)\b""")
 _VERBATIM = {"code", "pre", "kbd", "samp", "tt", "script", "style", "textarea"}
@@ -22,7 +22,7 @@ _VERBATIM = {"code", "pre", "kbd", "samp", "tt", "script", "style", "textarea"}
 # a command, because they also stand before prices.
 _TEX = re.compile(
     r"(?s)\\\((?:(?!\\\().)*?\\\)|\\\[(?:(?!\\\[).)*?\\\]|\$\$[^$]+\$\$"
-    r"|\\begin\{(\w+\*?)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}|\$(?=[^$\\]*+\\[a-zA-Z])[^$]++\$"
+    r"|\\begin\{(\w+\*?)\}.{0,3000}?\\end\{\1\}|\$(?=[^$\\]*+\\[a-zA-Z])[^$]++\$"
 )
 _TEX_SYNTAX = re.compile(
     r"\\(?:begin|end|label|color|tag)\{[^{}]*\}|\\([a-zA-Z]+)|\\[^a-zA-Z]|[{}^_&$~]"

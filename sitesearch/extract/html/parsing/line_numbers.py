@@ -17,6 +17,7 @@ _LINE_NUMBERS = {
     rb"user-select": "pre [style*=user-select]",
     rb"crayon-num": ".crayon-nums",
 }
+_MAX_DEPTH = 6
 _NUMBERED = re.compile(r"\d++(?!\.\d)")  # unlike a section's number
 _NUMBERS = re.compile(r"[\d\s]*+[:.|]?\s*")
 
@@ -38,6 +39,10 @@ def find_line_numbers(tree: DomTree, blocks: list[Block]) -> list[Node]:
     ]
 
 
-def _holds_only_numbers(element: Node) -> bool:
-    texts = (node.text_content for node in element.traverse(include_text=True))
-    return all(map(_NUMBERS.fullmatch, filter(None, texts)))
+def _holds_only_numbers(element: Node, depth: int = 0) -> bool:
+    return depth < _MAX_DEPTH and all(
+        _NUMBERS.fullmatch(text)
+        if (text := node.text_content) is not None
+        else node.tag != "code" and _holds_only_numbers(node, depth + 1)
+        for node in element.iter(include_text=True)
+    )

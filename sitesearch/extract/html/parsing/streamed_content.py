@@ -2,6 +2,7 @@
 
 from sitesearch.extract.html.parsing.dom import DomTree, Node
 
+_MAX_PARTS = 500
 _MAX_FALLBACK_NODES = 50
 
 
@@ -12,7 +13,7 @@ def place_streamed_content(tree: DomTree) -> None:
         for node in tree.find_all("template")
         if (name := node.id or "").startswith(("B:", "P:"))
     }
-    for part in tree.body.css('body > div[hidden][id^="S:"]') if places else ():
+    for part in tree.body.css('body > div[hidden][id^="S:"]')[:_MAX_PARTS] if places else ():
         place = places.pop((part.id or "")[2:], None)
         if place is not None and not _contains(part, place):
             if (place.id or "").startswith("B:"):
