@@ -29,33 +29,80 @@ _COMMANDS = (
     r"|watch|subscribe|follow|like|vote|accept|decline|ban|block|activate|enable|restore|revert"
     r"|rollback|spam|duplicate|clone|join|leave|send"
 )
+# What stands beside the verb in the name of a route.
+_OBJECTS = (
+    r"(?:account|user|member|customer|profile|session|post|page|item|entry|record|row|comment|file"
+    r"|message|order|product|photo|image|attachment|task|event|booking|subscription|key|token)s?"
+    r"|wp|admin|auth|sso|saml|oidc|cas|do|all|now|me|confirm"
+)
 _SCRIPT = re.compile(r"(?i)\.(?:php\d?|as[ph]x?|jspa?|cfm|cgi|pl|do|action)$")
 _STATIC_PAGE = re.compile(r"(?i)\.html?$")
 _FILE = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
 _ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{8,}")
 _COMMAND_KEY = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|command|task|mode|method|event)|a")
+# These are matched without spaces. Joomla has its nonce in a parameter's name.
 _NONCE_KEY = re.compile(
-    r".*nonce|.*[cx]srf.*|sesskey|sectok|form ?(?:key|token)|token"
-    r"|(?:authenticity|atl|security|request verification) ?token"
+    r".*nonce|.*[cx]srf.*|sesskey|sectok|formkey|[0-9a-f]{32}"
+    r"|(?:form|authenticity|atl|security|requestverification)?token"
 )
+_DATE = re.compile(r"\b(?:19|20)\d\d(?:/\d\d){1,2}$")
 _DOCUMENTATION = re.compile(
     r"(?i)docs?|documentation|help|hilfe|aide|ayuda|faqs?|kb|knowledge.?base|manuals?|guides?"
-    r"|reference|tutorials?|learn|how.?to|support|handbook|glossary"
+    r"|reference|tutorials?|learn|how.?to|support|handbook|glossary|developers?"
+    r"|api.?(?:docs?|reference)|commands|statements|endpoints"
 )
 _EDITORIAL = re.compile(r"(?i)blog|news|wiki|articles?|tags?|category|topics")
 # Where merely opening a page makes a draft or takes a lock.
 _ADMINISTRATION = re.compile(r"/wp-admin(?:/(?!admin-ajax\.php|load-s(?:cript|tyle)s\.php)|$)")
 
 
-def _as_name(verb: str) -> re.Pattern[str]:
-    """Match a verb alone, or with one word before or after it, as in "delete account"."""
-    return re.compile(rf"(?:\w+ )?(?:{verb})|(?:{verb}) \w+(?: \d+)?")
+class _Names:
+    """The ways in which an address names one kind of action."""
+
+    def __init__(self, verb: str) -> None:
+        self.in_code = self._with(verb, r"\w+")
+        # In a page's slug, two words may be a title, such as "cancel-culture" or "sign-out-sheet".
+        self._in_slug = self._with(verb, _OBJECTS)
+
+    def in_path(self, folders: list[str], *, has_query: bool) -> str:
+        """Return the segment that has such a name, unless the page is an article about it."""
+        for at, segment in enumerate(folders):
+            words = _words(_without_page_suffix(segment).removeprefix("Special:"))
+            has_id = has_query or any(map(_ID.fullmatch, folders[at + 1 :]))
+            is_code = _SCRIPT.search(segment) or segment.startswith("Special:")
+            if is_code or (has_id and re.search("_|[a-z][A-Z]", segment)):
+                is_named = bool(self.in_code.fullmatch(words))
+            else:
+                is_named = bool(self._in_slug.fullmatch(words))
+                is_named = is_named and (has_query or not _is_article(folders, at, words))
+            if is_named and not _is_file(segment):
+                return segment[:60]
+        return ""
+
+    def in_command(self, parameters: list[tuple[str, str]]) -> str:
+        """Return the value of a parameter such as "action", if it has such a name."""
+        commands = (value for key, value in parameters if _COMMAND_KEY.fullmatch(key))
+        return next(filter(self.in_code.fullmatch, commands), "")
+
+    def in_address(self, url: str) -> str:
+        """Return the words by which the path, a command or a parameter's name has such a name."""
+        folders, parameters = _parts(url)
+        return (
+            self.in_path(folders, has_query=bool(parameters))
+            or self.in_command(parameters)
+            or next(filter(self.in_code.fullmatch, (key for key, _ in parameters)), "")
+        )
+
+    @staticmethod
+    def _with(verb: str, other: str) -> re.Pattern[str]:
+        """Match the verb alone, or with one other word beside it, as in "delete account"."""
+        return re.compile(rf"(?:(?:(?:{other}) )?(?:{verb})|(?:{verb}) (?:{other}))(?: \d+)?")
 
 
-_LOG_OUT_NAME, _LOG_IN_NAME, _ACT_NAME = map(_as_name, (_LOG_OUT, _LOG_IN, _ACT))
-_LOG_OUT_TEXT = re.compile(rf"(?:{_LOG_OUT})(?: now| here)?")
-_ACT_TEXT, _COMMAND = re.compile(_ACT), _as_name(f"{_ACT}|{_COMMANDS}")
+_LOGS_OUT, _LOGS_IN, _ACTS, _IS_COMMAND = map(_Names, (_LOG_OUT, _LOG_IN, _ACT, _COMMANDS))
+_LOG_OUT_TEXT, _ACT_TEXT = re.compile(rf"(?:{_LOG_OUT})(?: now| here)?"), re.compile(_ACT)
+_MAX_LINK_TEXT = 40
 
 
 class ActionLinks:
@@ -89,31 +136,30 @@ def why_it_acts(url: str) -> str:
     if is_logout_address(url):
         return "Its address says that it logs out"
     folders, parameters = _parts(url)
-    if name := _named_in_path(folders, parameters, _ACT_NAME):
+    if name := _ACTS.in_address(url) or _IS_COMMAND.in_command(parameters):
         return f'Its address says "{name}"'
-    is_file = bool(folders and _FILE.search(_STATIC_PAGE.sub("", _SCRIPT.sub("", folders[-1]))))
-    for key, value in parameters:
-        if _ACT_NAME.fullmatch(key) or (_COMMAND_KEY.fullmatch(key) and _COMMAND.fullmatch(value)):
-            return f'Its address says "{value if _COMMAND_KEY.fullmatch(key) else key}"'
-        # A file's token is for downloading it. Joomla has its nonce in a parameter's name.
-        is_nonce = _NONCE_KEY.fullmatch(key) or re.fullmatch("[0-9a-f]{32}", key.replace(" ", ""))
-        if is_nonce and value and not is_file:
-            return "Its address carries a nonce, as links that change something do"
+    has_nonce = any(
+        value and _NONCE_KEY.fullmatch(key.replace(" ", "")) for key, value in parameters
+    )
+    if has_nonce and not (folders and _is_file(folders[-1])):  # whose token is for downloading it
+        return "Its address carries a nonce, as links that change something do"
     if _ADMINISTRATION.search(address.split(url)[1].partition("?")[0]):
         return "It is a screen for administering the site"
     return ""
 
 
 def is_logout_address(url: str) -> bool:
-    return _says(url, _LOG_OUT_NAME)
+    return bool(_LOGS_OUT.in_address(url))
 
 
 def is_login_address(url: str) -> bool:
-    return _says(url, _LOG_IN_NAME, whole_path=False)
+    folders, parameters = _parts(url)
+    name = _LOGS_IN.in_path(folders, has_query=bool(parameters))
+    return bool((name and name == folders[-1]) or _LOGS_IN.in_command(parameters))
 
 
 def is_logout_text(text: str) -> bool:
-    return len(text) <= 40 and bool(_LOG_OUT_TEXT.fullmatch(_words(text.casefold())))
+    return len(text) <= _MAX_LINK_TEXT and bool(_LOG_OUT_TEXT.fullmatch(_words(text.casefold())))
 
 
 def links_that_act(links: Iterable[tuple[str, str]]) -> tuple[str, ...]:
@@ -123,77 +169,52 @@ def links_that_act(links: Iterable[tuple[str, str]]) -> tuple[str, ...]:
     """
     found = []
     for url, text in links:
-        logs_out = is_logout_text(text)
-        if logs_out or (len(text) <= 40 and _ACT_TEXT.fullmatch(_words(text.casefold()))):
+        words = _words(text.casefold()) if len(text) <= _MAX_LINK_TEXT else ""
+        if (logs_out := _LOG_OUT_TEXT.fullmatch(words)) or _ACT_TEXT.fullmatch(words):
             folders, parameters = _parts(url)
             has_id = bool(parameters) or any(map(_ID.fullmatch, folders))
-            is_article = not parameters and any(map(_DOCUMENTATION.fullmatch, folders))
-            if (logs_out or has_id) and (folders or parameters) and not is_article:
+            is_documentation = len(folders) > 2 and any(map(_DOCUMENTATION.fullmatch, folders))
+            is_page = not parameters and (is_documentation or address.split(url)[1] == "/")
+            if (logs_out or has_id) and not is_page:
                 found.append(url)
     return tuple(dict.fromkeys(found))
 
 
-def _says(url: str, name: re.Pattern[str], *, whole_path: bool = True) -> bool:
-    """Whether the URL's path, or a parameter that is not a search, is named so."""
-    folders, parameters = _parts(url)
-    if _named_in_path(folders, parameters, name, whole_path=whole_path):
-        return True
-    return any(
-        name.fullmatch(key) or (_COMMAND_KEY.fullmatch(key) and name.fullmatch(value))
-        if whole_path
-        else _COMMAND_KEY.fullmatch(key) and name.fullmatch(value)
-        for key, value in parameters
-    )
-
-
-def _named_in_path(
-    folders: list[str],
-    parameters: list[tuple[str, str]],
-    name: re.Pattern[str],
-    *,
-    whole_path: bool = True,
-) -> str:
-    """Return the segment of the path that has this name, unless the page is an article about it."""
-    for at in range(0 if whole_path else max(len(folders) - 1, 0), len(folders)):
-        segment = folders[at]
-        words = _words(_STATIC_PAGE.sub("", _SCRIPT.sub("", segment)).removeprefix("Special:"))
-        if _FILE.search(segment) and not (_SCRIPT.search(segment) or _STATIC_PAGE.search(segment)):
-            continue
-        if name.fullmatch(words) and not _is_article(folders, at, bool(parameters), words):
-            return segment[:60]
-    return ""
-
-
-def _is_article(folders: list[str], at: int, has_query: bool, words: str) -> bool:
-    segment, before, after = folders[at], folders[:at], folders[at + 1 :]
-    has_id = any(map(_ID.fullmatch, before[-1:] + after))
-    if has_query or _SCRIPT.search(segment) or segment.startswith("Special:"):
-        return False
+def _is_article(folders: list[str], at: int, words: str) -> bool:
+    """Whether the place of a segment, which has these words, shows it to be a page's title."""
+    before, after = folders[:at], folders[at + 1 :]
+    is_logout = bool(_LOG_OUT_TEXT.fullmatch(words))
     if _STATIC_PAGE.search(folders[-1]):
-        return bool(before) or not _LOG_OUT_TEXT.fullmatch(words)
+        return bool(before) or not is_logout
     # A wiki or a help desk that is mounted in such a folder has its own logout right there.
-    if len(before) == 1 and _LOG_OUT_TEXT.fullmatch(words) and not after:
+    if is_logout and len(before) == 1 and not after:
         return False
     if any(map(_DOCUMENTATION.fullmatch, before)):
-        return not has_id
-    is_dated = len(before) > 1 and bool(re.fullmatch(r"(?:19|20)\d\d(?:/\d\d){1,2}", _date(before)))
-    return not after and (is_dated or any(map(_EDITORIAL.fullmatch, before[-1:])))
+        return not any(map(_ID.fullmatch, before[-1:] + after))
+    is_post = _DATE.search("/".join(before)) or any(map(_EDITORIAL.fullmatch, before[-1:]))
+    return bool(is_post) and not after
 
 
-def _date(folders: list[str]) -> str:
-    """Return the numbers at the end of the folders, as in the path of a blog's post."""
-    return "".join(re.findall(r"(?:^|/)(\d+(?:/\d+)*)$", "/".join(folders[-4:])))
+def _is_file(segment: str) -> bool:
+    return bool(_FILE.search(_without_page_suffix(segment)))
+
+
+def _without_page_suffix(segment: str) -> str:
+    return _STATIC_PAGE.sub("", _SCRIPT.sub("", segment))
 
 
 def _parts(url: str) -> tuple[list[str], list[tuple[str, str]]]:
     """Return the segments of the path, and the words of each parameter's name and value.
 
     A route, also one that a parameter gives as in index.php?route=account/logout, adds segments.
+    So does a host such as docs.example.com.
     """
     path, _, query = address.split(address.route_as_path(url))[1].partition("?")
     pairs = parse_qsl(query, keep_blank_values=True)
     routes = [value for key, value in pairs if key in ("route", "r", "title", "page", "controller")]
-    segments = unquote("/".join([path, *routes])).split("/")
+    subdomain = url.split("/")[2].partition(".")[0]
+    section = subdomain if _DOCUMENTATION.fullmatch(subdomain) else ""
+    segments = unquote("/".join([section, path, *routes])).split("/")
     folders = [segment.partition(";")[0][:200] for segment in segments if segment]
     return folders, [(_words(key[:200]), _words(value[:200])) for key, value in pairs]
 

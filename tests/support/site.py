@@ -22,6 +22,7 @@ class Hit:
     headers: Message
     at: float
     status: int = 0
+    body: bytes | None = None  # that of a POST
 
 
 Route = Reply | str | Callable[[Hit], "Reply | str"]
@@ -51,6 +52,8 @@ class Site:
 
             def do_GET(self) -> None:
                 hit = Hit(self.path, self.headers, time.monotonic())
+                if self.command == "POST":
+                    hit.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 site.hits.append(hit)
                 route = site.routes.get(self.path, site.fallback)
                 answer = route(hit) if callable(route) else route
@@ -68,10 +71,10 @@ class Site:
                         self.send_header(name, value)
                     self.send_header("Content-Length", str(len(body)))
                     self.end_headers()
-                    if self.command == "GET":
+                    if self.command != "HEAD":
                         self.wfile.write(body)
 
-            do_HEAD = do_GET
+            do_HEAD = do_POST = do_GET
 
             def log_message(self, *args: Any) -> None:
                 pass

@@ -60,9 +60,10 @@ class MembersMiddleware(Component):
     async def _is_worth_repeating(self, request: Request, response: Response) -> bool:
         """`MembersCrawl` sees to a page whose session has ended, once it has been parsed."""
         oauth, meta = self._members.oauth, request.meta
-        number, is_refused = meta.get("token_number"), response.status == 401
-        if oauth and number and oauth.note_answer(number, is_refused=is_refused):
-            return True
+        if oauth and (number := meta.get("token_number")):
+            is_refused = response.status >= 300 and self._members.asks_to_log_in(response)
+            if oauth.note_answer(number, is_refused=is_refused):
+                return True
         if purpose_of(request) is Purpose.NAMED_SEED and response.status >= 300:
             return await self._members.has_session_ended(response, meta.get("session_number", 0))
         return False

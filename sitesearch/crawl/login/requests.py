@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
-from sitesearch.crawl.exceptions import RequestRejected
+from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
 from sitesearch.crawl.frontier.entry import Identity, Purpose
 from sitesearch.crawl.http.downloads import is_not_a_filter
 from sitesearch.crawl.internals import engine
@@ -22,6 +22,8 @@ async def send(
     body: bytes = b"",
 ) -> Response:
     """Return one response. Raises LoginFailed if there is none, or RequestCancelled."""
+    if component.result.halted.is_set():  # as it is once an attempt has been refused
+        raise RequestCancelled
     meta = {
         "fetch_purpose": Purpose.LOGIN,
         "identity": Identity.LOGGED_OUT,

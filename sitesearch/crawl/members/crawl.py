@@ -102,10 +102,13 @@ class MembersCrawl(Component):
         await self._finish(response, entry, result)
         return result.is_indexable
 
+    def asks_to_log_in(self, response: Response) -> bool:
+        result = self._fetcher.peek(response, response.url)
+        return sessions.asks_to_log_in(result, self.context.settings)
+
     async def has_session_ended(self, response: Response, number: int) -> bool:
         """Whether a sitemap or a feed was refused for want of a session, which is now renewed."""
-        result = self._fetcher.peek(response, response.url)
-        if not (self._form and sessions.asks_to_log_in(result, self.context.settings)):
+        if not (self._form and self.asks_to_log_in(response)):
             return False
         with self.halting_on_failure():
             return await self.monitor.state_since(number, response.url) is State.ENDED
@@ -132,9 +135,10 @@ class MembersCrawl(Component):
         reason = result.private_reason or NOT_COMPARED
         # A page that the crawler has got, and a visitor has not, shows that the login worked.
         is_private = is_page and not reason.startswith(NOT_COMPARED)
-        if is_page and (is_private or not result.content):
+        if is_page:
             monitor.note_page(entry.url, is_private=is_private)
-            return True
+            if is_private or not result.content:
+                return True
         asks = sessions.asks_to_log_in(result, site)
         has_lost = sessions.has_lost_access(result, entry.record, entry.earlier_parse_data, site)
         is_suspect = has_lost or (asks and bool(self._form))
@@ -144,8 +148,6 @@ class MembersCrawl(Component):
             with self.halting_on_failure():
                 state = await monitor.state_since(number, entry.url if is_suspect else "")
                 await self._act_on(state, entry, is_suspect=asks if self._form else is_suspect)
-        if is_page:
-            monitor.note_page(entry.url, is_private=False)
         is_loss = bool(entry.record and entry.record.eligible) and not is_page
         return not (state is State.UNKNOWN and (is_suspect or is_loss))
 

@@ -1,7 +1,7 @@
 """Sees to it that no answer counts which the site gave after the crawler's login had ended."""
 
 import asyncio
-from collections import deque
+from collections import Counter
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -15,13 +15,15 @@ from sitesearch.crawl.login.errors import LoginRefused, shown
 from sitesearch.crawl.members.check_page import CheckPage, Search, find_check_page
 from sitesearch.crawl.members.side_fetch import SideFetcher
 from sitesearch.model import address
+from sitesearch.policy.sessions import outline
 
 if TYPE_CHECKING:
     from sitesearch.crawl.login.form_session import FormSession
 
 MAX_WAIT = 1.0  # seconds for which answers wait for others to share one check with
 _INTERVAL = 0.02
-_MAX_FOLDERS, _MAX_STORED, _MAX_PRIVATE_TRIED = 8, 5, 10
+# The numbers of pages that are tried as the check page.
+_SAMPLE_SIZE, _PER_FOLDER, _MAX_STORED, _MAX_NEW, _MAX_NEW_TRIED = 8, 3, 5, 4, 16
 
 
 class State(Enum):
@@ -49,9 +51,10 @@ class LoginMonitor(Component):
         self._next: asyncio.Future[tuple[int, State]] | None = None
         self._suspects: list[str] = []  # the URLs in the next batch whose answers look logged out
         # Pages that may serve as the check page.
-        self._private: deque[str] = deque(maxlen=2)
-        self._private_tried = 0
-        self._by_folder: dict[str, str] = {}
+        self._new: dict[str, bool] = {}  # for the next check, each with whether it is private
+        self._new_tried = 0
+        self._sample: list[str] = []
+        self._folders: Counter[str] = Counter()
         self._tried: set[tuple[int, str]] = set()  # in vain, each with a session's number
         self._has_logged_in_blindly = False
 
@@ -66,10 +69,16 @@ class LoginMonitor(Component):
 
     def note_page(self, url: str, *, is_private: bool) -> None:
         """Note a page that the crawl has got."""
-        if is_private:
-            self._private.append(url)
-        elif len(self._by_folder) < _MAX_FOLDERS:
-            self._by_folder.setdefault(address.split(url)[1].rpartition("/")[0], url)
+        folder = address.split(url)[1].rpartition("/")[0]
+        is_sample = len(self._sample) < _SAMPLE_SIZE and self._folders[folder] < _PER_FOLDER
+        if is_sample and not is_private:
+            self._sample.append(url)
+            self._folders[folder] += 1
+        # Where pages are not compared, any might be private.
+        is_uncompared = self._form and self.context.settings.access != "auto"
+        is_wanted = is_private or (is_sample and is_uncompared and not self.check_page)
+        if is_wanted and len(self._new) < _MAX_NEW and self._new_tried < _MAX_NEW_TRIED:
+            self._new[url] = is_private
 
     async def state_since(self, number: int, suspect: str = "") -> State:
         """Say how the session with this number fares in a check that has not begun yet.
@@ -79,7 +88,7 @@ class LoginMonitor(Component):
         """
         if number != self.session_number:
             return State.ENDED
-        if not (suspect or self.check_page or self._private):
+        if not (suspect or self.check_page or self._new):
             return State.UNPROVEN
         self._suspects += [suspect] * bool(suspect)
         self._next = self._next or asyncio.ensure_future(self._check_soon())
@@ -116,7 +125,7 @@ class LoginMonitor(Component):
 
     async def _check(self, suspects: list[str]) -> State:
         page = self.check_page
-        if not (page and page.is_reliable) and await self._try_private_pages():
+        if not (page and page.is_reliable) and await self._try_new_pages(suspects):
             return State.WORKS
         works = await page.works(self._fetcher) if page else None
         if works or not (page or suspects):
@@ -134,17 +143,20 @@ class LoginMonitor(Component):
             return await self._log_in_again(self._form, suspects)
         return State.UNPROVEN
 
-    async def _try_private_pages(self) -> bool:
-        """Look for a better check page among those that the crawl has just found to be private."""
-        urls = list(self._private)
-        self._private.clear()
-        self._private_tried += len(urls)
-        if not urls or (self.check_page and self._private_tried > _MAX_PRIVATE_TRIED):
-            return False
-        found = (await find_check_page(self._fetcher, urls)).found
-        if is_better := bool(found and (found.is_reliable or not self.check_page)):
-            self.check_page = found
-        return is_better
+    async def _try_new_pages(self, suspects: list[str]) -> bool:
+        """Look for a better check page among those that the crawl has just got.
+
+        One that the login no longer seems to open is added to `suspects`.
+        """
+        new, self._new = self._new, {}
+        self._new_tried += len(new)
+        search = await find_check_page(self._fetcher, new)
+        if search.found and (search.found.is_reliable or not self.check_page):
+            self.check_page = search.found
+            return True
+        if not (self.check_page or search.has_failed):
+            suspects += [a.url for a in search.answers if new[a.url] or not outline(a).is_page]
+        return False
 
     async def _search(self, urls: list[str]) -> Search:
         number = self.session_number
@@ -171,4 +183,4 @@ class LoginMonitor(Component):
             indexed = [] if private else pages.sample_indexed(connection, site_id, size)
         stored = [url for url in (*private, *indexed) if url not in suspects][:_MAX_STORED]
         start = self.context.url_filter.scope.starts[0]
-        return [url for url in (*stored, start, *self._by_folder.values()) if url not in suspects]
+        return [url for url in (*stored, start, *self._sample) if url not in suspects]

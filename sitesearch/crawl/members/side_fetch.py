@@ -12,7 +12,12 @@ from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import ENTRY_KEY, FrontierEntry, Identity
 from sitesearch.crawl.http.downloads import download
-from sitesearch.crawl.http.headers import body_digest, crawler_directives, header_values, linked_pages
+from sitesearch.crawl.http.headers import (
+    body_digest,
+    crawler_directives,
+    header_values,
+    linked_pages,
+)
 from sitesearch.extract.packing import unpack_links
 from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import INDEXED, Action, Verdict
@@ -59,7 +64,7 @@ class SideFetcher(Component):
 
     async def fetch_anonymously(self, url: str) -> SideAnswer:
         """Fetch a page as a visitor does, whom it may send away for a cookie and then let in."""
-        first = answer = await self.fetch(url, Identity.ANONYMOUS)
+        first = own = answer = await self.fetch(url, Identity.ANONYMOUS)
         away = first.result.verdict.target.partition("?")[0]
         for _ in range(MAX_HOPS):
             target, status = answer.result.verdict.target, answer.result.status
@@ -68,13 +73,11 @@ class SideFetcher(Component):
             if target != url and (is_login_address(target) or away in self._dead_ends):
                 break
             answer = await self.follow(answer)
-            if answer.entry.url == url and not answer.result.verdict.target:
-                return answer
-        if away and answer.result.verdict.action is not Action.KEEP:
-            if len(self._dead_ends) < MAX_DEAD_ENDS:
-                self._dead_ends.add(away)
-            return first
-        return answer
+            own = answer if answer.entry.url == url else own
+        is_dead_end = away and own is first and answer.result.verdict.action is not Action.KEEP
+        if is_dead_end and len(self._dead_ends) < MAX_DEAD_ENDS:
+            self._dead_ends.add(away)
+        return own
 
     async def follow(self, answer: SideAnswer) -> SideAnswer:
         """Fetch the target of a redirect, with the cookies that its chain has set."""

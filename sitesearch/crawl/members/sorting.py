@@ -97,8 +97,10 @@ class PageSorter(Component):
             if privacy.is_inconclusive(anonymous):
                 self._leave_unsorted(entry, result, member, privacy.why_withheld(anonymous))
                 return
-            theirs = anonymous.content or member
-            reason = privacy.why_withheld(anonymous) or await self._differs(entry, member, theirs)
+            reason, theirs = privacy.why_withheld(anonymous), anonymous.content or member
+            if not reason:
+                is_same = anonymous.content and await self._has_same_text(entry, member, theirs)
+                reason = "" if is_same else privacy.OTHER_TEXT
             # A response does not tell whether a page that needs a browser has changed.
             is_rendered = answer.entry.is_page and not anonymous.validators.body_digest
             answer_digest = "" if is_rendered else answer.digest
@@ -108,20 +110,17 @@ class PageSorter(Component):
             comparison = Comparison(reason, answer_digest, text_hash, member.digest)
             result.parse_data = replace(result.parse_data, comparison=comparison)
 
-    async def _differs(
+    async def _has_same_text(
         self, entry: FrontierEntry, member: PackedContent, theirs: PackedContent
-    ) -> str:
+    ) -> bool:
         template, names = self.context.parsers.template, self.context.credentials.account_names
         difference = await asyncio.to_thread(compare, member, theirs, template, names)
-        if difference.is_none:
-            return ""
         if difference.may_be_chance:
             again = await self._fetcher.read(await self._fetcher.fetch_anonymously(entry.url))
             if again.content and again.is_indexable:
                 chance = await asyncio.to_thread(compare, theirs, again.content, template)
-                if difference.is_explained_by(chance):
-                    return ""
-        return privacy.OTHER_TEXT
+                return difference.is_explained_by(chance)
+        return difference.is_none
 
     def _leave_unsorted(
         self, entry: FrontierEntry, result: FetchResult, member: PackedContent, reason: str

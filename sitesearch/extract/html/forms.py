@@ -26,7 +26,7 @@ class FormPage:
 
     def __init__(self, html: str, url: str) -> None:
         parser = lxml.html.HTMLParser(encoding="utf-8")
-        self._root = lxml.html.document_fromstring(f"{html}<p>".encode(errors="replace"), parser)
+        self._root = lxml.html.document_fromstring(f"<html>{html}".encode(errors="replace"), parser)
         base = self._root.xpath("string(//base/@href)")
         self._url, self._base = url, address.join(url, base) or url
 
@@ -74,8 +74,10 @@ class FormPage:
 
 
 def _values(form: lxml.html.FormElement) -> list[tuple[str, str]]:
-    """lxml gives None for an input that has no value, which a browser sends as empty."""
-    return [(name, value or "") for name, value in form.form_values()]
+    """lxml leaves out an input that has no value, which a browser sends as empty."""
+    is_text = "not(@type) or @type='text' or @type='hidden' or @type='email' or @type='password'"
+    empty = form.xpath(f".//input[not(@value or @disabled)][{is_text}]/@name")
+    return [*form.form_values(), *((str(name), "") for name in empty)]
 
 
 def _typed_inputs(form: lxml.html.FormElement) -> int:
