@@ -128,7 +128,7 @@ TEASER = f'<div><h3><a href="/next">Next</a></h3><p>unwanted {prose("t", 20)}</p
     [
         TEASER,
         f"<h2>Latest news</h2>{TEASER}",
-        '<div><p>unwanted</p><input type="email"></div>',
+        '<div><p>unwanted</p><input type="email"><button>Join</button></div>',
         '<p><a class="btn" href="/buy">unwanted</a></p>',
     ],
 )

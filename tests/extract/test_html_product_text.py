@@ -43,7 +43,7 @@ def test_a_product_keeps_what_is_about_it_and_nothing_else(other):
 
 def test_one_button_that_adds_to_the_cart_marks_a_product_and_several_do_not():
     html = f'{OWN}<div class="reviews">{REVIEW}</div>'
-    button = '<input type="submit" name="add-to-cart">'
+    button = '<button name="add-to-cart">Buy</button>'
     assert "Lovely" not in body(html + button, "")
     assert "Lovely" in body(html + button * 2, "")
 

@@ -55,7 +55,7 @@ _MIN_QUOTE_LENGTH = 40
 
 def sells_one_product(tree: DomTree, selection: BlockSelection) -> bool:
     """Tell whether a page in a shop has a single button that adds to the cart, or has reviews."""
-    if not tree.source_matches(rb"cart"):
+    if not (selection.may_have_forms and tree.source_matches(rb"cart")):
         return False
     return len(tree.body.css(_ADD_TO_CART)) == 1 or any(
         block.level > 1 and block.text.lower() == "customer reviews" for block in selection.blocks

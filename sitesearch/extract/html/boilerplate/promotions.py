@@ -1,6 +1,7 @@
 """Boilerplate rules for calls to action: buttons, sign-up boxes and teasers."""
 
 import re
+from itertools import compress
 
 from sitesearch.extract.html.boilerplate.sections import sections_titled
 from sitesearch.extract.html.boilerplate.selection import (
@@ -27,17 +28,18 @@ _TEASERS_HEADING = re.compile(
 
 def drop_button_links(selection: BlockSelection, tree: DomTree) -> None:
     """Drop lone links that are styled as buttons, unless they are much of the page."""
-    if not any(map(tree.source_matches, _BUTTON_CLASSES)):
+    blocks, lengths = selection.blocks, selection.lengths
+    links = [
+        at
+        for at, linked in compress(enumerate(selection.link_lengths), selection.kept)
+        if linked
+        and lengths[at] - 2 <= linked <= _MAX_BUTTON_LENGTH
+        and not (blocks[at].level or blocks[at].protected)
+    ]
+    if not (links and any(map(tree.source_matches, _BUTTON_CLASSES))):
         return
     labels = {clean_text(link.text()) for link in tree.body.css(_BUTTON_LINKS)}
-    buttons = [
-        at
-        for at, block in enumerate(selection.blocks)
-        if block.text in labels
-        and 0 < selection.link_lengths[at] <= _MAX_BUTTON_LENGTH
-        and selection.kept[at]
-        and not (block.level or block.protected)
-    ]
+    buttons = [at for at in links if blocks[at].text in labels]
     total = selection.kept_total(selection.lengths)
     if sum(selection.lengths[at] for at in buttons) < MINOR_SHARE * total:
         for at in buttons:
@@ -69,7 +71,7 @@ def drop_teaser_sections(selection: BlockSelection, heading: int) -> None:
 
 def drop_sign_up_boxes(selection: BlockSelection, heading: int, tree: DomTree) -> None:
     """Drop the few words around a field for an e-mail address, which invite to a newsletter."""
-    if not tree.source_matches(rb"""type=["']?email"""):
+    if not (selection.may_have_forms and tree.source_matches(rb"""type=["']?email""")):
         return
     length = selection.kept_sums(selection.lengths)
     limit = min(_MAX_SIGN_UP_LENGTH, SMALL_SHARE * length.total)

@@ -115,6 +115,11 @@ class BlockSelection:
     def _link_sums(self) -> PrefixSums:
         return PrefixSums(self.link_lengths)
 
+    @property
+    def may_have_forms(self) -> bool:
+        """Whether any element has the role of forms and buttons. A manual's text seldom has one."""
+        return bool(self._by_role[Role.UNLIKELY])
+
     def has_links(self, element: BlockElement) -> bool:
         """Tell whether `element` contains link text, counting dropped blocks too."""
         return self._link_sums.of(element) > 0
