@@ -12,6 +12,7 @@ from msgspec import Struct
 from sitesearch.model.fetch import StartPage
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.decider import Risk
+from sitesearch.policy.responses import LIKE_ANY_ADDRESS
 from sitesearch.policy.site_health import SampleCheck, is_another_page
 
 # Removals are held if they exceed both this number and this share of a site's pages,
@@ -83,7 +84,9 @@ def review(
     losses = _unexplained(_losses([*judged, *held, *applied]), health, size)
     lost_urls = {change.url for change in losses}
     ours = [change for change in judged if change.url in lost_urls]
-    replaced = len(_replaced_by_one_page(judged))
+    # The text that a site gives for any address may be the notice of an outage.
+    like_any = sum(change.evidence.startswith(LIKE_ANY_ADDRESS.evidence) for change in ours)
+    replaced = len(_replaced_by_one_page(judged)) + like_any
     if replaced > max(_intact(judged, health), 2):
         cause = f"{replaced} different pages now show one and the same text"
     elif ours and _are_too_many(losses, size):

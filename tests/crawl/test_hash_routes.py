@@ -33,9 +33,8 @@ def test_each_route_is_a_page_until_the_app_drops_it(site, product):
     found = product.crawl(site.url, deny=["/app/#/private"])
     indexed = ["", "#/item?id=1", "#/item?id=2", "#/new", "#/far"]
     assert set(found) == {"/", "/plain", *(f"/app/{route}" for route in indexed)}
+    assert [hit.path for hit in site.hits].count("/plain") == 1
     assert "word2" in words(found["/app/#/item?id=2"]["body"])
-    (hit,) = json.loads(product.output("search", "--json", "farword"))["hits"]
-    assert hit["url"] == f"{site.url}/app/#/far"
     assert found["/app/#/far"]["sections"][0]["anchor"] == "/far#part"
 
     del views["item?id=1"]

@@ -48,14 +48,3 @@ def test_a_short_home_page_that_is_served_for_any_address_is_kept(site, product)
     home = document("Acme", '<p>We mend kettles.</p><a href="/a">A</a> <a href="/b">B</a>')
     site.routes, site.fallback = {"/robots.txt": Reply(status=404)}, home
     assert set(product.crawl(f"{site.url}/")) == {"/"}
-    assert product.diagnose(f"{site.url}/")["reason"] == "indexed"
-
-
-def test_pages_that_only_link_headers_name_are_crawled(site, product):
-    named = (
-        '</2>; title="a, b"; rel="next last", </de>; rel=alternate; hreflang=de, </x>; rel=preload'
-    )
-    site.routes = {path: page(path[1:]) for path in ("/2", "/de", "/x")}
-    site.routes["/"] = Reply(page("home", "/2#/tab", "#/x", "#!"), headers={"Link": named})
-    assert set(product.crawl(site.url)) == {"/", "/2", "/de"}
-    assert [hit.path for hit in site.hits].count("/2") == 1

@@ -66,13 +66,20 @@ def test_untidy_answers_are_read_and_a_body_that_is_cut_short_replaces_nothing(r
         "/a.pdf": answer(pdf("pdfword"), length=9999),
     }
     others = {
+        "/linked": answer(
+            page("linked", "/target#/tab", "#/x", "#!"),
+            'Link: </2>; title="a, b"; rel="next last", </de>; rel=alternate; hreflang=de',
+            "Link: </x>; rel=preload",
+        ),
         "/hidden": answer(page("hidden"), "No colon", "X-Robots-Tag : noindex"),
         "/cut": answer(page("cut")[:-60], length=9999),
         "/moved": answer("", "Location: /target", length=50, status="301 Moved"),
     }
     raw.answers = answers | others
     raw.answers |= {"/": answer(page("home", *raw.answers)), "/target": answer(page("target"))}
-    assert set(product.crawl(raw.url, retries=0)) == {"/", "/target", *answers}
+    raw.answers |= {path: answer(page(path[1:])) for path in ("/2", "/de", "/x")}
+    found = set(product.crawl(raw.url, retries=0))
+    assert found == {"/", "/target", "/linked", "/2", "/de", *answers}
 
     raw.answers["/large"] = answer(page("newword")[:-60], length=9999)
     product.run("sitesearch", "update", f"{raw.url}/large")

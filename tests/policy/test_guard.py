@@ -7,6 +7,7 @@ from sitesearch.model.fetch import StartPage
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.decider import Risk
 from sitesearch.policy.guard import SiteHealth, StagedChange, review
+from sitesearch.policy.responses import LIKE_ANY_ADDRESS
 
 HOME = StartPage(url="/", title="Home", soft_error_hash="home", links=tuple("abcdefgh"))
 NOTICE = StartPage(url="/", title="Back soon", soft_error_hash="notice", links=("status",))
@@ -121,3 +122,11 @@ def test_one_text_in_place_of_many_is_held_but_a_site_of_new_titles_is_not():
     assert review(replacements(3, "new {}"), health(3, 0)) is None
     same_template = replace(HOME, soft_error_hash="notice")
     assert review(replacements(1), health(100, 99, same_template)).is_outage
+
+
+def test_most_pages_showing_the_answer_to_any_address_may_be_an_outage():
+    gone = [replace(change, reason=Reason.SOFT_404) for change in removals(8)]
+    alike = [replace(change, evidence=LIKE_ANY_ADDRESS.evidence) for change in gone]
+    assert review(gone, health(12, intact=4)) is None
+    assert "one and the same text" in review(alike, health(12, intact=4)).cause
+    assert review(alike, health(40, intact=32)) is None

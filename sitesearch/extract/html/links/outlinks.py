@@ -54,9 +54,8 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
                 continue
             route = routes.split(given)[0] if "/" in fragment else ""
             # In an app, "#top" stays on the route, whereas "#/" leaves it.
-            if target + route == own_url or not (
-                reference or "/" in fragment or target != document
-            ):
+            is_anchor = not reference and "/" not in fragment and target == document
+            if is_anchor or target + route == own_url:
                 continue
             if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
                 continue
