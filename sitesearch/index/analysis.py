@@ -14,7 +14,6 @@ from sitesearch.index.flags import flags_of
 from sitesearch.index.priors import page_periods, title_year
 from sitesearch.index.stem_cache import (
     POSITION_GAP,
-    FieldTerms,
     StemCache,
     stem_cache_for,
     unstemmed,
@@ -96,14 +95,14 @@ def analyse(document: Document) -> dict[Field, str]:
     year = [] if title_year(document) else periods[:1]
     body = cache.field_terms([document.body, *(value.text for value in custom), *year])
     text = [body, terms, *fields.values()]
+    labels = [fields[Field.HEADINGS], fields[Field.KEYWORDS], terms]
+    words, inner = cache.unstemmed_words(*text)
     return {field: each.stems for field, each in fields.items()} | {
         Field.TEXT: " ".join([each.stems for each in text]),
-        Field.WORDS: _unstemmed_words(text),
-        Field.TITLE_WORDS: _unstemmed_words([fields[Field.TITLE]]),
-        Field.LABEL_WORDS: _unstemmed_words(
-            [fields[Field.HEADINGS], fields[Field.KEYWORDS], terms]
-        ),
-        Field.NAMES: " ".join([*_names(document, cache), *_inner_word_names(text)]),
+        Field.WORDS: f"{words} {inner}",
+        Field.TITLE_WORDS: " ".join(cache.unstemmed_words(fields[Field.TITLE])),
+        Field.LABEL_WORDS: " ".join(cache.unstemmed_words(*labels)),
+        Field.NAMES: " ".join([*_names(document, cache), *_inner_word_names(words, inner)]),
         Field.CUSTOM: " ".join(
             custom_term(value.field, stem)
             for value in custom
@@ -127,14 +126,9 @@ def custom_term(field: str, stem: str) -> str:
     return f"{zlib.crc32(field.encode()):x}:{stem}"
 
 
-def _unstemmed_words(fields: Sequence[FieldTerms]) -> str:
-    return " ".join([words for each in fields for words in (each.words, each.inner_words) if words])
-
-
-def _inner_word_names(fields: Sequence[FieldTerms]) -> list[str]:
-    if inner := {word for each in fields for word in each.inner_words.split()}:
-        inner.difference_update(*(each.words.split() for each in fields))
-    return [name_term(NameKind.INNER_WORD, [word]) for word in inner]
+def _inner_word_names(words: str, inner: str) -> list[str]:
+    only_inner = set(inner.split()).difference(words.split()) if inner else ()
+    return [name_term(NameKind.INNER_WORD, [word]) for word in only_inner]
 
 
 def _names(document: Document, cache: StemCache) -> Iterator[str]:

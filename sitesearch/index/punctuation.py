@@ -9,25 +9,31 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sitesearch.index.tokenizer import LETTER, MAX_WORD_LENGTH, fold
+from sitesearch.index.tokenizer import MAX_WORD_LENGTH, WORD, fold, is_unspaced
 
 APOSTROPHES = "'’ʼ׳״"
-_HYPHENS = "-\u2010\u2011\u2012\u2013\u2212"
-JOINERS = f"{_HYPHENS}./&·{APOSTROPHES}"
+_HYPHENS = "-\u2010\u2011\u2012\u2013\u2212－"
+JOINERS = f"{_HYPHENS}.．/&·{APOSTROPHES}"
 
-_TO_ASCII = str.maketrans(dict.fromkeys(f"{_HYPHENS}·", "-") | dict.fromkeys(APOSTROPHES, "'"))
-_PIECE = re.compile(f"{LETTER}++")
-# These run on text whose joiners are ASCII.
-_PUNCTUATED = re.compile(f"(?<!{LETTER}){LETTER}++(?:[-./&']{LETTER}++)+")
-_HYPHENATED = re.compile(f"(?<!{LETTER}){LETTER}++(?:[-.]{LETTER}++)+")
+_TO_ASCII = str.maketrans(
+    dict.fromkeys(f"{_HYPHENS}·", "-")
+    | dict.fromkeys(APOSTROPHES, "'")
+    | dict(zip("．０１２３４５６７８９", ".0123456789", strict=True))
+)
+_WITHOUT_JOINERS = str.maketrans("", "", JOINERS)
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
+# The remaining patterns run on ASCII text, as `_outline` makes it.
+_PIECE = re.compile(r"\w++")
+_PUNCTUATED = re.compile(r"\b\w++(?:[-./&']\w++)++")
+_HYPHENATED = re.compile(r"\b\w++(?:[-.]\w++)++")
 _VERSION = re.compile(r"(?<![0-9])[0-9]++(?:\.[0-9]++)+")
 _NUMERIC = re.compile(r"[vV]?\d++[-./]\d")  # the start of a range, a fraction or a version
 _DIGIT = re.compile(r"\d")
 _DOTTED_NAME = re.compile(r"(?:[^./&']{1,7}\.)+[^./&']{1,3}")
 # An English contraction, or an elided article before an ordinary word.
 _TWO_WORDS = re.compile(r".*'(?:s|t|d|m|ll|re|ve)|[A-Za-z]{1,2}'[^A-Z]+")
-_HYPHENATED_PAIR = re.compile("-{0,2}[A-Za-z]{1,30}+-[A-Za-z]{1,30}+[.]?")
-_SHORT_NUMBER = re.compile(r"([0-9]{1,2}+(?:\.[0-9]{1,2}+){1,2}+)[.]?")
+_HYPHENATED_PAIR = re.compile("-{0,2}[A-Za-z][A-Za-z0-9]{0,30}+-[A-Za-z0-9]{1,30}+[.]?")
+_SHORT_NUMBER = re.compile(r"((?![0-9.]{9})[0-9]++(?:\.[0-9]++)++)[.]?")
 # A pattern that starts with one fixed byte is searched for many times faster than any other. So
 # a page is first reduced to letters ("a"), digits ("0"), dots, other joiners ("-") and spaces.
 _SHAPE_OF_PUNCTUATION = dict.fromkeys(JOINERS, "-") | {".": ".", "_": "a"}
@@ -56,8 +62,8 @@ class Span(NamedTuple):
 
 def punctuated_runs(text: str) -> Iterator[Span]:
     """Yield each run of pieces with punctuation between, and its `joined` form or else ""."""
-    for run in _PUNCTUATED.finditer(text if text.isascii() else text.translate(_TO_ASCII)):
-        yield Span(*run.span(), joined(run[0]))
+    for run in _PUNCTUATED.finditer(_outline(text)):
+        yield Span(*run.span(), joined(text[run.start() : run.end()]))
 
 
 def candidate_runs(text: bytes) -> list[bytes]:
@@ -76,21 +82,23 @@ def whole_words(run: str) -> tuple[list[str], list[str]]:
         return [run.replace("-", "").rstrip(".").lower()], []
     if number := _SHORT_NUMBER.fullmatch(run):
         return [], [number[1]]
-    return [span.word for span in joined_words(run)], [span.word for span in versions(run)]
+    numbers = _VERSION.findall(_outline(run))
+    return [span.word for span in joined_words(run)], [each[:MAX_WORD_LENGTH] for each in numbers]
 
 
 def joined_words(text: str) -> Iterator[Span]:
     """Yield the punctuated words of a text as one word each, even those inside longer runs."""
-    text = text if text.isascii() else text.translate(_TO_ASCII)
-    for run in _PUNCTUATED.finditer(text):
+    outline = _outline(text)
+    for run in _PUNCTUATED.finditer(outline):
         spans = {run.span()}
-        if len(pieces := list(_PIECE.finditer(text, *run.span()))) > 2:
-            # "Wi-Fi/Bluetooth" and "Wi-Fi-enabled" hold "Wi-Fi".
-            spans.update(inner.span() for inner in _HYPHENATED.finditer(text, *run.span()))
+        # "Wi-Fi/Bluetooth" and "Wi-Fi-enabled" hold "Wi-Fi".
+        if "/" in run[0] or "&" in run[0] or "'" in run[0]:
+            spans.update(inner.span() for inner in _HYPHENATED.finditer(outline, *run.span()))
+        if "-" in run[0]:
             spans.update(
                 (first.start(), second.end())
-                for first, second in pairwise(pieces)
-                if text[first.end()] == "-"
+                for first, second in pairwise(_PIECE.finditer(outline, *run.span()))
+                if outline[first.end()] == "-"
                 and first[0].isalpha()
                 and (min(len(first[0]), len(second[0])) <= _MAX_SHORT_PIECE or second[0].isdigit())
             )
@@ -101,16 +109,16 @@ def joined_words(text: str) -> Iterator[Span]:
 
 def versions(text: str) -> Iterator[Span]:
     """Yield each number with dots in it, such as a version, a section number or a price."""
-    for found in _VERSION.finditer(text):
+    for found in _VERSION.finditer(_outline(text)):
         yield Span(*found.span(), found[0][:MAX_WORD_LENGTH])
 
 
 def joined(run: str) -> str:
-    """Return a run of pieces and ASCII joiners as one folded word, or "" if nobody writes it so."""
-    pieces = _PIECE.findall(run)
-    if len(pieces) > _MAX_PIECES or len(run) > MAX_WORD_LENGTH:
+    """Return a run of pieces and joiners as one folded word, or "" if nobody writes it so."""
+    word = run.translate(_WITHOUT_JOINERS)
+    if len(run) > MAX_WORD_LENGTH or len(run) - len(word) >= _MAX_PIECES:
         return ""
-    if _NUMERIC.match(run):
+    if _NUMERIC.match(run := _outline(run)):
         digits, dots = len(_DIGIT.findall(run)), run.count(".")
         is_word = digits >= _MIN_DIGITS_WITH_DOTS and dots > 1 if dots else digits >= _MIN_DIGITS
     elif "'" in run:
@@ -121,4 +129,18 @@ def joined(run: str) -> str:
         is_word = len(run) <= _MAX_INITIALS
     else:
         is_word = "." not in run or bool(_DOTTED_NAME.fullmatch(run))
-    return fold("".join(pieces))[:MAX_WORD_LENGTH] if is_word else ""
+    return fold(word)[:MAX_WORD_LENGTH] if is_word else ""
+
+
+def _outline(text: str) -> str:
+    """Return ASCII text of the same length, with the same words and joiners in the same places.
+
+    Other letters become "a", and a script without spaces becomes spaces.
+    """
+    if text.isascii():
+        return text
+    words = WORD.sub(
+        lambda word: _NOT_ASCII.sub(" " if is_unspaced(word[0]) else "a", word[0]),
+        text.translate(_TO_ASCII),
+    )
+    return _NOT_ASCII.sub(" ", words)

@@ -33,11 +33,11 @@ _caches: dict[str, "StemCache"] = {}
 
 
 class FieldTerms(NamedTuple):
-    """The terms of one field, separated by spaces."""
+    """The stems of one field, and its distinct tokens, from which come its unstemmed words."""
 
     stems: str  # in the order of the text, and then those of the other words that it is found by
-    words: str  # folded but unstemmed, in no order; with identifier parts and punctuated words
-    inner_words: str  # likewise, the words that `inner_words` finds
+    plain: set[bytes]
+    others: set[bytes]  # complex tokens and punctuated runs
 
 
 class StemCache(dict[bytes, str]):
@@ -50,11 +50,11 @@ class StemCache(dict[bytes, str]):
         # A complex token is anything but one plain word, such as an identifier or accented text.
         # For each, the cache also keeps its unstemmed words, and the stems of the other words that
         # it is found by: its identifier parts, its inner words and its form without punctuation.
+        # It keeps the same for each punctuated run.
         self._complex: set[bytes] = set()
         self._words: dict[bytes, str] = {}
         self._other_stems: dict[bytes, str] = {}
         self._inner_words: dict[bytes, str] = {}
-        self._runs: set[bytes] = set()  # the punctuated ones that have been seen
         self._add_complex(_SEPARATOR.encode(), [], "")
         self[_SEPARATOR.encode()] = POSITION_GAP
 
@@ -66,20 +66,30 @@ class StemCache(dict[bytes, str]):
     def field_terms(self, values: Sequence[str]) -> FieldTerms:
         """Return the terms of a field that has these values."""
         if not any(values):
-            return FieldTerms(POSITION_GAP, "", "")
+            return FieldTerms(POSITION_GAP, set(), set())
         stems, plain, runs = [POSITION_GAP], set[bytes](), set[bytes]()
         for text in _slices(values):
             plain.update(tokens := text.translate(_PUNCTUATION_TO_SPACES).split())
             stems.append(" ".join(map(self.__getitem__, tokens)))
             runs.update(punctuation.candidate_runs(text))
-        for run in runs - self._runs:
+        for run in runs.difference(self._words):
             self._add_run(run)
-        others = (plain & self._complex) | runs
+        others = plain & self._complex
         plain -= others
+        others |= runs
         stems += filter(None, map(self._other_stems.get, others))
+        return FieldTerms(" ".join(stems), plain, others)
+
+    def unstemmed_words(self, *fields: FieldTerms) -> tuple[str, str]:
+        """Return the fields' folded words, and the words that `inner_words` finds in those.
+
+        The first include identifier parts and punctuated words. Neither are in any order.
+        """
+        plain = set[bytes]().union(*[field.plain for field in fields])
+        others = set[bytes]().union(*[field.others for field in fields])
         words = [b" ".join(plain).lower().decode(), *filter(None, map(self._words.get, others))]
         inner = filter(None, map(self._inner_words.get, others)) if self._inner_words else ()
-        return FieldTerms(" ".join(stems), " ".join(words), " ".join(inner))
+        return " ".join(words), " ".join(inner)
 
     def __missing__(self, token: bytes) -> str:
         text = token.decode()
@@ -98,10 +108,10 @@ class StemCache(dict[bytes, str]):
 
     def _add_run(self, run: bytes) -> None:
         joined, versions = punctuation.whole_words(run.decode())
-        if joined or versions:
-            self._add_complex(run, joined + versions, self._single_stems(joined))
-        self.size += _ENTRY_BYTES + len(run)
-        self._runs.add(run)
+        if joined:
+            self._other_stems[run] = self._single_stems(joined)
+        self._words[run] = " ".join(joined + versions)
+        self.size += 2 * _ENTRY_BYTES + 3 * len(run)
 
     def _add_identifier(self, token: bytes, text: str) -> str:
         """Do as `_add_text`, but faster. Most of a manual's distinct tokens are identifiers."""
@@ -114,8 +124,8 @@ class StemCache(dict[bytes, str]):
         """Cache the other terms of a complex token, and return its stems."""
         whole, written = tokenizer.tokenize(text), tokenizer.WORD.findall(text)
         parts = [part for word in written for part in tokenizer.identifier_parts(word)]
-        singles = punctuation.whole_words(text)[0] if len(written) > 1 else []
-        words = [*whole, *parts, *singles]
+        singles, versions = punctuation.whole_words(text) if len(written) > 1 else ([], [])
+        words = [*whole, *parts, *singles, *versions]
         if self._has_inner_words:
             inner = [span.word for word in written for span in inner_words(word, self._stemmer)]
             self._inner_words[token] = " ".join(inner)

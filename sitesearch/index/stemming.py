@@ -31,6 +31,8 @@ def stemmer(name: str) -> _Stem:
     match name:
         case "arabic":
             return partial(_arabic_stem, stem)
+        case "dutch":  # Snowball takes the "s" of "fiets" for an ending, but not that of "fietsen"
+            return lambda word: stem(stem(word) if word.endswith("tsen") else word)
         case "hebrew":
             return lambda word: stem(without_prefixes(word, name))
         case "portuguese":

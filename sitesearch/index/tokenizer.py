@@ -26,17 +26,17 @@ _IGNORED = (
     "\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u065f\u0670"
     "\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff"
 )
-LETTER = f"[^\\W\u02bc{UNSPACED}]"  # or a digit; `re` counts the apostrophe U+02BC as a letter
+_LETTER = f"[^\\W\u02bc{UNSPACED}]"  # or a digit; `re` counts the apostrophe U+02BC as a letter
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `re` does not count their vowel signs as letters
 WORD = re.compile(
     f"[{UNSPACED}]+"
     "|[A-Za-z]#(?![A-Za-z_])"
-    f"|(?:{LETTER}|[{_INDIC}])(?:{LETTER}+|[{_INDIC}{_IGNORED}]+)*+(?:(?<=[A-Za-z])\\+\\+)?"
+    f"|(?![{_IGNORED}])(?:{_LETTER}+|[{_INDIC}{_IGNORED}]+)++(?:(?<=[A-Za-z])\\+\\+)?"
 )
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _IS_UNSPACED_ALPHABET = re.compile(f"[{_UNSPACED_ALPHABETS}]")
 # One part of an identifier, as divided by underscores, digits and changes of case.
-PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_²³])|[A-Z]?[^\W\dA-Z_²³]+|\d+")
 _MAX_PARTS = 8
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 _MARKS = re.compile(f"(?!(?<=и)\u0306)[{_IGNORED}]")  # й is a letter of its own

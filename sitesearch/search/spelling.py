@@ -9,7 +9,7 @@ import math
 from collections.abc import Container, Sequence
 
 from sitesearch.index import tokenizer
-from sitesearch.search import word_variants
+from sitesearch.search import word_splits
 from sitesearch.search.query_parser import ParsedQuery, QueryWord
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -43,7 +43,8 @@ def correct(
 
 def _replacement(word: QueryWord, context: Sequence[str], vocabulary: Vocabulary) -> str:
     """Return the best correction of an unknown word, or "" if there is none."""
-    text = word.text
+    if (text := word.text).isdigit():
+        return ""
     if vocabulary.is_real_word(word):
         return _with_dropped_letter(text, vocabulary) if vocabulary.is_rare_inflection(word) else ""
     letters = sum(map(str.isalpha, text))
@@ -54,7 +55,7 @@ def _replacement(word: QueryWord, context: Sequence[str], vocabulary: Vocabulary
         return closest
     return (
         _split_identifier(word, vocabulary)
-        or " ".join(word_variants.split(text, vocabulary))
+        or " ".join(word_splits.split(text, vocabulary))
         or closest
         or (_closest(text, 2, context, vocabulary) if letters >= _MIN_LETTERS_FOR_TWO_EDITS else "")
     )

@@ -5,25 +5,27 @@ A variant is returned as a `Synonym`, so ranking treats it like one of the owner
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, pairwise
+from itertools import islice, pairwise
 
 from msgspec import structs
 
 from sitesearch.index import punctuation
-from sitesearch.index.languages.compound_grammars import GRAMMARS
-from sitesearch.index.languages.compounds import split_compound
-from sitesearch.index.tokenizer import fold, identifier_parts, is_unspaced, stemmer_name
-from sitesearch.search import lexicon
-from sitesearch.search.query_parser import ParsedQuery, QueryWord
+from sitesearch.index.tokenizer import is_unspaced
+from sitesearch.search.query_parser import ParsedQuery
 from sitesearch.search.synonyms import Synonym, Words
 from sitesearch.search.vocabulary import Vocabulary
+from sitesearch.search.word_splits import (
+    VERY_COMMON_ZIPF,
+    compound_parts,
+    first_on_site,
+    possible_splits,
+    split,
+)
 
 _MAX_WORDS_FOR_JOINING = 4  # in a longer query, the other words are enough to find the page
 _MAX_ALTERNATIVES = 10  # of the owner's synonyms, for a whole query
 _MAX_ALTERNATIVES_TRIED = 20
-_MAX_ABBREVIATION = 5  # letters
-_VERY_COMMON_ZIPF = 6.0
-_MAX_CODE_PARTS = 5
+_MIN_INFLECTED_LENGTH = 5
 # British and American spelling: what comes before, the two forms, and what may follow.
 _ENGLISH_SPELLINGS = (
     ("[a-z]{3}", ("our", "or"), "(s|ed|ing|ite|ites|ful|able|hood)?"),
@@ -66,11 +68,12 @@ def confirmed_variants(
         if position in taken:
             continue
         # Spelling correction splits any other word that the site lacks.
+        is_code = _has_digit(word.text) and len(parsed.words) <= _MAX_WORDS_FOR_JOINING
         is_missing = not vocabulary.doc_freq(word.text) and (
-            _has_digit(word.text) or vocabulary.is_real_word(word)
+            is_code or vocabulary.is_real_word(word)
         )
         spaced = split(word.text, vocabulary) if is_missing else ()
-        if (parts := _compound_parts(word, vocabulary)) or spaced:
+        if (parts := compound_parts(word, vocabulary)) or spaced:
             found.append(Synonym(range(position, position + 1), (spaced,) if spaced else (), parts))
     return found
 
@@ -91,47 +94,17 @@ def as_written_on_site(
     return found
 
 
-def split(word: str, vocabulary: Vocabulary) -> Words:
-    """Return the parts of a word that pages write with a space, hyphen, dot or apostrophe."""
-    # "apart", "atone" and "notable" are words of their own, which this site happens to lack.
-    options = [
-        parts
-        for parts in _possible_splits(word)
-        if len(parts) > 2 or not word.isalpha() or vocabulary.zipf(parts[0]) < _VERY_COMMON_ZIPF
-    ]
-    vocabulary.look_up(part for parts in options for part in parts)
-    return _first_on_site(options, vocabulary)
-
-
-def _possible_splits(word: str) -> list[Words]:
-    """Return the ways to cut a word: at its digits, or else in two or into its letters."""
-    if is_unspaced(word):
-        return []
-    if not word.isalpha():
-        return _regroupings(identifier_parts(word))
-    halves: list[Words] = [(word[:at], word[at:]) for at in range(1, len(word)) if len(word) > 3]
-    halves.sort(key=lambda parts: -min(map(len, parts)))
-    return halves + ([tuple(word)] if 2 < len(word) <= _MAX_ABBREVIATION else [])
-
-
-def _regroupings(parts: Sequence[str]) -> list[Words]:
-    """Return the ways to write a code's parts as two words or more, the most words first."""
-    if not 1 < len(parts) <= _MAX_CODE_PARTS:
-        return [tuple(parts)] if len(parts) > 1 else []
-    return [
-        tuple("".join(parts[start:end]) for start, end in pairwise((0, *cuts, len(parts))))
-        for count in reversed(range(1, len(parts)))
-        for cuts in combinations(range(1, len(parts)), count)
-    ]
-
-
 def _on_site(variant: Synonym, parsed: ParsedQuery, vocabulary: Vocabulary) -> Synonym | None:
     """Return the variant with only the alternatives that pages have, or None if it is of no use."""
     first, *rest = words = [parsed.words[position] for position in variant.positions]
     # "a part" is not "apart", though "on-line" is "online".
     if rest and rest[0].before.isspace() and vocabulary.is_stop_word(first):
         return None
-    present = tuple(a for a in variant.alternatives if all(map(vocabulary.exact_doc_freq, a)))
+    # "e-mails" finds "email". A guess such as "web site" for "website" needs just that form.
+    is_long = sum(len(word.text) for word in words) >= _MIN_INFLECTED_LENGTH
+    is_punctuated = rest and not rest[0].before.isspace()
+    doc_freq = vocabulary.doc_freq if is_punctuated and is_long else vocabulary.exact_doc_freq
+    present = tuple(each for each in variant.alternatives if all(map(doc_freq, each)))
     # Pages that have a code's pieces apart are worth listing only if none has the code itself.
     is_code = variant.is_code and bool(
         present or variant.version or vocabulary.has_phrase([word.text for word in words])
@@ -140,39 +113,18 @@ def _on_site(variant: Synonym, parsed: ParsedQuery, vocabulary: Vocabulary) -> S
     return structs.replace(variant, alternatives=present, is_code=is_code) if is_useful else None
 
 
-def _compound_parts(word: QueryWord, vocabulary: Vocabulary) -> Words:
-    """Return the parts of a compound, if some page has them all.
-
-    A common compound has a meaning of its own: "Handschuh" (glove) is not "Hand" and "Schuh".
-    """
-    languages = [code for code in vocabulary.main_languages if stemmer_name(code) in GRAMMARS]
-    if not languages or lexicon.is_common_word(word.text, vocabulary.main_languages):
-        return ()
-    for language in languages:
-        found = split_compound(word.typed.lower(), stemmer_name(language))
-        vocabulary.look_up(parts := tuple(fold(part.word) for part in found))
-        if parts and vocabulary.count_matches(vocabulary.all_words_clause(parts)):
-            return parts
-    return ()
-
-
-def _first_on_site(options: Sequence[Words], vocabulary: Vocabulary) -> Words:
-    present = (parts for parts in options if vocabulary.exact_doc_freq(parts[0]))
-    return next(filter(vocabulary.has_phrase, present), ())
-
-
 def _other_punctuations(words: Words) -> list[Words]:
     if len(words) == 1:
-        return _possible_splits(words[0])
+        return possible_splits(words[0])
     return [] if (joined := "".join(words)).isdigit() else [(joined,)]
 
 
 def _site_forms(words: Words, vocabulary: Vocabulary) -> Iterator[Words]:
     if vocabulary.stemmed_phrases(words):
         yield words
-    other = _first_on_site(_other_punctuations(words), vocabulary)
+    other = first_on_site(_other_punctuations(words), vocabulary)
     # "U.S." without its dots is a word of its own.
-    if other and not (len(other) == 1 and vocabulary.zipf(other[0]) >= _VERY_COMMON_ZIPF):
+    if other and not (len(other) == 1 and vocabulary.zipf(other[0]) >= VERY_COMMON_ZIPF):
         yield other
 
 
@@ -191,12 +143,9 @@ def _spaced_codes(parsed: ParsedQuery) -> Iterator[Synonym]:
     """Yield a query such as "978 1 23456 789 7" or "ZK 2000-XR4" as one word."""
     texts = [word.text for word in parsed.words]
     is_one_run = any(run.version or len(run.positions) == len(texts) for run in parsed.punctuated)
-    if (
-        len(texts) > 1
-        and not is_one_run
-        and _has_digit(joined := punctuation.joined("-".join(texts)))
-    ):
-        yield Synonym(range(len(texts)), ((joined,),))
+    if len(texts) > 1 and not is_one_run and all(t.isascii() and t.isalnum() for t in texts):
+        joined = punctuation.joined("-".join(texts))
+        yield from [Synonym(range(len(texts)), ((joined,),))] if _has_digit(joined) else ()
 
 
 def _has_digit(text: str) -> bool:

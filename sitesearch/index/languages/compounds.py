@@ -62,10 +62,10 @@ class _Splitter:
     """Splits the words of one language."""
 
     def __init__(self, grammar: Grammar) -> None:
-        from simplemma.strategies.dictionaries import StreamDictionaryFactory
+        from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
         self._zipfs = zipf_values(grammar.code, _LOWEST_ZIPF)
-        self._dictionary = StreamDictionaryFactory().get_dictionary(grammar.code)
+        self._dictionary = LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(grammar.code)
         self._capitalises_nouns = grammar.code == "de"
         self._links, self._dropped = ["", *grammar.links.split()], ["", *grammar.dropped.split()]
         self._suffixes = set(grammar.suffixes.split())
