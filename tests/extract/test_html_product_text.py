@@ -56,3 +56,10 @@ def test_details_in_a_dialog_are_content():
 def test_the_markup_supplies_a_description_that_the_page_lacks_unless_it_was_left_out():
     assert body("<h1>Wool hat</h1><p>$19.50</p>", markup()) == f"Wool hat\n$19.50\n{ABOUT}"
     assert "merino" not in body(f"<h1>Wool hat</h1><p data-pagefind-ignore>{ABOUT}</p>", markup())
+
+
+def test_a_list_of_products_and_an_article_that_reviews_one_keep_their_text():
+    listing = f"<h1>Scarves</h1>{''.join(map(CARD.format, range(5)))}"
+    found = body(f"{listing}<h2>Customer reviews</h2><p>Good.</p><button>To cart</button>", "")
+    assert all(f"Scarf {n}" in found and f"${n}.00" in found for n in range(5))
+    assert "Lovely" in body(f'<h1>Wool hat</h1><div class="review-body">{REVIEW}</div>', markup())

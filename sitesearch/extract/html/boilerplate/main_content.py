@@ -13,7 +13,7 @@ from sitesearch.extract.html.boilerplate.images import (
     without_further_views,
 )
 from sitesearch.extract.html.boilerplate.platforms import platform_controls
-from sitesearch.extract.html.boilerplate.products import missing_description, sells_one_product
+from sitesearch.extract.html.boilerplate.products import missing_description
 from sitesearch.extract.html.boilerplate.rules import remove_boilerplate
 from sitesearch.extract.html.boilerplate.selection import (
     ARTICLE_LENGTH,
@@ -49,8 +49,6 @@ def read_main_content(
     if remove_nodes(find_line_numbers(tree, text_blocks.blocks)) or had_walls:
         text_blocks = _read_text_blocks(tree, regions)
         selection = BlockSelection(text_blocks)
-    if product is None and sells_one_product(tree, selection):
-        product = ""
     remove_boilerplate(selection, tree, product)
     if regions.included:
         _keep_included(selection, text_blocks, regions.included)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
 
+from sitesearch.extract.compose import words_of
 from sitesearch.extract.html.boilerplate.roles import Role, tag_and_class, words_in_names
 from sitesearch.extract.html.boilerplate.sections import sections_titled
 from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection, PrefixSums
@@ -37,7 +38,7 @@ _OTHER_WORDS = {
 }  # fmt: skip
 _CONTROL_WORDS = {
     "gallery", "thumbnail", "thumbnails", "cart", "buybox", "quantity", "wishlist", "alert",
-    "promo", "banner", "notify",
+    "promo", "banner", "notify", "sticky", "sr", "visually", "trust", "membership", "financing",
 }  # fmt: skip
 _OWN_SECTION = re.compile(
     r"(?i)(?:product )?(?:details|description|specifications|measurements|information)"
@@ -45,12 +46,13 @@ _OWN_SECTION = re.compile(
 _PRICE = re.compile(
     r"[$€£¥₹]\s?\d|\d\s?(?:[$€£円]|kr\b|zł|(?:USD|EUR|GBP|CHF)\b)|\b(?:USD|EUR|GBP|CHF)\s?\d"
 )
+_NAMES_AN_ITEM = re.compile(r"(?i)\b(?!price|regular|sale|save|from)[^\W\d]{4}")
 _MAX_LABEL_LENGTH = 100
-_MAX_PRICE_LENGTH = 50
 _MIN_CARDS = 3
 _MAX_CARD_LENGTH = 400
 _MAX_CARD_PROSE = 150
-_MIN_QUOTE_LENGTH = 40
+# A block quotes the description if it is this long, and its start is in the description.
+_MIN_QUOTE_LENGTH, _QUOTE_START = 40, 80
 
 
 def sells_one_product(tree: DomTree, selection: BlockSelection) -> bool:
@@ -62,19 +64,28 @@ def sells_one_product(tree: DomTree, selection: BlockSelection) -> bool:
     )
 
 
-def drop_around_product(selection: BlockSelection, heading: int, description: str) -> None:
-    """Drop what a product's page says of other things. `description` is that of its markup."""
+def drop_around_product(selection: BlockSelection, heading: int, description: str | None) -> None:
+    """Drop what a product's page says of other things.
+
+    `description` is that of the product's markup, or None if the page only looks like a product's.
+    """
     blocks = selection.blocks
     own = PrefixSums(
-        at == heading or (len(block.text) > _MIN_QUOTE_LENGTH and block.text[:80] in description)
+        at == heading
+        or (
+            len(block.text) > _MIN_QUOTE_LENGTH and block.text[:_QUOTE_START] in (description or "")
+        )
         for at, block in enumerate(blocks)
     )
     prices = [at for at, block in enumerate(blocks) if _is_price(block)]
     price = next((at for at in prices if at > heading), -1)
+    cards = _cards(selection, prices)
+    if description is None and any(card.covers(price) for card in cards):
+        return  # the page lists products, and has no price of its own
     others = [
         *sections_titled(selection, _OTHER_SECTION, heading),
-        *_named_as_other(selection, price),
-        *_cards(selection, prices, price),
+        *_named_as_other(selection, heading, price),
+        *(card for card in cards if not card.covers(price)),
     ]
     _keep_details(selection, heading)
     selection.drop_elements(element for element in others if not own.of(element))
@@ -88,7 +99,7 @@ def _drop_leftovers(selection: BlockSelection, heading: int, price: int) -> None
         is_leftover = (
             block.text in seen
             or block.text.startswith("https://")
-            or (at > price + 2 and len(block.text) < _MAX_PRICE_LENGTH and _is_price(block))
+            or (at > price + 2 and _is_price(block) and not _NAMES_AN_ITEM.search(block.text))
             or (at < heading and selection.link_lengths[at] and not selection.prose[at])
         )
         if is_leftover and at not in (heading, price) and not block.protected:
@@ -100,31 +111,30 @@ def _is_price(block: Block) -> bool:
     return len(block.text) < _MAX_LABEL_LENGTH and bool(_PRICE.search(block.text))
 
 
-def _named_as_other(selection: BlockSelection, price: int) -> Iterator[BlockElement]:
+def _named_as_other(selection: BlockSelection, heading: int, price: int) -> Iterator[BlockElement]:
     """Yield the elements whose class or id names reviews, other products or controls."""
     prose = selection.kept_sums(selection.prose)
     for node, start, end in selection.element_ranges:
         words, element = words_in_names(node), BlockElement(start, end, None, node)
         is_control = words & _CONTROL_WORDS and not (prose.of(element) or element.covers(price))
-        if is_control or (words & _OTHER_WORDS and "editorial" not in words):
+        # An article that reviews a product has its markup too.
+        is_the_text = (
+            prose.before[start] <= prose.before[heading + 1] and 2 * prose.of(element) > prose.total
+        )
+        if is_control or (words & _OTHER_WORDS and not (is_the_text or "editorial" in words)):
             yield element
 
 
-def _cards(selection: BlockSelection, prices: list[int], price: int) -> Iterator[BlockElement]:
-    """Find the small, repeated elements with a link and a price that is not the product's own."""
+def _cards(selection: BlockSelection, prices: list[int]) -> list[BlockElement]:
+    """Find the small, repeated elements with a link and a price."""
     priced = PrefixSums(map(set(prices).__contains__, range(len(selection.blocks))))
     length, prose = selection.kept_sums(selection.lengths), selection.kept_sums(selection.prose)
     alike = defaultdict(list)
     for element in selection.elements:
         is_small = length.of(element) < _MAX_CARD_LENGTH and prose.of(element) <= _MAX_CARD_PROSE
-        if (
-            is_small
-            and priced.of(element)
-            and selection.has_links(element)
-            and not element.covers(price)
-        ):
+        if is_small and priced.of(element) and selection.has_links(element):
             alike[tag_and_class(element.node)].append(element)
-    return (card for cards in alike.values() if len(cards) >= _MIN_CARDS for card in cards)
+    return [card for cards in alike.values() if len(cards) >= _MIN_CARDS for card in cards]
 
 
 def _keep_details(selection: BlockSelection, heading: int) -> None:
@@ -137,10 +147,6 @@ def _keep_details(selection: BlockSelection, heading: int) -> None:
 
 def missing_description(blocks: list[Block], description: str) -> list[Block]:
     """Return the description in the product's markup as a block, if the page's text lacks it."""
-    words = set(re.findall(r"\w+", description.lower()))
-    shown = (
-        set(re.findall(r"\w+", " ".join(block.text for block in blocks).lower()))
-        if words
-        else words
-    )
-    return [Block(description)] if 2 * len(words - shown) > len(words) else []
+    words = words_of(description)
+    missing = words - words_of(" ".join(block.text for block in blocks))
+    return [Block(description)] if 2 * len(missing) > len(words) else []

@@ -18,7 +18,7 @@ from sitesearch.extract.html.boilerplate.headings import (
     drop_doubtful_headings,
     drop_table_of_contents,
 )
-from sitesearch.extract.html.boilerplate.products import drop_around_product
+from sitesearch.extract.html.boilerplate.products import drop_around_product, sells_one_product
 from sitesearch.extract.html.boilerplate.promotions import (
     drop_button_links,
     drop_sign_up_boxes,
@@ -49,7 +49,10 @@ _MAX_UTILITY_LINK_LENGTH = 40
 
 
 def remove_boilerplate(selection: BlockSelection, tree: DomTree, product: str | None) -> None:
-    """Run every rule on `selection`, leaving only the main content marked as kept."""
+    """Run every rule on `selection`, leaving only the main content marked as kept.
+
+    `product` is the description of the page's own product, or None if its markup names no product.
+    """
     heading = find_main_heading(selection)
     drop_site_wide(selection, heading)
     narrow_to_main(selection, heading)
@@ -62,7 +65,7 @@ def remove_boilerplate(selection: BlockSelection, tree: DomTree, product: str | 
     _drop_utility_links(selection)
     keep_tables_and_code(selection, heading)
     selection.drop_elements(comments.on_post)  # with the code and tables in them
-    if product is not None:
+    if product is not None or sells_one_product(tree, selection):
         drop_around_product(selection, heading, product)
     drop_teaser_sections(selection, heading)
     drop_sign_up_boxes(selection, heading, tree)
