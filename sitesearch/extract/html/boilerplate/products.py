@@ -80,10 +80,13 @@ def drop_around_product(selection: BlockSelection, heading: int, description: st
     prices = [at for at, block in enumerate(blocks) if _is_price(block)]
     price = next((at for at in prices if at > heading), -1)
     cards = _cards(selection, prices)
+    sections = sections_titled(selection, _OTHER_SECTION, heading)
     if description is None and any(card.covers(price) for card in cards):
-        return  # the page lists products, and has no price of its own
+        # The page may be a list of products, since it has no price of its own.
+        selection.drop_elements(section for section in sections if not section.covers(price))
+        return
     others = [
-        *sections_titled(selection, _OTHER_SECTION, heading),
+        *sections,
         *_named_as_other(selection, heading, price),
         *(card for card in cards if not card.covers(price)),
     ]
