@@ -42,13 +42,15 @@ NAME_WEIGHTS = {
 
 # Weights that are set by hand, for cases that the collections with judged queries lack.
 PRESENCE_WEIGHTS = {Field.TITLE: 0.4, Field.KEYWORDS: 1.5, Field.SUMMARY: 1.2}  # it has the word
-EXACT_TITLE_WORD_WEIGHT = 0.4  # the title has "parking", and not only "park"
+EXACT_TITLE_WORD_WEIGHT = 0.6  # the title has "parking", and not only "park"
 LEADING_DOT_WEIGHT = 6.0  # high, because ".NET" has little to do with "net"
 INNER_WORD_SHARE = 0.5  # of the exact word's weight, if the word is only part of a compound
 VERSION_WEIGHTS = {Field.WORDS: 1.3, Field.TITLE_WORDS: 2.0}  # it has just that version number
 SYNONYM_WEIGHT = 0.7  # a synonym scores at most this share of what the typed words would
 
 MAX_RANKED_WORDS = 48  # the rarest; only a script without spaces gives a query more
+# A suffix of this many letters often makes another word, where a shorter one makes a plural.
+_MIN_DERIVING_SUFFIX = 3
 _MAX_RANKED_STEMS = 3
 _MAX_RANKED_BIGRAMS = 8
 # If every word of a phrase is on this many pages, matching it costs more than it helps ranking.
@@ -167,7 +169,6 @@ class Ranking:
         stems, idf = self._stems(word), self._vocabulary.idf(word)
         # Spelling and definitions matter in a name, and ever less in a longer query.
         count = len(self.query.required_words)
-        exact_in_title = EXACT_TITLE_WORD_WEIGHT * self._factors[Field.TITLE]
         signals = [
             *(self._bm25(word, field) for field in BM25_WEIGHTS),
             *(_any_term(f, stems, idf * weight) for f, weight in self._presence_weights.items()),
@@ -175,10 +176,12 @@ class Ranking:
                 _any_term(Field.CUSTOM, [custom_term(field, stem) for stem in stems], idf * weight)
                 for field, weight in self._custom_weights.items()
             ),
-            _any_term(Field.TITLE_WORDS, [word], idf * exact_in_title / math.sqrt(count)),
             *self._exact_word_signals(word, idf * EXACT_WORD_WEIGHT / math.sqrt(count)),
             _any_name(NameKind.SIGNATURE, [[s] for s in stems], idf * SIGNATURE_WEIGHT / count),
         ]
+        if any(len(word) - len(stem) >= _MIN_DERIVING_SUFFIX for stem in stems):
+            weight = EXACT_TITLE_WORD_WEIGHT * self._factors[Field.TITLE] / math.sqrt(count)
+            signals.append(_any_term(Field.TITLE_WORDS, [word], idf * weight))
         if word in self.query.parsed.with_leading_dot:
             signals.append(_any_name(NameKind.LEADING_DOT, [[word]], idf * LEADING_DOT_WEIGHT))
         return Bool(must=(self._vocabulary.word_clause(word),), should=tuple(signals))

@@ -102,3 +102,13 @@ def test_a_large_site_still_ranks_by_its_stop_words_and_initials(request, tmp_pa
         assert large.paths("the band")[0] == "/who"
         assert paths(large.suggest("band t"))[0] in ("/tour", "/who")
         assert paths(large.suggest("band to")) == ["/tour"]
+
+
+def test_a_title_with_the_word_itself_beats_one_that_shares_its_stem(request, tmp_path_factory):
+    pages = [
+        doc("/park", "Car park", "The park has no parking"),
+        doc("/permits", "Parking permits", "Parking needs one of these"),
+        doc("/other", "Library"),
+    ]
+    with indexed_corpus(request, tmp_path_factory, pages, "embedded") as small:
+        assert small.paths("parking") == ["/permits", "/park"]
