@@ -32,6 +32,13 @@ def test_a_short_post_loses_its_comments_and_their_form(comments):
     assert body(f"<main>{POST}{comments}</main>") == body(POST)
 
 
+@pytest.mark.parametrize("description", ["", "A red barn"])
+def test_a_post_that_is_only_a_picture_loses_its_comments_too(description):
+    post = f'<article><h1>Barn</h1><img alt="{description}"></article>'
+    found = body(f'<main>{post}<div class="comments">{SPAM}</div></main>')
+    assert found == f"Barn\n{description}".strip()
+
+
 REPLIES = f'<div class="comments"><div class="comment"><p>kept {prose("r")}</p></div></div>'
 LONG = f"<h1>Topic</h1><p>{prose('q', 200)}</p>"
 

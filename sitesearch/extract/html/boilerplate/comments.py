@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sitesearch.extract.html.boilerplate.roles import Role
 from sitesearch.extract.html.boilerplate.selection import SMALL_SHARE, BlockElement, BlockSelection
-from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
+from sitesearch.extract.html.parsing.dom import DomTree, attribute
 
-_IN_SOURCE = rb"""omment(?:s?["'_>-]|s [\w -]*+["']|list|form|ar|aire| [\w -]*+["'])"""
+_IN_SOURCE = rb"""omment(?:s?(?: [\w -]{0,200}+)?["'>]|s?[_-]|list|form|ar|aire)"""
 _CANDIDATES = "[class*=omment],[id*=omment],[itemtype$=Comment]"
 _COMMENTS = "(?:comments|kommentare|commentaires)"
 # A whole class or id, for a section of comments or their form
@@ -97,11 +97,7 @@ def _holds_comments(
         return True
     if name and is_after_article:
         return True
-    return any(child.css_matches(_COMMENT_PARTS) for child in _elements_in(node))
-
-
-def _elements_in(parent: Node) -> list[Node]:
-    return [child for child in parent.iter() if child.is_element_node]
+    return any(child.is_element_node and child.css_matches(_COMMENT_PARTS) for child in node.iter())
 
 
 def _follows_a_post(selection: BlockSelection, heading: int, comments: BlockElement) -> bool:

@@ -21,17 +21,7 @@ _IMAGE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg|avif)\b")
 _LOGO = re.compile(r"(?i)^(?:\S+ ){0,3}(?:icon|logo|avatar)$")
 _FILE_NAME_OR_TEX = re.compile(rf"{_IMAGE_FILE.pattern}|^\S*[_\d]\S*$|\\|://")
 _DECORATION = re.compile(r"(?i)(?<![a-z])(?:icon|logo|avatar|emoji|smil(?:ey|ie)|math|latex)s?\b")
-_EMPTY_WORDS = {
-    "image",
-    "img",
-    "photo",
-    "picture",
-    "thumbnail",
-    "banner",
-    "placeholder",
-    "alt",
-    "of",
-}
+_EMPTY_WORDS = {"image", "img", "photo", "picture", "thumbnail", "banner", "placeholder", "of"}
 
 
 def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> list[Image]:
@@ -61,20 +51,25 @@ def _is_kept(
             break
         if node.mem_id in ranges:
             start, end = ranges[node.mem_id]
-            if (
-                1 < end - start <= _MAX_TEASER_BLOCKS
-                and any(
-                    selection.is_linked_title(each) and not selection.blocks[each].anchor
-                    for each in range(start, end)
-                )
-                and sum(selection.lengths[start:end]) < MAX_TEASER_LENGTH
-            ):
+            if _is_teaser(selection, start, end):
                 return False
             return bool(kept[at - 1] if at > start else kept[at] and node.tag != "body")
         if Role.MENU <= (role_of(node, False, frozenset()) or Role.TEXT) < Role.MAIN:
             break
         node = node.parent
     return False
+
+
+def _is_teaser(selection: BlockSelection, start: int, end: int) -> bool:
+    """Tell whether these blocks are a few lines with a title that links to another page."""
+    if not 1 < end - start <= _MAX_TEASER_BLOCKS:
+        return False
+    blocks = selection.blocks
+    return (
+        sum(selection.lengths[start:end]) < MAX_TEASER_LENGTH
+        and all(block.level != 1 for block in blocks[start:end])
+        and any(selection.is_linked_title(at) and not blocks[at].anchor for at in range(start, end))
+    )
 
 
 def without_further_views(images: list[Image], blocks: list[Block]) -> list[Image]:

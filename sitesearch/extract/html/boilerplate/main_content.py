@@ -30,7 +30,7 @@ from sitesearch.model.page import Block
 
 
 def read_main_content(
-    tree: DomTree, regions: Regions, product: str | None = None
+    tree: DomTree, regions: Regions, product: str | None
 ) -> tuple[list[Block], bool]:
     """Return the main content's blocks, and whether the page is a shell that scripts would fill.
 

@@ -81,15 +81,13 @@ def drop_around_product(selection: BlockSelection, heading: int, description: st
     price = next((at for at in prices if at > heading), -1)
     cards = _cards(selection, prices)
     sections = sections_titled(selection, _OTHER_SECTION, heading)
+    named = _named_as_other(selection, heading, price)
     if description is None and any(card.covers(price) for card in cards):
         # The page may be a list of products, since it has no price of its own.
-        selection.drop_elements(section for section in sections if not section.covers(price))
+        reviews = (element for element in named if "reviews" in words_in_names(element.node))
+        selection.drop_elements(each for each in (*sections, *reviews) if not each.covers(price))
         return
-    others = [
-        *sections,
-        *_named_as_other(selection, heading, price),
-        *(card for card in cards if not card.covers(price)),
-    ]
+    others = [*sections, *named, *(card for card in cards if not card.covers(price))]
     _keep_details(selection, heading)
     selection.drop_elements(element for element in others if not own.of(element))
     _drop_leftovers(selection, heading, price)

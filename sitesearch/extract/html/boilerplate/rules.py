@@ -36,7 +36,7 @@ from sitesearch.extract.html.boilerplate.site_wide import (
 )
 from sitesearch.extract.html.boilerplate.tables_and_code import keep_tables_and_code
 from sitesearch.extract.html.boilerplate.unlikely_candidates import drop_unlikely_candidates
-from sitesearch.extract.html.parsing.dom import DomTree
+from sitesearch.extract.html.parsing.dom import DomTree, remove_nodes
 
 _UTILITY_LINK = re.compile(
     r"(?i)\W*(?:print (?:this|the|page|article|version|view)(?: \w+)?|druckversion"
@@ -74,6 +74,8 @@ def remove_boilerplate(selection: BlockSelection, tree: DomTree, product: str | 
     drop_table_of_contents(selection)
     drop_repeated_text(selection)
     join_post_details(selection)
+    # A page with no text left is read again, and its comments must not stand in for that text.
+    remove_nodes([element.node for element in comments.on_post])
 
 
 def _drop_utility_links(selection: BlockSelection) -> None:
