@@ -40,7 +40,9 @@ class AnalysedQuery:
         vocabulary.look_up(word for each in (*bare, *self.segments) for word in each)
 
         synonyms = find_synonyms(self.words, tuning, vocabulary.stemmers)
-        skipped = parsed.quoted.union(self._attached, *(each.positions for each in synonyms))
+        # A version number is whole in a phrase too.
+        quoted = parsed.quoted.difference(*(r.positions for r in parsed.punctuated if r.version))
+        skipped = quoted.union(self._attached, *(each.positions for each in synonyms))
         self.synonyms = word_variants.as_written_on_site(synonyms, self.words, vocabulary)
         self.synonyms += word_variants.confirmed_variants(variants, parsed, skipped, vocabulary)
 
