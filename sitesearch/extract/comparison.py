@@ -25,6 +25,7 @@ class Difference(Struct, frozen=True):
     shared: int
     missing: int  # those that only the member gets, apart from the texts of links
     added: int  # those that only the anonymous text has
+    has_same_title: bool
 
     @property
     def is_none(self) -> bool:
@@ -33,7 +34,9 @@ class Difference(Struct, frozen=True):
     @property
     def may_be_chance(self) -> bool:
         """Whether a part that varies, such as a quote of the day, could explain it."""
-        return 0 < self.missing <= _MAX_VARYING * self.total and self.added > 0
+        is_small = self.missing <= _MAX_VARYING * self.total and self.added > 0
+        is_exchange = self.has_same_title and 2 * self.added >= self.missing
+        return self.missing > 0 and (is_small or is_exchange)
 
     def is_explained_by(self, between_anonymous: "Difference") -> bool:
         """Whether two anonymous requests differ about as much."""
@@ -68,6 +71,7 @@ def compare(
         shared=(ours & theirs).total(),
         missing=(ours - theirs - link_words).total(),
         added=(theirs - ours).total(),
+        has_same_title=page.title == other.title,
     )
 
 

@@ -130,6 +130,10 @@ class ActionLinks:
         evidence = f"{cause}, so the crawler does not open it while it is logged in."
         return Verdict(Action.REMOVE, Reason.ACTION_LINK, evidence)
 
+    def check_seed_file(self, url: str) -> Verdict | None:
+        """Do as `check` does for a sitemap or a feed, whose address may well carry a token."""
+        return self.check(url) if is_logout_address(url) else None
+
 
 def why_it_acts(url: str) -> str:
     """Say what shows that fetching the URL would log out or change something, or return ""."""

@@ -1,5 +1,7 @@
 """Telling the answers of a session that works from those of one that has ended."""
 
+import re
+
 from msgspec import Struct
 
 from sitesearch.model import address
@@ -19,6 +21,7 @@ class Outline(Struct, frozen=True):
     reason: Reason
     target: str
     offers_logout: bool
+    title: str  # without its digits, which may count messages
 
     @property
     def is_page(self) -> bool:
@@ -27,7 +30,9 @@ class Outline(Struct, frozen=True):
 
 def outline(result: FetchResult) -> Outline:
     verdict, offers_logout = result.verdict, _offers_logout(result.parse_data)
-    return Outline(result.status, verdict.reason, verdict.target.partition("?")[0], offers_logout)
+    title = re.sub(r"[\d()\s]+", "", result.content.title) if result.content else ""
+    target = verdict.target.partition("?")[0]
+    return Outline(result.status, verdict.reason, target, offers_logout, title)
 
 
 def asks_to_log_in(result: FetchResult, site: Site) -> bool:

@@ -22,7 +22,8 @@ GONE = Reply("Not found", status=404)
 def test_a_session_that_keeps_ending_loses_no_page_and_no_link_acts(site, other, product):
     club, requests = Club(site, product), itertools.count(1)
     refusals = [None, Reply(status=401), login_form(), GONE, page("teaser")]
-    inside = {f"/club/{n}": refusals[n % 5] for n in range(20)}
+    refusals.append(lambda hit: page("expired") if hit.headers["Cookie"] else GONE)
+    inside = {f"/club/{n}": refusals[n % 6] for n in range(20)}
     acting = ["/logout", "/club/3/delete", "/club/?_wpnonce=1a2b3c", "/bye"]
     others = ["/help/how-to-delete-your-account", "/leave", "/quit", "/admin", "/dead", "/away"]
 

@@ -87,7 +87,8 @@ def test_a_middleware_sees_no_secret_and_cannot_lead_one_off_the_site(site, othe
         DOWNLOADER_MIDDLEWARES = {{"mine.Mine": 990}}
     """)
     product.output("crawl", site.url, "-a", 'headers={"X-Key": "KEY"}')
-    assert all(hit.headers["X-Key"] for hit in site.hits) and other.hits == []
+    signed = [hit for hit in site.hits if "UID/" in hit.headers["User-Agent"]]
+    assert signed and all(hit.headers["X-Key"] for hit in signed) and other.hits == []
     assert "api-key" not in log.read_text() and "UID/" not in log.read_text()
 
 

@@ -47,6 +47,7 @@ def test_a_page_is_public_only_with_what_a_visitor_gets_and_is_checked_at_each_c
         return page("varying", body=next(quotes))
 
     public = {
+        "/moves": page("moves"),
         "/greeted": either(for_members, page("greeted")),
         "/consent": either(page("consent"), consent),
         "/varying": varying,
@@ -84,12 +85,14 @@ def test_a_page_is_public_only_with_what_a_visitor_gets_and_is_checked_at_each_c
         "/fails": either(down, NO),
         "/replaced": either(page("another"), NO),
         "/unchecked": page("unchecked"),
+        "/moves": redirect("/moved"),
+        "/moved": page("moves"),
         "/opens": Reply(page("opens"), etag=True),
     }
     site.hits.clear()
     crawl(product, site)
     moved = {"/closes", "/edited", "/fails", "/replaced", "/unchecked", "/opens"}
-    assert sorted_pages(product) == (public ^ moved, private ^ moved)
+    assert sorted_pages(product) == (public ^ moved ^ {"/moves", "/moved"}, private ^ moved)
     assert [hit.status for hit in site.hits if hit.path == "/slow"] == [500, 304]
     groups = {path for path, row in product.documents().items() if row.get("groups")}
     assert groups == private ^ moved

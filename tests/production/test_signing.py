@@ -97,8 +97,10 @@ def test_a_site_can_verify_a_crawl_with_the_published_key(product, site, other):
 
     directory.request = httpx.Request("GET", AGENT + DIRECTORY)
     assert verify(directory, expect_tag="http-message-signatures-directory", body=directory.content)
-    assert site.requested >= site.routes.keys()
-    for hit in site.hits:
+    # The other requests are anonymous, to see which pages are public.
+    signed = [hit for hit in site.hits if "UID/" in hit.headers["User-Agent"]]
+    assert {hit.path for hit in signed} >= site.routes.keys()
+    for hit in signed:
         request = SimpleNamespace(method="GET", url=site.url + hit.path, headers=dict(hit.headers))
         assert verify(request, expect_tag="web-bot-auth")
     assert other.hits and not any("Signature" in hit.headers for hit in other.hits)

@@ -49,7 +49,12 @@ class Club:
 
     def for_members(self, content, others=None):
         refusal = redirect("/login?next=1", 302) if others is None else others
-        return lambda hit: content if self.knows(hit) else refusal
+
+        def route(hit):
+            answer = content if self.knows(hit) else refusal
+            return answer(hit) if callable(answer) else answer
+
+        return route
 
     def new_session(self) -> str:
         self.sessions.add(session := secrets.token_hex(12))

@@ -18,6 +18,7 @@ from sitesearch.crawl.frontier.entry import (
 from sitesearch.model.verdict import Reason
 
 MAX_REPEATS = 3
+_SEEDS = (Purpose.NAMED_SEED, Purpose.FOUND_SEED)
 
 
 class MembersMiddleware(Component):
@@ -38,6 +39,9 @@ class MembersMiddleware(Component):
             await self._members.log_in()
             await self._members.sorter.prepare(entry)
             await self._monitor.is_logged_in.wait()
+        actions = purpose_of(request) in _SEEDS and self.context.url_filter.actions
+        if actions and (verdict := actions.check_seed_file(request.url)):
+            raise RequestRejected(verdict)
         if (oauth := self._members.oauth) and self.context.url_filter.scope.trusts(request.url):
             with self._members.halting_on_failure():
                 await oauth.ensure_token()
@@ -64,6 +68,7 @@ class MembersMiddleware(Component):
             is_refused = response.status >= 300 and self._members.asks_to_log_in(response)
             if oauth.note_answer(number, is_refused=is_refused):
                 return True
-        if purpose_of(request) is Purpose.NAMED_SEED and response.status >= 300:
-            return await self._members.has_session_ended(response, meta.get("session_number", 0))
+        number = meta.get("session_number")
+        if number and purpose_of(request) is Purpose.NAMED_SEED and response.status >= 300:
+            return await self._members.has_session_ended(response, number)
         return False

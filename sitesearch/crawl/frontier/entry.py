@@ -72,12 +72,13 @@ class FrontierEntry:
     # From the catalog
     record: PageRecord | None = None
     stored_parse_data: ParseData | None = None  # given if it holds for an unchanged response
-    earlier_parse_data: ParseData | None = None  # the same, kept if the page must be read anew
 
     # Filled in on the way
     requested_at: float = 0  # a response is no fresher than its request
-    has_user_credentials: bool = False  # a user's component has put some on its request
+    prepared_url: str = ""  # the URL that the next two, and `lost_sessions`, are about
+    earlier_parse_data: ParseData | None = None  # the stored one, even if the page is read anew
     anonymous: "SideAnswer | None" = None  # what a request with no credentials got
+    has_user_credentials: bool = False  # a user's component has put some on its request
     result: FetchResult | None = None
     is_page: bool = False  # the response has a page or a file that can be parsed
     is_parsed: bool = False

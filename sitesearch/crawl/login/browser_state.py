@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Page
+from playwright.async_api import Error, Page
 from scrapy import Request
 from scrapy.http import Response
 
@@ -32,22 +33,15 @@ async def read_state(page: Page, scope: Scope) -> BrowserState:
 
 async def restore_state(page: Page, state: BrowserState, scope: Scope) -> None:
     """Give the page what scripts can read. The other cookies are added to each of its requests."""
+    host = scope.authority.partition(":")[0]
     for cookie in state.jar:
         # http.cookiejar appends ".local" to a host name that has no dot.
-        host = scope.authority.partition(":")[0]
         domain = host if cookie.domain == f"{host}.local" else cookie.domain
-        if not is_http_only(cookie) and f"www.{host}".endswith(domain.lstrip(".")):
-            await page.context.add_cookies(
-                [
-                    {
-                        "name": cookie.name,
-                        "value": cookie.value or "",
-                        "domain": domain,
-                        "path": cookie.path,
-                        "secure": cookie.secure,
-                    }
-                ]
-            )
+        if is_http_only(cookie) or not f".www.{host}".endswith(f".{domain.lstrip('.')}"):
+            continue
+        given: Any = {"name": cookie.name, "value": cookie.value or "", "secure": cookie.secure}
+        with suppress(Error):  # a browser would have refused it from the site too
+            await page.context.add_cookies([given | {"domain": domain, "path": cookie.path}])
     if storage := {area: [*entries.items()] for area, entries in state.storage.items() if entries}:
         script = _WRITE_STORAGE.replace("HOST", json.dumps(scope.authority))
         await page.add_init_script(script.replace("STORAGE", json.dumps(storage)))

@@ -78,7 +78,8 @@ class FormLogin(Component):
                 raise unnamed_host(location)
             response = await self._send(location, headers, body)
         answer = f"{shown(response.url)} answered {responses.describe(response.status)}"
-        if response.status >= 500 or response.status in responses.TRANSIENT:
+        # 501 is how some servers refuse a POST that a script should have sent elsewhere.
+        if response.status > 501 or response.status in responses.TRANSIENT:
             raise LoginFailed(f"The login failed: {answer}. Crawl again once the site is up.")
         if response.status >= 400:
             raise LoginRefused(f"{answer}.{quote_alert(_read(response)[0].alert, self._session)}")

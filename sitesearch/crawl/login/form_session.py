@@ -107,9 +107,11 @@ class FormSession(Component):
             named = [url for url in named if "?" not in url and not why_it_acts(url)]
             urls = [*stored, *candidates, *named[:1], scope.starts[0], *named]
             search = await find_check_page(self._fetcher, urls, named)
-        # A failed attempt may change a page's text too, as by a message or a captcha.
-        if search.found and not (outcome.doubt and search.found.logged_out_text):
-            return search.found
+        # A failed attempt may change a page too, as by a message or a captcha.
+        found = search.found
+        is_sure = found and (check or found.is_reliable or found.as_member.offers_logout)
+        if is_sure or (found and not outcome.doubt):
+            return found
         if cause := outcome.doubt or self._sign_of_refusal(search, stored):
             raise await self.refuse(cause)
         if check:

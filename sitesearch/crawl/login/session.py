@@ -43,10 +43,12 @@ class Session:
         }
         self.account_names = [value for name, value in self.fields.items() if _is_account(name)]
         self.passwords = [value for name, value in self.fields.items() if not _is_account(name)]
-        self.client = site.oauth and (
-            credential(site.oauth.client_id, "oauth.client_id"),
-            credential(site.oauth.client_secret, "oauth.client_secret"),
-        )
+        self.client: tuple[str, str] | None = None  # the OAuth client's id and secret
+        if site.oauth:
+            self.client = (
+                credential(site.oauth.client_id, "oauth.client_id"),
+                credential(site.oauth.client_secret, "oauth.client_secret"),
+            )
         for number, password in enumerate([*self.passwords, *(self.client or ())[1:]]):
             if is_secret("password", password):
                 redactor.add_changing(f"password {number}", password, in_links=False)

@@ -133,23 +133,28 @@ class MembersCrawl(Component):
         if privacy.is_inconclusive(result):
             return True
         reason = result.private_reason or NOT_COMPARED
-        # A page that the crawler has got, and a visitor has not, shows that the login worked.
         is_private = is_page and not reason.startswith(NOT_COMPARED)
         if is_page:
             monitor.note_page(entry.url, is_private=is_private)
-            if is_private or not result.content:
+            earlier = entry.earlier_parse_data and entry.earlier_parse_data.comparison
+            is_unchanged = not result.content or (
+                earlier and earlier.member_digest == result.content.digest
+            )
+            # That a page is private proves no session, as it may be a notice that one has ended.
+            if is_unchanged or (is_private and not self._form):
                 return True
         asks = sessions.asks_to_log_in(result, site)
         has_lost = sessions.has_lost_access(result, entry.record, entry.earlier_parse_data, site)
         is_suspect = has_lost or (asks and bool(self._form))
         state = State.WORKS
         if is_suspect or self._form:
-            number = response.meta.get("session_number", 0)
+            # A response that a user's middleware has made was not fetched with any session.
+            number = response.meta.get("session_number", monitor.session_number)
             with self.halting_on_failure():
                 state = await monitor.state_since(number, entry.url if is_suspect else "")
                 await self._act_on(state, entry, is_suspect=asks if self._form else is_suspect)
         is_loss = bool(entry.record and entry.record.eligible) and not is_page
-        return not (state is State.UNKNOWN and (is_suspect or is_loss))
+        return not (state in (State.UNKNOWN, State.ENDED) and (is_suspect or is_loss))
 
     async def _act_on(self, state: State, entry: FrontierEntry, *, is_suspect: bool) -> None:
         if state is State.ENDED:

@@ -88,7 +88,8 @@ class LoginMonitor(Component):
         """
         if number != self.session_number:
             return State.ENDED
-        if not (suspect or self.check_page or self._new):
+        is_checking = self._next or self._checking.locked()
+        if not (suspect or self.check_page or self._new or is_checking):
             return State.UNPROVEN
         self._suspects += [suspect] * bool(suspect)
         self._next = self._next or asyncio.ensure_future(self._check_soon())

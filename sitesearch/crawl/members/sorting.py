@@ -35,7 +35,9 @@ class PageSorter(Component):
         The crawl's request may be conditional only if that answer is the same as last time.
         """
         stored, record = entry.stored_parse_data, entry.record
-        entry.earlier_parse_data = entry.earlier_parse_data or stored
+        if entry.prepared_url != entry.url:  # a redirect's next hop is a copy of the last one
+            entry.prepared_url, entry.earlier_parse_data = entry.url, stored
+            entry.anonymous, entry.lost_sessions = None, 0
         earlier = stored and stored.comparison
         if not (self._compares and entry.store and record and record.eligible):
             return

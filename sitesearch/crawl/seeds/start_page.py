@@ -22,7 +22,7 @@ FAILURES_BEFORE_CHECK = 20  # in a row
 _REMEDIES = {
     Reason.GONE: "Check the address.",
     Reason.FORBIDDEN: "Let the crawler in: allow-list what `sitesearch user-agent {url}` prints, "
-    "or give it a login with the auth, headers or cookies setting.",
+    "or give it a login with the login, oauth, auth, headers or cookies setting.",
     Reason.ROBOTS_TXT: 'Allow the user agent "SiteSearchBot" in robots.txt.',
     Reason.REDIRECT: "Mend the redirects, or start from another address.",
     Reason.FETCH_FAILED: "Crawl again once the site answers.",
