@@ -20,14 +20,7 @@ from sitesearch.search.variants import alternates_of
 def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
     """Return the answer for the results that `search` has produced."""
     request, query = search.request, search.query
-    quoted = query.parsed.quoted
-    highlighted = [
-        word
-        for position, word in enumerate(query.words)
-        if position in quoted or word in (*query.required_words, search.prefix)
-    ]
-    highlighted += [word for s in query.synonyms for words in s.alternatives for word in words]
-    idfs = {word: query.vocabulary.idf(word) for word in highlighted}
+    idfs = {word: query.vocabulary.idf(word) for word in query.highlighted_words(search.prefix)}
     highlighter = cache(partial(Highlighter, idfs, search.prefix))
     alternates = alternates_of(query.vocabulary.index, (d for _, d in results.hits))
     hits = [
