@@ -49,6 +49,8 @@ def import_file(
             raise SitesearchError(f"{name} cannot be imported: {error}") from None
     counts = importer.counts
     echo(f"Loaded {counts.stored:,}, deleted {counts.deleted:,}, refused {counts.refused:,}.")
+    if counts.with_groups:
+        echo(f"{counts.with_groups:,} of them have groups, so only a signed token finds those.")
     raise typer.Exit(1 if counts.refused else 0)
 
 

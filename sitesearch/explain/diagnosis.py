@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from sitesearch.catalog.db.database import Catalog, Connection
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import seeds, sites
+from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import backlinks, documents, pages, pending, staged_changes
 from sitesearch.catalog.urls.documents import timestamp
@@ -124,9 +125,10 @@ def diagnose(
     fetched = by_url[url]
     with catalog.read() as connection:
         record = pages.find(connection, site.id, [url]).get(url)
+        rules = access_rules(connection, site.id) if site.id else AccessRules(site.settings)
         verdict, notes = fetched.verdict, []
         if verdict.action is Action.INDEX:
-            dedup = _deduplicate_with(connection, site, live)
+            dedup = _deduplicate_with(connection, site, rules, live)
             verdict = dedup.verdict(url)
             if fault := dedup.faults.get(url):
                 notes.append(f"Its canonical link is ignored: {fetched.canonical} {fault}.")
@@ -154,7 +156,7 @@ def diagnose(
         ):
             notes.append("It has changed since it was indexed.")
             result = replace(result, remedy=remedies.remedy(remedies.OUT_OF_DATE, url))
-    result = _with_access(replace(result, notes=notes), site, record, fetched)
+    result = _with_access(replace(result, notes=notes), rules, record, fetched)
     return replace(
         result,
         site=site.scope.root,
@@ -200,10 +202,10 @@ def _explain_verdict(
 
 
 def _with_access(
-    result: Diagnosis, site: StoredSite, record: PageRecord | None, fetched: FetchResult
+    result: Diagnosis, rules: AccessRules, record: PageRecord | None, fetched: FetchResult
 ) -> Diagnosis:
     """Say who finds the page and why, and whether the next fetch would change that."""
-    rules, live = AccessRules(site.settings), decide(record, fetched).page
+    live = decide(record, fetched).page
     if not (page := record if record and record.eligible else live).eligible:
         return result
     access, notes = rules.of(page), [*result.notes]
@@ -257,7 +259,7 @@ def _why_undiscovered(connection: Connection, site: StoredSite) -> str:
 
 
 def _deduplicate_with(
-    connection: Connection, site: StoredSite, live: Sequence[FetchResult]
+    connection: Connection, site: StoredSite, rules: AccessRules, live: Sequence[FetchResult]
 ) -> Deduplication:
     """Deduplicate the site as if the live fetch results had been stored."""
     fresh = (
@@ -265,7 +267,7 @@ def _deduplicate_with(
     )
     fields = DedupCandidate.__struct_fields__
     overlay = [DedupCandidate(*(getattr(page, name) for name in fields)) for page in fresh]
-    return Deduplication([*pages.dedup_candidates(connection, site.id), *overlay], site.settings)
+    return Deduplication([*pages.dedup_candidates(connection, site.id), *overlay], rules)
 
 
 def _checks(reason: Reason) -> list[Check]:

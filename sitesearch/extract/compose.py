@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
 from urllib.parse import unquote, urlsplit
 
@@ -93,7 +94,7 @@ def compose(
         fields=dict(page.fields),
         groups=groups,
         listing=page.listing,
-        variant=variant,
+        variant=variant and replace(variant, locale=page.locale),
     )
 
 

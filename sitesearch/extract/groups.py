@@ -2,6 +2,8 @@
 
 import re
 
+import msgspec
+
 from sitesearch.config.site import is_group_name
 from sitesearch.model.site import MAX_GROUP_LENGTH
 
@@ -15,6 +17,11 @@ def read_groups(given: object) -> tuple[str, ...]:
     """
     if given is None:
         return ()
+    if isinstance(given, str) and given.lstrip().startswith("["):
+        try:
+            given = msgspec.json.decode(given)
+        except (msgspec.DecodeError, RecursionError):
+            raise ValueError(f"groups holds {given[:60]!r}; write the names as hr, board") from None
     if isinstance(given, str):
         given = [name for name in re.split(r"[,;|\r\n]", given) if name.strip()]
     names = given if isinstance(given, list | tuple | set | frozenset) else [given]

@@ -18,6 +18,8 @@ from sitesearch.model.site import Site
 # each block.
 _SAMPLE_BLOCKS, _SAMPLE_WORDS = 6, 30
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
+# hreflang links often differ from their pages' addresses in these.
+_URL_ENDS = re.compile(r"^https?://(www\.)?|/(index\.html?)?$")
 _page_decoder = msgspec.msgpack.Decoder(Page)
 _links_decoder = msgspec.msgpack.Decoder(list[tuple[str, str]])
 _parse_data_decoder = msgspec.msgpack.Decoder(ParseData)
@@ -103,7 +105,8 @@ def _fingerprint(page: Page, title: str, body: str) -> str:
 def _translation_key(page: Page) -> str:
     if page.translations in ((), (page.url,)):
         return ""
-    return ("" if page.url in page.translations else "?") + min(page.url, *page.translations)
+    urls = sorted({_URL_ENDS.sub("", url) for url in (page.url, *page.translations)})
+    return f"{digest_of(urls)} {min(page.url, *page.translations)}"
 
 
 def _soft_error_hash(page: Page) -> str:

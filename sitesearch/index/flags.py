@@ -19,6 +19,7 @@ class VariantEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
     set_id: str
     order: int
     language: str
+    locale: str
     versions: tuple[str, ...]
     url: str
 
@@ -30,8 +31,8 @@ def encode_entry(document: Document) -> str | None:
     """Return the page's VariantEntry as text, or None if the page has no variants."""
     if not ((variant := document.variant) and variant.set_id):
         return None
-    values = variant.set_id, variant.order, document.language, variant.versions, document.url
-    return msgspec.json.encode(VariantEntry(*values)).decode()
+    place = variant.set_id, variant.order, document.language, variant.locale, variant.versions
+    return msgspec.json.encode(VariantEntry(*place, document.url)).decode()
 
 
 def flags_of(document: Document) -> Iterator[str]:

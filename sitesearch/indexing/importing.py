@@ -1,19 +1,22 @@
 """Importing documents that an owner has exported from another system."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import private_pages
 from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.extract.imports import Row
 from sitesearch.extract.packing import digest_of, pack
 from sitesearch.indexing.flushing import flush_or_fail
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.indexing.postprocessing import postprocess
+from sitesearch.model.access import audience_of
 from sitesearch.model.fetch import FetchResult, ParseData
 from sitesearch.model.page import Template
 from sitesearch.model.site import DEFAULT_COLLECTION
@@ -29,6 +32,7 @@ class ImportCounts(Struct):
     stored: int = 0
     deleted: int = 0
     refused: int = 0
+    with_groups: int = 0  # how many of the stored ones have groups of their own that hide them
 
 
 class Importer:
@@ -51,7 +55,7 @@ class Importer:
         require_engine(self._catalog)
         for batch in batches(rows):
             by_site: dict[int, list[FetchResult]] = {}
-            for row in batch:
+            for row in self._with_stored_groups(batch):
                 if problem := row.problem or self._add_to_batch(row, by_site):
                     self.counts.refused += 1
                     self._report_problem(row.line, problem)
@@ -62,6 +66,17 @@ class Importer:
             postprocess(self._catalog, site, analyse=False)
         for collection in {site.settings.collection for site in touched}:
             flush_or_fail(self._catalog, collection)
+
+    def _with_stored_groups(self, rows: list[Row]) -> Iterator[Row]:
+        """A row that says nothing of groups must not publish the page that it replaces."""
+        urls = [row.page.url for row in rows if row.page and not row.names_groups]
+        with self._catalog.read() as connection:
+            stored = private_pages.own_groups(connection, urls)
+        for row in rows:
+            if row.page and not row.names_groups and (groups := stored.get(row.page.url)):
+                yield replace(row, page=replace(row.page, groups=groups))
+            else:
+                yield row
 
     def _add_to_batch(self, row: Row, by_site: dict[int, list[FetchResult]]) -> str:
         """Add the row to its site's batch. Returns why it was refused, or "" if it was not."""
@@ -92,6 +107,7 @@ class Importer:
                 imported=True,
             )
             self.counts.stored += 1
+            self.counts.with_groups += bool(audience_of(row.page.groups))
         by_site.setdefault(site.id, []).append(result)
         return ""
 

@@ -59,6 +59,7 @@ class _BacklinkCollector:
         # For each URL: the page that gets its link texts, after redirects and deduplication, and
         # the number of that page's file.
         self._text_targets = {url: (to, part_of[to]) for url, to in results if to in part_of}
+        self._groups_from_pipeline = any(p.groups and not p.imported for p in dedup.pages.values())
         self._counts: Counter[str] = Counter()
         self._referrers: dict[str, list[str]] = {url: [] for url in part_of}
         self._needs_referrers = set(part_of)  # URLs with fewer than MAX_REFERRERS
@@ -76,7 +77,7 @@ class _BacklinkCollector:
                 if len(referrers) == MAX_REFERRERS:
                     self._needs_referrers.remove(target)
             # The link texts of a duplicate are not counted a second time.
-            if dedup.result_for(source) == source:
+            if dedup.result_for(source) == source and self._has_known_readers(source):
                 pairs[dedup.audience(source)].update(links)
         by_file: list[list[tuple[str, str, int]]] = [[] for _ in self._files]
         for audience, counts in pairs.items():
@@ -88,6 +89,12 @@ class _BacklinkCollector:
         for texts, file in zip(by_file, self._files, strict=True):
             # Marshalled twice, because bytes are loaded in one read and a list in many.
             marshal.dump(marshal.dumps(texts), file)
+
+    def _has_known_readers(self, url: str) -> bool:
+        """A page that is not indexed never reached the pipeline that gives pages their groups."""
+        return not self._groups_from_pipeline or (
+            url in self._dedup.pages and self._dedup.pages[url].eligible
+        )
 
     def backlinks_of(self, url: str, texts: dict[str, int]) -> Backlinks:
         referrers, audience = tuple(self._referrers[url]), self._dedup.audience(url)

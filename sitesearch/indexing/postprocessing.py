@@ -10,6 +10,7 @@ from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.monitoring import events
 from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import backlinks, contents, pages, pending, variants
 from sitesearch.extract.packing import digest_of, fingerprint, unpack_page
@@ -84,8 +85,8 @@ def _deduplicate(catalog: Catalog, site: StoredSite) -> Deduplication:
     with lock(catalog, f"deduplicate {site.id}"):
         with catalog.read() as connection:
             revision = sites.revisions(connection, site.id).current
-            settings = sites.settings_of(connection, site.id) or site.settings
-            dedup = Deduplication(pages.dedup_candidates(connection, site.id), settings)
+            rules = access_rules(connection, site.id)
+            dedup = Deduplication(pages.dedup_candidates(connection, site.id), rules)
         outdated = (url for url in dedup.pages if _is_outdated(dedup, url))
         for urls in batches(outdated):
             _save_verdicts(catalog, site, dedup, urls)

@@ -32,6 +32,7 @@ class Variant:
     set_id: str = ""  # shared by all the variants of one page, or "" if it has no others
     order: int = 0  # where a reader has no preference, the variant with the lowest is shown
     versions: tuple[str, ...] = ()  # the names of its version, the one to show first
+    locale: str = ""  # its language with a region or a script, if it names one
     outdated: bool = False  # it belongs to an old or an unreleased version
     # What its other variants offer to everyone who may read this one.
     other_languages: tuple[str, ...] = ()

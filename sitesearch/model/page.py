@@ -55,6 +55,7 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     removed_words: tuple[int, ...] = ()
     listing: ListingKind = ""
     version: str = ""  # the version of the documentation that the page says it belongs to
+    locale: str = ""  # its language with a region or a script, such as "en-GB", if it names one
     translations: tuple[str, ...] = ()  # the URLs that its hreflang links name, sorted
     groups: tuple[str, ...] = ()  # who alone may read it, as a pipeline or an imported row says
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from sitesearch.model.access import Audience, covers
-from sitesearch.model.site import Site
 from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy.access import AccessRules
 from sitesearch.policy.scope import Scope
@@ -45,20 +44,27 @@ class Deduplication:
 
     Canonical links are followed first. Of the remaining pages, those with the same fingerprint are
     duplicates, and the one with the shortest URL is their original. Pages of different languages or
-    versions are never duplicates, and no page gives way to one that some of its readers may not
+    versions are never folded, and no page gives way to one that some of its readers may not
     read.
     """
 
-    def __init__(self, pages: Iterable[DedupCandidate], site: Site) -> None:
+    def __init__(self, pages: Iterable[DedupCandidate], rules: AccessRules) -> None:
         self.pages = {page.url: page for page in pages}
         self.faults: dict[str, str] = {}  # for each URL whose canonical link is ignored, the cause
-        self._scope, rules = Scope(site.url), AccessRules(site)
+        self._scope = Scope(rules.site.url)
         audiences = ((url, rules.of(page).audience) for url, page in self.pages.items())
         self._audiences = {url: audience for url, audience in audiences if audience}
         self.versions = path_versions(
             {url: page for url, page in self.pages.items() if page.eligible and not page.imported}
         )
-        self._canonicals = self._resolve_chains(self._without_template_errors(self._valid_links()))
+        links = self._without_template_errors(self._valid_links())
+        # A translation that names its original as canonical is still wanted by its own readers.
+        self.translated_from = {
+            url: target for url, target in links.items() if self._differ_in_language(url, target)
+        }
+        self._canonicals = self._resolve_chains(
+            {url: target for url, target in links.items() if url not in self.translated_from}
+        )
         self._originals = self._choose_originals()
 
     def verdict(self, url: str) -> Verdict:
@@ -95,6 +101,13 @@ class Deduplication:
         names = map(str.strip, (in_path, *page.version.split(",")))
         return tuple(dict.fromkeys(filter(None, names)))
 
+    def _differ_in_language(self, *urls: str) -> bool:
+        return len({self.pages[url].language for url in urls} - {""}) > 1
+
+    def _are_versions(self, url: str, other: str) -> bool:
+        first, second = self.versions.get(url), self.versions.get(other)
+        return bool(first and second and first.key == second.key)
+
     def _after_redirects(self, url: str) -> str:
         visited = set()
         while (page := self.pages.get(url)) and page.reason is Reason.REDIRECT and page.target:
@@ -112,7 +125,8 @@ class Deduplication:
                 continue
             url = self._after_redirects(page.canonical)
             target = self.pages.get(url)
-            if url == page.url:
+            # Many manuals name the current version as canonical in all the others.
+            if url == page.url or self._are_versions(page.url, url):
                 continue
             if not self._scope.contains(url):
                 self.faults[page.url] = "is off the site"

@@ -11,6 +11,8 @@ from sitesearch.model.access import covers
 from sitesearch.model.document import Variant
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 
+_MAX_OTHER_VERSIONS = 20
+
 
 def find_variants(dedup: Deduplication) -> dict[str, Variant]:
     """Return, by URL, the place of each indexed page that has variants or a version."""
@@ -33,20 +35,23 @@ def _shared_keys(
     pages: Mapping[str, DedupCandidate], dedup: Deduplication
 ) -> Iterator[tuple[str, str]]:
     """Yield pairs of URLs that belong to one set. The second need not be that of a page."""
-    claims = Counter(
-        (page.translation_key.removeprefix("?"), page.language)
-        for page in pages.values()
-        if page.translation_key
-    )
+    keys = {
+        url: page.translation_key.split() for url, page in pages.items() if page.translation_key
+    }
+    claims = Counter((first, pages[url].language) for url, (_, first) in keys.items())
     first_with_text: dict[str, str] = {}
     for url, page in pages.items():
         if version := dedup.versions.get(url):
             yield url, version.key
-        key = page.translation_key.removeprefix("?")
-        # A faulty template names the home pages on every page. Such a page does not name itself,
-        # and shares its key with others of its language.
-        if key and (key == page.translation_key or claims[key, page.language] == 1):
-            yield url, dedup.result_for(key)
+        if url in keys:
+            all_urls, first_url = keys[url]
+            yield url, all_urls
+            # Pages may list their translations unevenly. But where several of one language name the
+            # same page, that is a template's fallback, such as the other language's home page.
+            if claims[first_url, page.language] == 1:
+                yield url, dedup.result_for(first_url)
+        if original := dedup.translated_from.get(url):
+            yield url, dedup.result_for(original)
         # Copies that deduplication has kept apart, such as a page that is not yet translated.
         if (first := first_with_text.setdefault(page.fingerprint, url)) != url:
             yield url, first
@@ -87,13 +92,14 @@ def _places(
         readable = [each for wider, each in offers.items() if covers(wider, audience)]
         own = [item for each in readable for item in each.get(page.language, {}).items()]
         languages = {language for each in readable for language in each}
+        newest = {name for name, _ in sorted(own, key=lambda each: each[1])[:_MAX_OTHER_VERSIONS]}
         variant = Variant(
             set_id=set_id,
             order=order,
             versions=names[page.url],
             outdated=rank(page) > 0,
             other_languages=tuple(sorted(languages - {page.language, ""})),
-            other_versions=tuple(sorted({name for name, _ in own} - {"", *names[page.url]})),
+            other_versions=tuple(sorted(newest - {"", *names[page.url]})),
             superseded=any(other < order for _, other in own),
         )
         yield page.url, variant

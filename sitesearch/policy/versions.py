@@ -27,18 +27,21 @@ _UNRELEASED = (
 )
 _NAMES = "|".join((*_CURRENT[1:], *_UNRELEASED))
 _NUMBER = r"(?:v|version-)?\d{1,4}(?:\.(?:\d{1,4}|x))*(?:[-.]?(?:alpha|beta|rc|dev|lts)[.\d]*)?"
-_SEGMENT = re.compile(rf"(?i)/({_NUMBER}|{_NAMES})(?=/|$)")
+_SEGMENT = re.compile(rf"(?i)/(?!(?:19|20)\d\d(?:/|$))({_NUMBER}|{_NAMES})(?=/|$)")
 _IN_TITLE = re.compile(rf"(?i)\b(?:{_NAMES})\b|v?\d[\w.]*|\W")
 _MANUAL_FOLDER = re.compile(r"(?i)\b(docs?|documentation|manuals?|reference|api)\b")
 _INDEX_PAGES = ("", "index.html")
-_MIN_PAGES_WITH_WEAK_NAMES = 3
+_FEW_PAGES, _MANY_PAGES = 3, 5
+MAX_VERSIONS = 300
 
 
-class Titled(Protocol):
+class VersionFields(Protocol):
     """The fields of a page record that show which version it belongs to."""
 
     @property
     def title(self) -> str: ...
+    @property
+    def fingerprint(self) -> str: ...
     @property
     def version(self) -> str: ...
 
@@ -51,7 +54,7 @@ class PathVersion(Struct, frozen=True, gc=False):
     rank: int  # 0 for the current version, then the others from the newest down
 
 
-def path_versions(pages: Mapping[str, Titled]) -> dict[str, PathVersion]:
+def path_versions(pages: Mapping[str, VersionFields]) -> dict[str, PathVersion]:
     """Given a site's pages by URL, return the version of each that is in a versioned manual."""
     # For each folder above a version: each path below the version, and its URL in each version.
     manuals: defaultdict[str, defaultdict[str, dict[str, str]]] = defaultdict(
@@ -81,29 +84,41 @@ def _splits(url: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _version_names(
-    folder: str, paths: Mapping[str, Mapping[str, str]], pages: Mapping[str, Titled]
+    folder: str, paths: Mapping[str, Mapping[str, str]], pages: Mapping[str, VersionFields]
 ) -> set[str]:
     """Return those of a folder's subfolders that are versions of each other."""
     shared = {rest: copies for rest, copies in paths.items() if len(copies) > 1}
     alike = {rest: same for rest, copies in shared.items() if (same := _alike(copies, pages))}
     if not alike or len(alike) * 2 < len(shared):
         return set()
+    deep = [same for rest, same in alike.items() if rest not in _INDEX_PAGES]
     names = {name for same in alike.values() for name in same}
-    declared = {pages[url].version for same in alike.values() for url in same.values()}
-    # Pages, posts and years have plain numbers too, and /dev/ or /next/ may be anything.
-    numbered = [name for name in names if name[-1:].isdigit() or name.endswith("x")]
+    if not any("" in same for same in deep):  # a page that only leads to the versions
+        names.discard("")
+    copies = [[pages[url] for url in same.values()] for same in alike.values()]
+    if len({page.version for same in copies for page in same}) > 1:
+        return names
+    is_manual = bool(_MANUAL_FOLDER.search(folder))
     is_named = any(name.lower() in _CURRENT[1:] for name in names)
-    has_depth = any(rest not in _INDEX_PAGES for rest in alike)
-    is_evident = (
-        len(declared) > 1
-        or (is_named and len(names - {""}) > 1)
-        or (has_depth and not all(map(str.isdigit, numbered)))
-        or (len(alike) >= _MIN_PAGES_WITH_WEAK_NAMES and _MANUAL_FOLDER.search(folder))
-    )
-    return names if is_evident else set()
+    numbers = [name for name in names if name and name.lower() not in (*_CURRENT, *_UNRELEASED)]
+    if not numbers:
+        is_evident = (is_named and len(names - {""}) > 1) or (is_manual and len(deep) >= _FEW_PAGES)
+    elif all(map(str.isdigit, numbers)):  # as issues, posts and later pages have too
+        is_evident = is_manual and (is_named or len(deep) >= _FEW_PAGES)
+    else:  # as lessons and chapters have too
+        is_evident = is_named or (
+            bool(deep)
+            and (
+                is_manual
+                or all(name.lower().startswith("v") for name in numbers)
+                or len(deep) >= _MANY_PAGES
+                or any(len({page.fingerprint for page in same}) < len(same) for same in copies)
+            )
+        )
+    return names if is_evident and 1 < len(names) <= MAX_VERSIONS else set()
 
 
-def _alike(copies: Mapping[str, str], pages: Mapping[str, Titled]) -> dict[str, str]:
+def _alike(copies: Mapping[str, str], pages: Mapping[str, VersionFields]) -> dict[str, str]:
     """Return the copies that share their title with another, apart from numbers and versions."""
     by_title = defaultdict(list)
     for name, url in copies.items():

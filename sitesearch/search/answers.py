@@ -12,9 +12,9 @@ from sitesearch.index.interface import Results
 from sitesearch.model.address import without_route
 from sitesearch.model.document import Document, Section, page_id
 from sitesearch.model.query import Alternate, Hit, SearchAnswer, SectionLink
+from sitesearch.search.alternates import alternates_of
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.snippets import Highlighter
-from sitesearch.search.variants import alternates_of
 
 
 def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:

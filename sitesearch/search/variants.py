@@ -1,7 +1,8 @@
-"""List one of each page's translations and versions, with links to the others."""
+"""Choose which of a page's translations and versions is listed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -11,11 +12,12 @@ from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import Bool, Clause, IndexQuery, Term, TermSet
 from sitesearch.index.flags import VariantEntry, version_key
 from sitesearch.index.interface import IndexReader, Results
-from sitesearch.model.document import Document, page_id
-from sitesearch.model.query import Alternate, SearchRequest
+from sitesearch.model.document import page_id
+from sitesearch.model.query import SearchRequest
 
 # Up to this many matching variants are compared one by one. For more, one rule serves all sets.
 MAX_COMPARED = 3000
+_MAX_LOCALE = 35
 _HAS_VARIANTS = Term(Field.FLAGS, flags.HAS_VARIANTS)
 
 
@@ -23,7 +25,8 @@ class VariantChoice:
     """Chooses, among the pages that a clause matches, which of each set of variants is listed.
 
     A pinned page comes first, and then one that has all of the query's words. Of several, it is the
-    one in the reader's language, then in the reader's version, and then in the current version.
+    one in the reader's language and region, then in the reader's version, and then
+    in the current version.
     """
 
     def __init__(
@@ -40,6 +43,7 @@ class VariantChoice:
             primary_subtag(request.language),
             version_key(request.version),
         )
+        self._locale = request.language[:_MAX_LOCALE] if request.language != self._language else ""
         self._clause = Bool(must=(_HAS_VARIANTS, clause))
         self._entries = index.variants(self._clause, MAX_COMPARED + 1)
         self._best_matches: set[str] = set()
@@ -80,6 +84,9 @@ class VariantChoice:
             not (self._pins and page_id(entry.url) in self._pins),
             entry.url not in self._best_matches,
             entry.language != self._language,
+            _distance(self._locale, entry.locale or entry.language)
+            if self._locale and entry.language == self._language
+            else 0,
             not (self._version and self._version in map(version_key, entry.versions)),
             entry.order,
             len(entry.url),
@@ -118,32 +125,12 @@ class VariantChoice:
         return self._index.search(IndexQuery(clause=clause, limit=0)).total
 
 
-def alternates_of(index: IndexReader, documents: Iterable[Document]) -> dict[str, list[Alternate]]:
-    """Return, by URL, each document's other languages and then its other versions."""
-    shown = {d.url: (d, d.variant) for d in documents if d.variant and d.variant.set_id}
-    if not shown:
-        return {}
-    sets = tuple({flags.set_flag(variant.set_id) for _, variant in shown.values()})
-    members = defaultdict(list)
-    for entry in index.variants(TermSet(Field.FLAGS, sets), 10 * MAX_COMPARED):
-        members[entry.set_id].append(entry)
-    return {
-        url: _alternates(document.language, variant.versions, members[variant.set_id])
-        for url, (document, variant) in shown.items()
-    }
+@lru_cache(maxsize=1000)
+def _distance(wanted: str, offered: str) -> int:
+    """How far a locale is from the reader's: zh-Hant is nearer to zh-TW than zh-Hans is."""
+    from langcodes import tag_distance
 
-
-def _alternates(
-    language: str, versions: tuple[str, ...], entries: Sequence[VariantEntry]
-) -> list[Alternate]:
-    """Each other language is given once, in the same version if it has that."""
-    entries = sorted(entries, key=lambda entry: (entry.order, entry.url))
-    languages: dict[str, VariantEntry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.versions[:1] != versions[:1]):
-        languages.setdefault(entry.language, entry)
-    own: dict[tuple[str, ...], VariantEntry] = {}
-    for entry in entries:
-        if entry.language == language and entry.versions[:1] != versions[:1]:
-            own.setdefault(entry.versions[:1], entry)
-    others = [*(languages[code] for code in sorted(languages) if code != language), *own.values()]
-    return [Alternate(each.url, each.language, "".join(each.versions[:1])) for each in others]
+    try:
+        return tag_distance(wanted, offered)
+    except ValueError:
+        return 0

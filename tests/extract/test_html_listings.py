@@ -16,7 +16,7 @@ def read(path, main, body_class="", head=""):
 
 def cards(count, words=20, extra="", to="/posts"):
     return "".join(
-        f'<article><h2><a href="{to}/{n}">Title {n}</a></h2>{extra}<p>{prose(n, words)}</p></article>'
+        f'<article><h2><a href="{to}/{n}">Title {n}</a></h2>{extra}<p>{prose(n, words)}</article>'
         for n in range(count)
     )
 
@@ -25,6 +25,8 @@ DATE, PRICE = '<p><time datetime="2024-01-01">1 January</time></p>', "<p>€ 49.
 WHOLE_CARDS = "".join(
     f'<a href="/p/{n}"><h3>Title {n}</h3><p>{prose(n, 40)}</p></a>' for n in range(3)
 )
+SECTIONS = "".join(f"<h2>Step {n}</h2><p>{prose(n)}</p>" for n in range(3))
+SECTIONS += "<nav>" + "".join(f'<a href="/{n}">Step {n}</a>' for n in range(3)) + "</nav>"
 ARTICLE = f"<p>{prose('own', 400)}</p>"
 
 
@@ -44,6 +46,7 @@ ARTICLE = f"<p>{prose('own', 400)}</p>"
         ("/c/jackets/", cards(1), "archive tax-product_cat", "index"),
         ("/post", ARTICLE + cards(3), "single category-news tag-roses", ""),
         ("/authors/ada", ARTICLE + cards(2), "", ""),
+        ("/guide/tags/create", SECTIONS, "", ""),
         ("/ten-best", cards(5, 200), "", ""),
         ("/threads/1", cards(5, to="/members"), "", ""),
         ("/changelog", cards(5, to="https://code.example/releases"), "", ""),

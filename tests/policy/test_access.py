@@ -1,5 +1,7 @@
 """Who may read a page, by its own groups, its path and the site's `access`."""
 
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,6 +43,9 @@ def test_access_decides_where_no_group_is_given(access, reason, expected):
         ("/hr/jobs/1", ""),
         ("/hr/pay.pdf", "board\nhr"),
         ("/news/1", ""),
+        ("/hr", "board\nhr"),
+        ("/HR/Pay", "board\nhr"),
+        ("/NEWS/1", "members"),
         ("/other", "members"),
     ],
 )
@@ -51,6 +56,26 @@ def test_a_pattern_publishes_inside_a_private_one_only_if_it_extends_it(path, ex
 def test_a_pages_own_groups_come_first():
     assert audience("/news/1", {"groups": GROUPS, "access": "public"}, groups="vip") == "vip"
     assert audience("/hr/pay", {"groups": GROUPS}, groups="public") == ""
+
+
+def test_a_second_address_is_as_private_as_its_canonical_page():
+    assert audience("/node/12", {"groups": GROUPS}, canonical=f"{ROOT}/hr/pay") == "board\nhr"
+    public = f"{ROOT}/news/1"
+    assert (
+        audience("/node/9", {"groups": GROUPS}, canonical=public, private_reason="x") == "members"
+    )
+
+
+def test_what_a_nested_site_makes_private_is_private_in_the_other():
+    def of(own, other, **record):
+        page = PageRecord(id="", url=f"{ROOT}/hr/pay", reason=Reason.INDEXED, **record)
+        return AccessRules(own, [other]).of(page).audience
+
+    outer, inner = partial(Site, url=ROOT), partial(Site, url=f"{ROOT}/hr/")
+    assert of(inner(), outer(access="members")) == of(outer(), inner(access="members")) == "members"
+    assert of(inner(), outer(groups=GROUPS)) == "board\nhr"
+    assert of(inner(access="public"), outer(access="members")) == ""
+    assert of(inner(), outer(access="public"), private_reason="x") == "members"
 
 
 def test_an_imported_row_is_private_on_a_site_with_credentials():

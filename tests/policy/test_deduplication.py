@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 
 from sitesearch.model.site import Site
 from sitesearch.model.verdict import Reason
+from sitesearch.policy.access import AccessRules
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 
 ROOT = "https://example.com"
-SITE = Site(url=f"{ROOT}/")
+RULES = AccessRules(Site(url=f"{ROOT}/"))
 
 
 def page(path, text="", canonical=""):
@@ -22,7 +23,7 @@ def ineligible(path, reason, target=""):
 
 def duplicates(*pages):
     """Map the path of each page that is left out to its reason and the path indexed instead."""
-    deduplication = Deduplication(pages, SITE)
+    deduplication = Deduplication(pages, RULES)
     verdicts = {page.url: deduplication.verdict(page.url) for page in pages if page.eligible}
     return {
         url.removeprefix(ROOT): (verdict.reason, verdict.target.removeprefix(ROOT))
@@ -58,7 +59,7 @@ def test_canonical_links_that_would_lose_a_page_are_ignored_and_explained():
         *(page(f"/many{n}", canonical="/hub") for n in range(3)),
     ]
     assert duplicates(*pages) == {}
-    assert set(Deduplication(pages, SITE).faults) == {page.url for page in pages if page.canonical}
+    assert set(Deduplication(pages, RULES).faults) == {page.url for page in pages if page.canonical}
 
 
 def test_the_shortest_address_stands_for_its_duplicates_and_https_beats_http():

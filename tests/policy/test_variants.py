@@ -4,13 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitesearch.extract.packing import pack
+from sitesearch.model.page import Page, Template
 from sitesearch.model.site import Site
 from sitesearch.model.verdict import Reason
+from sitesearch.policy.access import AccessRules
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 from sitesearch.policy.variants import find_variants
 
 ROOT = "https://example.com"
-SITE = Site(url=f"{ROOT}/")
+RULES = AccessRules(Site(url=f"{ROOT}/"))
 
 
 def page(path, title="Backup", text="", canonical="", **more):
@@ -21,14 +24,14 @@ def page(path, title="Backup", text="", canonical="", **more):
 
 def sets(*pages):
     """Return each set of several variants, as paths in their order of preference."""
-    found, by_set = find_variants(Deduplication(pages, SITE)), {}
+    found, by_set = find_variants(Deduplication(pages, RULES)), {}
     for url in sorted(found, key=lambda url: found[url].order):
         by_set.setdefault(found[url].set_id or url, []).append(url.removeprefix(ROOT))
     return sorted(paths for paths in by_set.values() if len(paths) > 1)
 
 
 def indexed(*pages):
-    return {each.url.removeprefix(ROOT) for each in Deduplication(pages, SITE).indexed_pages()}
+    return {each.url.removeprefix(ROOT) for each in Deduplication(pages, RULES).indexed_pages()}
 
 
 @pytest.mark.parametrize(
@@ -43,8 +46,8 @@ def indexed(*pages):
 )
 @given(data=st.data())
 def test_versions_are_in_order_whatever_the_order_of_the_pages(names, data):
-    pages = [page(f"/en/{name}/backup", f"Backup - Tool {name}") for name in names]
-    assert sets(*data.draw(st.permutations(pages))) == [[f"/en/{n}/backup" for n in names]]
+    pages = [page(f"/docs/{name}/backup", f"Backup - Tool {name}") for name in names]
+    assert sets(*data.draw(st.permutations(pages))) == [[f"/docs/{n}/backup" for n in names]]
 
 
 def test_the_manuals_own_folder_is_its_current_version():
@@ -64,6 +67,9 @@ def test_the_manuals_own_folder_is_its_current_version():
         {"/2024/report": "Report 2024", "/2025/report": "Report 2025"},
         {"/lessons/1.1/text": "Nouns", "/lessons/1.2/text": "Verbs"},
         {"/posts/1/comments": "Comments", "/posts/2/comments": "Comments"},
+        {"/course/1.1/exercises": "Exercises 1.1", "/course/1.2/exercises": "Exercises 1.2"},
+        {f"/issues/{n}/editorial": "Editorial" for n in (11, 12, "current")},
+        {f"/docs/{year}/{month}": month for year in (2024, 2025) for month in "abc"},
         {"/about": "About", "/dev/about": "About"},
     ],
 )
@@ -71,18 +77,40 @@ def test_numbers_and_names_alone_make_no_versions(titles):
     assert sets(*(page(path, title) for path, title in titles.items())) == []
 
 
-def test_translations_are_one_set_unless_a_template_names_the_home_pages_everywhere():
-    home = f"{ROOT}/"
+def translated(path, language, *named):
+    urls = tuple(sorted(ROOT + each for each in named))
+    key = pack(Page(url=ROOT + path, translations=urls), (), Template(), "").translation_key
+    return page(path, language=language, translation_key=key)
+
+
+def test_translations_are_one_set_unless_a_template_falls_back_on_a_home_page():
     pages = [
-        page("/", language="en", translation_key=home),
-        page("/de/", language="de", translation_key=home),
-        page("/prices", language="en", translation_key=f"?{home}"),
-        page("/de/preise", language="de", translation_key=f"?{home}"),
+        translated("/en/", "en", "/en/", "/de/"),
+        translated("/de/", "de", "/en/", "/de/"),
+        translated("/en/prices", "en", "/en/", "/de/"),
+        translated("/en/returns", "en", "/en/returns", "/de/"),
+        translated("/de/preise", "de", "/en/", "/de/"),
         # These name each other, and not themselves.
-        page("/team", language="en", translation_key=f"?{ROOT}/de/wir"),
-        page("/de/wir", language="de", translation_key=f"?{ROOT}/de/wir"),
+        translated("/team", "en", "/de/wir"),
+        translated("/de/wir", "de", "/team"),
+        # These are named without their last slash.
+        translated("/us/k/", "en", "/us/k", "/uk/k"),
+        translated("/uk/k/", "en", "/us/k", "/uk/k"),
     ]
-    assert sets(*pages) == [["/", "/de/"], ["/team", "/de/wir"]]
+    assert sets(*pages) == [["/de/", "/en/"], ["/team", "/de/wir"], ["/uk/k/", "/us/k/"]]
+
+
+def test_a_canonical_link_folds_no_version_and_no_translation():
+    pages = [page(f"/docs/{n}/a", canonical="/docs/current/a") for n in ("current", 16, 15, 14)]
+    pages += [page("/en/p", language="en"), page("/fr/t", language="fr", canonical="/en/p")]
+    assert len(indexed(*pages)) == 6 and [*map(len, sets(*pages))] == [4, 2]
+    assert Deduplication(pages, RULES).faults == {}
+
+
+def test_a_page_that_only_leads_to_the_versions_is_not_the_current_one():
+    paths = ["/manual/", *(f"/manual/{n}/{rest}" for n in ("1.0", "2.0") for rest in ("", "a"))]
+    found = find_variants(Deduplication(map(page, paths), RULES))
+    assert not found[f"{ROOT}/manual/2.0/a"].outdated and found[f"{ROOT}/manual/1.0/a"].outdated
 
 
 def test_equal_text_is_one_set_and_no_duplicate_across_languages_and_versions():
@@ -103,5 +131,5 @@ def test_no_page_gives_way_to_one_that_its_readers_may_not_read():
 
 def test_a_public_page_says_nothing_of_its_private_variants():
     pages = [page("/docs/1.0/a", language="en"), page("/docs/2.0/a", language="en", groups="beta")]
-    old = find_variants(Deduplication(pages, SITE))[f"{ROOT}/docs/1.0/a"]
+    old = find_variants(Deduplication(pages, RULES))[f"{ROOT}/docs/1.0/a"]
     assert not old.superseded and old.other_versions == ()

@@ -3,8 +3,10 @@
 import pytest
 
 from sitesearch.model.collection import Tuning
+from sitesearch.model.document import Variant
 from sitesearch.model.site import Site
 from sitesearch.model.verdict import Reason
+from sitesearch.policy.access import AccessRules
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 from sitesearch.policy.variants import find_variants
 from sitesearch.search import variants
@@ -25,16 +27,20 @@ def manual():
     records = [
         DedupCandidate(
             *(SITE + path, Reason.INDEXED, "", True, False, path, "", "", name, language),
-            translation_key=f"{SITE}/de/docs/{version}{name}" * (name != "modems"),
+            translation_key=f"{version}{name} {SITE}/de/docs/{version}{name}" * (name != "modems"),
         )
         for path, (language, name, version) in MANUAL.items()
     ]
-    places = find_variants(Deduplication(records, Site(url=f"{SITE}/")))
+    places = find_variants(Deduplication(records, AccessRules(Site(url=f"{SITE}/"))))
     for path, (language, name, version) in MANUAL.items():
         body = f"campus {TEXTS[language] * (name == 'eduroam')} {'dialup' * (version == '1.0/')}"
         yield doc(path, name, body, language=language, variant=places[SITE + path])
 
 
+SAMOVARS = [
+    doc(f"/{tag}/k", "Samovar", language=tag[:2], variant=Variant(set_id="k", order=n, locale=tag))
+    for n, tag in enumerate(["en-US", "en-GB", "zh-Hans", "zh-Hant"])
+]
 LISTINGS = [
     doc("/p/alpine", "Alpine jacket", f"A jacket for climbing. {prose('a', 200)}"),
     doc("/p/rain", "Rain jacket", f"A jacket, and the best of our jackets. {prose('r', 30)}"),
@@ -45,7 +51,7 @@ LISTINGS = [
 
 @pytest.fixture(scope="module", params=ENGINES)
 def corpus(request, tmp_path_factory):
-    with indexed_corpus(request, tmp_path_factory, [*manual(), *LISTINGS]) as filled:
+    with indexed_corpus(request, tmp_path_factory, [*manual(), *SAMOVARS, *LISTINGS]) as filled:
         yield filled
 
 
@@ -104,6 +110,20 @@ def test_a_hit_links_to_its_other_languages_and_versions(corpus):
         ("/docs/eduroam", "en", ""),
         ("/docs/next/eduroam", "en", "next"),
     ]
+
+
+def test_the_readers_region_chooses_among_copies_in_one_language(corpus):
+    expected = {
+        "en": "en-US",
+        "en-GB": "en-GB",
+        "en-AU": "en-GB",
+        "zh-TW": "zh-Hant",
+        "en-?": "en-US",
+    }
+    for reader, tag in expected.items():
+        assert corpus.paths("samovar", language=reader) == [f"/{tag}/k"], reader
+    (hit,) = corpus.search("samovar", language="en-GB").hits
+    assert [each.language for each in hit.alternates] == ["en-US", "zh-Hans", "zh-Hant"]
 
 
 def test_a_pinned_copy_is_the_one_that_is_listed(corpus):

@@ -112,12 +112,16 @@ def test_the_settings_hide_pages_and_all_that_comes_from_them(site, each_product
     site.routes = {
         "/": page("home", "/hr/plans", "/hr/a", "/hr/hub", "/copy-of-a", "/variant", "/contact"),
         "/contact": page("contact"),
-        "/hr/plans": document("Sports centre", f'<p>{pool} <a href="/contact">redundancies</a></p>'),
-        "/hr/hub": document("Hub", '<a href="/contact">takeover</a>', '<meta name="robots" content="noindex">'),
+        "/hr/plans": document(
+            "Sports centre", f'<p>{pool} <a href="/contact">redundancies</a></p>'
+        ),
+        "/hr/hub": document(
+            "Hub", '<a href="/contact">takeover</a>', '<meta name="robots" content="noindex">'
+        ),
         "/hr/a": page("twice"),
         "/copy-of-a": page("twice"),
         "/variant": page("variant", head=canonical("/hr/plans")),
-    }  # fmt: skip
+    }
     product.crawl(site.url)
     product.output("embed")
     with product.serve() as service:
@@ -132,7 +136,7 @@ def test_the_settings_hide_pages_and_all_that_comes_from_them(site, each_product
         assert wait_until(lambda: "/hr/plans" in service.paths("gym", token=token), 60)
         assert service.paths("gym") == []
     summary = product.try_crawl(site.url).stderr
-    assert 'Private  1 of the indexed pages' in summary and 'groups rule "/hr/"' in summary
+    assert "Private  1 of the indexed pages" in summary and 'groups rule "/hr/"' in summary
     (line,) = json.loads(product.output("report", "--json"))["sites"][0]["private"]
     assert (line["url"], line["groups"]) == (f"{site.url}/hr/plans", ["hr"])
     assert line["remedy"] in product.output("report")
@@ -140,8 +144,17 @@ def test_the_settings_hide_pages_and_all_that_comes_from_them(site, each_product
     assert diagnosis["groups"] == ["hr"] and line["remedy"] in diagnosis["notes"]
 
 
+def test_a_nested_site_does_not_publish_the_outer_sites_private_pages(site, product):
+    site.routes = {"/": page("home", "/hr/"), "/hr/": page("salaries")}
+    product.crawl(f"{site.url}/hr/")
+    assert product.crawl(site.url, access="members")["/hr/"]["groups"] == ["members"]
+    assert product.crawl(site.url, access="auto")["/hr/"]["groups"] == []
+
+
 def test_a_pipeline_and_an_imported_row_give_groups(site, product):
-    site.routes = {"/": page("home", "/vip"), "/vip": page("vip")}
+    noindex = '<meta name="robots" content="noindex">'
+    site.routes = {"/": page("home", "/vip", "/hub"), "/vip": page("vip")}
+    site.routes["/hub"] = page("hub", head=noindex, body='<a href="/">takeover</a>')
     product.extend("""
         class Groups:
             def process_item(self, item):
@@ -154,7 +167,10 @@ def test_a_pipeline_and_an_imported_row_give_groups(site, product):
     product.crawl(site.url)
     rows = product.folder / "rows.csv"
     rows.write_text(f"URL,Title,Body,Groups\n{site.url}/row,Row,{prose(1)},hr; board\n")
+    assert "1 of them have groups" in product.output("import", str(rows))
+    rows.write_text(f"URL,Title\n{site.url}/row,With no word of groups\n")
     product.output("import", str(rows))
+    assert product.search("takeover") == []
     expected = {"/": [], "/vip": ["gold", "platinum"], "/row": ["board", "hr"]}
     assert {path: row["groups"] for path, row in product.documents().items()} == expected
     exported = product.folder / "export.jsonl"

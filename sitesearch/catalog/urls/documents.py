@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.urls import backlinks, variants
 from sitesearch.catalog.urls.contents import contents
 from sitesearch.catalog.urls.pages import pages
@@ -18,14 +19,13 @@ from sitesearch.extract.packing import digest_of, unpack_page
 from sitesearch.model.access import Audience, groups_in
 from sitesearch.model.document import Document
 from sitesearch.model.page import Template
-from sitesearch.model.site import Site
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.access import AccessRules
 from sitesearch.policy.dating import with_dates
 
 _SOURCES = (
     sa.select(
-        *pages.c["id", "site_id", "url", "imported", "groups", "private_reason"],
+        *pages.c["id", "site_id", "url", "canonical", "imported", "groups", "private_reason"],
         sites.sites.c.root,
         *backlinks.backlinks.c["texts", "audience"],
         *server_dates.c["published", "modified"],
@@ -56,7 +56,7 @@ def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[s
         rows = connection.execute(query).all()
         site_ids = {row.site_id for row in rows}
         templates = {site_id: sites.template(connection, site_id) for site_id in site_ids}
-        rules = {site_id: _access_rules(connection, site_id) for site_id in site_ids}
+        rules = {site_id: access_rules(connection, site_id) for site_id in site_ids}
     previous = ""
     for row in rows:
         if row.id != previous:
@@ -76,7 +76,7 @@ def digests(
         query = query.where(pages.c.id.in_(ids))
     if id_prefix:
         query = query.where(pages.c.id >= id_prefix, pages.c.id < f"{id_prefix}g")
-    found, depths, rules = {}, dict[str, int](), cache(partial(_access_rules, connection))
+    found, depths, rules = {}, dict[str, int](), cache(partial(access_rules, connection))
     for row in connection.execute(query.execution_options(yield_per=2000)):
         if row.depth > depths.get(row.id, 0):
             audience = rules(row.site_id).of(row).audience
@@ -135,8 +135,3 @@ def _document(row: sa.Row[Any], template: Template, rules: AccessRules) -> Docum
 def _link_texts(row: sa.Row[Any], audience: Audience) -> str | None:
     """Link texts that were chosen for other readers must wait for the next link analysis."""
     return row.texts if row.audience == audience else None
-
-
-def _access_rules(connection: sa.Connection, site_id: int) -> AccessRules:
-    """A site that has just been removed has no settings, and its pages stay hidden."""
-    return AccessRules(sites.settings_of(connection, site_id) or Site(url="", access="members"))

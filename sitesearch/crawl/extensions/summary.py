@@ -11,6 +11,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.urls import pages, private_pages
 from sitesearch.config.logs import announce
 from sitesearch.crawl.component import Component
@@ -23,7 +24,6 @@ from sitesearch.model.run import Run, RunStatus, message_of
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.model.terminal import printable
 from sitesearch.model.verdict import Reason
-from sitesearch.policy.access import AccessRules
 
 MAX_LISTED = 5
 _OPENINGS = {
@@ -68,7 +68,7 @@ class Summary(Component):
     def _about_pages(self, run: Run) -> Iterator[str]:
         with self.context.catalog.read() as connection:
             found = pages.find(connection, self.context.site.id, self.spider.named_urls)
-        rules = AccessRules(self.context.settings)
+            rules = access_rules(connection, self.context.site.id)
         for url, page in sorted(found.items()):
             if page.failure and page.eligible:
                 yield f"{url} stays as it was. {page.failure}"

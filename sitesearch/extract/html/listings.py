@@ -1,12 +1,11 @@
 """Recognise a listing: a page whose main text quotes the pages that it links to."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from statistics import median
 
-from sitesearch.extract.html.parsing.dom import DomTree, attribute
+from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
 from sitesearch.model import address
 from sitesearch.model.document import ListingKind
 from sitesearch.model.page import Block, Link
@@ -35,7 +34,9 @@ _MIN_ENTRIES, _MIN_SHARE, _MAX_EXCERPT = 2, 0.6, 700
 _MIN_SHARE_BY_CONVENTION = 0.4
 _MIN_PRICED_ENTRIES = 3
 _PRICE_REACH = 3  # a product's price stands within this many blocks of its name
-_CARD_START = 120  # characters
+_MAX_HEADINGS = 300
+_LINKED_HEADING = ":is(h2,h3,h4,h5,h6) a[href], a[href] :is(h2,h3,h4,h5,h6)"
+_RELEASE = re.compile(r"\W?v?\d+\.\d+\.\d")  # a changelog's headings link to their changes
 
 
 def listing_kind(
@@ -52,11 +53,12 @@ def listing_kind(
     is_declared = not _ARCHIVE_CLASSES.isdisjoint(classes)
     is_category = bool(_CATEGORY_PATH.search(path))
     by_convention = is_later or is_category or bool(_ARCHIVE_PATH.search(path))
-    titles = {link.text for link in links if link.url.startswith(origin)}
-    if headings := _linked_headings(blocks, titles):
-        titles -= {link.text for link in links if _PROFILE_PATH.search(link.url)}
-        headings = _linked_headings(blocks, titles)
-    linked = [at for at, block in enumerate(blocks) if block.text in titles]
+    links = [link for link in links if link.url.startswith(origin)]
+    if headings := _linked_headings(tree, blocks, links):
+        links = [link for link in links if not _PROFILE_PATH.search(link.url)]
+        headings = _linked_headings(tree, blocks, links)
+    titles = {link.text for link in links}
+    linked = [at for at, block in enumerate(blocks) if not block.level and block.text in titles]
     products = _priced(blocks, sorted({*linked, *headings}))
     if len(products) >= (1 if is_declared else _MIN_PRICED_ENTRIES) and _fill(blocks, products):
         return "archive" if is_later else "index"
@@ -72,22 +74,31 @@ def listing_kind(
     return "index" if is_category and not (is_later or tree.find_all("time")) else "archive"
 
 
-def _linked_headings(blocks: Sequence[Block], titles: set[str]) -> list[int]:
-    """Return the places of the headings that are links, or that start a card which is one link."""
-    headings = [(at, block.text) for at, block in enumerate(blocks) if block.level > 1]
-    cards = _card_titles(blocks, [at for at, text in headings if text not in titles], titles)
-    return [at for at, text in headings if text in titles or at in cards]
+def _linked_headings(tree: DomTree, blocks: Sequence[Block], links: Sequence[Link]) -> list[int]:
+    """Return the places of the subheadings that are links to entries, or stand inside one."""
+    headings = {at: block.text for at, block in enumerate(blocks) if block.level > 1}
+    if not headings:
+        return []
+    # A card that is one link has its heading at the start of the link's text, or soon after.
+    texts = "\n".join(link.text for link in links)
+    headings = {
+        at: text for at, text in islice(headings.items(), _MAX_HEADINGS) if text[:60] in texts
+    }
+    if not headings:
+        return []
+    linked = {_letters(node.text()) for node in tree.body.css(_LINKED_HEADING) if _leads_away(node)}
+    return [
+        at for at, text in headings.items() if _letters(text) in linked and not _RELEASE.match(text)
+    ]
 
 
-def _card_titles(blocks: Sequence[Block], headings: list[int], titles: set[str]) -> set[int]:
-    """The text of a card's link is that of its heading, followed by that of the next block."""
-    ordered, found = sorted(titles) if headings else [], set()
-    for at in headings:
-        start = " ".join(block.text for block in blocks[at : at + 2])[:_CARD_START]
-        place = bisect_left(ordered, start)
-        if ordered[place : place + 1] and ordered[place].startswith(start):
-            found.add(at)
-    return found
+def _leads_away(node: Node) -> bool:
+    """Tell a link to another page from one to the heading's own anchor."""
+    return not attribute(node, "href").startswith("#")
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split())
 
 
 def _priced(blocks: Sequence[Block], entries: list[int]) -> list[int]:

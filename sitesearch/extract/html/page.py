@@ -10,7 +10,7 @@ from sitesearch.extract.html.links.outlinks import read_links
 from sitesearch.extract.html.links.routes import with_route_anchors
 from sitesearch.extract.html.listings import listing_kind
 from sitesearch.extract.html.metadata.standard import Metadata
-from sitesearch.extract.html.metadata.variants import read_translations, read_version
+from sitesearch.extract.html.metadata.variants import read_locale, read_translations, read_version
 from sitesearch.extract.html.parsing.dom import DomTree
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.html.soft_errors import soft_error_of
@@ -65,6 +65,7 @@ def read_html(
         problems=tuple(problems),
         listing=listing_kind(tree, url, blocks, links),
         version=read_version(tree),
+        locale=read_locale(tree, url, base),
         translations=read_translations(tree, base),
         links=links,
         robots=robots,

@@ -37,6 +37,9 @@ class Row(Struct, frozen=True):
     page: Page | None = None
     delete: str = ""
     problem: str = ""  # the cause and the remedy, to follow "FILE line N: "
+    names_groups: bool = (
+        False  # it has that column; without it, a page keeps the groups that it has
+    )
 
 
 def read_rows(
@@ -82,7 +85,8 @@ def _row(record: Record, base_url: str, formats: ValueFormats, is_csv: bool) -> 
             return Row(record.line, delete=url)
         if cells.is_draft:
             raise ValueError('it is not published; leave the row out, or set "delete" to true')
-        return Row(record.line, page_of(url, cells, formats, is_csv))
+        page = page_of(url, cells, formats, is_csv)
+        return Row(record.line, page, names_groups=bool(cells.column("groups")))
     except ValueError as error:
         # A JSON array may be one long line, so the line alone does not find the row.
         return Row(record.line, problem=f"{url[:200]}: {error}")

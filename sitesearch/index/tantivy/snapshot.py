@@ -51,7 +51,10 @@ class Snapshot:
             offset=index_query.offset,
             weight_by_field=None if index_query.sort else schema.PRIOR,
         )
-        hits = [(score / schema.PRIOR_SCALE, self._read(address)) for score, address in found.hits[: index_query.limit]]
+        hits = [
+            (score / schema.PRIOR_SCALE, self._read(address))
+            for score, address in found.hits[: index_query.limit]
+        ]
         return Results(found.count, hits, self._facets(query, index_query.facets))
 
     def best_ids(self, clause: Clause, limit: int) -> dict[str, float]:

@@ -102,7 +102,7 @@ function resultItem(box, hit, { q, typing }) {
 // Links to the hit's page in its other languages and versions.
 function alternateLinks(i18n, hit) {
   const links = hit.alternates.slice(0, MAX_ALTERNATES).map(({ url, language, version }) => {
-    const name = language === hit.language ? version || i18n.text("current") : i18n.value("language", language);
+    const name = language === hit.language && version !== hit.version ? version || i18n.text("current") : i18n.value("language", language);
     return /^https?:/i.test(url) && element("a", { href: url, hreflang: language }, name);
   });
   return links.length > 0 && element("span", { class: "alternates" }, i18n.text("alsoIn"), links);

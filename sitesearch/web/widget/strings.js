@@ -86,7 +86,7 @@ class Translator {
       const type = Object.keys(FILE_TYPES).find((word) => value.includes(word));
       return this.strings[`content_type.${type}`] ?? FILE_TYPES[type] ?? value;
     }
-    if (field === "language" && /^[a-z]{2,3}$/.test(value)) {
+    if (field === "language" && /^[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?$/i.test(value)) {
       return new Intl.DisplayNames(this.locale, { type: "language" }).of(value);
     }
     return /^dir\d$/.test(field) ? labelFromSlug(value) : value;
