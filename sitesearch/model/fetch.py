@@ -65,8 +65,8 @@ class PackedContent(Struct, frozen=True):
     problems: tuple[str, ...] = ()
     language: str = ""
     version: str = ""
-    # The first in alphabetical order of the page's URL and those of its translations, or "" if it
-    # names none. It starts with "?" if the page does not name itself among them.
+    # A hash of the URLs of the page and its translations, a space, and the first of them in
+    # alphabetical order. It is "" if the page names none.
     translation_key: str = ""
     groups: tuple[str, ...] = ()
 

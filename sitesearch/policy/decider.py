@@ -87,8 +87,8 @@ def decide_while_staged(record: PageRecord | None, result: FetchResult) -> Decis
 def _private_reason(old: PageRecord, result: FetchResult) -> str:
     """Only a result that is about the stored text, or replaces it, can make a page public."""
     found, content = result.private_reason, result.content
-    if result.imported:
-        return ""
+    if result.imported:  # a row must not publish the private page that it replaces
+        return old.private_reason if old.eligible else ""
     if found or result.verdict.action is Action.KEEP:
         return found or old.private_reason
     if found is not None:

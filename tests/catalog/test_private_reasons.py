@@ -89,3 +89,22 @@ def test_an_upgrade_hides_only_what_was_crawled_with_credentials(tmp_path, crede
         records = pages.find(connection, site.id, pages.with_content(connection, site.id)).values()
         assert {bool(record.private_reason) for record in records} == {bool(credentials)}
         assert shown_tokens.is_in_doubt(connection, site.scope)
+
+
+def test_an_imported_row_does_not_publish_the_private_page_that_it_replaces(catalog):
+    writer, row = writer_for(catalog, auth="LOGIN"), result("Row", 2)
+    store(writer, result("Page", 1, "No."))
+    row.imported = True
+    writer.record([row], guarded=False)
+    assert store(writer)[:2] == ("Row", "No.")
+
+
+def test_a_nested_sites_rules_have_the_outer_sites_pages_indexed_again(catalog):
+    writer = writer_for(catalog)
+    store(writer, result("Page", 1))
+    inner = registry.resolve(catalog, f"{URL}/", {"access": "members"})
+    for change in (registry.save, registry.remove):
+        store(writer)
+        inner = change(catalog, inner)
+        with catalog.read() as connection:
+            assert pending.count(connection, "default", writer.site.id) == 1

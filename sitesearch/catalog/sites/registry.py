@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sitesearch.catalog.access import installation, shown_tokens
 from sitesearch.catalog.db.database import Catalog, upsert
 from sitesearch.catalog.db.locks import lock
-from sitesearch.catalog.sites import collections, sites
+from sitesearch.catalog.sites import collections, readers, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages, pending, rule_changes
 from sitesearch.config.secret import load_secret
@@ -202,6 +202,7 @@ def remove(catalog: Catalog, site: StoredSite) -> None:
         with catalog.write() as connection:
             sites.lock_row(connection, site.id)
             pending.add_site(connection, site.settings.collection, site.id)
+            readers.note_change(connection, site.id, site.settings)
             sites.delete(connection, site.id)
 
 
@@ -260,11 +261,15 @@ def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) ->
             insert = upsert(connection, table).on_conflict_do_nothing()
             connection.execute(insert, {"key": scope.key, **values})
             old = connection.execute(query).one()
+            readers.note_change(connection, old.id, site)
         sites.update(connection, old.id, **values)
         if (old.collection, old.root) != (site.collection, scope.root):
             for collection in {old.collection, site.collection}:
                 pending.add_site(connection, collection, old.id)
         old_settings = msgspec.json.decode(old.settings, type=Site)
+        if (_readers(old_settings), old.collection) != (_readers(site), site.collection):
+            for settings in (old_settings, site):
+                readers.note_change(connection, old.id, settings)
         # Imported pages are for members once their site has credentials.
         if _readers(old_settings) != _readers(site) or (
             old_settings.has_credentials != site.has_credentials
