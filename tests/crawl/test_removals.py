@@ -163,7 +163,7 @@ def test_a_hold_lasts_until_the_pages_answer_well_and_blocks_no_takedown(it, sit
     site.routes |= {f"/p{n}": Reply(status=404) for n in range(12)}
     site.routes |= {f"/p{n}": page("hidden", head=NOINDEX) for n in range(12, 24)}
     status, printed = it.crawl()
-    assert status == 1 and "holds 12 changes" in printed and "12 removed at once" in printed
+    assert status == 1 and "holds 12 changes" in printed and "Removed  12 at once" in printed
     assert len(it.titles()) == len(before) - 12
 
     site.routes["/p29"] = Reply(status=410)
