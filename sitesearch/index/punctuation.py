@@ -32,7 +32,9 @@ _DIGIT = re.compile(r"\d")
 _DOTTED_NAME = re.compile(r"(?:[^./&']{1,7}\.)+[^./&']{1,3}")
 # An English contraction, or an elided article before an ordinary word.
 _TWO_WORDS = re.compile(r".*'(?:s|t|d|m|ll|re|ve)|[A-Za-z]{1,2}'[^A-Z]+")
-_HYPHENATED_PAIR = re.compile("-{0,2}(?![vV][0-9])[A-Za-z][A-Za-z0-9]{0,30}+-[A-Za-z0-9]{1,30}+[.]?")
+_HYPHENATED_PAIR = re.compile(
+    "-{0,2}(?![vV][0-9])[A-Za-z][A-Za-z0-9]{0,30}+-[A-Za-z0-9]{1,30}+[.]?"
+)
 _SHORT_NUMBER = re.compile(r"((?![0-9.]{9})[0-9]++(?:\.[0-9]++)++)[.]?")
 # A pattern that starts with one fixed byte is searched for many times faster than any other. So
 # a page is first reduced to letters ("a"), digits ("0"), dots, other joiners ("-") and spaces.

@@ -128,7 +128,7 @@ def test_the_settings_hide_pages_and_all_that_comes_from_them(site, each_product
         assert set(service.paths('"redundancies"')) == {"/contact", "/hr/plans"}
         assert "/hr/plans" in service.paths("gym")
         product.config.write_text(f'[[sites]]\nurl = "{site.url}"\ngroups."/hr/" = ["hr"]\n')
-        public = {"/", "/contact", "/copy-of-a", "/variant"}
+        public = {"/", "/contact", "/copy-of-a"}
         assert wait_until(lambda: set(service.paths("")) == public, 60)
         assert wait_until(lambda: service.paths('"redundancies"') == [], 60)
         assert service.paths('"takeover"') == []
