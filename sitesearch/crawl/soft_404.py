@@ -39,6 +39,9 @@ class Soft404Check(Component):
         super().__init__(crawler)
         self._renderer, self._name = renderer, made_up_name()
         self._answers: dict[str, asyncio.Future[Page | None]] = {}
+        # For each small text that has not been compared, the first page that showed it, or None
+        # once a second one has.
+        self._first_with_text: dict[str, FrontierEntry | None] = {}
 
     async def check_page(self, entry: FrontierEntry, content: PackedContent) -> Verdict | None:
         """Return the verdict on a short page that the site also gives for any other address."""
@@ -48,10 +51,30 @@ class Soft404Check(Component):
         # The probe is in the start folder. Deeper down, a site may ignore the end of an address.
         home = address.split(entry.url)[0] + address.split(url_filter.scope.root)[1]
         page = unpack_page(content.page)
-        if "#" in page.url or not may_be_a_notice(page) or url_filter.check_site(home + self._name):
+        if "#" in page.url or not may_be_a_notice(page, is_repeated=True):
+            return None
+        text, first = content.soft_error_hash, None
+        if not may_be_a_notice(page):
+            own = FrontierEntry(
+                entry.url,
+                entry.found_on,
+                entry.depth,
+                follow=False,
+                store=entry.store,
+                is_recheck=True,
+            )
+            first = self._first_with_text.setdefault(text, own)
+            if first and first.url == entry.url:
+                return None
+            self._first_with_text[text] = None
+        if url_filter.check_site(home + self._name):
             return None
         # Copies of the home page are duplicates, and a notice that it shows too is an outage.
-        return await self._compare(page, home, if_like_home=None)
+        verdict = await self._compare(page, home, if_like_home=None)
+        if verdict and first:  # it has passed for a page, so it is read again
+            self.context.frontier.add_first(first)
+            first.stored_parse_data = None
+        return verdict
 
     async def check_route(self, page: Page) -> Verdict | None:
         """Return the verdict on a route that shows what any other route would."""

@@ -10,12 +10,16 @@ SAMPLE_LENGTH = 1000  # characters of text that are enough to detect a language
 # first blocks of a page are often labels.
 _SAMPLE_BLOCKS = 8
 _SCRIPT_SAMPLE_LENGTH = 20_000
+# The patterns for other scripts are slow to compile, so that is left to their first use.
 # A run of Chinese, Japanese or Korean, or a word in another script than Latin. A shorter word may
 # be a symbol in a formula.
 _CJK = "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
-_NOT_LATIN = re.compile(f"([{_CJK}]+)|[\u0370-\u1cff]{{3,}}")
+_NOT_LATIN = f"([{_CJK}]+)|[\u0370-\u1cff]{{3,}}"
 _LETTERS_PER_WORD = {"CJK": 2, "THAI": 4, "LAO": 4, "KHMER": 4, "MYANMAR": 4}  # they have no spaces
-_KANA, _HANGUL = re.compile("[\u3041-\u30fa]"), re.compile("[\uac00-\ud7a3]")
+_KANA, _HANGUL = "[\u3041-\u30fa]", "[\uac00-\ud7a3]"
+_LATIN_SENTENCE = r"(?<!\S)[A-Z][a-z]*(?:,? [A-Za-z\xc0-\u017f'’-]+){3,40}[.!?](?!\S)"
+_END_OF_OTHER_SENTENCE = r"[。！？，、।؟]|[^\0-\u036f][.!?](?!\S)"
+_NAMES_PER_WORD = 4  # names and addresses say less of a page's language than a sentence does
 _MIN_SCRIPT_WORDS, _MIN_SCRIPT_SHARE = 6, 0.02
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
@@ -52,7 +56,10 @@ def detect_language(title: str, blocks: Sequence[str]) -> str:
     if language := _detect_by_script(title, blocks):
         return language
     longest = sorted(blocks, key=len)[-_SAMPLE_BLOCKS:]
-    return _detect(" ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest))
+    sample = " ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest)
+    if not sample.isascii() and re.search(_LATIN_SENTENCE, sample):
+        sample = re.sub(_NOT_LATIN, " ", sample)
+    return _detect(sample)
 
 
 def _detect_by_script(title: str, blocks: Sequence[str]) -> str:
@@ -60,31 +67,41 @@ def _detect_by_script(title: str, blocks: Sequence[str]) -> str:
 
     Code, names and quotations may make up most of such a page. So its words are weighed only
     against the commonest words of Latin prose, and count double if the title is in their script.
+    If they are in no title and no sentence, they must far outnumber the words of Latin sentences.
     """
     others = " ".join([text for text in (title, *blocks) if not text.isascii()])
+    if not others:
+        return ""
     runs = defaultdict(list)
-    for run in _NOT_LATIN.finditer(others, 0, _SCRIPT_SAMPLE_LENGTH):
+    for run in re.finditer(_NOT_LATIN, others[:_SCRIPT_SAMPLE_LENGTH]):
         runs["CJK" if run[1] else name(run[0][0], "?").split()[0]].append(run[0])
     counts = {
         script: sum(map(len, each)) / size if (size := _LETTERS_PER_WORD.get(script)) else len(each)
         for script, each in runs.items()
     }
-    if not counts or counts[script := max(counts, key=counts.__getitem__)] < _MIN_SCRIPT_WORDS:
+    if not counts:
+        return ""
+    script = max(counts, key=counts.__getitem__)
+    is_in_title = runs[script][0] in title
+    weight = counts[script] * (2 if is_in_title else 1)
+    if (weight if others != title else counts[script]) < _MIN_SCRIPT_WORDS:
         return ""
     text = " ".join(blocks)
     words = text[:_SCRIPT_SAMPLE_LENGTH].lower().split()
     # The two samples may cover different shares of a long page.
     scale = max(len(text) / _SCRIPT_SAMPLE_LENGTH, 1) / max(len(others) / _SCRIPT_SAMPLE_LENGTH, 1)
     common = sum(word in _PROSE_WORDS for word in words)
-    weight = counts[script] * (2 if runs[script][0] in title else 1)
+    if not (is_in_title or re.search(_END_OF_OTHER_SENTENCE, others[:_SCRIPT_SAMPLE_LENGTH])):
+        sentences = re.findall(_LATIN_SENTENCE, text[:_SCRIPT_SAMPLE_LENGTH])
+        common += _NAMES_PER_WORD * sum(len(each.split()) for each in sentences)
     if weight <= scale * max(common, _MIN_SCRIPT_SHARE * len(words)):
         return ""
     sample = " ".join(runs[script])[:SAMPLE_LENGTH]
     if script != "CJK":
         return _classify(sample)
-    if len(_HANGUL.findall(sample)) > len(sample) / 4:
+    if len(re.findall(_HANGUL, sample)) > len(sample) / 4:
         return "ko"
-    return "ja" if len(_KANA.findall(sample)) > len(sample) / 20 else "zh"
+    return "ja" if len(re.findall(_KANA, sample)) > len(sample) / 20 else "zh"
 
 
 def _detect(sample: str) -> str:

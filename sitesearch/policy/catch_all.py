@@ -15,18 +15,23 @@ _WORD = re.compile(r"[^\W_]+")
 _EXTENSION = re.compile(r"\.[A-Za-z]{2,5}$")
 MAX_SHARED = 0.5  # the most of a real page's phrases that the answer to any address may have
 _ECHO, _MIN_WORDS_AROUND_ECHO = "*", 4
-_MAX_NOTICE_WORDS = 35
+_MAX_NOTICE_WORDS, _MAX_REPEATED_NOTICE_WORDS = 35, 120
 
 
 def made_up_name() -> str:
     return "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
 
 
-def may_be_a_notice(page: Page) -> bool:
-    """Whether a page is very short, or has "404" or its own address in it, as a notice would."""
+def may_be_a_notice(page: Page, *, is_repeated: bool = False) -> bool:
+    """Whether a page is very short, or has "404" or its own address in it, as a notice would.
+
+    One that `is_repeated` at a second address may be longer.
+    """
     text, path = _text_of(page), address.split(page.url)[1]
-    is_short = len(text.split(maxsplit=_MAX_NOTICE_WORDS)) <= _MAX_NOTICE_WORDS
-    return is_short or "404" in text or (len(path) > 1 and path in text)
+    limit = _MAX_REPEATED_NOTICE_WORDS if is_repeated else _MAX_NOTICE_WORDS
+    is_short = len(text.split(maxsplit=limit)) <= limit
+    names_error = "404" in text or "not found" in page.title.lower()
+    return is_short or names_error or (len(path) > 1 and path in text)
 
 
 def is_the_same(page: Page, other: Page | None) -> bool:

@@ -1,6 +1,6 @@
 """What a crawl does with "not found" pages and login forms that answer 200."""
 
-from tests.support.pages import Reply, document, page
+from tests.support.pages import Reply, document, page, prose
 
 LOGIN = document(
     "Log in",
@@ -42,6 +42,17 @@ def test_they_stay_out_with_their_reasons_and_many_removals_are_held(site, produ
     site.routes |= dict.fromkeys(real, missing)
     assert product.try_crawl(site.url).returncode == 1
     assert set(product.documents()) == expected - {"/p0", "/p1"}
+
+
+def test_a_longer_notice_is_compared_once_two_addresses_show_it(site, product):
+    site.routes = {
+        "/": page("home", "/old", "/real"),
+        "/real": page("real", "/older", "/oldest"),
+        "/robots.txt": Reply(status=404),
+    }
+    site.fallback = document("Acme", f"<h1>Wps</h1><p>{prose('notice', 55)}</p>")
+    for _ in range(2):
+        assert set(product.crawl(site.url)) == {"/", "/real"}
 
 
 def test_a_short_home_page_that_is_served_for_any_address_is_kept(site, product):

@@ -58,6 +58,9 @@ def test_untidy_answers_are_read_and_a_body_that_is_cut_short_replaces_nothing(r
         "/chunked": answer(
             f"{len(chunk):x}\r\n{chunk}\r\n0\r\n\r\n", "Transfer-Encoding: chunked", length=5
         ),
+        "/spaces": answer(page("spaces"), status=" 200  OK"),
+        "/lower": answer(page("lower")).replace(b"HTTP/1.1 200 OK", b"http/1.1 200 ok"),
+        "/version": answer(page("version")).replace(b"HTTP/1.1 200 OK", b"HTTP/2 200"),
         "/excess": answer(page("excess")) + b"<!-- served in 3 ms -->",
         "/hints": [b"HTTP/1.1 103 Early Hints\n\nHT", answer(page("hints"), "No colon")[2:]],
         "/large": answer(page("large") + "\n<!-- cached -->\n", length=9999),

@@ -82,6 +82,7 @@ def time(day, text="then", **attributes):
 
 
 OWN, OTHER = time("2024-03-05"), time("2021-01-01")
+MARCH = ("2024-03-05", "")
 ABOUT_OTHER_THINGS = [
     f'<div id="comments"><p>{time("2021-01-01", itemprop="datePublished")}</p></div>',
     '<div itemprop="review"><meta itemprop="datePublished" content="2021-01-01"></div>',
@@ -89,6 +90,15 @@ ABOUT_OTHER_THINGS = [
     f'<div><h3><a href="/other">Another post</a></h3>{OTHER}</div>',
     f'<ul><li><a href="/other">Another post</a> {OTHER}</li></ul>',
     f"<p>The library was closed on {OTHER} for the day.</p>",
+    '<p>Closing date: <span class="date">1 January 2021</span></p>',
+    "<p>Public hearing on 1 January 2021</p>",
+    "<p>The Republic was founded on 29 October 1923.</p>",
+    "<p>The park was created on 1 March 1972.</p>",
+    f"<p>The timetable changed on {OTHER}.</p>",
+    f"<dl><dt>Opened</dt> <dd>{OTHER}</dd></dl>",
+    *(f"<p>{label} {OTHER}</p>" for label in ("Born", "Valid until", "When:", "Exam date:")),
+    '<p class="due-date">1 January 2021</p>',
+    f'<div class="card"><div class="card-body">{OTHER}</div></div>',
     f'<p class="event-date">{OTHER}</p>',
     f"<p>{time('2999-01-01')}</p>".replace("<p>", '<p class="start">'),
     f"<p data-pagefind-ignore>{time('2021-01-01', '1 January 2021')}</p>",
@@ -123,6 +133,12 @@ def test_only_a_pages_own_date_counts(other):
         (time("2024-03-04T23:00:00Z", "March 5, 2024"), "en", ("2024-03-05", "")),
         (f"<p>{OWN}</p><p>{OTHER}</p>", "en", ("", "")),
         (time("2999-01-01"), "en", ("", "")),
+        (f'<div class="card"><p class="card-header">{OWN}</p>{prose("b", 200)}</div>', "en", MARCH),
+        (time("2024-03-05", class_="float-end"), "en", MARCH),
+        ('<p class="meta">By Ann | March 5, 2024</p>', "en", MARCH),
+        (f"<dl><dt>Date</dt><dd>{OWN}</dd></dl>", "en", MARCH),
+        (f"<p>This entry was posted on {OWN}.</p>", "en", MARCH),
+        (f'<p class="p-description">Start date {time("2024-03-05", class_="u-dt")}', "en", MARCH),
         (time("PT30M"), "en", ("", "")),
         (
             '<span class="git-revision-date-localized-plugin">March 5, 2024</span>'
@@ -147,6 +163,12 @@ def test_a_meta_tag_in_utc_gives_way_to_the_day_that_is_shown():
     head = '<meta property="article:published_time" content="2024-03-04T23:00:00+00:00">'
     assert days(time("2024-03-05T00:00:00+01:00"), head=head)[0] == "2024-03-05"
     assert days(OTHER, head=head)[0] == "2024-03-04"
+
+
+def test_the_day_of_an_event_does_not_date_its_page():
+    event = {"@type": "Event", "startDate": "2021-01-01T19:00"}
+    head = f'<script type="application/ld+json">{json.dumps(event)}</script>'
+    assert (days(OTHER, head=head), days(OWN, head=head)) == (("", ""), MARCH)
 
 
 def test_a_list_of_posts_in_json_ld_does_not_date_its_page():

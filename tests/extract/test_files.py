@@ -91,13 +91,25 @@ def test_a_pdf_gives_its_metadata():
 
 @pytest.mark.parametrize(
     "placeholder",
-    ["", "Microsoft Word - x.doc", "PowerPoint Presentation", "Untitled-1", "final.indd"],
+    [
+        "",
+        "Microsoft Word - x.doc",
+        "PowerPoint Presentation",
+        "Untitled-1",
+        "final.indd",
+        "Tabelle1",
+    ],
 )
 def test_a_placeholder_title_gives_way_to_the_first_heading(placeholder):
     body = pdf_file(
         ["Acme Ltd", ("Pump manual", 20), "Fill the pump with water."], Title=placeholder
     )
     assert read_bytes(body).title == "Pump manual"
+
+
+@pytest.mark.parametrize("title", ["1984", "Photo Book", "Office Design", "Character.AI"])
+def test_a_title_that_only_resembles_a_placeholder_is_kept(title):
+    assert read_bytes(pdf_file([("Chapter one", 20), "It was cold."], Title=title)).title == title
 
 
 def test_a_file_with_no_heading_is_named_by_its_first_line_or_else_its_name():

@@ -28,6 +28,10 @@ def test_link_elements_name_translations_and_neighbours():
         '<embed src="/a.pdf#toolbar=0" type="application/pdf">',
         '<object data="../a.pdf"></object><object data="/logo" type="image/svg+xml"></object>',
         '<iframe src="/pdfjs/web/viewer.html?file=%2Fa.pdf#page=2"></iframe>',
+        '<object><param name="SRC" value="/a.pdf"><param name="zoom" value="2"></object>',
+        '<iframe src="about:blank" data-src="/a.pdf"></iframe>',
+        '<iframe src="/pdfjs/web/viewer.html#file=/a.pdf&page=2"></iframe>',
+        '<iframe src="/ViewerJS/#../a.pdf"></iframe>',
         '<a href="/lib/web/viewer.php?zoom=1&file=../../a.pdf">Read</a>',
         f'<iframe src="https://mozilla.github.io/pdf.js/web/viewer.html?file={HOST}/a.pdf"></iframe>',
         f'<iframe src="//docs.google.com/gview?embedded=true&url={HOST}/a.pdf"></iframe>',
@@ -39,8 +43,11 @@ def test_a_file_is_found_and_its_viewer_is_not(markup):
     assert targets(markup) == ["/a.pdf"]
 
 
-def test_a_download_script_is_no_viewer():
-    assert targets('<a href="/get.php?file=a.pdf">A</a>') == ["/get.php?file=a.pdf"]
+@pytest.mark.parametrize(
+    "path", ["/get.php?file=a.pdf", "/library/viewer.html?file=1234", "/using-pdfjs?file=notes"]
+)
+def test_a_download_script_or_a_page_that_takes_an_id_is_no_viewer(path):
+    assert targets(f'<a href="{path}">A</a>') == [path]
 
 
 def test_links_in_an_app_lead_to_routes():

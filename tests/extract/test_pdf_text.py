@@ -85,6 +85,11 @@ def test_a_hyphen_that_belongs_to_the_text_is_kept():
     assert texts(body) == ["Ein- und Ausgang, COVID-19, Wi-Fi"]
 
 
+def test_an_english_compound_keeps_its_hyphen_at_the_end_of_a_line():
+    body = pdf_file(["Long-", "term care of the self-", "employed is some-", "thing new"])
+    assert texts(body) == ["Long-term care of the self-employed is something new"]
+
+
 def test_a_line_break_adds_no_space_to_japanese():
     assert texts(pdf_file(["ab", "cd"], glyphs=dict(zip("abcd", "図書館へ", strict=True)))) == [
         "図書館へ"

@@ -44,6 +44,13 @@ def microdata(name, price, inner=""):
                 "priceSpecification": [DEARER | {"priceType": "ListPrice"}, OFFER],
             }
         ),
+        product(offers=[DEARER | {"price": 10}, OFFER]),
+        product(
+            offers={
+                "availability": "InStock",
+                "priceSpecification": [DEARER | {"@type": "DeliveryChargeSpecification"}, OFFER],
+            }
+        ),
         {"@graph": [product(offers={"@id": "#offer"}), OFFER | {"@id": "#offer"}]},
         {"@type": "ItemPage", "mainEntity": product()},
         {"@type": "ProductGroup", "hasVariant": [product("S", DEARER), product("M")]},
@@ -76,6 +83,12 @@ def test_microdata_and_open_graph_give_them_too():
 def test_a_category_takes_nothing_from_its_products(data):
     page = shop_page(data, "Hats", microdata("Cap", "5") + microdata("Beret", "6"))
     assert (page.fields, page.image) == ({}, "")
+
+
+def test_a_product_in_the_markup_of_every_page_belongs_to_those_that_name_it():
+    script = f'<script type="application/ld+json">{json.dumps(product())}</script>'
+    assert shop_page([], "About us", script).fields == {}
+    assert shop_page(product(), "Our offer", "<p>A hat of wool.</p>").fields == FIELDS
 
 
 def test_the_products_picture_comes_before_the_shops_logo():

@@ -6,6 +6,7 @@ _TOKEN = rb"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 _FIELD = re.compile(rb"(%s)[ \t]*:(.*)" % _TOKEN, re.DOTALL)
 _CONTROLS = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 _FOLD = re.compile(rb"\r?\n[ \t]+")
+_VERSION = re.compile(rb"(?i)HTTP/(?:(1\.0)|[\d.]*)[ \t]+(\d{3})\b[ \t]*")
 _LENGTH = re.compile(rb"\d{1,18}")
 
 
@@ -16,6 +17,8 @@ def tidy(head: bytes) -> tuple[bytes, int | None]:
     chunked encoding overrides.
     """
     status, *lines = _FOLD.sub(b" ", head).split(b"\n")
+    if start := _VERSION.match(status):
+        status = b"HTTP/%s %s %s" % (start[1] or b"1.1", start[2], status[start.end() :])
     kept, is_chunked = [status.strip()], False
     lengths: set[int] = set()
     for line in lines:

@@ -46,11 +46,11 @@ class _LenientHandler(ResponseHandler):
         heads = b""
         while self._head is not None:
             data = (self._head + data).lstrip()
-            if len(data) < _MAX_HEAD and b"HTTP/".startswith(data[:5]):
+            if len(data) < _MAX_HEAD and b"HTTP/".startswith(data[:5].upper()):
                 if not (end := _END_OF_HEAD.search(data)):
                     self._head, data = data, b""
                     break
-            elif not (data.startswith(b"HTTP/") and (end := _END_OF_HEAD.search(data))):
+            elif not (data[:5].upper() == b"HTTP/" and (end := _END_OF_HEAD.search(data))):
                 self._head = None
                 break
             head, length = tidy(data[: end.start()])

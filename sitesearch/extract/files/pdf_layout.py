@@ -24,6 +24,8 @@ _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
 _BREAK_IN_UNSPACED_TEXT = re.compile(rf"\n(?<={_UNSPACED}\n)(?={_UNSPACED})")
 SPACE_IN_UNSPACED_TEXT = re.compile(rf"(?<={_UNSPACED}) (?={_UNSPACED})")
 _BROKEN_WORD = re.compile(rf"\b(\w++){LINE_END_HYPHEN}(\w+)")
+_COMMON_WORD = 1e-5  # the least share of English text that each half of a compound has
+_ENDINGS = ("able", "ability", "age", "ally", "hood", "ing", "less", "ship", "ward", "wise")
 _NUMBER = re.compile(r"\b\d{1,4}\b")
 _LEADER = re.compile(r"(?:\. ?){5,}")  # the dots in a table of contents
 # TeX prints an accent as a character of its own, before its letter.
@@ -127,7 +129,19 @@ def _rejoined(left: str, right: str, words: set[str]) -> str:
         return f"{left}- {right}"
     are_words = all(len(half) > 3 and half.lower() in words for half in (left, right))
     is_one_case = joined.isalpha() and (right.islower() or joined.isupper())
-    return compound if compound.lower() in words or are_words or not is_one_case else joined
+    is_compound = compound.lower() in words or are_words or not is_one_case
+    return compound if is_compound or _is_english_compound(left.lower(), right.lower()) else joined
+
+
+def _is_english_compound(left: str, right: str) -> bool:
+    """Whether two halves are common words, and are not one together, as in "self-employed"."""
+    if min(len(left), len(right)) < 3 or right in _ENDINGS or not (left + right).isascii():
+        return False
+    import wordfreq
+
+    shares = wordfreq.get_frequency_dict("en", "small")
+    rarer = min(shares.get(left, 0), shares.get(right, 0))
+    return rarer >= _COMMON_WORD and shares.get(left + right, 0) < _COMMON_WORD / 5
 
 
 def _without_running_headers(pages: list[list[Line]]) -> Iterator[list[Line]]:

@@ -16,8 +16,9 @@ _WORD = re.compile(r"[^\W\d_]+")
 _MACHINE_TITLE = re.compile(
     r"(?i)(microsoft|ms) (office )?(word|powerpoint|excel|outlook|project|visio) - .*|visio-.*"
     r"|[a-z]:\\.*|\\\\.*|/\S*|about:blank|(https?|file)://\S*|[\da-f-]{16,}|s?km\w*\d{6}\w*"
-    r"|.*\.(do[ct][xm]?|pptx?|xlsx?|od[tpsg]|rtf|txt|pdf|indd|qx[dp]|ai|cdr|dvi|tex|e?ps|fm|html?"
-    r"|md|pages|key|pub|pmd|p65|psd|wpd|vsdx?|dwg|rpt|svg|png|jpe?g|tiff?|tmp)"
+    r"|.*\.(do[ct][xm]?|pptx?|xlsx?|od[tpsg]|rtf|txt|pdf|indd|qx[dp]|cdr|dvi|tex|e?ps|html?"
+    r"|md|pages|key|pub|pmd|p65|psd|wpd|vsdx?|dwg|rpt|svg|png|jpe?g|tiff?|tmp"
+    r"|(?-i:ai|fm))"  # in capitals, these end the names of companies
 )
 # The words that programs, scanners and templates make their titles from.
 _PLACEHOLDER_WORDS = frozenset(_WORD.findall("""
@@ -33,6 +34,11 @@ _PLACEHOLDER_WORDS = frozenset(_WORD.findall("""
     standard sem apresentação do naamloos presentatie dia prezentacja programu slajd
     документ презентация слайд книга без имени названия プレゼンテーション スライド 無題 演示文稿
     幻灯片 未命名 无标题 簡報 프레젠테이션 슬라이드
+    tabelle feuil feuille hoja foglio planilha blad arkusz лист
+"""))  # fmt: skip
+# Those of them that authors also combine, as in "Photo Book".
+_EVERYDAY_WORDS = frozenset(_WORD.findall("""
+    office word book notebook design graphics figure plot image photo job new your of with from
 """))  # fmt: skip
 _MEANINGLESS_NAME = re.compile(r"(?i)(download|file|get|index|view)\w{0,8}|[\W\d_]*|[\da-f -]{16,}")
 
@@ -45,7 +51,8 @@ def title_of(metadata: dict[str, str], blocks: Sequence[Block], url: str, dispos
     declared = metadata.get("title", "")
     # One word with an underscore is the name of the author's file.
     is_file_name = "_" in declared and " " not in declared
-    if not (is_file_name or _is_placeholder(declared, metadata.get("program", ""))):
+    is_placeholder = _is_placeholder(declared, metadata.get("program", ""))
+    if _is_year_or_phrase(declared) or not (is_file_name or is_placeholder):
         return declared
     lines = [block for block in blocks[:8] if not _is_placeholder(block.text) or _is_named(block)]
     if headings := [block for block in lines if block.level and len(block.text) <= 2 * _MAX_LENGTH]:
@@ -67,6 +74,13 @@ def _is_placeholder(title: str, program: str = "") -> bool:
     title = title[: 4 * _MAX_LENGTH]
     own_words = set(_WORD.findall(title.lower())) - _PLACEHOLDER_WORDS
     return own_words <= set(_WORD.findall(program.lower())) or bool(_MACHINE_TITLE.fullmatch(title))
+
+
+def _is_year_or_phrase(title: str) -> bool:
+    """Tell whether a title with no word of its own is an author's all the same."""
+    words = title.lower().split()
+    is_phrase = len(words) > 1 and _EVERYDAY_WORDS.issuperset(words)
+    return is_phrase or bool(re.fullmatch(r"(1\d|20)\d\d", title))
 
 
 def _is_named(block: Block) -> bool:

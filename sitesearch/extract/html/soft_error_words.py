@@ -10,6 +10,7 @@ from functools import cache
 _NOT_FOUND = """
 (?:not|n't|cannot|never) (?:be |been |seem to )?(?:found|find|locate|located|exists?)
 no longer (?:exists|available)|nothing (?:was )?found|nothing here|no such|unable to find
+(?:not|n't) available|(?:has |been )+(?:moved|removed) or (?:no longer exists|deleted)
 nicht (?:gefunden|finden|vorhanden)|existiert (?:leider )?nicht|gibt es (?:leider )?nicht
 nichts gefunden|introuvable|non trouvée?|n'existe (?:pas|plus)|pas été trouvée?|inexistante
 no (?:se |fue |ha sido )?(?:ha |pudo |puede |hemos )?(?:podido )?(?:encontr|encuentr)\\w+|no existe
@@ -30,10 +31,15 @@ tidak (?:dapat )?(?:ditemukan|dijumpai|ditemui)|không (?:tìm thấy|tồn tạ
 (?:[您你](?:所?要?[访訪][问問]|要找|[请請]求)的|[该該此])?[页頁网網][面页頁](?:不存在|未找到|[没沒]有?找到|找不到)了?
 (?:找不到|未找到|[无無]法找到)(?:[该該此]|[您你]要的)?[页頁网網][面页頁]
 """
-# What is missing, if it is a page and not, say, a command or a module.
+# What is missing, if it is not a page. Programs report some of these as missing too, so an article
+# may have such a message as its title.
+_THING = """
+article|post|product|item|content|document|resource|file|directory|object|job|category|event|listing
+artikel|inhalt|produkt|datei|objekt|producto|archivo|produit|fichier|prodotto
+"""
 _PAGE = """
-page|webpage|url|article|post|product|item|content|document|resource|seite|artikel|inhalt|produkt
-página|pagina|pàgina|páxina|producto|produit|prodotto|bladsy|sida|sidan|side|siden|síða|síðan|sivu
+page|webpage|url|seite
+página|pagina|pàgina|páxina|bladsy|sida|sidan|side|siden|síða|síðan|sivu
 sivua|lehte|lehekülge|lapa|puslapis|strona|strony|stránka|stránku|stran|strani|stranica|oldal|sayfa
 səhifə|σελίδα|faqja|orria|страница|страницы|страницата|сторінка|сторінку|tudalen|ukurasa|pahina
 halaman|trang|الصفحة|صفحة|صفحه|הדף|העמוד|דף|पृष्ठ|पेज|페이지를|페이지가|페이지
@@ -47,6 +53,14 @@ gewünschte|entschuldigung|erreur|cette|est|demandée|que|vous|cherchez|recherch
 busca|solicitada|sentimos|siento|erro|procura|errore|questa|richiesta|eroare|fout|deze|kon|kan|fel
 kunde|fejl|feil|blev|ble|kunne|virhe|etsimääsi|błąd|chyba|hiba|keresett|hata|aradığınız|σφάλμα
 ошибка|запрашиваемая|такой|помилка|грешка|ang|lỗi|خطأ|على|שגיאה|エラー|错误|抱歉|对不起|요청하신|죄송합니다
+"""
+# Regular expressions for what a notice says to its visitor, and an article about it does not.
+_TO_VISITOR = """
+sorry|\\b(?:wh|o)o+ps|unfortunately|looking for|you(?:'ve| have)? (?:requested|followed|tried)
+(?:back|go|return|head) (?:back|home|to (?:the |our )?home)|try (?:a |the |our |using the )?search
+(?:may|might) have (?:been )?(?:moved|removed|deleted)|leider|entschuldigung|hoppla|startseite
+désolé|\\boups|lo sentimos|desculpe|spiacenti|helaas|tyvärr|beklager|przepraszamy|извините
+к сожалению|申し訳|抱歉|对不起|죄송
 """
 _LOG_IN = """
 (?:log|sign)(?:ged|ed)?[ -]?(?:in|on)\\b|authenticat|session (?:has )?expired|password.protected
@@ -63,13 +77,20 @@ def _entries(text: str) -> str:
 
 
 PAGE_WORDS = frozenset(_entries(_PAGE).split("|"))
-NOTICE_WORDS = PAGE_WORDS | frozenset(_entries(_AROUND_NOTICE).split("|"))
+THING_WORDS = frozenset(_entries(_THING).split("|"))
+NOTICE_WORDS = PAGE_WORDS | THING_WORDS | frozenset(_entries(_AROUND_NOTICE).split("|"))
 
 
 @cache
 def not_found_pattern() -> re.Pattern[str]:
     """Compiled on first use, since most crawls meet no page that is short enough to need it."""
     return re.compile(_entries(_NOT_FOUND))
+
+
+@cache
+def to_visitor_pattern() -> re.Pattern[str]:
+    """Match an apology, or advice on where to go instead."""
+    return re.compile(_entries(_TO_VISITOR))
 
 
 @cache

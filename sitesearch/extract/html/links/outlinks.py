@@ -3,6 +3,8 @@
 import re
 from itertools import islice, starmap
 
+from selectolax.lexbor import LexborAttributes
+
 from sitesearch.extract.html.links.platforms import is_page_source, tool_links
 from sitesearch.extract.html.links.routes import Routes
 from sitesearch.extract.html.links.viewers import viewed_file
@@ -18,14 +20,16 @@ _NOFOLLOW = re.compile(r"(?i)\bnofollow\b")
 _FEED_TYPE = re.compile("(?i)rss|atom|json")
 _INVISIBLE = {"script", "style", "title", "desc"}
 _INLINE = {"span", "code", "b", "i", "em", "strong", "u", "mark", "wbr", "sub", "-comment"}
-_SOURCES = (
-    ("a", "href"),
-    ("area", "href"),
-    ("frame", "src"),
-    ("iframe", "src"),
-    ("embed", "src"),
-    ("object", "data"),
-)
+# The elements other than <a>. A script copies `data-src` to `src` when the element comes into view.
+_SOURCES = {
+    "area": ("href",),
+    "frame": ("src",),
+    "iframe": ("src", "data-src"),
+    "embed": ("src", "data-src"),
+    "object": ("data", "data-src"),
+    "param": ("value",),
+}
+_OTHER_LINKS = "area,frame,iframe,embed,object,param:is([name=src i],[name=url i])"
 _NO_DOCUMENT = ("image/", "audio/", "video/", "application/x-shockwave", "application/x-java")
 
 
@@ -40,40 +44,50 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
     nofollow, no_link_text = regions.nofollow | tool_links(tree), regions.no_link_text
-    for tag, source in _SOURCES:
-        for node in tree.search_tag(tag):
-            attributes = node.attrs
-            if (given := attributes.get(source)) is None:
-                continue
-            if source != "href" and attribute(node, "type").lower().startswith(_NO_DOCUMENT):
-                continue
-            reference, _, fragment = given.partition("#")
-            if reference not in targets:
-                targets[reference] = _target(base, reference)
-            if not (target := targets[reference]) or (nofollow and node.mem_id in nofollow):
-                continue
-            route = routes.split(given)[0] if "/" in fragment else ""
-            # In an app, "#top" stays on the route, whereas "#/" leaves it.
-            is_anchor = not reference and "/" not in fragment and target == document
-            if is_anchor or target + route == own_url:
-                continue
-            if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
-                continue
-            has_text = source == "href" and not (no_link_text and node.mem_id in no_link_text)
-            text = _link_text(node, no_link_text) if has_text else ""
-            found[target + route, text] = None
-            if route and target != document:
-                found[target, text] = None
+    for node, attributes, source in _references(tree):
+        if (given := attributes.get(source)) is None:
+            continue
+        reference, _, fragment = given.partition("#")
+        if reference not in targets:
+            targets[reference] = _target(base, reference)
+        if not (target := targets[reference]) or (nofollow and node.mem_id in nofollow):
+            continue
+        # A viewer may take its file from the query or from the fragment.
+        if ("?" in target or (fragment and target != document)) and (
+            file := viewed_file(target, fragment)
+        ):
+            target, fragment = file, ""
+        route = routes.split(given)[0] if "/" in fragment else ""
+        # In an app, "#top" stays on the route, whereas "#/" leaves it.
+        is_anchor = not reference and "/" not in fragment and target == document
+        if is_anchor or target + route == own_url:
+            continue
+        if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
+            continue
+        has_text = source == "href" and not (no_link_text and node.mem_id in no_link_text)
+        text = _link_text(node, no_link_text) if has_text else ""
+        found[target + route, text] = None
+        if route and target != document:
+            found[target, text] = None
     for node in _related_pages(tree):
         if (target := resolve(base, attribute(node, "href"))) and target != document:
             found[target, ""] = None
     return tuple(starmap(Link, found))
 
 
+def _references(tree: DomTree) -> list[tuple[Node, LexborAttributes, str]]:
+    """Return each element that links or embeds, with the attribute that may hold the address."""
+    found = [(node, node.attrs, "href") for node in tree.search_tag("a")]
+    for node in tree.root.css(_OTHER_LINKS):
+        embedding = (node.parent or node) if node.tag == "param" else node
+        if not attribute(embedding, "type").lower().startswith(_NO_DOCUMENT):
+            found += [(node, node.attrs, source) for source in _SOURCES[node.tag or ""]]
+    return found
+
+
 def _target(base: str, reference: str) -> str | None:
-    if (url := resolve(base, reference)) is None or is_page_source(url):
-        return None
-    return viewed_file(url) if "?" in url else url
+    url = resolve(base, reference)
+    return None if url is None or is_page_source(url) else url
 
 
 def _related_pages(tree: DomTree) -> list[Node]:

@@ -1,7 +1,7 @@
 """Tell what is about a page itself from what is about its comments, or the pages that it lists."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from sitesearch.extract.html.links.directives import read_canonical
@@ -11,14 +11,18 @@ from sitesearch.model.address import join, split
 # Words in the names of elements that are about something other than the page.
 _OTHER_MATTER = re.compile(
     r"(?<![a-z])(?:comments?(?:list)?|repl(?:y|ies)|reviews?|answers?|related|recent|latest|popular"
-    r"|recommend\w*|similar|trending|teasers?|cards?|sidebar|prev|previous|next|carousel|slider"
-    r"|events?|start|end|deadline|expir\w*|deliver\w*|shipping|birth|testimonials?|tweet"
+    r"|recommend\w*|similar|trending|teasers?|sidebar|prev|previous|next|carousel|slider"
+    r"|events?|start|end|due|closing|deadline|expir\w*|deliver\w*|shipping|birth|testimonials?|tweet"
     r"|references?|citation|copyright|topbar|menu|modal|current|today|build|compile)(?![a-z])"
 )
+_CARD = re.compile(r"(?<![a-z])cards?(?![a-z])")  # a teaser, unless it holds the whole text
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_TAGS = frozenset({"nav", "blockquote", "pre", "code", "form", "figure", "del", "ins"})
 # Classes that hold such words by chance: a post's tags, a layout's state, and utility classes.
-_INCIDENTAL = re.compile(r"\b(?:tag|category|has|no|with|items|justify|text|flex|self|col)-\S+")
+_INCIDENTAL = re.compile(
+    r"\b(?:tag|category|has|no|with|items|justify|text|flex|self|col|float|align|border|rounded)-\S+"
+    r"|(?<!\S)card-(?:header|body|footer|text|subtitle)(?!\S)"
+)
 _FRAME = re.compile(r"(?:^| )(?:aside|(?:site-?|page-?)?(?:footer|header)|masthead)(?: |$)")
 # The links of a byline, as opposed to a link to the page that an entry of a list stands for.
 _BYLINE_LINK = re.compile(r"author|categor|tag|#|/\d{4}(?:/\d\d){0,2}/?$")
@@ -73,6 +77,19 @@ class Ownership:
             return bool(words) and words == heading
         return len(words & (heading | _words(self._title))) > _MIN_NAME_SHARE * len(words)
 
+    def mentions(self, name: str) -> bool:
+        """Whether the page's text has most of a name's words, if it has any."""
+        words = _words(name)
+        return len(words & _words(_shown_text(self._main))) >= _MIN_NAME_SHARE * len(words)
+
+    @cached_property
+    def _main(self) -> Node:
+        return next(iter(self._tree.find_all("main")), self._tree.body)
+
+    @cached_property
+    def _main_length(self) -> int:
+        return len(self._main.text(strip=True))
+
     @cached_property
     def _addresses(self) -> list[tuple[str, str]]:
         urls = self._url, read_canonical(self._tree, self._url)
@@ -102,8 +119,7 @@ class Ownership:
     def _spine(self) -> dict[int, tuple[int, bool]]:
         """The heading and its ancestors, each with its level and whether it is in the article."""
         nodes = []
-        mains = self._tree.find_all("main")
-        node: Node | None = self._heading or (mains[0] if mains else self._tree.body)
+        node: Node | None = self._heading or self._main
         while node is not None and node.is_element_node:
             nodes.append(node)
             node = node.parent
@@ -122,8 +138,8 @@ class Ownership:
     def _judge(self, node: Node) -> bool:
         if node.tag in _OTHER_TAGS:
             return True
-        names = _INCIDENTAL.sub("", names_of(node))
-        if _OTHER_MATTER.search(_CAMEL_CASE.sub("-", names).lower()):
+        is_other, is_card = _read_names(names_of(node))
+        if is_other or (is_card and 2 * len(node.text(strip=True)) <= self._main_length):
             return True
         if node.tag == "a":
             return len(node.text().split()) > _MAX_LINK_WORDS and self._links_away(node)
@@ -149,6 +165,21 @@ def names_of(node: Node) -> str:
     attributes = node.attributes
     kind = (attributes.get("itemtype") or "").rpartition("/")[2]
     return " ".join([kind, *(attributes.get(name) or "" for name in ("id", "class", "itemprop"))])
+
+
+@lru_cache(maxsize=2000)  # a site's pages use the same names
+def _read_names(names: str) -> tuple[bool, bool]:
+    """Return whether an element's names say that it is about something else, and is a card."""
+    words = _CAMEL_CASE.sub("-", _INCIDENTAL.sub("", names)).lower()
+    return bool(_OTHER_MATTER.search(words)), bool(_CARD.search(words))
+
+
+def _shown_text(root: Node) -> str:
+    return " ".join(
+        text
+        for node in root.traverse(include_text=True)
+        if (text := node.text_content) and node.parent and node.parent.tag != "script"
+    )
 
 
 def _path_and_query(url: str) -> tuple[str, str]:

@@ -26,11 +26,13 @@ _AVAILABILITY = (
     "InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder", "PreOrder",
     "PreSale", "BackOrder", "Reserved", "OutOfStock", "SoldOut", "Discontinued",
 )  # fmt: skip
+_UNAVAILABLE = _AVAILABILITY[_AVAILABILITY.index("Reserved") :]
 _SPELLINGS = {name.lower(): name for name in _AVAILABILITY}
 _SPELLINGS |= {"oos": "OutOfStock", "availablefororder": "BackOrder"}  # Open Graph's
 _LISTING_PAGES = re.compile("CollectionPage|SearchResultsPage")
 _LISTS = re.compile("OfferCatalog|ItemList")
 _NOT_THE_PRICE = re.compile("ListPrice|Strikethrough|MSRP|SRP|Invoice")
+_CHARGES = re.compile("DeliveryCharge|PaymentCharge")
 _MAX_OFFERS = 2000  # references can multiply a short text into any number of them
 
 
@@ -59,7 +61,8 @@ class Product:
     def fields(self) -> dict[str, FieldValue]:
         """Those of `price`, `currency` and `availability` that the page states.
 
-        Of several offers or variants, the lowest price counts, and the best availability.
+        Of several offers or variants, the best availability counts, and the lowest price that
+        can be had.
         """
         sources = [list(islice(self._offers(each), _MAX_OFFERS)) for each in self._sources]
         found: dict[str, FieldValue] = {}
@@ -67,7 +70,7 @@ class Product:
             # Shops write 0 where the price is on request.
             if "price" not in found and (priced := [offer for offer in offers if offer.price]):
                 currency = next(filter(None, (offer.currency for offer in priced)), "")
-                found["price"] = min(o.price or 0 for o in priced if o.currency in (currency, ""))
+                found["price"] = _lowest_price([o for o in priced if o.currency in (currency, "")])
                 found |= {"currency": currency} if currency else {}
             if stated := [offer.availability for offer in offers if offer.availability]:
                 found.setdefault("availability", min(stated, key=_AVAILABILITY.index))
@@ -102,7 +105,12 @@ class Product:
             names = [name for name in here if ownership.is_own_name(name.split(" - ")[0])]
             names = names or [name for name in by_name if ownership.is_own_name(name, wholly=True)]
         else:
-            names = [name for name in by_name if ownership.is_own_name(name) or not links[name]]
+            names = [
+                name
+                for name in by_name
+                # A site may put its one product into the markup of every page.
+                if ownership.is_own_name(name) or (not links[name] and ownership.mentions(name))
+            ]
         return [product for name in names for product in by_name[name]]
 
     def _links(self, products: list[Entity]) -> list[str]:
@@ -129,6 +137,7 @@ class Product:
                         each
                         for each in objects(offer.get("priceSpecification"))
                         if not _NOT_THE_PRICE.search(str(each.get("priceType")))
+                        and not _CHARGES.search(type_of(each))
                     )
                     stated = {**outer, **next(specified, {}), **offer}
                     price = stated.get("price") or stated.get("lowPrice") or stated.get("minPrice")
@@ -147,6 +156,13 @@ class Product:
 
         price, currency = (tag(f"sale_price:{p}", f"price:{p}") for p in ("amount", "currency"))
         return [_offer(price, currency, tag("availability"))]
+
+
+def _lowest_price(offers: list[_Offer]) -> float:
+    """Return the lowest price. If some offers are sold out, it is that of the others."""
+    if any(offer.availability in _UNAVAILABLE for offer in offers):
+        offers = [o for o in offers if o.availability not in ("", *_UNAVAILABLE)] or offers
+    return min(offer.price or 0 for offer in offers)
 
 
 def _offer(price: Any, currency: Any, availability: Any) -> _Offer:

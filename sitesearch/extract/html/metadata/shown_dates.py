@@ -7,13 +7,19 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from sitesearch.extract.calendars import plain
 from sitesearch.extract.dates import find_days, parse_date
+from sitesearch.extract.html.metadata import date_labels
+from sitesearch.extract.html.metadata.date_labels import (
+    MAX_LABEL,
+    MAX_LINE,
+    MODIFIED,
+    PUBLISHED,
+    label_of,
+)
+from sitesearch.extract.html.metadata.jsonld import JsonLd
 from sitesearch.extract.html.metadata.ownership import Ownership, names_of
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
 from sitesearch.model.page import Block
-
-PUBLISHED, MODIFIED = "published_at", "modified_at"
 
 # Elements other than <time> that may hold a date. "date" is also a part of "updated".
 _CANDIDATES = (
@@ -38,28 +44,11 @@ _PLATFORMS = {
     "td-page-meta__lastmod": [MODIFIED],  # Docsy
     "git-revision-date-localized-plugin": [MODIFIED, PUBLISHED],  # MkDocs
 }
-_BLOG_DATES = ".md-content--post .md-post__meta time"  # in Material for MkDocs, a post's own menu
-# A date in the site's footer is that of the whole site, unless its line speaks of the page.
-_THIS_PAGE = re.compile(
-    r"(?i)\b(?:page|seite|p[aá]gina|sidan?|siden?|stron[ay])\b|страниц|ページ|[页頁]"
-)
-# Parts of the words that say which date follows, in a class name or in the text before it.
-_LABELS = {
-    MODIFIED: "updat modif lastmod edited revis changed aktualis geändert bearbeitet stand: "
-    "mis.{1,2}à.jour actualiz atualiz aggiorna bijgewerkt gewijzigd uppdater opdater oppdater "
-    "päivit aktualiz güncel обновл измен оновл 更新 修改 수정 업데이트",
-    PUBLISHED: "publi pubdate posted created veröffentlicht erstellt pubblica geplaatst "
-    "julkaist udgivet yayın опублик 公開 投稿 掲載 发布 發布 发表 작성 등록 게시",
-}
-_LABEL_PATTERNS = {
-    key: re.compile("|".join(plain(words).split())) for key, words in _LABELS.items()
-}
+# A post's own menu in Material for MkDocs, and the "Start date" of a thread in XenForo.
+_PLATFORM_TIMES = ".md-content--post .md-post__meta time,.p-description time.u-dt"
 _INLINE = frozenset({"a", "b", "em", "font", "i", "small", "span", "strong", "time", "abbr"})
 _MAX_CANDIDATES = 60  # a page with more is a list, and its own date is among the first
-_MAX_LINE = 200  # characters
-_MAX_LABEL = 40  # characters before a date
 _MAX_LABEL_WORDS = 6
-_MIN_SENTENCE = 4  # words beside a date
 _END_BLOCKS = 4  # a line with no markup is looked for in this many blocks at each end of the text
 
 
@@ -73,9 +62,14 @@ class ShownDates:
     """The dates of publication and of the last change that stand in a page's body."""
 
     def __init__(
-        self, tree: DomTree, ownership: Ownership, blocks: Sequence[Block], language: str
+        self,
+        tree: DomTree,
+        jsonld: JsonLd,
+        ownership: Ownership,
+        blocks: Sequence[Block],
+        language: str,
     ) -> None:
-        self._tree, self._ownership = tree, ownership
+        self._tree, self._jsonld, self._ownership = tree, jsonld, ownership
         self._blocks, self._language = blocks, language
 
     def date(self, key: str) -> str:
@@ -97,12 +91,12 @@ class ShownDates:
 
     @cached_property
     def _of_platform(self) -> dict[str, str]:
-        names = {n for node in self._candidates[-_MAX_CANDIDATES:] for n in names_of(node).split()}
+        names = set(" ".join(map(names_of, self._candidates[-_MAX_CANDIDATES:])).split())
         found: dict[str, str] = {}
         for name in filter(names.__contains__, _PLATFORMS):
             found |= self._in_turn(f"#{name},.{name}", _PLATFORMS[name])
         if self._tree.find_all("time"):
-            found |= self._in_turn(_BLOG_DATES, [PUBLISHED, MODIFIED])
+            found |= self._in_turn(_PLATFORM_TIMES, [PUBLISHED, MODIFIED])
         return found
 
     def _in_turn(self, selector: str, keys: list[str]) -> dict[str, str]:
@@ -123,24 +117,39 @@ class ShownDates:
         return found or list(self._in_plain_lines())
 
     def _read(self, node: Node) -> Iterator[_Shown]:
+        # Most <time> elements date a comment or a teaser, which is quicker to see than their date.
+        if node.tag == "time" and self._ownership.distance(node, in_frame=True) is None:
+            return
         if not (dates := self._dates_in(node)):
             return
         before, after = _line_around(node)
-        names_the_page = bool(_THIS_PAGE.search((before + dates[0][0])[-_MAX_LABEL:]))
-        if (distance := self._ownership.distance(node, in_frame=names_the_page)) is None:
+        # A date in the site's footer is that of the whole site, unless its line speaks of the page.
+        in_frame = date_labels.names_the_page(before + dates[0][0])
+        if (distance := self._ownership.distance(node, in_frame=in_frame)) is None:
             return
-        for lead, found in dates:
+        for own_lead, found in dates:
+            lead = before + own_lead
+            if (key := label_of(lead)) and date_labels.labels_something_else(lead, after):
+                key = ""
             if _is_marked_as_both(node):
-                yield from (_Shown(found, key, distance) for key in (PUBLISHED, MODIFIED))
-            elif key := _label(before + lead) or _label_in_markup(node):
+                yield from (_Shown(found, each, distance) for each in (PUBLISHED, MODIFIED))
+            elif key := key or _label_in_markup(node):
                 yield _Shown(found, key, distance)
-            elif not _is_prose(f"{before} {lead}", after):
+            elif not (date_labels.dates_something_else(lead, after) or self._is_of_event(found)):
                 yield _Shown(found, "", distance)
+
+    def _is_of_event(self, found: str) -> bool:
+        return any(
+            text[:10] == found[:10]
+            for entity in self._jsonld.entities
+            for name in ("startDate", "endDate", "validThrough")
+            for text in self._jsonld.texts(entity.get(name))
+        )
 
     def _dates_in(self, node: Node) -> list[tuple[str, str]]:
         """Return the dates in an element, each after the element's text that leads to it."""
-        text = " ".join(node.text(separator=" ").split(maxsplit=_MAX_LINE))
-        written = list(find_days(text, self._language)) if len(text) <= _MAX_LINE else []
+        text = " ".join(node.text(separator=" ").split(maxsplit=MAX_LINE))
+        written = list(find_days(text, self._language)) if len(text) <= MAX_LINE else []
         for name in (
             "datetime",
             "content",
@@ -156,13 +165,25 @@ class ShownDates:
         return written
 
     def _in_plain_lines(self) -> Iterator[_Shown]:
-        """Yield the dates of lines such as "Last updated: 5 March 2024" that have no markup."""
+        """Yield the dates of lines with no markup: "Last updated: 5 March 2024", or a byline."""
         blocks = self._blocks
-        for block in (*blocks[:_END_BLOCKS], *blocks[_END_BLOCKS:][-_END_BLOCKS:]):
-            if len(block.text) <= 2 * _MAX_LABEL:
-                for lead, found in find_days(block.text, self._language):
-                    if (key := _label(lead)) and len(lead.split()) <= _MAX_LABEL_WORDS:
+        ends = (*blocks[:_END_BLOCKS], *blocks[_END_BLOCKS:][-_END_BLOCKS:])
+        for at, block in enumerate(ends):
+            if len(text := block.text) > 2 * MAX_LABEL:
+                continue
+            is_under_heading = 0 < at < _END_BLOCKS and blocks[at - 1].level == 1
+            for lead, found in find_days(text, self._language):
+                if key := label_of(lead):
+                    is_short = len(lead.split()) <= _MAX_LABEL_WORDS
+                    if is_short and not date_labels.labels_something_else(lead, text[-1]):
                         yield _Shown(found, key, 0)
+                elif (
+                    is_under_heading
+                    and date_labels.is_byline(lead)
+                    and not date_labels.dates_something_else(lead, text[-1])
+                    and not self._is_of_event(found)
+                ):
+                    yield _Shown(found, "", 0)
 
 
 def is_time_in_utc(stated: str) -> bool:
@@ -187,24 +208,10 @@ def _has_marked_year(source: bytes) -> bool:
     return False
 
 
-def _label(text: str) -> str:
-    """Return the key of the last label in the text that leads to a date, or ""."""
-    text = plain(text[-_MAX_LABEL:])
-    found = [(m.start(), key) for key, rule in _LABEL_PATTERNS.items() for m in rule.finditer(text)]
-    return max(found)[1] if found else ""
-
-
-def _is_prose(before: str, after: str) -> bool:
-    """Whether a date between these texts is part of a sentence, and so is about something else."""
-    ends_sentence = after.rstrip().endswith((".", "。", "!", "?"))
-    is_long = len(before + after) > _MAX_LINE
-    return is_long or (ends_sentence and len(f"{before} {after}".split()) >= _MIN_SENTENCE)
-
-
 def _label_in_markup(node: Node) -> str:
     for element in (node, node.parent):
         for name in names_of(element).split() if element else ():
-            if key := _label(name):
+            if key := label_of(name):
                 return key
     return PUBLISHED if "pubdate" in node.attrs else ""
 
@@ -215,13 +222,21 @@ def _is_marked_as_both(node: Node) -> bool:
 
 
 def _line_around(node: Node) -> tuple[str, str]:
-    """Return the text before and after an element on its line, as far back as another <time>."""
+    """Return the text before and after an element on its line, as far back as another <time>.
+
+    In a description list or a table, the term or the cell before it is its label.
+    """
     before = after = ""
     for _ in range(4):
         if node.tag not in _INLINE or node.parent is None:
             break
         before, after = _inline_text(node, "prev") + before, after + _inline_text(node, "next")
         node = node.parent
+    if node.tag in ("dd", "td") and not before.strip():
+        term = node.prev if node.prev is None or node.prev.is_element_node else node.prev.prev
+        if term is not None and term.tag in ("dt", "th"):
+            label = clean_text(term.text())[:MAX_LINE].rstrip(":")
+            before = f"{label}: " if label else before
     return before, after
 
 
@@ -230,5 +245,5 @@ def _inline_text(node: Node, direction: str) -> str:
     while (node := getattr(node, direction)) is not None and len(texts) < 10:
         if node.is_element_node and (node.tag not in _INLINE or node.css_matches("time")):
             break
-        texts.append("" if node.is_comment_node else clean_text(node.text())[: 2 * _MAX_LINE])
+        texts.append("" if node.is_comment_node else clean_text(node.text())[: 2 * MAX_LINE])
     return f" {' '.join(reversed(texts) if direction == 'prev' else texts)} "

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
+from sitesearch.extract.html.metadata.date_labels import MODIFIED, PUBLISHED
 from sitesearch.extract.html.metadata.jsonld import JsonLd
 from sitesearch.extract.html.metadata.ownership import Ownership
 from sitesearch.extract.html.metadata.products import Product
 from sitesearch.extract.html.metadata.shown_dates import (
-    MODIFIED,
-    PUBLISHED,
     ShownDates,
     is_time_in_utc,
     on_shown_day,
@@ -72,7 +71,7 @@ class Metadata:
 
     def dates(self, blocks: Sequence[Block], language: str) -> tuple[str, str]:
         """Return the dates of publication and of the last change, given the page's main text."""
-        shown = ShownDates(self._tree, self._ownership, blocks, language)
+        shown = ShownDates(self._tree, self._jsonld, self._ownership, blocks, language)
         return self._date(PUBLISHED, shown, language), self._date(MODIFIED, shown, language)
 
     @cached_property
