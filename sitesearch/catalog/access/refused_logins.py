@@ -20,10 +20,15 @@ class LoginRecord(msgspec.Struct, frozen=True):
 def load(catalog: Catalog, scope: Scope, credentials: object) -> LoginRecord:
     """Return the site's record, or a new one if its credentials have changed."""
     key = derive(load_secret(catalog.environment), f"login {credentials!r}").hex()[:16]
-    stored = installation.get(catalog, f"login {scope.key}")
+    stored = installation.get(catalog, _name(scope))
     record = msgspec.json.decode(stored, type=LoginRecord) if stored else None
     return record if record and record.key == key else LoginRecord(key)
 
 
 def save(catalog: Catalog, scope: Scope, record: LoginRecord) -> None:
-    installation.put(catalog, f"login {scope.key}", msgspec.json.encode(record).decode())
+    installation.put(catalog, _name(scope), msgspec.json.encode(record).decode())
+
+
+def _name(scope: Scope) -> str:
+    """The rows whose names start with "login" are the console's."""
+    return f"refused login {scope.key}"
