@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sitesearch.extract.html.boilerplate.roles import Role
 from sitesearch.extract.html.boilerplate.selection import SMALL_SHARE, BlockElement, BlockSelection
+from sitesearch.extract.html.boilerplate.threads import has_discussion_type, is_forum
 from sitesearch.extract.html.parsing.dom import DomTree, attribute
 
 _IN_SOURCE = rb"""omment(?:s?(?: [\w -]{0,200}+)?["'>]|s?[_-]|list|form|ar|aire)"""
@@ -25,16 +26,9 @@ _COMMENT_PARTS = (
     "textarea,time,[rel~=nofollow],[rel~=ugc],[class*=author],[class*=avatar],"
     ":is(li,div,article)[class*=omment]"
 )
-_DISCUSSION_TYPES = (rb"discussionforumposting", rb"qapage")
 _DISCUSSION_NAME = re.compile(
     r"(?i)(?<![a-z])(?:forums?|(?:view|show)?(?:topic|thread)|questions?|discussions?)(?![a-z])"
 )
-_DISCUSSION_URL = re.compile(
-    r"(?i)//(?:community|discuss\w*|boards?|answers|ask)\.|//[^/]*forum"
-    r"|/(?:forums?|threads?|questions|discussions?|issues|viewtopic|showthread|comments)[/.]"
-)
-_SITE_METAS = ("generator", "og:site_name", "application-name")
-_FORUM_NAME = re.compile(r"(?i)forum|discourse|vbulletin|phpbb|mybb|xenforo|vanilla|lemmy")
 # Where replies are ranked by votes, they are what readers come for. WordPress has votes by plugins.
 _VOTES = "[class*=upvote i],[aria-label*=upvote i],[class*=votearrow],[class~=score]"
 _TAXONOMY_CLASS = re.compile(r"(?<!\S)(?:tag|category|topic)-\S+")
@@ -114,10 +108,7 @@ def _follows_a_post(selection: BlockSelection, heading: int, comments: BlockElem
 
 def _is_discussion(selection: BlockSelection, comments: BlockElement, tree: DomTree) -> bool:
     """Tell whether the page's type, address or markup says that it is a forum's or a question's."""
-    urls = [tree.url, *(attribute(link, "href") for link in tree.links_by_rel.get("canonical", ()))]
-    if any(map(tree.source_matches, _DISCUSSION_TYPES)) or any(map(_DISCUSSION_URL.search, urls)):
-        return True
-    if any(_FORUM_NAME.search(content) for name, content in tree.metas if name in _SITE_METAS):
+    if is_forum(tree) or has_discussion_type(tree):
         return True
     if comments.node.css_matches(_VOTES) and not tree.source_matches(rb"wp-content"):
         return True

@@ -18,10 +18,16 @@ _MAX_VIEWS = 3
 _MAX_ANCESTORS = 8
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _IMAGE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg|avif)\b")
-_LOGO = re.compile(r"(?i)^(?:\S+ ){0,3}(?:icon|logo|avatar)$")
-_FILE_NAME_OR_TEX = re.compile(rf"{_IMAGE_FILE.pattern}|^\S*[_\d]\S*$|\\|://")
+_LOGO = re.compile(r"(?i)^(?:\S+ ){0,3}(?:icon|logo|avatar|badge)$|^icon\b")
+_FILE_NAME_OR_TEX = re.compile(rf"{_IMAGE_FILE.pattern}|^\S*[_\d]\S*$|^:\S+:$|%20|\\|://")
 _DECORATION = re.compile(r"(?i)(?<![a-z])(?:icon|logo|avatar|emoji|smil(?:ey|ie)|math|latex)s?\b")
-_EMPTY_WORDS = {"image", "img", "photo", "picture", "thumbnail", "banner", "placeholder", "of"}
+# Words that any picture could have in its description
+_EMPTY_WORDS = {
+    "image", "img", "photo", "picture", "thumbnail", "banner", "placeholder", "screenshot", "hero",
+    "graphic", "illustration", "gallery", "slide", "featured", "enter", "description", "here",
+    "view", "front", "back", "side", "left", "right", "top", "close", "up", "showing", "shown",
+    "of", "a", "an", "the", "and", "with", "in", "on", "for", "from", "is",
+}  # fmt: skip
 
 
 def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> list[Image]:

@@ -13,6 +13,7 @@ from sitesearch.extract.compose import words_of
 from sitesearch.extract.html.boilerplate.roles import Role, tag_and_class, words_in_names
 from sitesearch.extract.html.boilerplate.sections import sections_titled
 from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection, PrefixSums
+from sitesearch.extract.html.boilerplate.shops import is_price
 from sitesearch.extract.html.parsing.dom import DomTree
 from sitesearch.model.page import Block
 
@@ -26,28 +27,30 @@ _OTHER_SECTION = re.compile(
     r"|(?:explore |shop |view )?(?:related|similar|recommended|featured|sponsored|more|other)"
     r" (?:items|products|from .*|for you|like this).*|(?:people|customers|others) (?:who|also) .*"
     r"|what (?:\w+ ){1,2}(?:say|are saying)|you (?:may|might) .*|.* bought together"
-    r"|recently viewed.*|complete (?:the|your) \w+|(?:pairs?|goes) well with.*|from the brand"
+    r"|(?:your )?recently viewed.*|complete (?:the|your) \w+|(?:pairs?|goes) well with.*"
+    r"|from the brand|(?:sponsored )?products related to .*"
     r"|compare (?:with )?(?:similar )?(?:items|products)"
+    r"|(?:\w+ )?testimonials|why (?:buy|shop) (?:from|with|at) .*|shop policies.*"
+    r"|meet (?:the|your) sellers?|others like you also .*"
     r"|(?:free )?(?:shipping|delivery|returns?)"
     r"(?:,? (?:and |& )?(?:returns?|shipping|delivery|exchanges|polic\w+))*)[\W\d]*"
 )
 # Words in a class or id. The last four name services for reviews.
 _OTHER_WORDS = {
     "review", "reviews", "comments", "upsell", "upsells", "crosssell", "recommendations",
-    "recommended", "related", "similar", "yotpo", "jdgm", "okendo", "bazaarvoice",
+    "recommended", "related", "similar", "testimonial", "testimonials",
+    "yotpo", "jdgm", "okendo", "bazaarvoice",
 }  # fmt: skip
 _CONTROL_WORDS = {
     "gallery", "thumbnail", "thumbnails", "cart", "buybox", "quantity", "wishlist", "alert",
     "promo", "banner", "notify", "sticky", "sr", "visually", "trust", "membership", "financing",
+    "usp", "usps",
 }  # fmt: skip
 _OWN_SECTION = re.compile(
     r"(?i)(?:product )?(?:details|description|specifications|measurements|information)"
 )
-_PRICE = re.compile(
-    r"[$€£¥₹]\s?\d|\d\s?(?:[$€£円]|kr\b|zł|(?:USD|EUR|GBP|CHF)\b)|\b(?:USD|EUR|GBP|CHF)\s?\d"
-)
 _NAMES_AN_ITEM = re.compile(r"(?i)\b(?!price|regular|sale|save|from)[^\W\d]{4}")
-_MAX_LABEL_LENGTH = 100
+_MAX_HINT_BLOCKS = 2
 _MIN_CARDS = 3
 _MAX_CARD_LENGTH = 400
 _MAX_CARD_PROSE = 150
@@ -77,7 +80,7 @@ def drop_around_product(selection: BlockSelection, heading: int, description: st
         )
         for at, block in enumerate(blocks)
     )
-    prices = [at for at, block in enumerate(blocks) if _is_price(block)]
+    prices = [at for at, block in enumerate(blocks) if is_price(block)]
     price = next((at for at in prices if at > heading), -1)
     cards = _cards(selection, prices)
     sections = sections_titled(selection, _OTHER_SECTION, heading)
@@ -100,7 +103,7 @@ def _drop_leftovers(selection: BlockSelection, heading: int, price: int) -> None
         is_leftover = (
             block.text in seen
             or block.text.startswith("https://")
-            or (at > price + 2 and _is_price(block) and not _NAMES_AN_ITEM.search(block.text))
+            or (at > price + 2 and is_price(block) and not _NAMES_AN_ITEM.search(block.text))
             or (at < heading and selection.link_lengths[at] and not selection.prose[at])
         )
         if is_leftover and at not in (heading, price) and not block.protected:
@@ -108,22 +111,33 @@ def _drop_leftovers(selection: BlockSelection, heading: int, price: int) -> None
         seen.add(block.text)
 
 
-def _is_price(block: Block) -> bool:
-    return len(block.text) < _MAX_LABEL_LENGTH and bool(_PRICE.search(block.text))
-
-
 def _named_as_other(selection: BlockSelection, heading: int, price: int) -> Iterator[BlockElement]:
     """Yield the elements whose class or id names reviews, other products or controls."""
     prose = selection.kept_sums(selection.prose)
     for node, start, end in selection.element_ranges:
         words, element = words_in_names(node), BlockElement(start, end, None, node)
-        is_control = words & _CONTROL_WORDS and not (prose.of(element) or element.covers(price))
+        is_control = (words & _CONTROL_WORDS and not prose.of(element)) or _is_hint(element, words)
         # An article that reviews a product has its markup too.
         is_the_text = (
             prose.before[start] <= prose.before[heading + 1] and 2 * prose.of(element) > prose.total
         )
-        if is_control or (words & _OTHER_WORDS and not (is_the_text or "editorial" in words)):
+        is_other = words & _OTHER_WORDS and not (is_the_text or "editorial" in words)
+        if is_other or (is_control and not element.covers(price)):
             yield element
+
+
+def _is_hint(element: BlockElement, words: frozenset[str]) -> bool:
+    """Tell whether an element is a tooltip's text, or a short message that a script updates."""
+    if element.end - element.start > _MAX_HINT_BLOCKS:
+        return False
+    attributes = element.node.attributes
+    return (
+        attributes.get("role") in ("status", "tooltip")
+        or attributes.get("aria-live") in ("polite", "assertive")
+        or "popover" in words
+        or {"tooltip", "content"} <= words
+        or {"tool", "tip", "content"} <= words
+    )
 
 
 def _cards(selection: BlockSelection, prices: list[int]) -> list[BlockElement]:

@@ -82,12 +82,12 @@ _WHOLE_NAME = re.compile(
     r"|(?P<HEADER>(?:site|main|global)[-_]?header|masthead)"
     r"|(?P<ASIDE>(?:(?:left|right)[-_]?)?sidebar)"
     r"|(?P<UNLIKELY>(?:message|post|user|ipsEntry)[-_]*signature|(?:message-)?user[-_]?extras"
-    r"|postprofile)"
+    r"|postprofile|tool-tip(?:[-_].*)?)"
     r"|(?P<ARTICLE>(?:entry|post|article)[-_]*(?:content|body))"
 )
 # These names give a state, a topic or a style, as in "has-sidebar", "tag-social" or "md:footer".
 _NO_ROLE = re.compile(
-    r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|anchor[A-Z]|.*(?:[:\[.]|enabled|-title$)"
+    r"(?:has|with|no|is|js|show|hide|tag|category)[-_]|anchor[A-Z]|.*(?:[:\[.]|enabled|-title$|-hover$)"
     r"|(?:panel|blockquote|table)[-_]+footer|.*card.*footer"
 )
 # A short run of letters beside digits or capitals is part of a hash, and a word only by chance.
@@ -157,11 +157,13 @@ def is_only_named(node: Node, role: Role) -> bool:
 
 
 def _is_a_label(button: Node) -> bool:
-    """Tell whether a button is a word in a sentence, or labels a tab or a collapsible panel."""
+    """Tell whether a button is a word in a sentence or a question, or labels a tab or a panel."""
     attributes = button.attributes
     if not _TOGGLE_ATTRIBUTES.isdisjoint(attributes) or "collaps" in (
         attributes.get("class") or ""
     ):
+        return True
+    if button.text().rstrip().endswith("?"):
         return True
     parent = button.parent
     role = role_of(parent, False, frozenset()) if parent and parent.tag != "button" else None

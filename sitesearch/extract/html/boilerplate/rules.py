@@ -18,6 +18,7 @@ from sitesearch.extract.html.boilerplate.headings import (
     drop_doubtful_headings,
     drop_table_of_contents,
 )
+from sitesearch.extract.html.boilerplate.notices import drop_notices
 from sitesearch.extract.html.boilerplate.products import drop_around_product, sells_one_product
 from sitesearch.extract.html.boilerplate.promotions import (
     drop_button_links,
@@ -29,12 +30,18 @@ from sitesearch.extract.html.boilerplate.selection import (
     FEW_PARAGRAPHS_LENGTH,
     BlockSelection,
 )
+from sitesearch.extract.html.boilerplate.shops import drop_shop_controls, shows_prices
 from sitesearch.extract.html.boilerplate.site_wide import (
     drop_site_wide,
     find_main_heading,
     narrow_to_main,
 )
 from sitesearch.extract.html.boilerplate.tables_and_code import keep_tables_and_code
+from sitesearch.extract.html.boilerplate.threads import (
+    drop_around_posts,
+    has_discussion_type,
+    is_forum,
+)
 from sitesearch.extract.html.boilerplate.unlikely_candidates import drop_unlikely_candidates
 from sitesearch.extract.html.parsing.dom import DomTree, remove_nodes
 
@@ -58,21 +65,27 @@ def remove_boilerplate(selection: BlockSelection, tree: DomTree, product: str | 
     narrow_to_main(selection, heading)
     comments = find_comments(selection, heading, tree)
     selection.drop_elements(comments.on_post)
-    drop_unlikely_candidates(selection, heading, comments.discussion)
+    is_product = product is not None or sells_one_product(tree, selection)
+    drop_unlikely_candidates(selection, heading, comments.discussion, is_product=is_product)
     if selection.kept_total(selection.prose) > FEW_PARAGRAPHS_LENGTH:
         drop_after_article(selection, heading)
         drop_link_lists_around_article(selection, heading)
     _drop_utility_links(selection)
     keep_tables_and_code(selection, heading)
     selection.drop_elements(comments.on_post)  # with the code and tables in them
-    if product is not None or sells_one_product(tree, selection):
+    if is_product:
         drop_around_product(selection, heading, product)
+    if is_product or (selection.may_have_forms and shows_prices(selection.blocks)):
+        drop_shop_controls(selection)
+    drop_notices(selection, heading)
     drop_teaser_sections(selection, heading)
     drop_sign_up_boxes(selection, heading, tree)
     drop_button_links(selection, tree)
     drop_doubtful_headings(selection, heading)
     drop_table_of_contents(selection)
     drop_repeated_text(selection)
+    if is_forum(tree) or (selection.may_have_forms and has_discussion_type(tree)):
+        drop_around_posts(selection, heading)
     join_post_details(selection)
     # A page with no text left is read again, and its comments must not stand in for that text.
     remove_nodes([element.node for element in comments.on_post])

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
+from sitesearch.extract.html.boilerplate.roles import Role
 from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection
 
 _MAX_TITLE_LENGTH = 60
@@ -36,16 +38,20 @@ def _section_at(selection: BlockSelection, start: int) -> BlockElement | None:
     parent = around.pop()
     while around and around[-1].start == start and _is_title_bar(selection, parent):
         parent = around.pop()
-    # The linked titles of teasers may have any rank.
+    # The linked titles of teasers may have any rank, and so may the titles of their dialogs.
+    in_dialogs = selection.nesting_counts(
+        box for box in selection.with_role(Role.DIALOG, Role.UNLIKELY) if box.start > start
+    )
     ends = (
         at
         for at in range(start + 1, parent.end)
-        if 0 < blocks[at].level <= level and not selection.link_lengths[at]
+        if 0 < blocks[at].level <= level and not (selection.link_lengths[at] or in_dialogs[at])
     )
     return BlockElement(start, next(ends, parent.end), None, parent.node)
 
 
 def _is_title_bar(selection: BlockSelection, element: BlockElement) -> bool:
+    blocks = slice(element.start, element.end)
     return element.end - element.start <= _MAX_TITLE_BAR_BLOCKS and not any(
-        selection.prose[element.start : element.end]
+        compress(selection.prose[blocks], selection.kept[blocks])
     )

@@ -17,6 +17,7 @@ from sitesearch.extract.html.boilerplate.selection import (
     BlockSelection,
     PrefixSums,
 )
+from sitesearch.extract.html.boilerplate.shops import shows_prices
 
 _RELATED_HEADING = re.compile(
     r"(?i)(?:(?:related|similar|recommended|popular|recent|latest|trending|more) "
@@ -25,13 +26,18 @@ _RELATED_HEADING = re.compile(
     r"|leave a (?:reply|comment).*|about the authors?|share this.*|customers (?:also|who) .*"
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
+_MIN_PRODUCTS = 3
+_LOW_LINK_DENSITY = 0.1
 _INTERACTIVE = "a,input,textarea,button,[class*=comment]"
 
 
 def drop_unlikely_candidates(
-    selection: BlockSelection, heading: int, discussion: list[BlockElement]
+    selection: BlockSelection, heading: int, discussion: list[BlockElement], *, is_product: bool
 ) -> None:
-    """Drop menus, controls and boxes such as sharing buttons, comments and related posts."""
+    """Drop menus, controls and boxes such as sharing buttons, comments and related posts.
+
+    `is_product` says that the page is about one product, so that a list of others is no content.
+    """
     candidates = selection.with_role(Role.MENU, Role.CONTROLS, Role.UNLIKELY) + _related_link_boxes(
         selection
     )
@@ -59,9 +65,13 @@ def drop_unlikely_candidates(
         ):
             return False
         if element.role in (Role.MENU, Role.CONTROLS):
-            return share < MINOR_SHARE and prose.of(element) < HIGH_LINK_DENSITY * length.of(
-                element
+            return (
+                share < MINOR_SHARE
+                and prose.of(element) < HIGH_LINK_DENSITY * length.of(element)
+                and (is_product or not _lists_products(selection, element))
             )
+        if "footer" in words_in_names(element.node) and _is_footer_of_text(selection, element):
+            return False
         if (
             not linked.of(element)
             and prose.of(element) >= PARAGRAPH_LENGTH
@@ -87,6 +97,23 @@ def drop_unlikely_candidates(
         selection.kept = before
         small = SMALL_SHARE * weight.total
         selection.drop_elements(p for p in unlikely if not prose.of(p) and weight.of(p) < small)
+
+
+def _lists_products(selection: BlockSelection, element: BlockElement) -> bool:
+    """Tell whether an element holds linked titles with prices, unlike a filter by price."""
+    titles = sum(map(selection.is_linked_title, range(element.start, element.end)))
+    return titles >= _MIN_PRODUCTS and shows_prices(selection.blocks[element.start : element.end])
+
+
+def _is_footer_of_text(selection: BlockSelection, element: BlockElement) -> bool:
+    """Tell whether this is the footer of a part of <main>, with prose such as footnotes."""
+    blocks = slice(element.start, element.end)
+    length = sum(selection.lengths[blocks])
+    return (
+        2 * sum(selection.prose[blocks]) > length
+        and sum(selection.link_lengths[blocks]) < _LOW_LINK_DENSITY * length
+        and any(main.covers(element.start) for main in selection.with_role(Role.MAIN))
+    )
 
 
 def _follows_the_text(element: BlockElement, heading: int, prose: PrefixSums) -> bool:
