@@ -7,10 +7,10 @@ answers, the same markup holds the content.
 import re
 from typing import NamedTuple
 
-from sitesearch.extract.html.boilerplate.roles import Role
+from sitesearch.extract.html.boilerplate.roles import TAXONOMY_CLASS, Role
 from sitesearch.extract.html.boilerplate.selection import SMALL_SHARE, BlockElement, BlockSelection
 from sitesearch.extract.html.boilerplate.threads import has_discussion_type, is_forum
-from sitesearch.extract.html.parsing.dom import DomTree, attribute
+from sitesearch.extract.html.parsing.dom import DomTree, Node, ancestors, attribute
 
 _IN_SOURCE = rb"""omment(?:s?(?: [\w -]{0,200}+)?["'>]|s?[_-]|list|form|ar|aire)"""
 _CANDIDATES = "[class*=omment],[id*=omment],[itemtype$=Comment]"
@@ -21,19 +21,19 @@ _SECTION_NAME = re.compile(
     r"|(?:comments?|kommentar)[-_]*(?:area|list|section|wrap|wrapper|container|block|box|thread"
     r"|form|respond|template|holder))|field--type-comment"
 )
+_PLAIN_NAME = re.compile(rf"(?i){_COMMENTS}|field--type-comment")
 _COUNT = re.compile(r"^\d+ \w|\(\d+\)$")  # as in "3 comments"
-_COMMENT_PARTS = (
-    "textarea,time,[rel~=nofollow],[rel~=ugc],[class*=author],[class*=avatar],"
-    ":is(li,div,article)[class*=omment]"
+_VISITORS_MARKUP = (
+    "textarea,time,[rel~=nofollow],[rel~=ugc],[class*=author],[class*=avatar],[class*=date],"
+    ".comment,.comment-body,.comment-content,.comment-text,.comment-item,[id^=comment-]"
 )
+_ENTRIES = ":is(li,article)[class*=omment],ol[class*=omment] > li,ul[class*=omment] > li"
 _DISCUSSION_NAME = re.compile(
     r"(?i)(?<![a-z])(?:forums?|(?:view|show)?(?:topic|thread)|questions?|discussions?)(?![a-z])"
 )
 # Where replies are ranked by votes, they are what readers come for. WordPress has votes by plugins.
 _VOTES = "[class*=upvote i],[aria-label*=upvote i],[class*=votearrow],[class~=score]"
-_TAXONOMY_CLASS = re.compile(r"(?<!\S)(?:tag|category|topic)-\S+")
 _MAX_MISSES = 200  # each searches its descendants, so nesting would multiply the cost
-_MAX_ANCESTORS = 30
 
 
 class Comments(NamedTuple):
@@ -87,11 +87,23 @@ def _holds_comments(
     if node.tag in ("td", "th", "tr", "dt", "dd", "pre"):
         return False
     first = selection.blocks[element.start]
-    if is_section or (first.level and _COUNT.search(first.text)):
+    if first.level and _COUNT.search(first.text):
         return True
-    if name and is_after_article:
+    is_certain = is_section or (name and is_after_article)
+    if is_certain and (_has_entries(node) or not any(selection.prose[element.start : element.end])):
         return True
-    return any(child.is_element_node and child.css_matches(_COMMENT_PARTS) for child in node.iter())
+    # In the singular, or under a title of its own, "comment" may mean an opinion or a remark.
+    has_own_title = first.level and not _PLAIN_NAME.fullmatch(first.text)
+    if is_section and not has_own_title and any(map(_PLAIN_NAME.search, classes)):
+        return True
+    return any(
+        child.is_element_node and child.css_matches(_VISITORS_MARKUP) for child in node.iter()
+    )
+
+
+def _has_entries(section: Node) -> bool:
+    """Tell whether an element is a list, or holds entries that are named as comments."""
+    return section.tag in ("ol", "ul") or section.css_matches(_ENTRIES)
 
 
 def _follows_a_post(selection: BlockSelection, heading: int, comments: BlockElement) -> bool:
@@ -122,12 +134,9 @@ def _is_discussion(selection: BlockSelection, comments: BlockElement, tree: DomT
         and element.node.tag in ("div", "article")
         and attribute(element.node, "class") in ("question", "topic", "original-post")
     ]
-    node = comments.node.parent
-    while node is not None and node.is_element_node and len(nodes) < _MAX_ANCESTORS:
-        nodes.append(node)
-        node = node.parent
+    nodes += ancestors(comments.node)
     names = " ".join(f"{attribute(node, 'id')} {attribute(node, 'class')}" for node in nodes)
-    return bool(_DISCUSSION_NAME.search(_TAXONOMY_CLASS.sub("", names)))
+    return bool(_DISCUSSION_NAME.search(TAXONOMY_CLASS.sub("", names)))
 
 
 def _title_before(selection: BlockSelection, comments: BlockElement) -> BlockElement | None:

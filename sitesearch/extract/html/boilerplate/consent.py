@@ -5,9 +5,9 @@ The rules for site-wide elements spare one that holds much of the page. A wall i
 
 import re
 
-from sitesearch.extract.html.boilerplate.roles import Role
+from sitesearch.extract.html.boilerplate.roles import TAXONOMY_CLASS, Role
 from sitesearch.extract.html.boilerplate.selection import SMALL_SHARE, BlockElement, BlockSelection
-from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
+from sitesearch.extract.html.parsing.dom import DomTree, Node, ancestors, attribute
 
 # How the ids and classes of consent management platforms begin
 _VENDOR_NAME = re.compile(
@@ -18,6 +18,11 @@ _VENDOR_NAME = re.compile(
 _NAME = re.compile(r"(?i)cookie|consent|gdpr|privacy[-_]?(?:wall|banner|overlay)")
 _TOPIC = re.compile(
     r"(?i)cookie|consent|einwillig|zustimm|toestemming|samtyck|samtykk|evästee|куки|クッキー|쿠키"
+)
+_ANSWER = re.compile(
+    r"(?i)accep|agree|allow|reject|decline|deny|\bok(?:ay)?\b|got it|akzept|zustimm|einverstanden"
+    r"|ablehn|erlaub|refus|acept|rechaz|accett|rifiut|aceit|akkoord|weiger|godk|godta|hyväksy|akcept"
+    r"|принять|согла|同意|동의"
 )
 _MAX_CANDIDATES = 100
 _BUTTONS = "button,[role=button],input[type=submit],input[type=button],a[class*=accept i]"
@@ -44,15 +49,25 @@ def _is_wall(selection: BlockSelection, element: BlockElement) -> bool:
     names = f"{attribute(node, 'id')} {attribute(node, 'class')}"
     is_vendors = bool(_VENDOR_NAME.search(names))
     is_dialog = element.role is Role.DIALOG
-    if not (is_vendors or is_dialog or _NAME.search(names)) or node.css_matches("body,main"):
+    is_named = _NAME.search(TAXONOMY_CLASS.sub("", names))
+    if not (is_vendors or is_dialog or is_named) or node.css_matches("body,main"):
         return False
     if is_vendors:
         return True
     blocks = selection.blocks[element.start : element.end]
-    if not (node.css_matches(_BUTTONS) and any(_TOPIC.search(block.text) for block in blocks)):
+    buttons = node.css(_BUTTONS)
+    if not (buttons and any(_TOPIC.search(block.text) for block in blocks)):
+        return False
+    if is_dialog:
+        return True
+    around = {each.tag for each in (node, *ancestors(node))}
+    follows_heading = any(block.level == 1 for block in selection.blocks[: element.start])
+    if "article" in around or ("main" in around and follows_heading):
+        return False
+    if not any(_ANSWER.search(f"{each.text()} {attribute(each, 'value')}") for each in buttons):
         return False
     # A page about cookies has such names too, around its main heading or under it.
-    return is_dialog or all(
+    return all(
         not element.covers(at) and not (at < element.start and _TOPIC.search(block.text))
         for at, block in enumerate(selection.blocks)
         if block.level == 1

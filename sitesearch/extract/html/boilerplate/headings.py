@@ -3,7 +3,6 @@
 import re
 from itertools import compress
 
-from sitesearch.extract.html.boilerplate.roles import Role
 from sitesearch.extract.html.boilerplate.selection import BlockSelection
 
 _NUMBERING = re.compile(r"[\d.]+ ")
@@ -47,9 +46,7 @@ def drop_table_of_contents(selection: BlockSelection) -> None:
     ]
     if not entries:
         return
-    in_tables = selection.nesting_counts(
-        element for element in selection.with_role(Role.STRUCTURED) if element.node.tag == "table"
-    )
+    in_tables = selection.in_tables()
     for at in entries:
         if not in_tables[at]:
             kept[at] = False

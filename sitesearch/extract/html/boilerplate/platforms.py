@@ -12,6 +12,9 @@ _CONTROLS = {
     ".minerva__tab-container",
     "docusaurus": ".theme-doc-version-badge,.theme-doc-version-banner,.theme-doc-toc-mobile,"
     ".theme-doc-toc-desktop",
+    # What stands for an e-mail address until a script decodes it, in the site's language
+    "joomla": "span[id^=cloak]",
+    "com_content": "span[id^=cloak]",
 }
 
 

@@ -14,7 +14,7 @@ from sitesearch.extract.html.boilerplate.roles import Role, tag_and_class, words
 from sitesearch.extract.html.boilerplate.sections import sections_titled
 from sitesearch.extract.html.boilerplate.selection import BlockElement, BlockSelection, PrefixSums
 from sitesearch.extract.html.boilerplate.shops import is_price
-from sitesearch.extract.html.parsing.dom import DomTree
+from sitesearch.extract.html.parsing.dom import DomTree, Node, ancestors
 from sitesearch.model.page import Block
 
 # The button of WooCommerce, Magento and others, and Shopify's form. A list of products has several.
@@ -22,16 +22,19 @@ _ADD_TO_CART = (
     '[name=add-to-cart],#add-to-cart-button,#product-addtocart-button,form[action$="/cart/add"]'
 )
 _OTHER_SECTION = re.compile(
-    r"(?i)\W*(?:(?:(?:customer|product|user|verified|ratings? (?:and|&)) )?(?:reviews|ratings)"
+    r"(?i)\W*(?:(?:(?:(?:customer|product|user|verified|ratings? (?:and|&)) )?reviews"
+    r"|(?:customer|user) ratings)"
     r"(?: (?:summary|for this \w+|(?:and|&) \w+))?|(?:kunden)?bewertungen|avis(?: clients)?"
     r"|(?:explore |shop |view )?(?:related|similar|recommended|featured|sponsored|more|other)"
-    r" (?:items|products|from .*|for you|like this).*|(?:people|customers|others) (?:who|also) .*"
-    r"|what (?:\w+ ){1,2}(?:say|are saying)|you (?:may|might) .*|.* bought together"
+    r" (?:items|products|from .*|for you|like this).*"
+    r"|(?:people|customers|others) (?:who|also|like you)\b.*(?:bought|viewed|purchased|liked?)\b.*"
+    r"|what (?:\w+ ){1,2}(?:say|are saying)|.* bought together"
+    r"|you (?:may|might) (?:also need|(?:also )?(?:like|love|enjoy|be interested in)\b.*)"
     r"|(?:your )?recently viewed.*|complete (?:the|your) \w+|(?:pairs?|goes) well with.*"
     r"|from the brand|(?:sponsored )?products related to .*"
     r"|compare (?:with )?(?:similar )?(?:items|products)"
     r"|(?:\w+ )?testimonials|why (?:buy|shop) (?:from|with|at) .*|shop policies.*"
-    r"|meet (?:the|your) sellers?|others like you also .*"
+    r"|meet (?:the|your) sellers?"
     r"|(?:free )?(?:shipping|delivery|returns?)"
     r"(?:,? (?:and |& )?(?:returns?|shipping|delivery|exchanges|polic\w+))*)[\W\d]*"
 )
@@ -42,7 +45,7 @@ _OTHER_WORDS = {
     "yotpo", "jdgm", "okendo", "bazaarvoice",
 }  # fmt: skip
 _CONTROL_WORDS = {
-    "gallery", "thumbnail", "thumbnails", "cart", "buybox", "quantity", "wishlist", "alert",
+    "gallery", "thumbnail", "thumbnails", "cart", "buybox", "quantity", "wishlist",
     "promo", "banner", "notify", "sticky", "sr", "visually", "trust", "membership", "financing",
     "usp", "usps",
 }  # fmt: skip
@@ -62,8 +65,22 @@ def sells_one_product(tree: DomTree, selection: BlockSelection) -> bool:
     """Tell whether a page in a shop has a single button that adds to the cart, or has reviews."""
     if not (selection.may_have_forms and tree.source_matches(rb"cart")):
         return False
-    return len(tree.body.css(_ADD_TO_CART)) == 1 or any(
+    buttons = tree.body.css(_ADD_TO_CART)
+    return (len(buttons) == 1 and _is_in_content(buttons[0], tree)) or any(
         block.level > 1 and block.text.lower() == "customer reviews" for block in selection.blocks
+    )
+
+
+def _is_in_content(button: Node, tree: DomTree) -> bool:
+    """Tell whether a button belongs to the page, and not to a cart that every page has."""
+    around = list(ancestors(button))
+    if mains := {main.mem_id for main in tree.find_all("main")}:
+        return any(node.mem_id in mains for node in around)
+    return not any(
+        node.tag in ("aside", "dialog", "header", "footer")
+        or "hidden" in node.attrs
+        or words_in_names(node) & {"drawer", "minicart"}
+        for node in around
     )
 
 
@@ -82,7 +99,8 @@ def drop_around_product(selection: BlockSelection, heading: int, description: st
     )
     prices = [at for at, block in enumerate(blocks) if is_price(block)]
     price = next((at for at in prices if at > heading), -1)
-    cards = _cards(selection, prices)
+    in_tables = selection.in_tables()
+    cards = [card for card in _cards(selection, prices) if not in_tables[card.start]]
     sections = sections_titled(selection, _OTHER_SECTION, heading)
     named = _named_as_other(selection, heading, price)
     if description is None and any(card.covers(price) for card in cards):
@@ -93,10 +111,12 @@ def drop_around_product(selection: BlockSelection, heading: int, description: st
     others = [*sections, *named, *(card for card in cards if not card.covers(price))]
     _keep_details(selection, heading)
     selection.drop_elements(element for element in others if not own.of(element))
-    _drop_leftovers(selection, heading, price)
+    _drop_leftovers(selection, heading, price, in_tables)
 
 
-def _drop_leftovers(selection: BlockSelection, heading: int, price: int) -> None:
+def _drop_leftovers(
+    selection: BlockSelection, heading: int, price: int, in_tables: list[int]
+) -> None:
     """Drop the copies made for other screens and variants, further prices, and bare addresses."""
     seen = set()
     for at, block in compress(enumerate(selection.blocks), selection.kept[:]):
@@ -106,7 +126,7 @@ def _drop_leftovers(selection: BlockSelection, heading: int, price: int) -> None
             or (at > price + 2 and is_price(block) and not _NAMES_AN_ITEM.search(block.text))
             or (at < heading and selection.link_lengths[at] and not selection.prose[at])
         )
-        if is_leftover and at not in (heading, price) and not block.protected:
+        if is_leftover and at not in (heading, price) and not (block.protected or in_tables[at]):
             selection.kept[at] = False
         seen.add(block.text)
 

@@ -16,6 +16,8 @@ from sitesearch.extract.html.parsing.dom import DomTree, clean_text
 
 _BUTTON_LINKS = "a[class*=btn],a[class*=utton],a[role=button]"
 _MAX_SIGN_UP_LENGTH = 500
+# A house number, a postal code or a telephone number, unlike a discount or a number of readers
+_ADDRESS = re.compile(r"(?<![$€£\d,.])\d+(?![\d%+]|[,.]\d| %)")
 _BUTTON_CLASSES = (rb"btn", rb"""button(?<!role="button)(?<!type="button)(?<![</]button)[-_"' ]""")
 _MIN_ENTRIES = 3
 _MAX_BUTTON_LENGTH = 30
@@ -82,4 +84,5 @@ def drop_sign_up_boxes(selection: BlockSelection, heading: int, tree: DomTree) -
         and not element.covers(heading)
         and element.matches_css("input[type=email]")
         and not element.matches_css("textarea")  # a contact form may stand with the address
+        and not any(_ADDRESS.search(b.text) for b in selection.blocks[element.start : element.end])
     )

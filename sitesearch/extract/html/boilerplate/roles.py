@@ -26,6 +26,8 @@ class Role(IntEnum):
 
 CONTENT_ROLES = (Role.TEXT, Role.STRUCTURED)
 TEXT_TAGS = {"p", "pre", "ul", "ol", "dl", "table", "blockquote", "hr", "h1", "h2", "h3", "h4"}
+# The classes by which WordPress and others give a post's tags, which may be any word
+TAXONOMY_CLASS = re.compile(r"(?<!\S)(?:tag|category|topic)-\S+")
 
 
 def _by_name(names: dict[Role, str]) -> dict[str, Role]:

@@ -153,6 +153,11 @@ class BlockSelection:
             steps[element.end] -= 1
         return list(accumulate(steps[:-1]))
 
+    def in_tables(self) -> list[int]:
+        """Return, for each block, how many tables contain it."""
+        structured = self.with_role(Role.STRUCTURED)
+        return self.nesting_counts(each for each in structured if each.node.tag == "table")
+
     def drop(self, start: int, end: int) -> None:
         self.kept[start:end] = bytes(end - start)
 

@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from html import escape
 from itertools import accumulate
@@ -128,6 +129,16 @@ class DomTree:
 def attribute(node: Node, name: str) -> str:
     """Return an attribute's value without surrounding spaces, or "" if it is missing."""
     return (node.attrs.get(name) or "").strip()
+
+
+def ancestors(node: Node, limit: int = 30) -> Iterator[Node]:
+    """Yield the nearest elements around `node`, from its parent outwards."""
+    above = node.parent
+    for _ in range(limit):
+        if above is None or not above.is_element_node:
+            break
+        yield above
+        above = above.parent
 
 
 def remove_nodes(nodes: list[Node]) -> bool:

@@ -19,10 +19,11 @@ _FORMULAS_IN_SOURCE = rb"math(?:(?<=<math)|jax|-element|-fallback)"
 _TYPESETTERS = (rb"mathjax", rb"katex", rb"""class=["']?(?:math|arithmatex)\b""")
 _VERBATIM = {"code", "pre", "kbd", "samp", "tt", "script", "style", "textarea"}
 # TeX between the delimiters that MathJax and KaTeX look for. Single dollar signs count only around
-# a command, because they also stand before prices.
+# a command, and the second follows no space and precedes no digit, as that of a price would.
 _TEX = re.compile(
     r"(?s)\\\((?:(?!\\\().)*?\\\)|\\\[(?:(?!\\\[).)*?\\\]|\$\$[^$]+\$\$"
-    r"|\\begin\{(\w+\*?)\}.{0,3000}?\\end\{\1\}|\$(?=[^$\\]*+\\[a-zA-Z])[^$]++\$"
+    r"|\\begin\{(\w+\*?)\}.{0,3000}?\\end\{\1\}"
+    r"|\$(?=[^$\\]*+\\[a-zA-Z])[^$]++(?<!\s)\$(?!\d)"
 )
 _TEX_SYNTAX = re.compile(
     r"\\(?:begin|end|label|color|tag)\{[^{}]*\}|\\([a-zA-Z]+)|\\[^a-zA-Z]|[{}^_&$~]"
