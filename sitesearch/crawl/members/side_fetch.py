@@ -100,6 +100,7 @@ class SideFetcher(Component):
         """Put in a page's parse data the links whose text says that they log out or act."""
         if self.context.url_filter.actions and result.content and result.parse_data:
             found = links_that_act(unpack_links(result.content.links))
+            found = tuple(dict.fromkeys([*result.parse_data.action_links, *found]))
             result.parse_data = replace(result.parse_data, action_links=found)
 
     def noindex(self, response: Response, result: FetchResult) -> Verdict | None:
