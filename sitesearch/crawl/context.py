@@ -3,6 +3,7 @@
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 from scrapy.settings import BaseSettings
@@ -11,7 +12,7 @@ from sitesearch.catalog.access import shown_tokens
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import runs
-from sitesearch.catalog.sites import registry, sites
+from sitesearch.catalog.sites import registry, seeds, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.catalog.urls.page_writer import PageWriter
@@ -123,6 +124,8 @@ def open_run(
     resources.callback(parsers.close)
 
     url_filter = UrlFilter(effective, site.scope, is_logged_in=credentials.has_login)
+    if url_filter.actions:
+        url_filter.actions.was_listed = partial(_was_listed, catalog, site.id)
     writer = PageWriter(catalog, site, run.id if run else 0)
     writer.has_credentials = credentials.has_login or effective.has_credentials
     result = RunResult(writer.counts, not_before=site.not_before)
@@ -179,3 +182,8 @@ def _lock_site(catalog: Catalog, site: StoredSite, resources: ExitStack, *, full
         )
     if site.not_before > time.time():
         raise SitesearchError(retry_after_message(site.not_before), ErrorCode.RETRY_AFTER)
+
+
+def _was_listed(catalog: Catalog, site_id: int, url: str) -> bool:
+    with catalog.read() as connection:
+        return bool(seeds.listed_in(connection, site_id, url))

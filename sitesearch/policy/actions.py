@@ -1,227 +1,141 @@
 """The links that a logged-in crawl must not follow, because fetching them logs out or acts."""
 
 import re
-from collections.abc import Iterable
-from urllib.parse import parse_qsl, unquote
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from sitesearch.model import address
 from sitesearch.model.site import Site
 from sitesearch.model.verdict import Action, Reason, Verdict
+from sitesearch.policy import action_words as vocabulary
+from sitesearch.policy.action_addresses import ParsedAddress
+from sitesearch.policy.action_words import words_of
 from sitesearch.policy.rules import Rule
 
-# The patterns match words in lower case that are joined by single spaces.
-_LOG_OUT = (
-    r"(?:log|sign) ?(?:me )?(?:out|off)|end ?session|abmelden|abmeldung|ausloggen|uitloggen"
-    r"|afmelden|(?:se |me )?d[eé]connect(?:er|ion)|d[eé]connexion|cerrar ?sesi[oó]n|salir|sair"
-    r"|desconectar|esci|disconnetti|logg?a? ?ut|log ud|wyloguj(?: się)?|kirjaudu ulos|выйти|выход"
-    r"|ログアウト|退出登录|登出|로그아웃"
-)
-_LOG_IN = r"(?:log|sign) ?(?:in|on)|sso|anmelden|connexion|inloggen|iniciar ?sesi[oó]n"
-_ACT = (
-    r"delete|del|destroy|remove|erase|purge|(?:un)?trash|revoke|deactivate|disable|cancel"
-    r"|unsubscribe|(?:un)?approve|reject|unpublish|toggle|unfollow|unwatch|(?:up|down)vote|unlike"
-    r"|mark (?:all )?(?:as )?(?:un)?read|add to (?:cart|basket|wishlist)|impersonate|switch user"
-    r"|l[oö]e?schen|supprimer|eliminar|borrar|verwijderen"
-)
-# These are common in the paths of pages, and act only as the value of a parameter like "action".
-_COMMANDS = (
-    r"edit|add|new|create|save|update|reset|clear|empty|publish|archive|close|lock|unlock|move"
-    r"|watch|subscribe|follow|like|vote|accept|decline|ban|block|activate|enable|restore|revert"
-    r"|rollback|spam|duplicate|clone|join|leave|send"
-)
-# What stands beside the verb in the name of a route.
-_OBJECTS = (
-    r"(?:account|user|member|customer|profile|session|post|page|item|entry|record|row|comment|file"
-    r"|message|order|product|photo|image|attachment|task|event|booking|subscription|key|token)s?"
-    r"|wp|admin|auth|sso|saml|oidc|cas|do|all|now|me|confirm"
-)
-_SCRIPT = re.compile(r"(?i)\.(?:php\d?|as[ph]x?|jspa?|cfm|cgi|pl|do|action)$")
-_STATIC_PAGE = re.compile(r"(?i)\.html?$")
-_FILE = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
-_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
-_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{8,}")
-_COMMAND_KEY = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|command|task|mode|method|event)|a")
-# These are matched without spaces. Joomla has its nonce in a parameter's name.
-_NONCE_KEY = re.compile(
-    r".*nonce|.*[cx]srf.*|sesskey|sectok|formkey|[0-9a-f]{32}"
-    r"|(?:form|authenticity|atl|security|requestverification)?token"
-)
-_DATE = re.compile(r"\b(?:19|20)\d\d(?:/\d\d){1,2}$")
-_DOCUMENTATION = re.compile(
-    r"(?i)docs?|documentation|help|hilfe|aide|ayuda|faqs?|kb|knowledge.?base|manuals?|guides?"
-    r"|reference|tutorials?|learn|how.?to|support|handbook|glossary|developers?"
-    r"|api.?(?:docs?|reference)|commands|statements|endpoints"
-)
-_EDITORIAL = re.compile(r"(?i)blog|news|wiki|articles?|tags?|category|topics")
 # Where merely opening a page makes a draft or takes a lock.
 _ADMINISTRATION = re.compile(r"/wp-admin(?:/(?!admin-ajax\.php|load-s(?:cript|tyle)s\.php)|$)")
+_MAX_LINK_TEXT = 60
+_CLAUSE_END = re.compile(r"[(),?|（）]| [-–—] ")
+_LOG_OUT_TEXT = re.compile(
+    rf"{vocabulary.VAGUE_LOG_OUT}"
+    rf"|(?:{vocabulary.CLEAR_LOG_OUT})(?: (?:{vocabulary.AFTER_LOG_OUT}))?"
+)
+_LOG_OUT_NAME = re.compile(rf"(?:{vocabulary.CLEAR_LOG_OUT}) (\w+)(?: \w+)?")
+_ACT_TEXT = re.compile(
+    rf"{vocabulary.ACT}|(?:{vocabulary.CLEAR_ACT}) "
+    rf"(?:{vocabulary.OBJECTS}|(?:this|these|my|all|selected|from)(?: \w+){{0,2}})"
+)
 
 
-class _Names:
-    """The ways in which an address names one kind of action."""
-
-    def __init__(self, verb: str) -> None:
-        self.in_code = self._with(verb, r"\w+")
-        # In a page's slug, two words may be a title, such as "cancel-culture" or "sign-out-sheet".
-        self._in_slug = self._with(verb, _OBJECTS)
-
-    def in_path(self, folders: list[str], *, has_query: bool) -> str:
-        """Return the segment that has such a name, unless the page is an article about it."""
-        for at, segment in enumerate(folders):
-            words = _words(_without_page_suffix(segment).removeprefix("Special:"))
-            has_id = has_query or any(map(_ID.fullmatch, folders[at + 1 :]))
-            is_code = _SCRIPT.search(segment) or segment.startswith("Special:")
-            if is_code or (has_id and re.search("_|[a-z][A-Z]", segment)):
-                is_named = bool(self.in_code.fullmatch(words))
-            else:
-                is_named = bool(self._in_slug.fullmatch(words))
-                is_named = is_named and (has_query or not _is_article(folders, at, words))
-            if is_named and not _is_file(segment):
-                return segment[:60]
-        return ""
-
-    def in_command(self, parameters: list[tuple[str, str]]) -> str:
-        """Return the value of a parameter such as "action", if it has such a name."""
-        commands = (value for key, value in parameters if _COMMAND_KEY.fullmatch(key))
-        return next(filter(self.in_code.fullmatch, commands), "")
-
-    def in_address(self, url: str) -> str:
-        """Return the words by which the path, a command or a parameter's name has such a name."""
-        folders, parameters = _parts(url)
-        return (
-            self.in_path(folders, has_query=bool(parameters))
-            or self.in_command(parameters)
-            or next(filter(self.in_code.fullmatch, (key for key, _ in parameters)), "")
-        )
-
-    @staticmethod
-    def _with(verb: str, other: str) -> re.Pattern[str]:
-        """Match the verb alone, or with one other word beside it, as in "delete account"."""
-        return re.compile(rf"(?:(?:(?:{other}) )?(?:{verb})|(?:{verb}) (?:{other}))(?: \d+)?")
-
-
-_LOGS_OUT, _LOGS_IN, _ACTS, _IS_COMMAND = map(_Names, (_LOG_OUT, _LOG_IN, _ACT, _COMMANDS))
-_LOG_OUT_TEXT, _ACT_TEXT = re.compile(rf"(?:{_LOG_OUT})(?: now| here)?"), re.compile(_ACT)
-_MAX_LINK_TEXT = 40
+class _Cause(NamedTuple):
+    sentence: str
+    is_certain: bool = True  # False if an article could have the same address
 
 
 class ActionLinks:
-    """Judges a URL by its address, and by the texts of the links that have led to it."""
+    """Judges a URL by its address, and by the texts of the links that have led to it.
+
+    An address that may also be an article's is fetched only if a sitemap or a feed lists it.
+    """
 
     def __init__(self, site: Site) -> None:
         self._safe = [Rule("safe_links", pattern) for pattern in site.safe_links]
-        self._has_form = site.login is not None
+        self._login = site.login
         self._by_text: set[str] = set()
+        self._listed: set[int] = set()  # hashes, which take less memory than URLs
+        self._doubted: set[str] = set()  # refused for want of being listed
+        self.was_listed: Callable[[str], bool] = lambda url: False  # in an earlier run
 
     def add(self, urls: Iterable[str]) -> None:
         """Note the URLs that `links_that_act` has found in a page."""
         self._by_text.update(urls)
 
+    def note_listed(self, url: str) -> bool:
+        """Note that a sitemap or a feed lists the URL. True if that overturns a refusal."""
+        self._listed.add(hash(url))
+        was_doubted = url in self._doubted
+        self._doubted.discard(url)
+        return was_doubted and self.check(url) is None
+
     def check(self, url: str) -> Verdict | None:
         """Return the verdict that forbids fetching the URL, or None if it may be fetched."""
-        cause = why_it_acts(url)
-        if not cause and url in self._by_text:
-            cause = "The text of a link to it says that it logs out or changes something"
-        # Some login pages end the session of whoever opens them.
-        if not cause and self._has_form and is_login_address(url):
-            cause = "It is a login page"
-        if not cause or any(rule.matches(url) for rule in self._safe):
+        causes = self._causes(url)
+        if not causes or any(rule.matches(url) for rule in self._safe):
             return None
-        evidence = f"{cause}, so the crawler does not open it while it is logged in."
+        cause = max(causes, key=lambda cause: cause.is_certain)
+        if not cause.is_certain:
+            if hash(url) in self._listed or self.was_listed(url):
+                return None
+            self._doubted.add(url)
+        unlisted = "" if cause.is_certain else " and no sitemap lists it"
+        evidence = (
+            f"{cause.sentence}{unlisted}, so the crawler does not open it while it is logged in."
+        )
         return Verdict(Action.REMOVE, Reason.ACTION_LINK, evidence)
 
     def check_seed_file(self, url: str) -> Verdict | None:
         """Do as `check` does for a sitemap or a feed, whose address may well carry a token."""
         return self.check(url) if is_logout_address(url) else None
 
+    def _causes(self, url: str) -> list[_Cause]:
+        parsed = ParsedAddress(url)
+        causes = _causes_in_address(url, parsed)
+        if url in self._by_text:
+            causes.append(_Cause("A link to it says that it logs out or changes something"))
+        # Some login pages end the session of whoever opens them.
+        if self._login and (sign := parsed.login_sign()):
+            causes.append(_Cause("It is a login page", sign.is_certain or url == self._login.url))
+        return causes
+
 
 def why_it_acts(url: str) -> str:
     """Say what shows that fetching the URL would log out or change something, or return ""."""
-    if is_logout_address(url):
-        return "Its address says that it logs out"
-    folders, parameters = _parts(url)
-    if name := _ACTS.in_address(url) or _IS_COMMAND.in_command(parameters):
-        return f'Its address says "{name}"'
-    has_nonce = any(
-        value and _NONCE_KEY.fullmatch(key.replace(" ", "")) for key, value in parameters
-    )
-    if has_nonce and not (folders and _is_file(folders[-1])):  # whose token is for downloading it
-        return "Its address carries a nonce, as links that change something do"
-    if _ADMINISTRATION.search(address.split(url)[1].partition("?")[0]):
-        return "It is a screen for administering the site"
-    return ""
+    return next((cause.sentence for cause in _causes_in_address(url, ParsedAddress(url))), "")
 
 
 def is_logout_address(url: str) -> bool:
-    return bool(_LOGS_OUT.in_address(url))
+    return ParsedAddress(url).logout_sign() is not None
 
 
 def is_login_address(url: str) -> bool:
-    folders, parameters = _parts(url)
-    name = _LOGS_IN.in_path(folders, has_query=bool(parameters))
-    return bool((name and name == folders[-1]) or _LOGS_IN.in_command(parameters))
+    return ParsedAddress(url).login_sign() is not None
 
 
 def is_logout_text(text: str) -> bool:
-    return len(text) <= _MAX_LINK_TEXT and bool(_LOG_OUT_TEXT.fullmatch(_words(text.casefold())))
+    """Whether a link's text or one of its clauses, as in "Not you? Log out", says to log out."""
+    clauses = _CLAUSE_END.split(text.lower()) if len(text) <= _MAX_LINK_TEXT else []
+    return any(_LOG_OUT_TEXT.fullmatch(words_of(clause)) for clause in clauses)
 
 
 def links_that_act(links: Iterable[tuple[str, str]]) -> tuple[str, ...]:
-    """Return the URLs of those links whose text, such as "Sign out", says that they act.
-
-    An article may be called "Delete", so that counts only for an address with an id or a query.
-    """
-    found = []
-    for url, text in links:
-        words = _words(text.casefold()) if len(text) <= _MAX_LINK_TEXT else ""
-        if (logs_out := _LOG_OUT_TEXT.fullmatch(words)) or _ACT_TEXT.fullmatch(words):
-            folders, parameters = _parts(url)
-            has_id = bool(parameters) or any(map(_ID.fullmatch, folders))
-            is_documentation = len(folders) > 2 and any(map(_DOCUMENTATION.fullmatch, folders))
-            is_page = not parameters and (is_documentation or address.split(url)[1] == "/")
-            if (logs_out or has_id) and not is_page:
-                found.append(url)
-    return tuple(dict.fromkeys(found))
+    """Return the URLs of those links whose text, such as "Sign out", says that they act."""
+    return tuple(dict.fromkeys(url for url, text in links if _says_it_acts(url, text)))
 
 
-def _is_article(folders: list[str], at: int, words: str) -> bool:
-    """Whether the place of a segment, which has these words, shows it to be a page's title."""
-    before, after = folders[:at], folders[at + 1 :]
-    is_logout = bool(_LOG_OUT_TEXT.fullmatch(words))
-    if _STATIC_PAGE.search(folders[-1]):
-        return bool(before) or not is_logout
-    # A wiki or a help desk that is mounted in such a folder has its own logout right there.
-    if is_logout and len(before) == 1 and not after:
+def _says_it_acts(url: str, text: str) -> bool:
+    words = words_of(text.lower()) if len(text) <= _MAX_LINK_TEXT else ""
+    logs_out, with_name = is_logout_text(text), _LOG_OUT_NAME.fullmatch(words)
+    if not (logs_out or with_name or _ACT_TEXT.fullmatch(words)):
         return False
-    if any(map(_DOCUMENTATION.fullmatch, before)):
-        return not any(map(_ID.fullmatch, before[-1:] + after))
-    is_post = _DATE.search("/".join(before)) or any(map(_EDITORIAL.fullmatch, before[-1:]))
-    return bool(is_post) and not after
+    parsed = ParsedAddress(url)
+    is_manual = parsed.is_documentation and (len(parsed.folders) > 2 or not logs_out)
+    if not parsed.arguments and (is_manual or address.split(url)[1] == "/"):
+        return False
+    if with_name and not logs_out:
+        # "Log out Jane" acts. The address of "Sign-out sheet" has that title in it, or an id.
+        return not (parsed.has_id or parsed.is_documentation or with_name[1] in url.lower())
+    # An article may be called "Delete", so that counts only for an address with an id.
+    return logs_out or parsed.has_id
 
 
-def _is_file(segment: str) -> bool:
-    return bool(_FILE.search(_without_page_suffix(segment)))
-
-
-def _without_page_suffix(segment: str) -> str:
-    return _STATIC_PAGE.sub("", _SCRIPT.sub("", segment))
-
-
-def _parts(url: str) -> tuple[list[str], list[tuple[str, str]]]:
-    """Return the segments of the path, and the words of each parameter's name and value.
-
-    A route, also one that a parameter gives as in index.php?route=account/logout, adds segments.
-    So does a host such as docs.example.com.
-    """
-    path, _, query = address.split(address.route_as_path(url))[1].partition("?")
-    pairs = parse_qsl(query, keep_blank_values=True)
-    routes = [value for key, value in pairs if key in ("route", "r", "title", "page", "controller")]
-    subdomain = url.split("/")[2].partition(".")[0]
-    section = subdomain if _DOCUMENTATION.fullmatch(subdomain) else ""
-    segments = unquote("/".join([section, path, *routes])).split("/")
-    folders = [segment.partition(";")[0][:200] for segment in segments if segment]
-    return folders, [(_words(key[:200]), _words(value[:200])) for key, value in pairs]
-
-
-def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text)).lower()
+def _causes_in_address(url: str, parsed: ParsedAddress) -> list[_Cause]:
+    causes = []
+    if sign := parsed.logout_sign():
+        causes.append(_Cause("Its address says that it logs out", sign.is_certain))
+    if sign := parsed.action_sign():
+        causes.append(_Cause(f'Its address says "{sign.name[:60]}"', sign.is_certain))
+    if parsed.has_nonce:
+        causes.append(_Cause("Its address carries a nonce, as links that change something do"))
+    if _ADMINISTRATION.search(address.split(url)[1].partition("?")[0]):
+        causes.append(_Cause("It is a screen for administering the site"))
+    return causes

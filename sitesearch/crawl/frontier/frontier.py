@@ -89,7 +89,9 @@ class Frontier:
         """
         # Following a trapped page's links would dig further into the trap at each crawl.
         entry.follow = bool(entry.found_on) or hash(entry.url) not in self._trapped
-        over_limit = self._counts.over_limit
+        over_limit, actions = self._counts.over_limit, self._url_filter.actions
+        if actions and entry.found_on and actions.note_listed(entry.url):
+            self._seen.discard(hash(entry.url))
         if self.mark_seen(entry.url):
             self._admit(entry, is_link=False)
         return over_limit == self._counts.over_limit

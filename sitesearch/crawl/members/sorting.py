@@ -8,8 +8,10 @@ from scrapy.crawler import Crawler
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import FrontierEntry, Identity
 from sitesearch.crawl.http.headers import header
+from sitesearch.crawl.members.guest_pages import GuestPages, sends_member_away
+from sitesearch.crawl.members.recurring_blocks import RecurringBlocks
 from sitesearch.crawl.members.side_fetch import MAX_HOPS, SideAnswer, SideFetcher
-from sitesearch.extract.comparison import compare
+from sitesearch.extract.comparison import Difference
 from sitesearch.extract.packing import digest
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.fetch import NOT_COMPARED, Comparison, FetchResult, PackedContent, Validators
@@ -17,6 +19,7 @@ from sitesearch.model.verdict import Action
 from sitesearch.policy import privacy
 from sitesearch.policy.tokens import has_token
 
+MAX_REFETCHES = 2  # of a page whose anonymous text may vary
 _SECRET_ADDRESS = "Its address holds one of the crawler's credentials."
 
 
@@ -26,6 +29,8 @@ class PageSorter(Component):
     def __init__(self, crawler: Crawler, fetcher: SideFetcher) -> None:
         super().__init__(crawler)
         self._fetcher = fetcher
+        self._guest_pages = GuestPages(crawler, fetcher)
+        self._recurring = RecurringBlocks(crawler, fetcher)
         self._compares = self.context.settings.access == "auto"
         self._feeds: dict[str, asyncio.Future[set[str]]] = {}
 
@@ -52,9 +57,15 @@ class PageSorter(Component):
             entry.stored_parse_data = None
 
     async def sort(self, entry: FrontierEntry, result: FetchResult, *, is_indexed: bool) -> None:
-        """Sort a page that has been read. `is_indexed` is False if only its links will be kept."""
+        """Sort a page that has been read. `is_indexed` is False if only its links will be kept.
+
+        Raises RequestCancelled if the page is to be fetched again as a guest.
+        """
         if not (self.context.is_privileged or entry.has_user_credentials):
             return
+        may_look = self._compares and not (entry.feed_html or self._has_secret_address(entry))
+        if may_look and sends_member_away(entry, result):
+            await self._guest_pages.take_over(entry, await self._anonymous(entry))
         if not self._compares:
             if result.parse_data:
                 access = self.context.settings.access
@@ -77,6 +88,7 @@ class PageSorter(Component):
         anonymous = entry.anonymous and entry.anonymous.result
         if (
             anonymous
+            and anonymous.url == entry.url
             and anonymous.status != result.status
             and not privacy.is_inconclusive(anonymous)
         ):
@@ -99,6 +111,7 @@ class PageSorter(Component):
             if privacy.is_inconclusive(anonymous):
                 self._leave_unsorted(entry, result, member, privacy.why_withheld(anonymous))
                 return
+            self._guest_pages.add_links(result, answer)
             reason, theirs = privacy.why_withheld(anonymous), anonymous.content or member
             if not reason:
                 is_same = anonymous.content and await self._has_same_text(entry, member, theirs)
@@ -116,12 +129,15 @@ class PageSorter(Component):
         self, entry: FrontierEntry, member: PackedContent, theirs: PackedContent
     ) -> bool:
         template, names = self.context.parsers.template, self.context.credentials.account_names
-        difference = await asyncio.to_thread(compare, member, theirs, template, names)
-        if difference.may_be_chance:
+        difference = await asyncio.to_thread(Difference, member, theirs, template, names)
+        for _ in range(MAX_REFETCHES):
+            if not difference.may_be_chance:
+                break
             again = await self._fetcher.read(await self._fetcher.fetch_anonymously(entry.url))
             if again.content and again.is_indexable:
-                chance = await asyncio.to_thread(compare, theirs, again.content, template)
-                return difference.is_explained_by(chance)
+                await asyncio.to_thread(difference.excuse_varying, again.content)
+        if difference.may_recur:
+            difference.excuse_recurring(await self._recurring.get())
         return difference.is_none
 
     def _leave_unsorted(
@@ -139,7 +155,9 @@ class PageSorter(Component):
             result.private_reason = reason
 
     async def _anonymous(self, entry: FrontierEntry) -> SideAnswer:
-        entry.anonymous = entry.anonymous or await self._fetcher.fetch_anonymously(entry.url)
+        # A redirect's next hop is a copy of the last one, and so may have that one's answer.
+        if entry.anonymous is None or entry.anonymous.entry.url != entry.url:
+            entry.anonymous = await self._fetcher.fetch_anonymously(entry.url)
         return entry.anonymous
 
     def _has_secret_address(self, entry: FrontierEntry) -> bool:

@@ -35,6 +35,9 @@ class SiteSpider(BaseSpider):
             await seed_files.read([start.url], str(start.kind))
         if feeds_first and links:
             await self.start_page_fetcher.fetch(store=True)
+        if self.crawl_context.url_filter.actions:
+            # A sitemap may list an address that only a link's text shows to log out.
+            await self.scheduler.drained()
         if self.run_result.halted.is_set():
             return
         if "sitemaps" in settings.sources:

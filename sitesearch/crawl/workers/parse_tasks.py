@@ -43,6 +43,12 @@ class _Parser:
             soft_error=page.soft_error,
             ocr_setup=ocr.setup,
         )
+        if self._site.has_credentials and kind is ContentKind.HTML:
+            from sitesearch.extract.html.action_links import read_action_links
+
+            found, links = read_action_links(body, url, content_type, links)
+            ours = tuple(link for link in found if link.startswith(self._origins))
+            parse_data = replace(parse_data, action_links=ours)
         return parse_data, pack(page, links, self._template, self._digest)
 
 
