@@ -16,7 +16,7 @@ from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from sitesearch.policy.scope import authority
 
-_MAX_HEADER = 65536  # a Content-Security-Policy often passes aiohttp's default of 8 KB
+_MAX_HEADER = 256 * 1024  # as in Chromium; a Content-Security-Policy often passes the default 8 KB
 _MAX_HEADERS = 2000  # a server that sets a cookie again and again passes the default of 128
 
 
