@@ -18,7 +18,7 @@ from sitesearch.extract.html.vendor_markup import (
 )
 from sitesearch.model.site import Site
 
-_COMMENT_PATTERN = rf"<!--\s*(?:{'|'.join(pair.off for pair in COMMENT_PAIRS)})".encode()
+_COMMENT_PATTERN = rf"!--\s*(?:{'|'.join(pair.off for pair in COMMENT_PAIRS)})".encode()
 
 
 class _State(Enum):

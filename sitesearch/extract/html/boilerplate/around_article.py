@@ -62,10 +62,9 @@ def _continuations(selection: BlockSelection, article: BlockElement) -> list[Blo
     prose = selection.kept_sums(selection.prose)
     return [
         element
-        for element in selection.elements
+        for element in selection.containers
         if article.end <= element.start < end
         and not selection.has_links(element)
-        and element.end - element.start > 1
         and prose.of(element)
     ]
 
@@ -112,10 +111,9 @@ def _drop_teasers(selection: BlockSelection, end: int, structured: list[int]) ->
         return
     length = selection.kept_sums(selection.lengths)
     titles = PrefixSums(map(selection.is_linked_title, range(len(selection.blocks))))
-    for element in selection.elements:
+    for element in selection.containers:
         if (
             element.start >= end
-            and element.end - element.start > 1
             and length.of(element) < MAX_TEASER_LENGTH * titles.of(element)
             and not element.matches_css(_NO_TEASER)
         ):
@@ -129,7 +127,7 @@ def join_post_details(selection: BlockSelection) -> None:
     if not 0 < len(articles) <= 2:  # an <article>, and the element for its text
         return
     blocks, kept = selection.blocks, selection.kept
-    for element in selection.elements:
+    for element in selection.containers:
         start, end = element.start, element.end
         if not 2 < end - start <= _MAX_DETAILS or articles[-1].covers(start):
             continue
@@ -150,13 +148,9 @@ def _article_range(selection: BlockSelection, prose: PrefixSums) -> tuple[int, i
     before, needed = prose.before, ARTICLE_PROSE_SHARE * prose.total
     large = [
         element
-        for element in selection.elements
+        for element in selection.containers
         if before[element.end] - before[element.start] >= needed
-    ]
-    large = [
-        element
-        for element in large
-        if element.end - element.start > 1 and element.role not in CONTENT_ROLES
+        and element.role not in CONTENT_ROLES
     ]
     if not large:
         return 0, len(selection.blocks)

@@ -1,7 +1,6 @@
 """Boilerplate rules for headings, and for the table of contents that repeats them."""
 
 import re
-from itertools import compress
 
 from sitesearch.extract.html.boilerplate.selection import BlockSelection
 
@@ -33,16 +32,18 @@ def _heads_kept_text(selection: BlockSelection, heading: int) -> bool:
 def drop_table_of_contents(selection: BlockSelection) -> None:
     """Drop the links within the page that repeat its headings, and the title above them."""
     blocks, kept = selection.blocks, selection.kept
-    linked = [at for at in compress(range(len(blocks)), selection.link_lengths) if kept[at]]
-    if not linked:
+    if not selection.linked:
         return
-    headings = {_unnumbered(block.text) for block in compress(blocks, kept) if block.level}
+    headings = {_unnumbered(blocks[at].text) for at in selection.headings if kept[at]}
+    lengths, link_lengths = selection.lengths, selection.link_lengths
     entries = [
         at
-        for at in linked
-        if 2 * selection.link_lengths[at] > selection.lengths[at]
+        for at in selection.linked
+        if 2 * link_lengths[at] > lengths[at]
+        and ((text := blocks[at].text) in headings or text[0].isdecimal())
+        and kept[at]
         and not blocks[at].level
-        and _unnumbered(blocks[at].text) in headings
+        and _unnumbered(text) in headings
     ]
     if not entries:
         return

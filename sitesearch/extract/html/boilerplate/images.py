@@ -35,7 +35,11 @@ def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> lis
     kept = selection.kept
     if not selection.blocks:  # a page of nothing but pictures
         return [(node, 0) for node, _ in text_blocks.images]
-    beside = [(node, at) for node, at in text_blocks.images if any(kept[max(at - 1, 0) : at + 1])]
+    beside = [
+        (node, at)
+        for node, at in text_blocks.images
+        if any(kept[max(at - 1, 0) : at + 1]) and node.attrs.get("alt")
+    ]
     if not beside:
         return []
     ranges = {node.mem_id: (start, end) for node, start, end in text_blocks.element_ranges}
@@ -60,7 +64,11 @@ def _is_kept(
             if _is_teaser(selection, start, end):
                 return False
             return bool(kept[at - 1] if at > start else kept[at] and node.tag != "body")
-        if Role.MENU <= (role_of(node, False, frozenset()) or Role.TEXT) < Role.MAIN:
+        if (
+            Role.MENU
+            <= (role_of(node, False, frozenset(), node.attributes) or Role.TEXT)
+            < Role.MAIN
+        ):
             break
         node = node.parent
     return False
@@ -95,7 +103,8 @@ def with_image_descriptions(blocks: list[Block], images: Sequence[Image]) -> lis
     described = [(text, at) for node, at in images if (text := _description(node))]
     if not described:
         return blocks
-    known = _EMPTY_WORDS | set(_WORD.findall(" ".join([block.text for block in blocks]).lower()))
+    distinct = set(" ".join([block.text for block in blocks]).lower().split())
+    known = _EMPTY_WORDS | set(_WORD.findall(" ".join(distinct)))
     result: list[Block] = []
     done = 0
     for text, at in described:

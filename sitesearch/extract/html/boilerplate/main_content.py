@@ -82,7 +82,7 @@ def _read_text_blocks(tree: DomTree, regions: Regions) -> TextBlocks:
     mains = tree.find_all("main")
     if mains and not regions.included and _has_the_heading(mains[0], tree):
         text_blocks = TextBlocks(mains[:1], skip_navigation=True)
-        length = sum(len(block.text) for block in text_blocks.blocks) - sum(
+        length = sum([len(block.text) for block in text_blocks.blocks]) - sum(
             text_blocks.link_lengths
         )
         if length > ARTICLE_LENGTH and (len(mains) == 1 or _contains_all_mains(text_blocks, mains)):

@@ -1,7 +1,6 @@
 """Boilerplate rules for calls to action: buttons, sign-up boxes and teasers."""
 
 import re
-from itertools import compress
 
 from sitesearch.extract.html.boilerplate.sections import sections_titled
 from sitesearch.extract.html.boilerplate.selection import (
@@ -12,13 +11,13 @@ from sitesearch.extract.html.boilerplate.selection import (
     BlockSelection,
     PrefixSums,
 )
-from sitesearch.extract.html.parsing.dom import DomTree, clean_text
+from sitesearch.extract.html.parsing.dom import DomTree, ancestors, clean_text
 
-_BUTTON_LINKS = "a[class*=btn],a[class*=utton],a[role=button]"
+_BUTTON_LINKS = "a:is([class*=btn],[class*=utton],[role=button])"
 _MAX_SIGN_UP_LENGTH = 500
 # A house number, a postal code or a telephone number, unlike a discount or a number of readers
 _ADDRESS = re.compile(r"(?<![$€£\d,.])\d+(?![\d%+]|[,.]\d| %)")
-_BUTTON_CLASSES = (rb"btn", rb"""button(?<!role="button)(?<!type="button)(?<![</]button)[-_"' ]""")
+_MAX_FIELDS = 50
 _MIN_ENTRIES = 3
 _MAX_BUTTON_LENGTH = 30
 _TEASERS_HEADING = re.compile(
@@ -30,18 +29,20 @@ _TEASERS_HEADING = re.compile(
 
 def drop_button_links(selection: BlockSelection, tree: DomTree) -> None:
     """Drop lone links that are styled as buttons, unless they are much of the page."""
-    blocks, lengths = selection.blocks, selection.lengths
-    links = [
+    blocks, lengths, link_lengths = selection.blocks, selection.lengths, selection.link_lengths
+    candidates = (
         at
-        for at, linked in compress(enumerate(selection.link_lengths), selection.kept)
-        if linked
-        and lengths[at] - 2 <= linked <= _MAX_BUTTON_LENGTH
+        for at in selection.linked
+        if lengths[at] - 2 <= link_lengths[at] <= _MAX_BUTTON_LENGTH
+        and selection.kept[at]
         and not (blocks[at].level or blocks[at].protected)
-    ]
-    if not (links and any(map(tree.source_matches, _BUTTON_CLASSES))):
+    )
+    if (first := next(candidates, None)) is None:
         return
     labels = {clean_text(link.text()) for link in tree.body.css(_BUTTON_LINKS)}
-    buttons = [at for at in links if blocks[at].text in labels]
+    if not labels:
+        return
+    buttons = [at for at in (first, *candidates) if blocks[at].text in labels]
     total = selection.kept_total(selection.lengths)
     if sum(selection.lengths[at] for at in buttons) < MINOR_SHARE * total:
         for at in buttons:
@@ -77,12 +78,14 @@ def drop_sign_up_boxes(selection: BlockSelection, heading: int, tree: DomTree) -
         return
     length = selection.kept_sums(selection.lengths)
     limit = min(_MAX_SIGN_UP_LENGTH, SMALL_SHARE * length.total)
+    fields = tree.body.css("input[type=email]")[:_MAX_FIELDS]
+    around = {node.mem_id for field in fields for node in ancestors(field)}
     selection.drop_elements(
         element
         for element in selection.elements
-        if 0 < length.of(element) < limit
+        if element.node.mem_id in around
+        and 0 < length.of(element) < limit
         and not element.covers(heading)
-        and element.matches_css("input[type=email]")
         and not element.matches_css("textarea")  # a contact form may stand with the address
         and not any(_ADDRESS.search(b.text) for b in selection.blocks[element.start : element.end])
     )

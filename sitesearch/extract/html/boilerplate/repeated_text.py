@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import compress
+from operator import not_
 
 from sitesearch.extract.html.boilerplate.roles import CONTENT_ROLES, TEXT_TAGS, Role
 from sitesearch.extract.html.boilerplate.selection import BlockSelection
@@ -15,7 +16,7 @@ _DIGIT = re.compile(r"\d")  # text with a digit, such as a price or a date, is n
 
 def drop_repeated_text(selection: BlockSelection) -> None:
     """Drop later copies of whole elements, and of labels that occur three times or more."""
-    counts = Counter(compress([block.text for block in selection.blocks], selection.kept))
+    counts = Counter([block.text for block in compress(selection.blocks, selection.kept)])
     repeated = {text: count for text, count in counts.items() if count > 1}
     if sum(len(text) * (count - 1) for text, count in repeated.items()) >= MIN_COPY_LENGTH:
         _drop_copied_elements(selection)
@@ -28,10 +29,10 @@ def _drop_repeated_labels(selection: BlockSelection, labels: set[str]) -> None:
     # In a table, a list or a note, a repeat is intended.
     in_text = selection.nesting_counts(selection.with_role(*CONTENT_ROLES))
     seen = set()
-    for at, block in enumerate(selection.blocks):
-        if block.text in labels and selection.kept[at] and not in_text[at]:
-            selection.kept[at] = block.text not in seen
-            seen.add(block.text)
+    for at in compress(range(len(in_text)), map(not_, in_text)):
+        if (text := selection.blocks[at].text) in labels and selection.kept[at]:
+            selection.kept[at] = text not in seen
+            seen.add(text)
 
 
 def _drop_copied_elements(selection: BlockSelection) -> None:
@@ -41,9 +42,8 @@ def _drop_copied_elements(selection: BlockSelection) -> None:
     first_ends: dict[int, int] = {}
     copies = [
         element
-        for element in reversed(selection.elements)
-        if (end := element.end) - (start := element.start) > 1
-        and length[end] - length[start] >= MIN_COPY_LENGTH
+        for element in reversed(selection.containers)
+        if length[end := element.end] - length[start := element.start] >= MIN_COPY_LENGTH
         and first_ends.setdefault(digest[end] - digest[start], end) <= start
     ]
     if copies:

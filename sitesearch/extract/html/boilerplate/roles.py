@@ -34,7 +34,7 @@ def _by_name(names: dict[Role, str]) -> dict[str, Role]:
     return {name: role for role, listed in names.items() for name in listed.split()}
 
 
-_TAGS = _by_name(
+ROLES_BY_TAG = _by_name(
     {
         Role.TEXT: "p li td th dt dd h1 h2 h3 h4 h5 h6 tr tbody thead",
         Role.ARTICLE: "article",
@@ -94,7 +94,7 @@ _NO_ROLE = re.compile(
 )
 # A short run of letters beside digits or capitals is part of a hash, and a word only by chance.
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|(?<![^-_])[A-Za-z]+(?![^-_])")
-_JUDGED_BY_TAG = {"td", "th", "dt", "dd", "tr", "tbody", "thead", "pre"}
+JUDGED_BY_TAG = {"td", "th", "dt", "dd", "tr", "tbody", "thead", "pre"}
 _AMBIGUOUS = {"aside", "button"}  # these tags are also used for notes and the labels of tabs
 _TOGGLE_ATTRIBUTES = {"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"}
 _MAX_NAMES_LENGTH = 400
@@ -117,17 +117,20 @@ _ENCODED_KEYWORDS = {word.encode() for word in _KEYWORDS}
 _CAMEL_CASE_KEYWORDS = _ENCODED_KEYWORDS | {word[1:] for word in _ENCODED_KEYWORDS}
 
 
-def role_of(node: Node, opens_with_heading: bool, topic: frozenset[str]) -> Role | None:
+def role_of(
+    node: Node, opens_with_heading: bool, topic: frozenset[str], attributes: dict[str, str | None]
+) -> Role | None:
     """Return the role of an element, or None if nothing suggests one.
 
     `topic` holds words of the page's main heading, which are ignored in class names and ids: on a
-    page about cookies, the class "cookie" marks content.
+    page about cookies, the class "cookie" marks content. `attributes` are the element's, which
+    are slow to read twice.
     """
     tag = node.tag or ""
-    role = _TAGS.get(tag)
+    role = ROLES_BY_TAG.get(tag)
     if tag == "button" and _is_a_label(node):
         role = None
-    if tag in _JUDGED_BY_TAG or not (attributes := node.attributes):
+    if tag in JUDGED_BY_TAG or not attributes:
         return role
     names = attributes.get("class")
     if tag == "form" and names and "product" in names:  # it holds the price and sizes
@@ -153,7 +156,7 @@ def is_only_named(node: Node, role: Role) -> bool:
     """Tell whether `role` is one of boilerplate, and nothing but a class or id suggests it."""
     return (
         Role.MENU <= role < Role.MAIN
-        and _TAGS.get(node.tag or "", Role.TEXT) < Role.MENU
+        and ROLES_BY_TAG.get(node.tag or "", Role.TEXT) < Role.MENU
         and node.attrs.get("role") not in _ARIA
     )
 
@@ -168,7 +171,11 @@ def _is_a_label(button: Node) -> bool:
     if button.text().rstrip().endswith("?"):
         return True
     parent = button.parent
-    role = role_of(parent, False, frozenset()) if parent and parent.tag != "button" else None
+    role = (
+        role_of(parent, False, frozenset(), parent.attributes)
+        if parent and parent.tag != "button"
+        else None
+    )
     return role is Role.STRUCTURED or (
         role is Role.TEXT and parent is not None and parent.tag != "li"
     )

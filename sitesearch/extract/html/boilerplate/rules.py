@@ -6,7 +6,6 @@ index of the block that is the page's main heading, or -1.
 """
 
 import re
-from itertools import compress
 
 from sitesearch.extract.html.boilerplate.around_article import (
     drop_after_article,
@@ -45,8 +44,9 @@ from sitesearch.extract.html.boilerplate.threads import (
 from sitesearch.extract.html.boilerplate.unlikely_candidates import drop_unlikely_candidates
 from sitesearch.extract.html.parsing.dom import DomTree, remove_nodes
 
+# The lookahead has the first letters of the alternatives, and rules out most links at once.
 _UTILITY_LINK = re.compile(
-    r"(?i)\W*(?:print (?:this|the|page|article|version|view)(?: \w+)?|druckversion"
+    r"(?i)\W*+(?=[pdsjrlvfqb])(?:print (?:this|the|page|article|version|view)(?: \w+)?|druckversion"
     r"|print(?:able|(?:er)?[- ]friendly)(?: \w+)?"
     r"|(?:(?:skip|jump) to (?:\w+ )?(?:content|navigation|search) ?)+"
     r"|(?:read|learn|see|view|show|find out) (?:more|all)|shop now|quick view"
@@ -96,8 +96,9 @@ def _drop_utility_links(selection: BlockSelection) -> None:
 
     They may be the only difference between a page and its printer-friendly copy.
     """
-    for at, linked in compress(enumerate(selection.link_lengths), selection.kept):
-        if 0 < linked <= _MAX_UTILITY_LINK_LENGTH and _UTILITY_LINK.fullmatch(
-            selection.blocks[at].text
+    blocks, link_lengths = selection.blocks, selection.link_lengths
+    for at in selection.linked:
+        if link_lengths[at] <= _MAX_UTILITY_LINK_LENGTH and _UTILITY_LINK.fullmatch(
+            blocks[at].text
         ):
             selection.kept[at] = False

@@ -18,11 +18,10 @@ def sections_titled(
     """Yield the kept sections whose heading matches `title`, unless they hold the main heading."""
     starts = [
         at
-        for at, block in enumerate(selection.blocks)
-        if block.level
-        and selection.kept[at]
-        and len(block.text) <= _MAX_TITLE_LENGTH
-        and title.fullmatch(block.text)
+        for at in selection.headings
+        if selection.kept[at]
+        and len(text := selection.blocks[at].text) <= _MAX_TITLE_LENGTH
+        and title.fullmatch(text)
     ]
     for start in starts[:_MAX_SECTIONS]:
         if (section := _section_at(selection, start)) and not section.covers(heading):
@@ -32,7 +31,9 @@ def sections_titled(
 def _section_at(selection: BlockSelection, start: int) -> BlockElement | None:
     """Return the blocks from a heading to the next of its rank, or to the end of its element."""
     blocks, level = selection.blocks, selection.blocks[start].level
-    around = [element for element in selection.elements if element.start <= start < element.end - 1]
+    around = [
+        element for element in selection.containers if element.start <= start < element.end - 1
+    ]
     if not around:
         return None
     parent = around.pop()

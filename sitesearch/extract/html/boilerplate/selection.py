@@ -8,7 +8,14 @@ from operator import mul
 
 from msgspec import Struct
 
-from sitesearch.extract.html.boilerplate.roles import Role, is_only_named, role_of, topic_words
+from sitesearch.extract.html.boilerplate.roles import (
+    JUDGED_BY_TAG,
+    ROLES_BY_TAG,
+    Role,
+    is_only_named,
+    role_of,
+    topic_words,
+)
 from sitesearch.extract.html.parsing.dom import Node
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 
@@ -70,7 +77,8 @@ class BlockSelection:
 
     Each boilerplate rule clears flags in `kept`. Four lists measure each block in characters:
     `lengths` counts all its text, `link_lengths` its link text, `prose` its other text if that is
-    long enough to be prose, and `weights` all its text with links discounted.
+    long enough to be prose, and `weights` all its text with links discounted. `linked` and
+    `headings` are the indexes of the blocks that have link text, and of those that are headings.
     """
 
     def __init__(self, text_blocks: TextBlocks) -> None:
@@ -79,14 +87,17 @@ class BlockSelection:
         self.element_ranges = text_blocks.element_ranges
         self.lengths = [len(block.text) for block in blocks]
         self.link_lengths = text_blocks.link_lengths
-        plain = [
-            length - linked for length, linked in zip(self.lengths, self.link_lengths, strict=True)
-        ]
-        self.prose = [length if length >= MIN_PROSE_LENGTH else 0 for length in plain]
-        self.weights = [
-            a + b // LINK_DISCOUNT for a, b in zip(plain, self.link_lengths, strict=True)
-        ]
-        topic = topic_words(next((block.text for block in blocks if block.level == 1), ""))
+        self.linked = list(compress(range(len(blocks)), self.link_lengths))
+        self.headings = [at for at, block in enumerate(blocks) if block.level]
+        self.prose = [length if length >= MIN_PROSE_LENGTH else 0 for length in self.lengths]
+        self.weights = self.lengths[:]
+        for at in self.linked:
+            plain = self.lengths[at] - (linked := self.link_lengths[at])
+            self.prose[at] = plain if plain >= MIN_PROSE_LENGTH else 0
+            self.weights[at] = plain + linked // LINK_DISCOUNT
+        topic = topic_words(
+            next((blocks[at].text for at in self.headings if blocks[at].level == 1), "")
+        )
         # Each element comes before its descendants.
         self.elements: list[BlockElement] = []
         self._by_role: dict[Role, list[BlockElement]] = defaultdict(list)
@@ -95,21 +106,31 @@ class BlockSelection:
         self._cached_sums: dict[int, tuple[list[int], bytearray, PrefixSums]] = {}
         # The headings whose class or id suggests boilerplate. They share the fate of their text.
         self.doubtful_headings: set[int] = set()
+        elements, by_role = self.elements, self._by_role
         last_start = last_end = wrappers = 0
         for node, start, end in reversed(text_blocks.element_ranges):
-            wrappers = wrappers + 1 if start == last_start and end == last_end else 0
-            if wrappers > _MAX_WRAPPERS:
-                continue
-            role = role_of(node, blocks[start].level > 0, topic)
-            if role and blocks[start].level and end - start == 1 and is_only_named(node, role):
-                self.doubtful_headings.add(start)
-                role = Role.TEXT
+            if start == last_start and end == last_end:
+                if (wrappers := wrappers + 1) > _MAX_WRAPPERS:
+                    continue
+            else:
+                last_start, last_end, wrappers = start, end, 0
+            role = ROLES_BY_TAG.get(tag := node.tag or "")
+            if tag not in JUDGED_BY_TAG and ((attributes := node.attributes) or tag == "button"):
+                is_heading = blocks[start].level > 0
+                role = role_of(node, is_heading, topic, attributes)
+                if is_heading and role and end - start == 1 and is_only_named(node, role):
+                    self.doubtful_headings.add(start)
+                    role = Role.TEXT
             if role:
-                self.elements.append(element := BlockElement(start, end, role, node))
-                self._by_role[role].append(element)
+                elements.append(element := BlockElement(start, end, role, node))
+                by_role[role].append(element)
             elif not wrappers:  # else it adds nothing
-                self.elements.append(BlockElement(start, end, None, node))
-            last_start, last_end = start, end
+                elements.append(BlockElement(start, end, None, node))
+
+    @cached_property
+    def containers(self) -> list[BlockElement]:
+        """The elements that have several blocks, each before its descendants."""
+        return [element for element in self.elements if element.end - element.start > 1]
 
     @cached_property
     def _link_sums(self) -> PrefixSums:
@@ -137,7 +158,8 @@ class BlockSelection:
         """Return running totals of `amounts`, in which dropped blocks count as zero."""
         known = self._cached_sums.get(id(amounts))
         if known is None or known[1] != self.kept:
-            known = amounts, self.kept[:], PrefixSums(map(mul, amounts, self.kept))
+            kept_amounts = map(mul, amounts, self.kept) if 0 in self.kept else amounts
+            known = amounts, self.kept[:], PrefixSums(kept_amounts)
             self._cached_sums[id(amounts)] = known
         return known[2]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import compress
+from itertools import compress, islice
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from sitesearch.model.page import Block
 _PRICE = re.compile(
     r"[$€£¥₹]\s?\d|\d\s?(?:[$€£円]|kr\b|zł|(?:USD|EUR|GBP|CHF)\b)|\b(?:USD|EUR|GBP|CHF)\s?\d"
 )
+_DIGIT = re.compile(r"\d")  # far quicker to search for than a price
 _MAX_PRICE_LENGTH = 100
 _MIN_PRICES = 3
 _CONTROL = re.compile(
@@ -29,12 +30,13 @@ _DOUBLED = re.compile(r"(\S+ .*\S|[$€£¥₹][\d.,]+) ?\1")
 
 def is_price(block: Block) -> bool:
     """Tell whether a block is a short line with an amount of money."""
-    return len(block.text) < _MAX_PRICE_LENGTH and bool(_PRICE.search(block.text))
+    text = block.text
+    return len(text) < _MAX_PRICE_LENGTH and bool(_DIGIT.search(text) and _PRICE.search(text))
 
 
 def shows_prices(blocks: Iterable[Block]) -> bool:
     """Tell whether these blocks have several prices, as a list of products does."""
-    return sum(map(is_price, blocks)) >= _MIN_PRICES
+    return len(list(islice(filter(is_price, blocks), _MIN_PRICES))) == _MIN_PRICES
 
 
 def drop_shop_controls(selection: BlockSelection) -> None:

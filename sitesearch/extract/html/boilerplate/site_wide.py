@@ -19,7 +19,7 @@ _SITE_WIDE_ROLES = (Role.SITE_WIDE, Role.DIALOG, Role.ASIDE)
 
 def find_main_heading(selection: BlockSelection) -> int:
     """Return the index of the page's main heading, which the rules protect, or -1."""
-    first = [at for at, block in enumerate(selection.blocks) if block.level == 1]
+    first = [at for at in selection.headings if selection.blocks[at].level == 1]
     if len(first) == 1 and not any(
         element.covers(first[0]) for element in selection.with_role(*_SITE_WIDE_ROLES)
     ):
@@ -27,9 +27,9 @@ def find_main_heading(selection: BlockSelection) -> int:
     site_wide = selection.nesting_counts(selection.with_role(*_SITE_WIDE_ROLES))
     main = selection.nesting_counts(selection.with_role(Role.MAIN))
     ranks = [
-        (site_wide[at] > 0, block.level, not main[at], selection.link_lengths[at] > 0, at)
-        for at, block in enumerate(selection.blocks)
-        if block.level == 1 or (block.level == 2 and not site_wide[at])
+        (site_wide[at] > 0, level, not main[at], selection.link_lengths[at] > 0, at)
+        for at in selection.headings
+        if (level := selection.blocks[at].level) == 1 or (level == 2 and not site_wide[at])
     ]
     return min(ranks)[-1] if ranks else -1
 

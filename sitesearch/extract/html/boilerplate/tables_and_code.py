@@ -50,7 +50,7 @@ def _end_of_text(selection: BlockSelection, heading: int) -> int:
     """Return the end of the smallest element that holds the heading and much of the kept text."""
     weight = selection.kept_sums(selection.weights)
     around = [
-        element for element in selection.elements if element.start <= heading < element.end - 1
+        element for element in selection.containers if element.start <= heading < element.end - 1
     ]
     large = [element for element in around if weight.of(element) >= LARGE_SHARE * weight.total]
     return large[-1].end if large else len(selection.blocks)

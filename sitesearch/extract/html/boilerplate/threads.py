@@ -27,7 +27,7 @@ _AROUND_POSTS = re.compile(
 )
 _COUNT = r"[\d.,]++k? (?:likes?|posts?|posters|repl(?:y|ies)|views|reputation|watching|comments?)"
 _LABEL = re.compile(
-    rf"(?i)#\d+(?: \| link)?|(?:{_COUNT}\W*)+|(?:posts|messages|reputation): [\d.,]+k?"
+    rf"(?i)#\d+(?: \| link)?|(?:{_COUNT}\W*+)+|(?:posts|messages|reputation): [\d.,]+k?"
     r"|(?:joined|join date|registered):.*\d.*|(?:last edited|edited by)\b.*\d.*"
     r"|click to expand\W*|code: select all|(?:\w )?o(?:ff|n)line|top|quote|reply(?: with quote)?"
     r"|share|follow|improve this (?:question|answer)|link to (?:post|comment)|share on .{1,15}"

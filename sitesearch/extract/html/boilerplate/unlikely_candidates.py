@@ -27,6 +27,7 @@ _RELATED_HEADING = re.compile(
     r"|(?:subscribe|sign up) (?:to|for) .*newsletter.*|recently viewed.*|on this page)\W*"
 )
 _MIN_PRODUCTS = 3
+_MAX_EXAMINED_BLOCKS = 100  # nesting would multiply the cost of more
 _LOW_LINK_DENSITY = 0.1
 _INTERACTIVE = "a,input,textarea,button,[class*=comment]"
 
@@ -55,6 +56,7 @@ def drop_unlikely_candidates(
         selection.kept_sums(selection.lengths),
         selection.kept_sums(selection.link_lengths),
     )
+    mains = selection.with_role(Role.MAIN)[:1]
 
     def is_boilerplate(element: BlockElement) -> bool:
         if element.covers(heading) or not weight.of(element):
@@ -70,8 +72,13 @@ def drop_unlikely_candidates(
                 and prose.of(element) < HIGH_LINK_DENSITY * length.of(element)
                 and (is_product or not _lists_products(selection, element))
             )
-        if "footer" in words_in_names(element.node) and _is_footer_of_text(selection, element):
-            return False
+        if (
+            2 * prose.of(element) > length.of(element)
+            and linked.of(element) < _LOW_LINK_DENSITY * length.of(element)
+            and any(main.covers(element.start) for main in mains)
+            and "footer" in words_in_names(element.node)
+        ):
+            return False  # the footer of a part of the text, with footnotes for example
         if (
             not linked.of(element)
             and prose.of(element) >= PARAGRAPH_LENGTH
@@ -101,19 +108,9 @@ def drop_unlikely_candidates(
 
 def _lists_products(selection: BlockSelection, element: BlockElement) -> bool:
     """Tell whether an element holds linked titles with prices, unlike a filter by price."""
-    titles = sum(map(selection.is_linked_title, range(element.start, element.end)))
-    return titles >= _MIN_PRODUCTS and shows_prices(selection.blocks[element.start : element.end])
-
-
-def _is_footer_of_text(selection: BlockSelection, element: BlockElement) -> bool:
-    """Tell whether this is the footer of a part of <main>, with prose such as footnotes."""
-    blocks = slice(element.start, element.end)
-    length = sum(selection.lengths[blocks])
-    return (
-        2 * sum(selection.prose[blocks]) > length
-        and sum(selection.link_lengths[blocks]) < _LOW_LINK_DENSITY * length
-        and any(main.covers(element.start) for main in selection.with_role(Role.MAIN))
-    )
+    end = min(element.end, element.start + _MAX_EXAMINED_BLOCKS)
+    titles = sum(map(selection.is_linked_title, range(element.start, end)))
+    return titles >= _MIN_PRODUCTS and shows_prices(selection.blocks[element.start : end])
 
 
 def _follows_the_text(element: BlockElement, heading: int, prose: PrefixSums) -> bool:
@@ -133,7 +130,9 @@ def _related_link_boxes(selection: BlockSelection) -> list[BlockElement]:
     """Find the elements that hold links under a single heading such as "Related posts"."""
     blocks = selection.blocks
     starts = {
-        at for at, b in enumerate(blocks) if b.level > 1 and _RELATED_HEADING.fullmatch(b.text)
+        at
+        for at in selection.headings
+        if blocks[at].level > 1 and _RELATED_HEADING.fullmatch(blocks[at].text)
     }
     if not starts:
         return []

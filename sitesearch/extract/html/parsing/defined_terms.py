@@ -5,6 +5,7 @@ whose class calls it a term, or the function in a synopsis.
 """
 
 import re
+from functools import lru_cache
 
 from sitesearch.extract.html.parsing.dom import Node, clean_text
 
@@ -40,18 +41,23 @@ def defined_terms(element: Node, text: str, phrases: list[Node]) -> tuple[str, .
         if (
             tag == "dfn"
             or (is_anchored and _is_adjacent(phrases[at - 1], phrase))
-            or (tag not in _CODE and _TERM_CLASS.search(phrase.attrs.get("class") or ""))
+            or (tag not in _CODE and _names_a_term(phrase.attrs.get("class") or ""))
         ):
             found.append(phrase.text())
         is_anchored = False
     if not found:
         return ()
-    names = (
-        _ARGUMENTS.sub("", clean_text(term[: 4 * MAX_TERM_LENGTH])).rstrip(":") for term in found
-    )
-    return tuple(
-        dict.fromkeys(n for n in names if len(n) <= MAX_TERM_LENGTH and _HAS_WORD.search(n))
-    )
+    terms: dict[str, None] = {}
+    for term in dict.fromkeys(found):
+        name = _ARGUMENTS.sub("", clean_text(term[: 4 * MAX_TERM_LENGTH])).rstrip(":")
+        if len(name) <= MAX_TERM_LENGTH and _HAS_WORD.search(name):
+            terms[name] = None
+    return tuple(terms)
+
+
+@lru_cache(maxsize=256)
+def _names_a_term(classes: str) -> bool:
+    return bool(_TERM_CLASS.search(classes))
 
 
 def _names_in_dt(term: Node, text: str) -> list[str]:

@@ -18,11 +18,13 @@ Node = LexborNode
 
 MAX_DEPTH = 25_000
 
-_COLLECTED = "base,link,meta,title,script,template,time,main,[role=main]"
+_COLLECTED = "base,link,meta,title,script,template,time,main"
 _COLLECTED_TAGS = frozenset(_COLLECTED.split(","))
+# Ruling out the commonest tags first makes the search quicker.
+_COLLECTED_SELECTOR = f":not(span,a,div,code,p,li,td):is({_COLLECTED}),[role=main]"
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
-_EMPTY_XML_ELEMENT = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*+)(?<=/)>")
-_CDATA = re.compile(r"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
+_UNCLOSED_TAG = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)[^<>]*+".encode())
+_CDATA = re.compile(rb"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
 _NESTING = re.compile(
     rb"<(/?)(?:div|[uod]l|section|article|aside|nav|main|header|footer|pre|blockquote|center"
     rb"|[biu]|em|strong)[\s>]"
@@ -110,7 +112,7 @@ class DomTree:
 
     def _collect_elements(self) -> None:
         self._by_tag: dict[str | None, list[Node]] = defaultdict(list)
-        for node in self.root.css(_COLLECTED):
+        for node in self.root.css(_COLLECTED_SELECTOR):
             tag = node.tag
             self._by_tag[tag if tag in _COLLECTED_TAGS else "main"].append(node)
 
@@ -164,10 +166,11 @@ def clean_text(text: str) -> str:
 
 def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:
     is_xml = "xml" in content_type.lower() or body[:8].removeprefix(BOM_UTF8).startswith(b"<?xml")
-    if not is_xml and html_encoding(content_type, body, url=url) == "utf-8":
-        return body.removeprefix(BOM_UTF8)
-    text = html_to_unicode(content_type, body, url=url)[1]
-    return (_xhtml_as_html(text) if is_xml else text).encode()
+    if html_encoding(content_type, body, url=url) == "utf-8":
+        source = body.removeprefix(BOM_UTF8)
+    else:
+        source = html_to_unicode(content_type, body, url=url)[1].encode()
+    return _xhtml_as_html(source) if is_xml else source
 
 
 def _check_depth(source: bytes) -> None:
@@ -178,7 +181,18 @@ def _check_depth(source: bytes) -> None:
             raise Unreadable(f"its elements nest over {MAX_DEPTH:,} deep; add the missing end tags")
 
 
-def _xhtml_as_html(source: str) -> str:
+def _xhtml_as_html(source: bytes) -> bytes:
     """Rewrite what an HTML parser misreads: <script/> as a start tag, and CDATA as a comment."""
-    source = _EMPTY_XML_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", source)
-    return _CDATA.sub(lambda part: part[0] if part[1] is None else escape(part[1]), source)
+    *parts, last = source.split(b"/>")
+    source = b"".join([*map(_with_end_tag, parts), last])
+    return _CDATA.sub(_cdata_as_text, source) if b"<![CDATA[" in source else source
+
+
+def _with_end_tag(source: bytes) -> bytes:
+    """Complete the `source` that stands before a "/>", with an end tag if its element needs one."""
+    tag = _UNCLOSED_TAG.fullmatch(source, max(source.rfind(b"<"), 0))
+    return source + (b"></%b>" % tag[1] if tag else b"/>")
+
+
+def _cdata_as_text(part: re.Match[bytes]) -> bytes:
+    return part[0] if part[1] is None else escape(part[1].decode(errors="replace")).encode()

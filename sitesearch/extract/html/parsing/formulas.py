@@ -17,6 +17,10 @@ _FORMULAS = (
 _FORMULAS_IN_SOURCE = rb"math(?:(?<=<math)|jax|-element|-fallback)"
 # A page's TeX is typeset if it names a typesetter, or has the class "math" or "arithmatex".
 _TYPESETTERS = (rb"mathjax", rb"katex", rb"""class=["']?(?:math|arithmatex)\b""")
+# One search that finds all of the above but KaTeX, which spares most pages the others
+_ANY_FORMULA_IN_SOURCE = (
+    rb"""mat(?:ex|h(?:(?<=<math)|jax|-element|-fallback|(?<=class=math)|(?<=class=["']math)))"""
+)
 _VERBATIM = {"code", "pre", "kbd", "samp", "tt", "script", "style", "textarea"}
 # TeX between the delimiters that MathJax and KaTeX look for. Single dollar signs count only around
 # a command, and the second follows no space and precedes no digit, as that of a price would.
@@ -35,6 +39,8 @@ _INVISIBLE_OPERATORS = re.compile("[\u2061-\u2064\u200b]")
 def flatten_formulas(tree: DomTree) -> None:
     """Rewrite the formulas in `tree`, both those that are typeset and those that a script would."""
     if not tree.source_matches(rb"mat(?:h|ex)"):
+        return
+    if not (tree.source_matches(_ANY_FORMULA_IN_SOURCE) or tree.source_matches(rb"katex")):
         return
     if tree.source_matches(_FORMULAS_IN_SOURCE):
         done: set[int] = set()

@@ -7,7 +7,7 @@ from sitesearch.extract.html.parsing.dom import Node
 _FOOTNOTE_MARK = re.compile(
     r"\s*[\[(]?(?:(?:\w{1,6} )?\d{1,3}[a-z]?|[a-z]|[ivx]{1,4}|[*†‡]+)[\])]?\s*"
 )
-_MAX_MARK_LENGTH = 12
+MAX_MARK_LENGTH = 12
 _FOOTNOTE_NAME = re.compile(r"(?i)note|fn|ftn|cite|ref")
 _WORD_AT_END = re.compile(r"[^\W\d_][a-zß-ÿа-я]{2}\Z")
 _READING_TAGS = {"rt", "rp", "rtc"}
@@ -16,7 +16,7 @@ _READING_TAGS = {"rt", "rp", "rtc"}
 def is_footnote_link(link: Node) -> bool:
     """Tell whether a link is a footnote's mark, such as "1", "[a]" or "†"."""
     text = link.text()
-    if len(text) > _MAX_MARK_LENGTH or not _FOOTNOTE_MARK.fullmatch(text):
+    if len(text) > MAX_MARK_LENGTH or not _FOOTNOTE_MARK.fullmatch(text):
         return False
     attributes = link.attributes
     _, is_fragment, target = (attributes.get("href") or "").partition("#")

@@ -19,6 +19,7 @@ _LINE_NUMBERS = {
 }
 _MAX_DEPTH = 6
 _NUMBERED = re.compile(r"\d++(?!\.\d)")  # unlike a section's number
+_AFTER_DIGITS = ":"  # text that begins with a digit sorts before this
 _NUMBERS = re.compile(r"[\d\s]*+[:.|]?\s*")
 
 
@@ -28,7 +29,8 @@ def find_line_numbers(tree: DomTree, blocks: list[Block]) -> list[Node]:
     The name is not enough, because some highlighters give it to the code that they number. `blocks`
     is the text of `tree`, which spares the search on most pages.
     """
-    if not any(_NUMBERED.match(block.text) for block in blocks if block.text[0].isdecimal()):
+    candidates = [block.text for block in blocks if block.text < _AFTER_DIGITS]
+    if not any(map(_NUMBERED.match, candidates)):
         return []
     return [
         node

@@ -13,6 +13,7 @@ from sitesearch.extract.html.parsing.heading_anchors import (
     is_heading_decoration,
 )
 from sitesearch.extract.html.parsing.inline_marks import (
+    MAX_MARK_LENGTH,
     is_footnote_letter,
     is_footnote_link,
     remove_readings,
@@ -22,9 +23,11 @@ from sitesearch.model.page import Block
 MAX_HEADING_LENGTH = 300
 # The shortcuts for <nav> and <pre> search all descendants, so nesting multiplies their cost.
 _MAX_SHORTCUT_DEPTH = 100
+_LINES_IN_PRE = ":not(span):is(br,div,p,li,td)"  # ruling out the many <span> first is quicker
 
-# The categories of nodes. An element in _BLOCK or a later category begins and ends a block.
-_TEXT, _INVISIBLE, _INLINE, _PHRASE, _LINK, _SPACE, _BREAK, _BLOCK, _NAVIGATION, _PRE, _HEADING = (
+# The categories of nodes. Those from _INLINE to _LINK hold text within a block. An element in
+# _BLOCK or a later category begins and ends a block.
+_TEXT, _INLINE, _PHRASE, _LINK, _INVISIBLE, _SPACE, _BREAK, _BLOCK, _NAVIGATION, _PRE, _HEADING = (
     range(11)
 )
 _TAGS = {
@@ -65,9 +68,9 @@ def _categories_by_tag_id() -> dict[int, int]:
 
 
 _CATEGORIES = _categories_by_tag_id()
-_SUP, _RUBY, _IMG, _CODE, *_DEFINITION_TAGS = (
+_SUP, _RUBY, _IMG, _CODE, _SPAN, *_DEFINITION_TAGS = (
     LexborHTMLParser("").create_node(tag).tag_id
-    for tag in ("sup", "ruby", "img", "code", "dt", "pre")
+    for tag in ("sup", "ruby", "img", "code", "span", "dt", "pre")
 )
 
 ElementRange = tuple[Node, int, int]  # an element, its first block, and the block after its last
@@ -90,6 +93,7 @@ class TextBlocks:
         self._pieces: list[str] = []
         self._link_length = 0
         self._phrases: list[Node] = []  # inline elements that may hold a defined term
+        self._may_define = False  # plain <code> alone defines no term
         self._open: list[tuple[Node, int, int]] = []  # element, category, blocks before it
         self._level = 0
         self._anchor = ""
@@ -100,6 +104,7 @@ class TextBlocks:
     def _walk(self, root: Node) -> None:
         # This is the crawl's hottest loop, so it is one function with no recursion and few calls.
         pieces, blocks, stack, category_of = self._pieces, self.blocks, self._open, _CATEGORIES.get
+        phrases, ranges = self._phrases, self.element_ranges
         node: Node | None = root
         link_depth = 0
         after_inline = False
@@ -109,13 +114,14 @@ class TextBlocks:
                 if category >= _BLOCK:
                     if pieces:
                         self._end_block(node)
-                    if len(blocks) > start:
-                        self.element_ranges.append((node, start, len(blocks)))
+                    if (end := len(blocks)) > start:
+                        ranges.append((node, start, end))
                     if category == _HEADING:
                         self._level, self._anchor = 0, ""
                 else:
                     after_inline = True
-                    link_depth -= category == _LINK
+                    if category == _LINK:
+                        link_depth -= 1
             elif (category := category_of(tag_id := node.tag_id, _BLOCK)) == _TEXT:
                 if pieces or not node.is_empty_text_node:
                     text = node.text_content or ""
@@ -123,14 +129,65 @@ class TextBlocks:
                     after_inline = False
                     if link_depth:
                         self._link_length += len(text.strip())
+            elif category <= _LINK:
+                if tag_id == _RUBY:
+                    remove_readings(node)
+                if (child := node.first_child) is None:
+                    if category == _LINK:
+                        phrases.append(node)
+                        self._may_define = True
+                elif not (self._level and is_heading_decoration(node)):
+                    is_alone = child.next is None
+                    only_text = child.text_content if is_alone else None
+                    if not pieces:
+                        pass
+                    elif category == _LINK:
+                        is_short = only_text is None or len(only_text) <= MAX_MARK_LENGTH
+                        if is_short and child.tag_id != _CODE and is_footnote_link(node):
+                            pieces.append(_BOUNDARY)
+                            node = node.next
+                            continue
+                        if after_inline:
+                            pieces.append(" " if _follows_link(node) else _BOUNDARY)
+                    elif tag_id == _SUP:
+                        is_mark = is_footnote_letter(only_text or "", pieces[-1])
+                        pieces.append(" " if is_mark else _BOUNDARY)
+                    elif after_inline and category == _INLINE:
+                        pieces.append(_BOUNDARY)
+                    if category == _PHRASE and not link_depth:
+                        phrases.append(node)
+                        if tag_id != _CODE:
+                            self._may_define = True
+                    # Sphinx wraps the text of most inline elements in a further <span>.
+                    if only_text is None and is_alone and category != _LINK and not self._level:
+                        inner = child.first_child if child.tag_id == _SPAN else None
+                        if inner is not None and inner.next is None:
+                            only_text = inner.text_content
+                            if only_text is not None and after_inline and pieces:
+                                pieces.append(_BOUNDARY)
+                    if only_text is None:
+                        if category == _LINK:
+                            if "href" in node.attrs:
+                                link_depth += 1
+                            else:
+                                category = _INLINE
+                        stack.append((node, category, len(blocks)))
+                        node = child
+                        continue
+                    after_inline = True  # the commonest case, which needs no entry on the stack
+                    if category != _LINK:
+                        pieces.append(only_text)
+                        if link_depth:
+                            self._link_length += len(only_text)
+                    elif only_text.strip() not in PERMALINK_SIGNS:
+                        pieces.append(only_text)
+                        self._link_length += len(only_text)
             elif category == _BLOCK:
                 if pieces:
                     self._end_block(stack[-1][0] if stack else None)
                 if (child := node.first_child) is not None:
                     only_text = child.text_content
-                    is_special = (
-                        link_depth or self._level or self._phrases or tag_id in _DEFINITION_TAGS
-                    )
+                    is_special = link_depth or self._level or phrases or tag_id in _DEFINITION_TAGS
                     if only_text is None or is_special:
                         stack.append((node, category, len(blocks)))
                         node = child
@@ -143,81 +200,39 @@ class TextBlocks:
                         node = after
                         continue
                     if text := clean_text(only_text):  # the commonest block: text and nothing else
-                        self.element_ranges.append((node, len(blocks), len(blocks) + 1))
+                        ranges.append((node, len(blocks), len(blocks) + 1))
                         blocks.append(Block(text))
                         self.link_lengths.append(0)
-            elif category != _INVISIBLE:
-                if tag_id == _RUBY:
-                    remove_readings(node)
+            elif category >= _BREAK:
                 child = node.first_child
-                if category >= _BREAK:
-                    if category == _BREAK and self._level:
-                        pieces.append(" ")
-                    elif pieces:
-                        self._end_block(stack[-1][0] if stack else None)
-                    if category == _HEADING:
-                        self._begin_heading(node)
-                    elif len(stack) > _MAX_SHORTCUT_DEPTH:
-                        pass
-                    elif (
-                        category == _NAVIGATION
-                        and self._skip_navigation
-                        and _is_only_navigation(node)
-                    ):
-                        child = None
-                    elif category == _PRE and child and not node.css_matches("br,div,p,li,td"):
-                        pieces.append(node.text())
-                        stack.append((node, category, len(blocks)))
-                        node = None
-                        continue
-                elif category == _SPACE:
-                    if pieces:
-                        pieces.append(" ")
-                    if tag_id == _IMG:
-                        self.images.append((node, len(blocks) + bool(pieces)))
-                elif child is None:
-                    if category == _LINK:
-                        self._phrases.append(node)
-                elif self._level and is_heading_decoration(node):
-                    child = None
+                if category == _BREAK and self._level:
+                    pieces.append(" ")
+                elif pieces:
+                    self._end_block(stack[-1][0] if stack else None)
+                if category == _HEADING:
+                    self._begin_heading(node)
+                elif len(stack) > _MAX_SHORTCUT_DEPTH:
+                    pass
                 elif (
-                    category == _LINK
-                    and pieces
-                    and child.tag_id != _CODE
-                    and is_footnote_link(node)
+                    category == _NAVIGATION and self._skip_navigation and _is_only_navigation(node)
                 ):
                     child = None
-                    pieces.append(_BOUNDARY)
-                else:
-                    only_text = child.text_content if child.next is None else None
-                    if (
-                        pieces
-                        and tag_id == _SUP
-                        and is_footnote_letter(only_text or "", pieces[-1])
-                    ):
-                        pieces.append(" ")
-                    elif pieces and (tag_id == _SUP or (after_inline and category != _PHRASE)):
-                        pieces.append(
-                            " " if category == _LINK and _follows_link(node) else _BOUNDARY
-                        )
-                    if category == _PHRASE and not link_depth:
-                        self._phrases.append(node)
-                    if only_text is None:
-                        if category == _LINK and "href" not in node.attrs:
-                            category = _INLINE
-                        link_depth += category == _LINK
-                    else:  # the commonest case, which needs no entry on the stack
-                        child, after_inline = None, True
-                        if category != _LINK or only_text.strip() not in PERMALINK_SIGNS:
-                            pieces.append(only_text)
-                            if link_depth or category == _LINK:
-                                self._link_length += len(only_text)
+                elif category == _PRE and child and not node.css_matches(_LINES_IN_PRE):
+                    pieces.append(node.text())
+                    stack.append((node, category, len(blocks)))
+                    node = None
+                    continue
                 if child is not None:
                     stack.append((node, category, len(blocks)))
                     node = child
                     continue
                 if category == _HEADING:
                     self._level, self._anchor = 0, ""
+            elif category == _SPACE:
+                if pieces:
+                    pieces.append(" ")
+                if tag_id == _IMG:
+                    self.images.append((node, len(blocks) + bool(pieces)))
             if not stack:
                 return
             node = node.next
@@ -240,7 +255,7 @@ class TextBlocks:
             elif (
                 element is not None
                 and 2 * linked <= length
-                and (self._phrases or element.tag_id in _DEFINITION_TAGS)
+                and (self._may_define or element.tag_id in _DEFINITION_TAGS)
             ):
                 block = Block(text, 0, "", defined_terms(element, text, self._phrases))
             else:
@@ -249,7 +264,7 @@ class TextBlocks:
             self.link_lengths.append(linked if linked < length else length)
         self._pieces.clear()
         self._phrases.clear()
-        self._link_length = 0
+        self._link_length, self._may_define = 0, False
 
 
 def visible_text(node: Node) -> str:
