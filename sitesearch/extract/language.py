@@ -57,8 +57,9 @@ def detect_language(title: str, blocks: Sequence[str]) -> str:
         return language
     longest = sorted(blocks, key=len)[-_SAMPLE_BLOCKS:]
     sample = " ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest)
-    if not sample.isascii() and re.search(_LATIN_SENTENCE, sample):
-        sample = re.sub(_NOT_LATIN, " ", sample)
+    if not sample.isascii():
+        latin, runs = re.subn(_NOT_LATIN, " ", sample)
+        sample = latin if runs and re.search(_LATIN_SENTENCE, latin) else sample
     return _detect(sample)
 
 

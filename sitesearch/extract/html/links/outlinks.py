@@ -1,9 +1,8 @@
 """Extract the links that a crawler may follow from a page, each with its link text."""
 
 import re
-from itertools import islice, starmap
-
-from selectolax.lexbor import LexborAttributes
+from collections.abc import Iterator
+from itertools import chain, islice, repeat, starmap
 
 from sitesearch.extract.html.links.platforms import is_page_source, tool_links
 from sitesearch.extract.html.links.routes import Routes
@@ -44,7 +43,8 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
     nofollow, no_link_text = regions.nofollow | tool_links(tree), regions.no_link_text
-    for node, attributes, source in _references(tree):
+    for node, source in chain(zip(tree.search_tag("a"), repeat("href")), _other_links(tree)):
+        attributes = node.attrs
         if (given := attributes.get(source)) is None:
             continue
         reference, _, fragment = given.partition("#")
@@ -52,10 +52,7 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
             targets[reference] = _target(base, reference)
         if not (target := targets[reference]) or (nofollow and node.mem_id in nofollow):
             continue
-        # A viewer may take its file from the query or from the fragment.
-        if ("?" in target or (fragment and target != document)) and (
-            file := viewed_file(target, fragment)
-        ):
+        if fragment and "viewer" in target.lower() and (file := viewed_file(target, fragment)):
             target, fragment = file, ""
         route = routes.split(given)[0] if "/" in fragment else ""
         # In an app, "#top" stays on the route, whereas "#/" leaves it.
@@ -75,19 +72,18 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     return tuple(starmap(Link, found))
 
 
-def _references(tree: DomTree) -> list[tuple[Node, LexborAttributes, str]]:
-    """Return each element that links or embeds, with the attribute that may hold the address."""
-    found = [(node, node.attrs, "href") for node in tree.search_tag("a")]
+def _other_links(tree: DomTree) -> Iterator[tuple[Node, str]]:
+    """Yield the other elements that link or embed, with each attribute that may hold an address."""
     for node in tree.root.css(_OTHER_LINKS):
         embedding = (node.parent or node) if node.tag == "param" else node
         if not attribute(embedding, "type").lower().startswith(_NO_DOCUMENT):
-            found += [(node, node.attrs, source) for source in _SOURCES[node.tag or ""]]
-    return found
+            yield from ((node, source) for source in _SOURCES[node.tag or ""])
 
 
 def _target(base: str, reference: str) -> str | None:
-    url = resolve(base, reference)
-    return None if url is None or is_page_source(url) else url
+    if (url := resolve(base, reference)) is None or is_page_source(url):
+        return None
+    return (viewed_file(url, "") or url) if "?" in url else url
 
 
 def _related_pages(tree: DomTree) -> list[Node]:

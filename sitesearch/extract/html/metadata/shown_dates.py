@@ -29,7 +29,8 @@ _CANDIDATES = (
 # That query is slow. It is run only if such a name stands shortly before a year in the source, or
 # the page's language may write years with other digits or in another era.
 _CANDIDATE_NAME = re.compile(
-    rb"""=["']?[\w -]{0,200}?(?:date|publish|posted|byline|modif|last|docinfo)"""
+    rb"=(?:(?<=class=)|(?<=id=)|(?<=prop=))"
+    rb"""["']?[\w -]{0,200}?(?:date|publish|posted|byline|modif|last|docinfo)"""
 )
 _YEAR = re.compile(rb"20[0-4]\d")
 _MAX_BYTES_TO_YEAR = 600
@@ -74,8 +75,8 @@ class ShownDates:
 
     def date(self, key: str) -> str:
         """Return the date for PUBLISHED or MODIFIED, or "" if there is none or no telling which."""
-        if found := self._of_platform.get(key):
-            return found
+        if self._of_platform or not self._found:
+            return self._of_platform.get(key, "")
         fitting = [each for each in self._found if (each.key or PUBLISHED) == key]
         least = min((each.distance for each in fitting), default=0)
         nearest = [each for each in fitting if each.distance == least]
@@ -109,8 +110,6 @@ class ShownDates:
 
     @cached_property
     def _found(self) -> list[_Shown]:
-        if self._of_platform:
-            return []
         times = self._tree.find_all("time")[:_MAX_CANDIDATES]
         others = [n for n in self._candidates[:_MAX_CANDIDATES] if not n.css_matches("time")]
         found = [each for node in (*times, *others) for each in self._read(node)]

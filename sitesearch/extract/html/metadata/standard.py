@@ -72,15 +72,18 @@ class Metadata:
     def dates(self, blocks: Sequence[Block], language: str) -> tuple[str, str]:
         """Return the dates of publication and of the last change, given the page's main text."""
         shown = ShownDates(self._tree, self._jsonld, self._ownership, blocks, language)
-        return self._date(PUBLISHED, shown, language), self._date(MODIFIED, shown, language)
+        tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
+        return (
+            self._date(PUBLISHED, shown, language, tomorrow),
+            self._date(MODIFIED, shown, language, tomorrow),
+        )
 
     @cached_property
     def product(self) -> Product:
         return Product(self._tree, self._jsonld, self._ownership)
 
-    def _date(self, key: str, shown: ShownDates, language: str) -> str:
+    def _date(self, key: str, shown: ShownDates, language: str, tomorrow: str) -> str:
         """The owner's date counts as it is. Any other is passed over if it is in the future."""
-        tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
         own = [clean_text(text) for text in self._given.get(key, ())]
         for value in self._values(key):
             date: str = parse_or_report(key, value, "date", self._problems, language) or ""
@@ -102,6 +105,10 @@ class Metadata:
 
     def _lookup(self, source: str) -> list[str] | None:
         tree = self._tree
+        if not (source.startswith(("<", "ld:")) or source in self._metas):
+            return None
+        if source.startswith("ld:") and not self._jsonld.entities:
+            return None
         match source:
             case "<title>":
                 return [
@@ -113,11 +120,7 @@ class Metadata:
                 return self.product.images()
             case "datepublished" | "datemodified":  # in the body, these may date a comment
                 metas = (node for node in tree.find_all("meta") if _is_in_head(node, source))
-                return (
-                    [attribute(node, "content") for node in metas]
-                    if source in self._metas
-                    else None
-                )
+                return [attribute(node, "content") for node in metas]
             case "ld:headline":  # the page's product cannot be chosen until it has a title
                 return self._jsonld.of_page("headline", [])
         if source.startswith("ld:"):
