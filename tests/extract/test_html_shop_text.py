@@ -71,3 +71,9 @@ def test_a_picture_whose_description_says_nothing_new_adds_no_line(alt):
     page = f"<div><h1>Hats</h1>{{}}{TEXT}</div>"
     assert body(page.format(f'<img alt="{alt}">')) == body(page.format(""))
     assert "Felt" in body(page.format('<img alt="Felt hats, front view">'))
+
+
+def test_a_heading_and_a_long_text_that_a_script_updates_are_no_controls():
+    live = f'<div aria-live="polite">Felted. {prose("variant", 20)}</div>'
+    found = body(f"{OWN}<h2>Compare</h2>{live}", markup())
+    assert "Compare\nFelted." in found

@@ -136,7 +136,9 @@ def _named_as_other(selection: BlockSelection, heading: int, price: int) -> Iter
     prose = selection.kept_sums(selection.prose)
     for node, start, end in selection.element_ranges:
         words, element = words_in_names(node), BlockElement(start, end, None, node)
-        is_control = (words & _CONTROL_WORDS and not prose.of(element)) or _is_hint(element, words)
+        is_control = (words & _CONTROL_WORDS and not prose.of(element)) or _is_hint(
+            element, words, prose
+        )
         # An article that reviews a product has its markup too.
         is_the_text = (
             prose.before[start] <= prose.before[heading + 1] and 2 * prose.of(element) > prose.total
@@ -146,14 +148,15 @@ def _named_as_other(selection: BlockSelection, heading: int, price: int) -> Iter
             yield element
 
 
-def _is_hint(element: BlockElement, words: frozenset[str]) -> bool:
+def _is_hint(element: BlockElement, words: frozenset[str], prose: PrefixSums) -> bool:
     """Tell whether an element is a tooltip's text, or a short message that a script updates."""
     if element.end - element.start > _MAX_HINT_BLOCKS:
         return False
     attributes = element.node.attributes
+    is_live = attributes.get("role") == "status" or "aria-live" in attributes
     return (
-        attributes.get("role") in ("status", "tooltip")
-        or attributes.get("aria-live") in ("polite", "assertive")
+        (is_live and not prose.of(element) and attributes.get("aria-live") != "off")
+        or attributes.get("role") == "tooltip"
         or "popover" in words
         or {"tooltip", "content"} <= words
         or {"tool", "tip", "content"} <= words

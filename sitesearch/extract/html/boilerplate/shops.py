@@ -19,7 +19,7 @@ _CONTROL = re.compile(
     r"(?i)add to (?:\w+ )?(?:cart|bag|basket|wish ?list|compare|favou?rites)|buy (?:it )?now"
     r"|quick (?:shop|view|add|buy)(?: \d+ colou?rs)?|(?:choose|select|see) options|compare"
     r"|view (?:full )?details|more info(?:rmation)?|(?:show|see) (?:more|less)\W*"
-    r"|unit price / per|loading\W*|skip to [\w ]+|sort(?: by)?(?::.{0,25})?|clear all"
+    r"|unit price / per|loading\W*|skip to [\w ]+|sort by|sort(?: by)?:.{0,25}|clear all"
     r"|(?:sort|filter) (?:and|&) (?:sort|filter)|(?:slide|image|picture) \d+ of \d+"
     r"|(?:showing |displaying |loaded )?\(?\d(?:to|of|[\W\d])*(?:results|products|items found)\W*"
 )
@@ -42,9 +42,9 @@ def shows_prices(blocks: Iterable[Block]) -> bool:
 def drop_shop_controls(selection: BlockSelection) -> None:
     """Drop lines such as "Add to cart" and "Sort by", and the second half of a doubled label."""
     for at, block in compress(enumerate(selection.blocks), selection.kept[:]):
-        if len(block.text) > _MAX_CONTROL_LENGTH or block.protected or block.level == 1:
+        if len(block.text) > _MAX_CONTROL_LENGTH or block.protected or block.level:
             continue
         if _CONTROL.fullmatch(block.text):
             selection.kept[at] = False
-        elif not block.level and (doubled := _DOUBLED.fullmatch(block.text)):
+        elif doubled := _DOUBLED.fullmatch(block.text):
             selection.blocks[at] = replace(block, text=doubled[1])

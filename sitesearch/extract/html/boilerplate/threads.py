@@ -1,6 +1,6 @@
 """Boilerplate rules for a forum's thread, in which every post comes with controls and a user card.
 
-No post's own words are dropped. A quote goes only if the text that it quotes is on the page.
+The posts stay. A quote goes only if the text that it quotes is on the page.
 """
 
 import re
