@@ -2,9 +2,14 @@
 
 import base64
 import itertools
+import time
+from contextlib import closing
 
 import pytest
 
+from sitesearch.catalog.access import installation, logins
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.config.environment import Environment
 from tests.support.logins import (
     PASSWORD,
     Club,
@@ -14,9 +19,13 @@ from tests.support.logins import (
     sorted_pages,
     stored_bytes,
 )
-from tests.support.pages import Reply, page, redirect, text
+from tests.support.pages import Reply, page, prose, redirect, text
 
 GONE = Reply("Not found", status=404)
+
+
+def catalog_of(product):
+    return closing(open_catalog(Environment(data_dir=product.folder / "data")))
 
 
 def test_a_session_that_keeps_ending_loses_no_page_and_no_link_acts(site, other, product):
@@ -71,15 +80,33 @@ def test_a_refused_login_removes_nothing_and_no_schedule_tries_it_a_third_time(s
     club.password = "changed"
     site.hits.clear()
     logs = [
-        crawl(product, site, "-a_job=scheduled", spider=spider, succeeds=False)
-        for spider in ("site", "sitemap", "site")
+        crawl(product, site, "-a_job=scheduled", spider=s, succeeds=False)
+        for s in ("site", "sitemap")
     ]
+    logs.append(crawl(product, site, f"-aurls={site.url}/a", spider="pages", succeeds=False))
+    with catalog_of(product) as catalog:  # the console keeps its logins in the same table
+        assert logins.is_valid(catalog, logins.begin(catalog, time.time()), time.time())
     assert club.attempts == 2
     assert 'It says: "Not …."' in logs[0] and PASSWORD not in "".join(logs) + stored_bytes(product)
     assert "so that the account is not locked" in logs[2]
     assert sorted_pages(product) == (set(), {"/", "/a"})
     product.env["PASSWORD"] = "changed"
     crawl(product, site, "-a_job=scheduled", f"-aurls={site.url}/a", spider="pages")
+
+
+def test_a_refusal_that_shows_only_in_missing_pages_removes_none_of_them(site, product):
+    club = Club(site, product)
+    site.routes |= {"/": page("home", "/admin/"), "/admin/": redirect("/login?next=1", 302)}
+    crawl(product, site)  # a page for administrators says nothing against the password
+
+    site.routes["/"] = page("home", "/a", "/b")
+    site.routes |= {path: club.for_members(page(path), GONE) for path in ("/a", "/b")}
+    crawl(product, site)
+    guest = Reply(status=302, headers={"Location": "/", "Set-Cookie": "sid=guest"})
+    site.routes["/login"] = lambda hit: guest if hit.body else login_form()
+    site.hits.clear()
+    assert "The login was refused" in crawl(product, site, succeeds=False)
+    assert sorted_pages(product) == ({"/"}, {"/a", "/b"}) and club.attempts == 1
 
 
 def test_a_form_is_not_sent_to_a_host_that_the_owner_has_not_named(site, other, product):
@@ -109,34 +136,90 @@ def test_a_cookie_that_has_expired_fails_the_run_but_a_deleted_page_goes(site, p
     assert records(product)["/paid"].digest == before
 
 
-def test_a_basic_login_that_has_stopped_working_is_sent_to_two_private_pages(site, product):
-    right = [f"Basic {base64.b64encode(b'me:open-sesame').decode()}"]
+def test_a_cookie_is_checked_where_no_comparison_is_stored(site, product):
+    club, story = Club(site, product), page("paid", body=f"<p>{prose('rest', 400)}</p>")
+    product.configure(site.url, cookies="COOKIES", access="members")
+    product.env["COOKIES"] = f"sid={club.new_session()}"
+    site.routes |= {
+        "/": page("home", "/a", "/paid"),
+        "/a": club.for_members(page("a"), GONE),
+        "/paid": club.for_members(story, page("paid")),
+    }
+    crawl(product, site)
+    before = {path: record.digest for path, record in records(product).items()}
+    club.sessions.clear()
+    assert "Check COOKIES" in crawl(product, site, succeeds=False)
+    with catalog_of(product) as catalog:  # as after an upgrade, when no check page is known
+        installation.put(catalog, f"check pages {site.url.removeprefix('http://')}/", "")
+    assert "Check COOKIES" in crawl(product, site, succeeds=False)
+    assert {path: record.digest for path, record in records(product).items()} == before
+
+
+def test_a_dead_cookie_fails_a_first_crawl_but_one_deleted_page_does_not(site, product):
+    club = Club(site, product)
+    product.configure(site.url, cookies="COOKIES")
+    product.env["COOKIES"] = "sid=dead"
+    site.routes |= {"/": page("home", "/a"), "/a": club.for_members(page("a"))}
+    assert "Check COOKIES" in crawl(product, site, succeeds=False)
+    product.env["COOKIES"] = f"sid={club.new_session()}"
+    site.routes |= {
+        "/a": club.for_members(page("a", "/b"), GONE),
+        "/b": lambda hit: club.sessions.clear() or GONE,
+    }
+    assert "Check COOKIES" in crawl(product, site, succeeds=False)  # it has ended in mid-crawl
+    product.env["COOKIES"] = f"sid={club.new_session()}"
+    del site.routes["/a"]
+    assert f"{site.url}/a is kept for now" in crawl(product, site)
+    assert sorted_pages(product) == ({"/"}, {"/a"})
+
+
+def test_a_basic_login_that_is_wrong_or_has_stopped_working_is_sent_to_two_private_pages(
+    site, product
+):
+    right = [f"Basic {base64.b64encode(b'me:Open-2024').decode()}"]
     paths = [f"/staff/{n}" for n in range(8)]
     site.routes = {"/": page("home", *paths), "/robots.txt": GONE}
     site.fallback = lambda hit: (
-        page(hit.path) if hit.headers["Authorization"] in right else Reply(status=401)
+        page(hit.path, body="<p>Your password is Open-2024</p>")
+        if hit.headers["Authorization"] in right
+        else Reply(status=401)
     )
-    product.env["LOGIN"] = "me:open-sesame"
     product.configure(site.url, auth="LOGIN", sources=["links"])
+
+    def refusals():
+        site.hits.clear()
+        assert "Check the user and password in LOGIN" in crawl(product, site, succeeds=False)
+        return sum(hit.status == 401 and "Authorization" in hit.headers for hit in site.hits)
+
+    product.env["LOGIN"] = "me:typo"
+    assert refusals() == 2
+    product.env["LOGIN"] = "me:Open-2024"
+    # Pages for other users come first, and do not use up the attempts.
+    others = {f"/board/{n}": Reply(status=401) for n in range(3)}
+    site.routes |= {"/": page("home", *others, *paths), **others}
     crawl(product, site)
+    assert "Open-2024" not in product.output("export")
     right.clear()
-    site.hits.clear()
-    assert "Check the user and password in LOGIN" in crawl(product, site, succeeds=False)
-    assert sum(hit.status == 401 and "Authorization" in hit.headers for hit in site.hits) == 2
+    assert refusals() == 2
     assert sorted_pages(product) == ({"/"}, set(paths))
 
 
-@pytest.mark.parametrize("access", ["auto", "members"])
-def test_a_session_that_ends_with_nothing_but_404s_to_show_for_it(site, product, access):
+@pytest.mark.parametrize(("access", "last_post"), [("auto", 3), ("members", 3), ("auto", 0)])
+def test_a_session_that_ends_with_nothing_but_404s_to_show_for_it(site, product, access, last_post):
     club = Club(site, product, settings=f'access = "{access}"\nconcurrency = 1')
     paths, requests = [f"/posts/{n}" for n in range(10)], itertools.count(1)
 
     def post(hit):
         answer = club.for_members(page(hit.path), GONE)(hit)
-        if club.knows(hit) and next(requests) == 3:
+        if club.knows(hit) and next(requests) == last_post:
             club.sessions.clear()
         return answer
 
-    site.routes |= {"/": page("home", *paths), **dict.fromkeys(paths, post)}
+    def contents(hit):
+        if not last_post and club.attempts == 1:
+            club.sessions.clear()
+        return page("contents", *paths)
+
+    site.routes |= {"/": page("home", "/all"), "/all": contents, **dict.fromkeys(paths, post)}
     crawl(product, site)
-    assert sorted_pages(product)[1] - {"/"} == set(paths) and club.attempts == 2
+    assert sorted_pages(product)[1] - {"/", "/all"} == set(paths) and club.attempts == 2

@@ -52,6 +52,12 @@ def records_with_parse_data(
     return {row.url: (as_record(row), row.parse_data) for row in connection.execute(query)}
 
 
+def packed_page(connection: sa.Connection, site_id: int, id: str) -> bytes | None:
+    row = contents.c.site_id == site_id, contents.c.id == id
+    packed: bytes | None = connection.scalar(sa.select(contents.c.page).where(*row))
+    return packed
+
+
 def usual_start_page(connection: sa.Connection, site: sites.StoredSite) -> StartPage | None:
     """Describe the start page as the last good full crawl saw it, or else as it is stored."""
     if remembered := sites.start_page(connection, site.id):

@@ -9,60 +9,114 @@ from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled
-from sitesearch.crawl.frontier.entry import Identity, Purpose, entry_of, identity_of, purpose_of
+from sitesearch.crawl.frontier.entry import (
+    FrontierEntry,
+    Identity,
+    Purpose,
+    entry_of,
+    identity_of,
+    purpose_of,
+)
+from sitesearch.model import address
 from sitesearch.model.errors import ErrorCode
+from sitesearch.policy import privacy
 
 
 class BasicAuthMiddleware(Component):
     """Every request is an attempt to log in, and some servers lock an account after a few.
 
-    Until the login has opened a private page, the requests for those go one at a time.
+    Until the login has opened a private page, the requests for those go one at a time. To
+    know which they are, it asks for each page anonymously first.
     """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.context.settings.auth:
+        if not self.context.settings.auth or (members := self.spider.members) is None:
             raise NotConfigured
         from sitesearch.crawl.login.attempts import LoginAttempts
+        from sitesearch.crawl.members.side_fetch import SideFetcher
 
         self._attempts = LoginAttempts(crawler)
         self._turn = asyncio.Lock()
-        self._is_accepted, self._refusals = False, 0
+        self._members, self._fetcher = members, SideFetcher(crawler)
+        self._has_opened, self._refusals = False, 0
+        self._refused_folder: str | None = None
+        self._trial: asyncio.Future[None] | None = None
+
+    @property
+    def _is_accepted(self) -> bool:
+        return self._has_opened or bool(self._members.opened.seen)
 
     async def process_request(self, request: Request) -> None:
-        if self._is_accepted or not self._is_telling(request):
+        if self._is_accepted or not await self._is_telling(request):
             return
         await self._turn.acquire()
         request.meta["has_basic_turn"] = True
         if self.result.halted.is_set():
             raise RequestCancelled
+        entry = entry_of(request)
+        is_link = entry and not (entry.is_side_fetch or entry.is_start or self._is_accepted)
+        # That folder may be for other users, so the last attempt is better spent on another.
+        if entry and is_link and _folder(entry.url) == self._refused_folder:
+            self._members.confirmer.fetch_last(entry)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if not request.meta.pop("has_basic_turn", False):
+        has_turn = request.meta.pop("has_basic_turn", False)
+        # A page that visitors get takes no turn, but its server may still judge the password.
+        is_refused = response.status == 401 and entry_of(request) and self._is_sent_with(request)
+        if not (has_turn or is_refused):
             return response
         try:
             if response.status == 401 and not self._is_accepted:
+                self._refused_folder = _folder(request.url)
                 await self._note_refusal(request.url)
-            elif response.status in (200, 304) and entry_of(request):
-                self._is_accepted |= _is_known_private(request)
+            elif response.status in (200, 304) and (entry := entry_of(request)):
+                self._has_opened |= self._needs_login(entry)
                 await self._attempts.note_success()
         finally:
-            self._turn.release()
+            if has_turn:
+                self._turn.release()
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if request.meta.pop("has_basic_turn", False):
             self._turn.release()
 
-    def _is_telling(self, request: Request) -> bool:
-        """Whether a 401 would speak against the login. A new link may be for other users."""
-        if identity_of(request) is not Identity.MEMBER:
+    def _is_sent_with(self, request: Request) -> bool:
+        is_own = self.context.url_filter.scope.trusts(request.url)
+        return is_own and identity_of(request) is Identity.MEMBER
+
+    async def _is_telling(self, request: Request) -> bool:
+        """Whether the answer may show if the login is accepted."""
+        if not self._is_sent_with(request):
             return False
-        if not self.context.url_filter.scope.trusts(request.url):
+        if (entry := entry_of(request)) is None:
+            return purpose_of(request) is Purpose.ROBOTS
+        if entry.is_side_fetch:
+            return True
+        entry.anonymous = entry.anonymous or await self._fetcher.fetch_anonymously(entry.url)
+        if not (entry.is_start or self._needs_login(entry)):
             return False
-        entry = entry_of(request)
-        is_start = bool(entry and entry.is_start) or purpose_of(request) is Purpose.ROBOTS
-        return is_start or _is_known_private(request)
+        # A new link may be for other users, so a page that the login has opened is tried first.
+        known = self._members.opened.urls
+        if known and not entry.is_start:
+            self._trial = self._trial or asyncio.ensure_future(self._try(known))
+            await asyncio.shield(self._trial)
+        return True
+
+    async def _try(self, urls: list[str]) -> None:
+        for url in urls:
+            if self._is_accepted or self._refusals:
+                return
+            await self._fetcher.fetch(url, Identity.MEMBER)
+
+    def _needs_login(self, entry: FrontierEntry) -> bool:
+        if entry.is_side_fetch:
+            return entry.url in self._members.opened.urls
+        anonymous = entry.anonymous and entry.anonymous.result
+        return bool(
+            anonymous and anonymous.status >= 300 and not privacy.is_inconclusive(anonymous)
+        )
 
     async def _note_refusal(self, url: str) -> None:
         from sitesearch.crawl.login.attempts import MAX_REFUSALS
@@ -78,9 +132,6 @@ class BasicAuthMiddleware(Component):
             raise RequestCancelled
 
 
-def _is_known_private(request: Request) -> bool:
-    """True also for a check page, which is one of those or a page that has just been read."""
-    entry = entry_of(request)
-    if entry is None or entry.is_side_fetch:
-        return entry is not None
-    return bool(entry.record and entry.record.eligible and entry.record.private_reason)
+def _folder(url: str) -> str:
+    """The first part of the path."""
+    return address.split(url)[1].split("/")[1]

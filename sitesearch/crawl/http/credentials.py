@@ -11,7 +11,7 @@ from sitesearch.catalog.sites import registry
 from sitesearch.config.environment import credential
 from sitesearch.config.secret import load_secret
 from sitesearch.crawl.frontier.entry import Identity
-from sitesearch.crawl.http.redaction import Redactor, is_secret
+from sitesearch.crawl.http.redaction import SECRET_NAME, Redactor, is_secret
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import Site
 from sitesearch.policy.scope import Scope
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sitesearch.crawl.login.session import Session
 
 _PUBLIC = re.compile("Accept|Host$|Origin$|Referer$|User-Agent$|From$|X-Forwarded-|X-Requested-")
+_SHORTEST_PASSWORD = 8
 
 
 class Credentials:
@@ -51,6 +52,8 @@ class Credentials:
         self._redactor = Redactor()
         for secret in sorted({token, *spellings}, key=_longest_first):
             self._redactor.add(secret, secret, in_links=secret not in never_in_links)
+        if is_distinctive_password(password := (self.basic_login or "").partition(":")[2]):
+            self._redactor.add_changing("basic password", password, in_links=False)
         self.session: Session | None = None
         if site.login or site.oauth:
             from sitesearch.crawl.login import session
@@ -67,6 +70,12 @@ class Credentials:
     def has_login(self) -> bool:
         """Whether anything but the token and the signature is sent."""
         return bool(self._headers or self.session)
+
+    @property
+    def has_secret_login(self) -> bool:
+        """Whether that is meant to open pages, unlike a cookie that chooses an edition."""
+        named = _named_values(self._headers)
+        return bool(self.session) or any(SECRET_NAME.search(n) or is_secret(n, v) for n, v in named)
 
     def headers_for(
         self, url: str, user_agent: str = PUBLIC_USER_AGENT, identity: Identity = Identity.MEMBER
@@ -95,15 +104,24 @@ class Credentials:
         return self._redactor.restore(url) if "xxxx" in url and self._scope.trusts(url) else url
 
 
+def is_distinctive_password(password: str) -> bool:
+    """Whether to blank it. Blanking a word such as "password" would spoil pages, and reveal it."""
+    is_word = password.isalpha() and password[1:].islower()
+    return is_secret("password", password) or (len(password) >= _SHORTEST_PASSWORD and not is_word)
+
+
 def _secrets_in(headers: Mapping[str, str]) -> list[str]:
+    return [value for name, value in _named_values(headers) if is_secret(name, value)]
+
+
+def _named_values(headers: Mapping[str, str]) -> list[tuple[str, str]]:
     named = [
         (name, value.rpartition(" ")[2])
         for name, value in headers.items()
         if name != "Cookie" and not _PUBLIC.match(name)
     ]
     cookies = (pair.partition("=") for pair in headers.get("Cookie", "").split(";"))
-    named += [(name, value.strip()) for name, _, value in cookies]
-    return [value for name, value in named if is_secret(name, value)]
+    return named + [(name, value.strip()) for name, _, value in cookies]
 
 
 def _longest_first(secret: str) -> tuple[int, str]:

@@ -20,7 +20,7 @@ _LOCK_INTERVAL = 0.2
 
 
 class LoginAttempts(Component):
-    """After two refusals, a login is tried only if it has changed or the owner starts the run."""
+    """After two refusals, a login is tried only if it has changed or the owner starts a crawl."""
 
     @property
     def record(self) -> refused_logins.LoginRecord:
@@ -34,7 +34,7 @@ class LoginAttempts(Component):
     def check_allowed(self) -> None:
         """Raise LoginRefused if this run may not try the login."""
         record = self.record
-        if record.refusals >= MAX_REFUSALS and not self._is_owners_run():
+        if record.refusals >= MAX_REFUSALS and not self._is_owners_crawl():
             raise LoginRefused(
                 "The login was not tried again, so that the account is not locked. Mend its "
                 "credentials, or run `sitesearch crawl` to try them once more. The last attempt "
@@ -67,9 +67,12 @@ class LoginAttempts(Component):
         context = self.context
         await asyncio.to_thread(refused_logins.save, context.catalog, context.site.scope, record)
 
-    def _is_owners_run(self) -> bool:
+    def _is_owners_crawl(self) -> bool:
         run = self.context.run
-        if run is None or not run.job:
+        # An update or a diagnosis may come from a script, as often as a page is published.
+        if run is None or not self.context.full:
+            return False
+        if not run.job:
             return True
         with self.context.catalog.read() as connection:
             job = jobs.get(connection, run.site_id, JobKind.CRAWL)

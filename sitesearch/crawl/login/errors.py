@@ -2,6 +2,8 @@
 
 from sitesearch.model.errors import ErrorCode, SitesearchError
 
+IF_CLOSED_FOR_GOOD = "If such pages are gone, or are not for the crawler, add them to deny."
+
 
 class LoginFailed(SitesearchError):
     """The login could not be completed, and the site has not judged the credentials."""
@@ -22,6 +24,10 @@ class NeedsBrowser(LoginFailed):
 def shown(url: str) -> str:
     """The URL without its query and parameters, which may hold a ticket or a session id."""
     return url.partition("?")[0].partition(";")[0].partition("#")[0][:300]
+
+
+def opens_nothing(url: str) -> str:
+    return f"{shown(url)} answers as it would to a visitor, and the credentials open no other page."
 
 
 def unnamed_host(url: str) -> LoginFailed:

@@ -25,6 +25,7 @@ from sitesearch.extract.html.forms import FormPage, Submission
 from sitesearch.model import address
 from sitesearch.policy import responses
 from sitesearch.policy.actions import is_logout_address
+from sitesearch.policy.sessions import says_refused
 
 MAX_HOPS = 15
 
@@ -87,6 +88,8 @@ class FormLogin(Component):
         page, doubt = _read(landed)[0], ""
         if page.has_form(self._session.fields):
             doubt = f"{shown(landed.url)} shows the form again."
+        elif says_refused(landed.url):
+            doubt = f"It leads to {shown(landed.url)}, with a query that reports a failure."
         elif not len(self._state.jar) or (landed is response and self._cookies() == before):
             doubt = f"{answer}, and set no cookie."
         return FormOutcome(

@@ -7,14 +7,21 @@ from scrapy.crawler import Crawler
 from sitesearch.catalog.urls import pages
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.login.attempts import MAX_REFUSALS, LoginAttempts
-from sitesearch.crawl.login.errors import LoginFailed, LoginRefused, NeedsBrowser, shown
+from sitesearch.crawl.login.errors import (
+    IF_CLOSED_FOR_GOOD,
+    LoginFailed,
+    LoginRefused,
+    NeedsBrowser,
+    opens_nothing,
+    shown,
+)
 from sitesearch.crawl.login.form import FormLogin, FormOutcome
 from sitesearch.crawl.login.session import Session
 from sitesearch.crawl.members.check_page import CheckPage, Search, find_check_page
+from sitesearch.crawl.members.opened_pages import OpenedPages
 from sitesearch.crawl.members.side_fetch import SideFetcher
 from sitesearch.model.site import Login
 from sitesearch.policy.actions import why_it_acts
-from sitesearch.policy.sessions import asks_to_log_in
 
 _STORED_CANDIDATES = 3
 
@@ -23,11 +30,16 @@ class FormSession(Component):
     """Begins the run's sessions, and knows the page by which each can be checked."""
 
     def __init__(
-        self, crawler: Crawler, login: Login, session: Session, fetcher: SideFetcher
+        self,
+        crawler: Crawler,
+        login: Login,
+        session: Session,
+        fetcher: SideFetcher,
+        opened: OpenedPages,
     ) -> None:
         super().__init__(crawler)
         self._login, self._session, self._fetcher = login, session, fetcher
-        self._attempts = LoginAttempts(crawler)
+        self._attempts, self._opened = LoginAttempts(crawler), opened
         self._uses_browser = login.browser or bool(login.hosts)
         self._has_scripts = False
 
@@ -42,10 +54,11 @@ class FormSession(Component):
         async with self._attempts.one_run_at_a_time():
             self._attempts.check_allowed()
             self._uses_browser |= self._attempts.record.needs_browser
+            is_first = not self._session.number
             try:
                 return await self._attempt(known, candidates)
             except LoginRefused as refusal:
-                may_try = self._attempts.record.refusals < MAX_REFUSALS
+                may_try = is_first and self._attempts.record.refusals < MAX_REFUSALS
                 if self._uses_browser or not (self._has_scripts and may_try):
                     raise
                 # The form may be in the page's HTML, and still need a script to complete it.
@@ -55,10 +68,10 @@ class FormSession(Component):
                 except LoginFailed:
                     raise refusal from None
 
-    async def refuse(self, cause: str, count: int = 1) -> LoginRefused:
+    async def refuse(self, cause: str, count: int = 1, remedy: str = "") -> LoginRefused:
         """Record that the login was refused, and return the error to raise."""
         variables = " and ".join(dict.fromkeys(self._login.fields.values()))
-        error = LoginRefused(f"The login was refused. {cause} Check {variables}.")
+        error = LoginRefused(f"The login was refused. {cause} Check {variables}. {remedy}".strip())
         await self._attempts.note_refusal(str(error), count)
         return error
 
@@ -112,27 +125,26 @@ class FormSession(Component):
         is_sure = found and (check or found.is_reliable or found.as_member.offers_logout)
         if is_sure or (found and not outcome.doubt):
             return found
-        if cause := outcome.doubt or self._sign_of_refusal(search, stored):
-            raise await self.refuse(cause)
+        if outcome.doubt:
+            raise await self.refuse(outcome.doubt)
+        if not search.has_failed:
+            await self._raise_if_refused(search)
         if check:
             raise LoginFailed(f"login.check, {shown(check)}, could not be fetched.")
         return None
 
-    def _sign_of_refusal(self, search: Search, stored: Sequence[str]) -> str:
-        if search.has_failed:
-            return ""
+    async def _raise_if_refused(self, search: Search) -> None:
         if check := self._login.check:
-            return f"login.check, {shown(check)}, is the same with it as without it."
-        closed = (
-            answer.url
-            for answer in search.answers
-            if answer.url in stored and asks_to_log_in(answer, self.context.settings)
-        )
-        return next((f"{shown(url)} still asks to log in." for url in closed), "")
+            raise await self.refuse(
+                f"login.check, {shown(check)}, is the same with it as without it."
+            )
+        self._opened.lost.clear()
+        self._opened.note_search_in_vain(search.answers)
+        if url := self._opened.proof_of_refusal:
+            raise await self.refuse(opens_nothing(url), remedy=IF_CLOSED_FOR_GOOD)
 
     def _stored_candidates(self) -> list[str]:
-        site_id = self.context.site.id
+        if not self._opened.is_unknown:
+            return self._opened.urls
         with self.context.catalog.read() as connection:
-            if self.context.settings.access == "auto":
-                return pages.sample_private(connection, site_id, _STORED_CANDIDATES)
-            return pages.sample_indexed(connection, site_id, _STORED_CANDIDATES)
+            return pages.sample_indexed(connection, self.context.site.id, _STORED_CANDIDATES)

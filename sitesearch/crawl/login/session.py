@@ -10,6 +10,7 @@ from scrapy.http.cookies import CookieJar
 
 from sitesearch.config.environment import credential
 from sitesearch.crawl.http.cookies import cookie_header, join_cookies
+from sitesearch.crawl.http.credentials import is_distinctive_password
 from sitesearch.crawl.http.redaction import SECRET_NAME, Redactor, is_secret
 from sitesearch.model import address
 from sitesearch.model.site import Site
@@ -50,7 +51,7 @@ class Session:
                 credential(site.oauth.client_secret, "oauth.client_secret"),
             )
         for number, password in enumerate([*self.passwords, *(self.client or ())[1:]]):
-            if is_secret("password", password):
+            if is_distinctive_password(password):
                 redactor.add_changing(f"password {number}", password, in_links=False)
         self.number, self.state, self.access_token = 0, BrowserState(), ""
 

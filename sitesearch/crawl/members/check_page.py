@@ -62,7 +62,9 @@ async def _try(fetcher: SideFetcher, url: str, is_exempt: bool, search: Search) 
     # A login page may send those who are logged in on to the site.
     if not (ours := outline(member)).is_page and not (is_exempt and ours.target):
         return None
-    other = await _read(fetcher, url, Identity.LOGGED_OUT, is_exempt)
+    # Where the token is the only credential, it is the token that is checked.
+    visitor = Identity.LOGGED_OUT if fetcher.context.credentials.has_login else Identity.ANONYMOUS
+    other = await _read(fetcher, url, visitor, is_exempt)
     if privacy.is_inconclusive(other):
         search.has_failed = True
         return None
@@ -74,7 +76,7 @@ async def _try(fetcher: SideFetcher, url: str, is_exempt: bool, search: Search) 
         return CheckPage(url, is_exempt, ours, is_reliable=is_reliable)
     if (text := _text(other)) in ("", _text(member)):
         return None
-    is_steady = text == _text(await _read(fetcher, url, Identity.LOGGED_OUT, is_exempt))
+    is_steady = text == _text(await _read(fetcher, url, visitor, is_exempt))
     return CheckPage(url, is_exempt, ours, text) if is_steady else None
 
 

@@ -11,11 +11,12 @@ from sitesearch.catalog.urls import pages
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.internals import engine
 from sitesearch.crawl.login.attempts import MAX_REFUSALS, LoginAttempts
-from sitesearch.crawl.login.errors import LoginRefused, shown
+from sitesearch.crawl.login.errors import IF_CLOSED_FOR_GOOD, LoginRefused, opens_nothing
 from sitesearch.crawl.members.check_page import CheckPage, Search, find_check_page
+from sitesearch.crawl.members.opened_pages import OpenedPages
 from sitesearch.crawl.members.side_fetch import SideFetcher
+from sitesearch.crawl.members.unchecked import UncheckedAnswers
 from sitesearch.model import address
-from sitesearch.policy.sessions import outline
 
 if TYPE_CHECKING:
     from sitesearch.crawl.login.form_session import FormSession
@@ -41,9 +42,16 @@ class LoginMonitor(Component):
     `form` is None for credentials that cannot be renewed, such as a cookie from the environment.
     """
 
-    def __init__(self, crawler: Crawler, fetcher: SideFetcher, form: "FormSession | None") -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        fetcher: SideFetcher,
+        form: "FormSession | None",
+        opened: OpenedPages,
+    ) -> None:
         super().__init__(crawler)
-        self._fetcher, self._form = fetcher, form
+        self._fetcher, self._form, self._opened = fetcher, form, opened
+        self.unchecked = UncheckedAnswers()
         self._session = self.context.credentials.session
         self.check_page: CheckPage | None = None
         self.is_logged_in = asyncio.Event()  # not set while a new session is being begun
@@ -51,7 +59,7 @@ class LoginMonitor(Component):
         self._next: asyncio.Future[tuple[int, State]] | None = None
         self._suspects: list[str] = []  # the URLs in the next batch whose answers look logged out
         # Pages that may serve as the check page.
-        self._new: dict[str, bool] = {}  # for the next check, each with whether it is private
+        self._new: list[str] = []  # private ones, for the next check
         self._new_tried = 0
         self._sample: list[str] = []
         self._folders: Counter[str] = Counter()
@@ -74,11 +82,8 @@ class LoginMonitor(Component):
         if is_sample and not is_private:
             self._sample.append(url)
             self._folders[folder] += 1
-        # Where pages are not compared, any might be private.
-        is_uncompared = self._form and self.context.settings.access != "auto"
-        is_wanted = is_private or (is_sample and is_uncompared and not self.check_page)
-        if is_wanted and len(self._new) < _MAX_NEW and self._new_tried < _MAX_NEW_TRIED:
-            self._new[url] = is_private
+        if is_private and len(self._new) < _MAX_NEW and self._new_tried < _MAX_NEW_TRIED:
+            self._new.append(url)
 
     async def state_since(self, number: int, suspect: str = "") -> State:
         """Say how the session with this number fares in a check that has not begun yet.
@@ -96,18 +101,41 @@ class LoginMonitor(Component):
         checked, state = await asyncio.shield(self._next)
         return state if checked == number else State.ENDED
 
+    async def check_at_end(self) -> None:
+        """Check the credentials for the answers that no check has followed.
+
+        Raises LoginRefused if they have stopped working, or have opened nothing that asks for them.
+        """
+        opened, unchecked = self._opened, self.unchecked
+        if not unchecked or (self._form and self.check_page):
+            return
+        async with self._checking:
+            # The session may have ended before the first page that needs it.
+            may_have_ended = self.context.full and opened.is_unknown
+            if may_have_ended:
+                await self._log_in_blindly(unchecked.candidates())
+            if (self._form and self.check_page) or not (opened.urls or unchecked.asking_url):
+                return
+            search = await find_check_page(self._fetcher, self._candidates([]))
+        if search.found or search.has_failed:
+            return
+        opened.note_search_in_vain(search.answers)
+        if url := opened.proof_of_refusal or ("" if opened.urls else unchecked.asking_url):
+            raise await self.refusal(url)
+
     async def refusal(self, url: str) -> LoginRefused:
-        """The error for a page that asks to log in, where the login opens no other either."""
-        cause = f"{shown(url)} answers as if there were no login, and no other page needs it."
+        """The error for a page that stays closed, where the credentials open no other either."""
         if self._form:
-            return await self._form.refuse(cause, MAX_REFUSALS)
+            return await self._form.refuse(opens_nothing(url), MAX_REFUSALS, IF_CLOSED_FOR_GOOD)
         site = self.context.settings
         client = [site.oauth.client_id, "oauth.scope"] if site.oauth else []
         names = [*filter(None, (site.auth, site.cookies)), *site.headers.values(), *client]
+        if not self.context.credentials.has_login:
+            names = [f"that the site allows what `sitesearch user-agent {site.url}` prints"]
+            names += ["the crawler's signature"] * bool(site.signature_agent)
         error = LoginRefused(
-            f"The site no longer accepts the crawler's credentials. {cause} Check "
-            f"{' and '.join(names) or 'DEFAULT_REQUEST_HEADERS'}. If the site's private pages "
-            "are gone for good, take the credentials out of its settings."
+            f"The site does not accept the crawler's credentials. {opens_nothing(url)} Check "
+            f"{' and '.join(names) or 'DEFAULT_REQUEST_HEADERS'}. {IF_CLOSED_FOR_GOOD}"
         )
         if site.auth:
             await LoginAttempts(self.crawler).note_refusal(str(error), MAX_REFUSALS)
@@ -122,7 +150,11 @@ class LoginMonitor(Component):
             suspects, self._suspects, self._next = self._suspects, [], None
             number = self.session_number
             self.crawler.stats.inc_value("login/checks")
-            return number, await self._check(suspects)
+            state = await self._check(suspects)
+            if state is State.WORKS:
+                self._opened.lost.clear()
+                self.unchecked.confirm(number)
+            return number, state
 
     async def _check(self, suspects: list[str]) -> State:
         page = self.check_page
@@ -132,31 +164,38 @@ class LoginMonitor(Component):
         if works or not (page or suspects):
             return State.WORKS if works else State.UNPROVEN
         if works is False and self._form:
-            return await self._log_in_again(self._form, suspects)
+            return await self._log_in_again(self._form, suspects[:3])
         search = await self._search(self._candidates(suspects))
         if search.found:
             return State.WORKS
         if search.has_failed or (page and works is None):
             return State.UNKNOWN
-        if self._form and not self._has_logged_in_blindly:
-            # Only one, since for all that is known the first login was refused.
-            self._has_logged_in_blindly = True
-            return await self._log_in_again(self._form, suspects)
+        if await self._log_in_blindly(suspects[:3]):
+            return State.ENDED
+        self._opened.note_search_in_vain(search.answers)
         return State.UNPROVEN
+
+    async def _log_in_blindly(self, candidates: list[str]) -> bool:
+        """Begin a new session, but only once, since the first login may have been refused."""
+        if not self._form or self._has_logged_in_blindly:
+            return False
+        self._has_logged_in_blindly = True
+        await self._log_in_again(self._form, candidates)
+        return True
 
     async def _try_new_pages(self, suspects: list[str]) -> bool:
         """Look for a better check page among those that the crawl has just got.
 
         One that the login no longer seems to open is added to `suspects`.
         """
-        new, self._new = self._new, {}
+        new, self._new = self._new, []
         self._new_tried += len(new)
         search = await find_check_page(self._fetcher, new)
         if search.found and (search.found.is_reliable or not self.check_page):
             self.check_page = search.found
             return True
         if not (self.check_page or search.has_failed):
-            suspects += [a.url for a in search.answers if new[a.url] or not outline(a).is_page]
+            suspects += new
         return False
 
     async def _search(self, urls: list[str]) -> Search:
@@ -169,19 +208,17 @@ class LoginMonitor(Component):
         self.check_page = search.found or self.check_page
         return search
 
-    async def _log_in_again(self, form: "FormSession", suspects: list[str]) -> State:
+    async def _log_in_again(self, form: "FormSession", candidates: list[str]) -> State:
         self.is_logged_in.clear()
         try:
-            self.check_page = await form.log_in(self.check_page, suspects[:3])
+            self.check_page = await form.log_in(self.check_page, candidates)
         finally:
             self.is_logged_in.set()
         return State.ENDED
 
     def _candidates(self, suspects: list[str]) -> list[str]:
-        site_id, size = self.context.site.id, _MAX_STORED + len(suspects)
-        with self.context.catalog.read() as connection:
-            private = pages.sample_private(connection, site_id, size)
-            indexed = [] if private else pages.sample_indexed(connection, site_id, size)
-        stored = [url for url in (*private, *indexed) if url not in suspects][:_MAX_STORED]
+        if not (stored := self._opened.urls):
+            with self.context.catalog.read() as connection:
+                stored = pages.sample_indexed(connection, self.context.site.id, _MAX_STORED)
         start = self.context.url_filter.scope.starts[0]
         return [url for url in (*stored, start, *self._sample) if url not in suspects]

@@ -230,6 +230,8 @@ class BaseSpider(Spider):
             return
         await self.add_seeds()
         await self.scheduler.drained()
+        if self.members:
+            await self.members.finish()
         await context.buffer.commit()
         result = self.run_result
         result.is_rechecking = True
