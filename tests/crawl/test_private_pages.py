@@ -72,9 +72,10 @@ def test_a_page_is_public_only_with_what_a_visitor_gets_and_is_checked_at_each_c
     public, private = {"/", *public}, {*private, "/linked", keyed} - {f"/keyed?key={KEY}"}
     assert sorted_pages(product) == (public, private)
     assert "hush" not in str(product.documents()["/greeted"])
-    assert all(
-        ("UID/" in hit.headers["User-Agent"]) == ("X-Key" in hit.headers) for hit in site.hits
-    )
+    # Only the checks of the key carry the token without it.
+    keyless = [hit for hit in site.hits if "X-Key" not in hit.headers]
+    assert public <= {hit.path for hit in keyless if "UID/" not in hit.headers["User-Agent"]}
+    assert all("UID/" in hit.headers["User-Agent"] for hit in site.hits if "X-Key" in hit.headers)
     assert not [hit for hit in site.hits if KEY in hit.path and "X-Key" not in hit.headers]
 
     down = Reply(status=500)

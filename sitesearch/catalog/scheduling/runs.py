@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sitesearch.catalog.db.database import Catalog, Problems, metadata
 from sitesearch.catalog.monitoring import events
 from sitesearch.catalog.sites.sites import of_site, sites
+from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Run, RunCounts, RunStatus
 
 MAX_HISTORY = 200  # runs that are kept for each site and spider
@@ -51,7 +52,9 @@ def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, 
         if full:
             _interrupt(connection, *same)
             for last in _select(connection, *same, limit=1):
-                if last.resumable and now - last.heartbeat_at < RESUME_WITHIN:
+                # What a run read last before its credentials were refused must be read again.
+                was_refused = any(p.code == ErrorCode.LOGIN_REFUSED for p in last.problems)
+                if last.resumable and not was_refused and now - last.heartbeat_at < RESUME_WITHIN:
                     since = last.since
         insert = runs.insert().values(
             site_id=site_id,

@@ -47,6 +47,8 @@ async def find_check_page(
     """
     search, exempt = Search(), set(exempt)
     for url in dict.fromkeys(filter(None, urls)):
+        if fetcher.context.credentials.restore(url) != url:
+            continue  # the address itself holds a credential
         page = await _try(fetcher, url, url in exempt, search)
         if page and (page.is_reliable or not search.found):
             search.found = page
