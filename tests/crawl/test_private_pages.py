@@ -116,6 +116,9 @@ def test_a_token_counts_once_it_is_shown_and_other_access_needs_no_second_reques
     assert requests_in_crawl(access="public") == 1
     assert sorted_pages(product) == (set(), {"/", "/staff"})
     assert requests_in_crawl() == 2 and sorted_pages(product) == ({"/"}, {"/staff"})
+    agents.clear()  # as after the token is rotated
+    assert "sitesearch user-agent" in crawl(product, site, succeeds=False)
+    assert sorted_pages(product) == ({"/"}, {"/staff"})
 
 
 def test_a_feeds_text_is_public_only_if_anyone_gets_it(site, product):
