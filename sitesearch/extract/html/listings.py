@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 
 from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute
@@ -35,7 +35,8 @@ _MIN_SHARE_BY_CONVENTION = 0.4
 _MIN_PRICED_ENTRIES = 3
 _PRICE_REACH = 3  # a product's price stands within this many blocks of its name
 _MAX_HEADINGS = 300
-_LINKED_HEADING = ":is(h2,h3,h4,h5,h6) a[href], a[href] :is(h2,h3,h4,h5,h6)"
+_MAX_CARD_DEPTH = 4
+_MAX_ENTRIES_BEFORE_A_PRICE = 40
 _RELEASE = re.compile(r"\W?v?\d+\.\d+\.\d")  # a changelog's headings link to their changes
 
 
@@ -53,12 +54,9 @@ def listing_kind(
     is_declared = not _ARCHIVE_CLASSES.isdisjoint(classes)
     is_category = bool(_CATEGORY_PATH.search(path))
     by_convention = is_later or is_category or bool(_ARCHIVE_PATH.search(path))
-    links = [link for link in links if link.url.startswith(origin)]
-    if headings := _linked_headings(tree, blocks, links):
-        links = [link for link in links if not _PROFILE_PATH.search(link.url)]
-        headings = _linked_headings(tree, blocks, links)
-    titles = {link.text for link in links}
-    linked = [at for at, block in enumerate(blocks) if not block.level and block.text in titles]
+    titles = {link.text: link.url for link in links if link.url.startswith(origin)}
+    headings = _linked_headings(tree, blocks, titles)
+    linked = [at for at, block in enumerate(blocks) if block.text in titles and not block.level]
     products = _priced(blocks, sorted({*linked, *headings}))
     if len(products) >= (1 if is_declared else _MIN_PRICED_ENTRIES) and _fill(blocks, products):
         return "archive" if is_later else "index"
@@ -74,27 +72,34 @@ def listing_kind(
     return "index" if is_category and not (is_later or tree.find_all("time")) else "archive"
 
 
-def _linked_headings(tree: DomTree, blocks: Sequence[Block], links: Sequence[Link]) -> list[int]:
-    """Return the places of the subheadings that are links to entries, or stand inside one."""
-    headings = {at: block.text for at, block in enumerate(blocks) if block.level > 1}
-    if not headings:
-        return []
+def _linked_headings(tree: DomTree, blocks: Sequence[Block], titles: dict[str, str]) -> list[int]:
+    """Return the places of the subheadings that are links to entries, or stand inside one.
+
+    `titles` has the texts of the links within the site, with their targets.
+    """
     # A card that is one link has its heading at the start of the link's text, or soon after.
-    texts = "\n".join(link.text for link in links)
-    headings = {
-        at: text for at, text in islice(headings.items(), _MAX_HEADINGS) if text[:60] in texts
-    }
-    if not headings:
-        return []
-    linked = {_letters(node.text()) for node in tree.body.css(_LINKED_HEADING) if _leads_away(node)}
+    texts = "\n".join(titles)
+    headings = [(at, block) for at, block in enumerate(blocks) if block.level > 1][:_MAX_HEADINGS]
+    headings = [(at, block) for at, block in headings if block.text[:60] in texts]
+    nodes = (n for level in {b.level for _, b in headings} for n in tree.search_tag(f"h{level}"))
+    linked = {_letters(node.text()) for node in nodes if _is_link(node)}
     return [
-        at for at, text in headings.items() if _letters(text) in linked and not _RELEASE.match(text)
+        at
+        for at, block in headings
+        if _letters(block.text) in linked
+        and not (_RELEASE.match(block.text) or _PROFILE_PATH.search(titles.get(block.text, "")))
     ]
 
 
-def _leads_away(node: Node) -> bool:
-    """Tell a link to another page from one to the heading's own anchor."""
-    return not attribute(node, "href").startswith("#")
+def _is_link(heading: Node) -> bool:
+    """Whether a heading holds a link to another page, or stands in one."""
+    link = heading.css_first("a[href]:not([href^='#'])")
+    for _ in range(_MAX_CARD_DEPTH):
+        if link or (parent := heading.parent) is None:
+            break
+        heading = parent
+        link = parent if parent.tag == "a" and "href" in parent.attrs else None
+    return link is not None
 
 
 def _letters(text: str) -> str:
@@ -102,15 +107,15 @@ def _letters(text: str) -> str:
 
 
 def _priced(blocks: Sequence[Block], entries: list[int]) -> list[int]:
-    """Return those of the entries that a price follows."""
-    return [
-        at
-        for at, end in pairwise([*entries, len(blocks)])
-        if any(
-            len(block.text) < 80 and _PRICE.search(block.text)
-            for block in blocks[at : min(end, at + 1 + _PRICE_REACH)]
-        )
-    ]
+    """Return those of the entries that a price follows, if one of the first few has a price."""
+    priced = []
+    for number, (at, end) in enumerate(pairwise([*entries, len(blocks)])):
+        near = blocks[at : min(end, at + 1 + _PRICE_REACH)]
+        if any(len(block.text) < 80 and _PRICE.search(block.text) for block in near):
+            priced.append(at)
+        elif number >= _MAX_ENTRIES_BEFORE_A_PRICE and not priced:
+            break
+    return priced
 
 
 def _fill(blocks: Sequence[Block], entries: list[int], *, by_convention: bool = False) -> bool:
