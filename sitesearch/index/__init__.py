@@ -5,13 +5,16 @@ engines match and score alike.
 """
 
 from sitesearch.config.environment import Environment
+from sitesearch.index.analysis import BatchAnalyser
 from sitesearch.index.interface import Index
 
 
-def open_index(environment: Environment, collection: str) -> Index:
+def open_index(
+    environment: Environment, collection: str, analyser: BatchAnalyser | None = None
+) -> Index:
     """Return the collection's index on the engine that the environment chooses.
 
-    This call neither reads nor creates the index.
+    This call neither reads nor creates the index. The embedded engine writes with `analyser`.
     """
     if environment.uses_elasticsearch:
         from sitesearch.index.elasticsearch.engine import ElasticsearchIndex
@@ -19,4 +22,4 @@ def open_index(environment: Environment, collection: str) -> Index:
         return ElasticsearchIndex(environment, collection)
     from sitesearch.index.tantivy.engine import TantivyIndex
 
-    return TantivyIndex(environment, collection)
+    return TantivyIndex(environment, collection, analyser)

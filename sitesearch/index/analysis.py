@@ -5,7 +5,7 @@ Each field is a string of terms separated by spaces, so an engine only has to sp
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 
 from sitesearch.index import tokenizer
@@ -76,6 +76,11 @@ _LAST_IDENTIFIER = re.compile(r"[ .](\w++) ?\n")
 _SIGNATURE = re.compile(r"\n(?:\w++\.)*+(\w++) ?\((?=.{30}|.*+\n.{30})")
 _SHORT_LINE = re.compile(r"\n([^\s(]{2,40}+(?: [^\s(]{1,20}+){0,2}+)(?= ?\(|\n)")
 _LEADING_DOT = re.compile(r"\.(?:(?<![^\s(\"'*“]\.)[A-Za-z]|[A-Z]{2})\w{0,40}")
+
+
+# Is told a batch of documents, and returns a function that gives for each what `analyse` does.
+# It can have other processes work ahead.
+BatchAnalyser = Callable[[Sequence[Document]], Callable[[Document], dict[Field, str]]]
 
 
 def analyse(document: Document) -> dict[Field, str]:

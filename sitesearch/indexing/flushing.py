@@ -9,6 +9,7 @@ from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pending
 from sitesearch.index import open_index
+from sitesearch.index.analysis import BatchAnalyser
 from sitesearch.indexing.events import send_events
 from sitesearch.indexing.flusher import Flusher, FlushResult
 from sitesearch.model.errors import (
@@ -27,6 +28,7 @@ def flush(
     retry_for: float = 0,
     ids: list[str] | None = None,
     should_continue: Callable[[], bool] = lambda: True,
+    analyser: BatchAnalyser | None = None,
 ) -> FlushResult:
     """Write the collection's pending changes to its index, or only those among `ids`.
 
@@ -35,7 +37,7 @@ def flush(
     Whatever is not written stays pending.
     """
     result = FlushResult()
-    with closing(open_index(catalog.environment, collection)) as index:
+    with closing(open_index(catalog.environment, collection, analyser)) as index:
         flusher = Flusher(catalog, collection, index, result)
         waited, pause = 0.0, 0.25
         while True:

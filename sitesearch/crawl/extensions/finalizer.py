@@ -55,7 +55,7 @@ class RunFinalizer(Component):
             # Scrapy does not wait for the other pipelines to close once one has raised.
             await self.context.buffer.commit()
             await index.close_spider()
-            self.context.parsers.close()
+            index.use_idle_worker(self.context.parsers.close_all_but_one())
             hold = await asyncio.to_thread(self._update_catalog, self.context.run)
             flushed = await self._update_indexes(index)
             await self.crawler.signals.send_catch_log_async(signals.index_updated)

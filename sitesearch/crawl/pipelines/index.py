@@ -14,7 +14,9 @@ from sitesearch.catalog.urls import pending
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.waiting import is_set_within
 from sitesearch.crawl.workers import flush_tasks
+from sitesearch.crawl.workers.analysis_tasks import analyse_all
 from sitesearch.crawl.workers.process import Worker, WorkerDied
+from sitesearch.crawl.workers.shared_analysis import shared_analysis
 from sitesearch.indexing.consistency import repair
 from sitesearch.indexing.events import send_events
 from sitesearch.indexing.flusher import FlushResult
@@ -25,6 +27,7 @@ from sitesearch.model.errors import EngineUnavailable, SitesearchError
 # therefore writes nothing at first, and later only as fast as a site on the internet gives pages.
 FIRST_FLUSH_AFTER, DOCUMENTS_A_SECOND = 6.0, 100
 INTERVAL, LONGEST_INTERVAL = 2.0, 30.0
+MANY_PAGES = 100  # with fewer new or changed pages, a second process saves no time
 FLUSH_SECONDS = 0.5  # after which a flush during the crawl starts no further batch
 # How long to retry at the end for an engine that went away, and for one that never answered.
 RETRY_SECONDS, SHORT_RETRY_SECONDS = 30.0, 1.0
@@ -42,6 +45,7 @@ class IndexPipeline(Component):
         if self.context.dry_run:
             raise NotConfigured
         self._worker: Worker | None = None
+        self._idle_worker: Worker | None = None
         self._retry_seconds = RETRY_SECONDS
         self._closing = asyncio.Event()
         self._task: asyncio.Future[None] | None = None
@@ -58,12 +62,28 @@ class IndexPipeline(Component):
             self._worker.close()
             self._worker = None
 
+    def use_idle_worker(self, worker: Worker) -> None:
+        """Have this worker help with the last flush. It loads its code in the meantime."""
+        if (
+            self._worker is None
+            and self.result.counts.added + self.result.counts.changed >= MANY_PAGES
+        ):
+            self._idle_worker = worker
+            self._loading = asyncio.gather(
+                worker.call(partial(analyse_all, [])), return_exceptions=True
+            )
+        else:
+            worker.close()
+
     async def flush_rest(
         self, collection: str, ids: list[str] | None, should_continue: Callable[[], bool]
     ) -> FlushResult:
         """Flush all that is pending, or only these ids, for as long as `should_continue` allows."""
         step = partial(flush, collection=collection, retry_for=self._retry_seconds, ids=ids)
-        return await self._run(step, should_continue)
+        if self._worker or not self._idle_worker:
+            return await self._run(step, should_continue)
+        with shared_analysis(self._idle_worker) as analyser:
+            return await self._run(partial(step, analyser=analyser), should_continue)
 
     async def repair(
         self, collection: str, ids: list[str] | None, should_continue: Callable[[], bool]

@@ -54,6 +54,14 @@ class ParserPool:
         for worker in list(self._for_pages):
             await worker.call(partial(self._initialize, for_files=False))
 
+    def close_all_but_one(self) -> Worker:
+        """End the parsing. The worker that is left can do other work until `close`."""
+        kept, *others = self._for_pages
+        for worker in (*others, *self._for_files):
+            worker.close()
+        self._for_pages, self._for_files = [kept], []
+        return kept
+
     def close(self) -> None:
         for worker in (*self._for_pages, *self._for_files):
             worker.close()

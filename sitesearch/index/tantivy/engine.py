@@ -17,7 +17,7 @@ import tantivy
 
 from sitesearch.config.environment import Environment
 from sitesearch.index import generations
-from sitesearch.index.analysis import Field
+from sitesearch.index.analysis import BatchAnalyser, Field, analyse
 from sitesearch.index.batches import batches
 from sitesearch.index.clauses import Clause, IndexQuery, Term
 from sitesearch.index.flags import VariantEntry
@@ -42,8 +42,10 @@ _COMMIT_CHARACTERS = 16_000_000
 class TantivyIndex(Index):
     """A collection's index on Tantivy. `Index` documents the public methods."""
 
-    def __init__(self, environment: Environment, collection: str) -> None:
-        self._environment = environment
+    def __init__(
+        self, environment: Environment, collection: str, analyser: BatchAnalyser | None = None
+    ) -> None:
+        self._environment, self._analyser = environment, analyser
         self._folder = environment.data_dir / "index" / collection
         self._pointer = self._folder / "current"
         self._open_lock = threading.Lock()
@@ -65,7 +67,9 @@ class TantivyIndex(Index):
         self, documents: Sequence[Document], deletions: Sequence[str], digests: Digests = NO_DIGESTS
     ) -> list[WriteFailure]:
         with self._translate_errors():
-            return _write(self._folder / self._generation(), documents, deletions, digests)
+            return _write(
+                self._folder / self._generation(), documents, deletions, digests, self._analyser
+            )
 
     def refresh(self) -> None:
         """Do nothing, since every read checks for a newer commit."""
@@ -80,7 +84,7 @@ class TantivyIndex(Index):
             path.mkdir(parents=True)
             try:
                 tantivy.Index(SCHEMA, str(path))
-                refusals = _write(path, documents, (), digests)
+                refusals = _write(path, documents, (), digests, self._analyser)
                 with (path / "current").open("w") as pointer:
                     print(path.name, end="", file=pointer, flush=True)
                     os.fsync(pointer)
@@ -195,7 +199,11 @@ def _is_intact(path: Path) -> bool:
 
 
 def _write(
-    path: Path, documents: Iterable[Document], deletions: Sequence[str], digests: Digests
+    path: Path,
+    documents: Iterable[Document],
+    deletions: Sequence[str],
+    digests: Digests,
+    analyser: BatchAnalyser | None,
 ) -> list[WriteFailure]:
     index = tantivy.Index.open(str(path))
     index.config_reader("manual")
@@ -207,10 +215,13 @@ def _write(
         for number, batch in enumerate(batches(documents, _COMMIT_CHARACTERS)):
             if number:
                 writer.commit()
+            fields_of = analyser(batch) if analyser else analyse
             for document in batch:
                 identifier = page_id(document.url)
                 try:
-                    tantivy_doc = to_tantivy(document, digests.get(identifier, ""))
+                    tantivy_doc = to_tantivy(
+                        document, fields_of(document), digests.get(identifier, "")
+                    )
                 except ValueError as error:
                     refusals.append(WriteFailure(identifier, str(error), temporary=False))
                     continue

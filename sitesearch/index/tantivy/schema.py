@@ -5,7 +5,7 @@ from functools import lru_cache
 import msgspec
 import tantivy
 
-from sitesearch.index.analysis import POSITIONAL_FIELDS, Field, analyse
+from sitesearch.index.analysis import POSITIONAL_FIELDS, Field
 from sitesearch.index.doc_values import custom_values, sortable_number, standard_values
 from sitesearch.index.flags import encode_entry
 from sitesearch.index.priors import prior
@@ -60,14 +60,14 @@ def column_text(text: str) -> str:
     return "=" + text
 
 
-def to_tantivy(document: Document, digest: str) -> tantivy.Document:
+def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> tantivy.Document:
     tantivy_doc = tantivy.Document()
     tantivy_doc.add_bytes(SOURCE, msgspec.json.encode(document))
     identifier = page_id(document.url)
     tantivy_doc.add_text(DIGEST, f"{identifier}:{digest}")
     for name, part in ID_PARTS.items():
         tantivy_doc.add_unsigned(name, int(identifier[part], 16))
-    for field, terms in analyse(document).items():
+    for field, terms in fields.items():
         tantivy_doc.add_text(field, terms)
     columns: dict[str, list[str]] = {}
     for value in (*standard_values(document), *custom_values(document)):
