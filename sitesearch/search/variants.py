@@ -25,8 +25,8 @@ class VariantChoice:
     """Chooses, among the pages that a clause matches, which of each set of variants is listed.
 
     A pinned page comes first, and then one that has all of the query's words. Of several, it is the
-    one in the reader's language and region, then in the reader's version, and then
-    in the current version.
+    one in the reader's language and region, then in the reader's version, and then in the current
+    version.
     """
 
     def __init__(
@@ -39,10 +39,8 @@ class VariantChoice:
     ) -> None:
         """Give `with_all_words` if `clause` also matches pages that lack some of the words."""
         self._index, self._pins = index, pins
-        self._language, self._version = (
-            primary_subtag(request.language),
-            version_key(request.version),
-        )
+        self._language = primary_subtag(request.language)
+        self._version = version_key(request.version)
         self._locale = request.language[:_MAX_LOCALE] if request.language != self._language else ""
         self._clause = Bool(must=(_HAS_VARIANTS, clause))
         self._entries = index.variants(self._clause, MAX_COMPARED + 1)
