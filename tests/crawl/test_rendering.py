@@ -213,7 +213,10 @@ def test_a_script_that_sets_the_location_is_a_redirect_under_the_usual_rules(cra
 
 def test_a_page_is_fetched_once_and_so_are_scripts_and_styles(crawl):
     for path in ("/docs/polling", "/assets/lib.js", "/assets/app.css"):
-        assert len(crawl.hits(path)) == 1
+        assert len([hit for hit in crawl.hits(path) if hit.headers["Cookie"]]) == 1
+    # The site has credentials, so a visitor's version is fetched too.
+    assert len(crawl.hits("/docs/polling")) == 2
+    assert len(crawl.hits("/assets/lib.js")) == len(crawl.hits("/assets/app.css")) == 2
 
 
 def test_robots_txt_deny_rules_and_size_caps_hold_at_every_hop(crawl):
