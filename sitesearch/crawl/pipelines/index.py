@@ -27,7 +27,9 @@ from sitesearch.model.errors import EngineUnavailable, SitesearchError
 # therefore writes nothing at first, and later only as fast as a site on the internet gives pages.
 FIRST_FLUSH_AFTER, DOCUMENTS_A_SECOND = 6.0, 100
 INTERVAL, LONGEST_INTERVAL = 2.0, 30.0
-MANY_PAGES = 100  # with fewer new or changed pages, a second process saves no time
+# The numbers of new or changed pages for which a parsing worker helps with the last flush. With
+# fewer it saves no time. With more, its memory would add to the peak that postprocessing makes.
+SHARED_FLUSH_PAGES = range(100, 20_000)
 FLUSH_SECONDS = 0.5  # after which a flush during the crawl starts no further batch
 # How long to retry at the end for an engine that went away, and for one that never answered.
 RETRY_SECONDS, SHORT_RETRY_SECONDS = 30.0, 1.0
@@ -64,10 +66,8 @@ class IndexPipeline(Component):
 
     def use_idle_worker(self, worker: Worker) -> None:
         """Have this worker help with the last flush. It loads its code in the meantime."""
-        if (
-            self._worker is None
-            and self.result.counts.added + self.result.counts.changed >= MANY_PAGES
-        ):
+        pages = self.result.counts.added + self.result.counts.changed
+        if self._worker is None and pages in SHARED_FLUSH_PAGES:
             self._idle_worker = worker
             self._loading = asyncio.gather(
                 worker.call(partial(analyse_all, [])), return_exceptions=True
