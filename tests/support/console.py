@@ -28,7 +28,11 @@ class Owner:
     def __init__(self, service: Serving) -> None:
         self.service = service
         self.http = httpx.Client(
-            base_url=f"{service.url}/console/", trust_env=False, timeout=60, follow_redirects=True
+            base_url=f"{service.url}/console/",
+            trust_env=False,
+            timeout=60,
+            follow_redirects=True,
+            verify=False,
         )
         home = self.http.post("login", data={"key": installation.admin_key(service.catalog)})
         self.csrf = unescape(re.search('name="csrf" value="(.*?)"', home.text)[1])
@@ -38,6 +42,17 @@ class Owner:
 
     def post(self, screen: str, /, **fields) -> httpx.Response:
         return self.http.post(screen, data={"csrf": self.csrf, **fields})
+
+    def open(self, tab, screen: str = "") -> None:
+        """Show a screen in a browser's tab, signed in as this owner."""
+        cookies = self.http.cookies.jar
+        tab.context.add_cookies(
+            [
+                {"name": c.name, "value": c.value, "domain": c.domain, "path": c.path}
+                for c in cookies
+            ]
+        )
+        tab.goto(f"{self.service.url}/console/{screen}")
 
     def add(self, url: str, collection: str, *, crawl: bool = True) -> str:
         """Add a site, wait for its crawl if one is requested, and return its console path."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
@@ -17,6 +17,7 @@ from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
 from sitesearch.model.document import Document
 from tests.support.product import Product
+from tests.support.proxies import https_proxy
 from tests.support.site import wait_until
 
 
@@ -52,22 +53,38 @@ class Serving:
 
 
 @contextmanager
-def serving(folder: Path, *options: str, server: str = "") -> Iterator[Serving]:
-    """Run `sitesearch serve` on a new installation in `folder`, until the block ends."""
+def serving(
+    folder: Path, *options: str, server: str = "", database: str = "", https: bool = False, **env
+) -> Iterator[Serving]:
+    """Run `sitesearch serve` on a new installation in `folder`, until the block ends.
+
+    `server` and `database` are the URLs of a search server and of PostgreSQL. With `https`, the
+    service is reached through nginx. Other keywords are environment variables.
+    """
     product = Product(folder, server)
+    product.env |= {"SITESEARCH_DATABASE_URL": database, **env}
+    environment = Environment(
+        data_dir=folder / "data",
+        index_prefix=product.env["SITESEARCH_INDEX_PREFIX"],
+        elasticsearch_url=server,
+        database_url=database,
+    )
     process = product.start("sitesearch", "serve", "--port", "0", *options)
     log = folder / "background.log"
     try:
         assert wait_until(lambda: "Serving on" in log.read_text(), 60), log.read_text()
-        url = re.search(r"http://\S+", log.read_text())[0]
+        url = re.search(r"http://\S+", log.read_text().partition("Serving on")[2])[0]
         with (
-            closing(open_catalog(Environment(data_dir=folder / "data"))) as catalog,
-            httpx.Client(base_url=url, trust_env=False, timeout=30) as http,
+            https_proxy(url) if https else nullcontext(url) as url,
+            closing(open_catalog(environment)) as catalog,
+            httpx.Client(base_url=url, trust_env=False, timeout=30, verify=False) as http,
         ):
             yield Serving(product, process, catalog, url, http)
     finally:
         process.terminate()
         process.wait(30)
+        with suppress(OSError):  # some tests name a server that is away
+            product.close()
 
 
 def shop(site: str = "https://shop.example") -> list[Document]:

@@ -3,8 +3,6 @@
 import threading
 from datetime import UTC, datetime
 
-import pytest
-
 from sitesearch.catalog.monitoring import analytics
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.explain import remedies
@@ -12,21 +10,12 @@ from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Problem
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.messages import problems_text, without_commands
-from tests.support.console import Owner, attribute, text_of
+from tests.support.console import attribute, text_of
 from tests.support.pages import Reply, document, page, prose, text
-from tests.support.serving import serving, shop
+from tests.support.serving import shop
 from tests.support.site import wait_until
 
-pytestmark = pytest.mark.xdist_group("console")
-
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def owner(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("console")) as service:
-        yield Owner(service)
-        assert "Traceback" not in service.log
 
 
 def fill(site, *paths):

@@ -11,7 +11,6 @@ from sitesearch.catalog.access import installation, logins
 from sitesearch.web.app import create_app
 from sitesearch.web.console.context import COOKIE
 from tests.support.console import Owner, attribute, text_of
-from tests.support.serving import serving
 
 pytestmark = pytest.mark.xdist_group("console-access")
 
@@ -27,8 +26,8 @@ CHANGES = [path for method, path in ROUTES if method != "GET"]
 
 
 @pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("access")) as running:
+def service(start_service):
+    with start_service() as running:
         Owner(running).add(f"{running.url}/never-crawled/", "default", crawl=False)
         yield running
 

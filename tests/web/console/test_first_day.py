@@ -8,14 +8,13 @@ from playwright.sync_api import expect
 from sitesearch.catalog.access import installation
 from tests.support.browser import accessibility_faults
 from tests.support.pages import page
-from tests.support.serving import serving
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
-def service(tmp_path):
-    with serving(tmp_path) as running:
+def service(start_service):
+    with start_service() as running:
         yield running
 
 
