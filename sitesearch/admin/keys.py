@@ -14,6 +14,17 @@ def rotate_search_key(catalog: Catalog, collection: str) -> str:
     return collections.require(catalog, collection).search_key
 
 
+def write_key(catalog: Catalog, collection: str) -> str:
+    """The key with which a CMS sends documents to a collection."""
+    return installation.write_key(catalog, collections.require(catalog, collection).name)
+
+
+def rotate_write_key(catalog: Catalog, collection: str) -> str:
+    """Replace a collection's write key, and return the new one. The old one stops working."""
+    installation.rotate_write_key(catalog, collections.require(catalog, collection).name)
+    return write_key(catalog, collection)
+
+
 def signing_secret(catalog: Catalog, collection: str) -> str:
     """The secret with which a site's back end signs its members' tokens."""
     return installation.signing_secret(catalog, collections.require(catalog, collection).name)

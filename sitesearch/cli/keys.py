@@ -17,6 +17,7 @@ class KeyKind(StrEnum):
     """The keys that `--rotate` can replace."""
 
     SEARCH = "search"
+    WRITE = "write"
     ADMIN = "admin"
     SIGNING = "signing"
 
@@ -46,23 +47,29 @@ def keys(
         collections.require(catalog, collection)
         if rotate is KeyKind.SEARCH:
             admin.rotate_search_key(catalog, collection)
+        elif rotate is KeyKind.WRITE:
+            admin.rotate_write_key(catalog, collection)
         elif rotate is KeyKind.ADMIN:
             admin.rotate_admin_key(catalog)
         elif rotate is KeyKind.SIGNING:
             admin.rotate_signing_secret(catalog, collection)
         search_key = collections.require(catalog, collection).search_key
+        write_key = admin.write_key(catalog, collection)
         admin_key = installation.admin_key(catalog)
         secret = admin.signing_secret(catalog, collection)
     if as_json:
-        typer.echo(json.dumps({"search": search_key, "admin": admin_key, "signing": secret}))
+        by_kind = {"search": search_key, "write": write_key, "admin": admin_key, "signing": secret}
+        typer.echo(json.dumps(by_kind))
         return
     typer.echo(
         f"Search key   {search_key}\n"
+        f"Write key    {write_key}\n"
         f"Admin key    {admin_key}\n"
         f"Signing      {secret}\n"
         f"Search page  {search_page_url(service_url, search_key)}\n\n"
-        "The admin key opens the console, and the signing secret makes members' tokens: keep both "
-        "secret.\nFor a search box, paste into a page:\n\n"
+        "The write key changes documents, the admin key opens the console and the admin API, and\n"
+        "the signing secret makes members' tokens: keep all three secret.\n"
+        "For a search box, paste into a page:\n\n"
         f"{embed_code(service_url, search_key)}"
     )
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sitesearch.catalog.db.database import Catalog, metadata, store, upsert
 
 IDENTIFIER = "id"
+WRITE_KEY_PREFIX = "write_key "  # followed by the collection's name
 
 installation = sa.Table(
     "installation",
@@ -54,6 +55,15 @@ def signing_secret(catalog: Catalog, collection: str) -> str:
 
 def rotate_signing_secret(catalog: Catalog, collection: str) -> None:
     put(catalog, f"signing_secret {collection}", secrets.token_hex(32))
+
+
+def write_key(catalog: Catalog, collection: str) -> str:
+    """Return the key that sends documents to the collection, which is generated on first use."""
+    return set_default(catalog, WRITE_KEY_PREFIX + collection, secrets.token_hex(32))
+
+
+def rotate_write_key(catalog: Catalog, collection: str) -> None:
+    put(catalog, WRITE_KEY_PREFIX + collection, secrets.token_hex(32))
 
 
 def rotate_admin_key(catalog: Catalog) -> None:

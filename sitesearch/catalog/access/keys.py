@@ -1,4 +1,4 @@
-"""Finding the collection that a search key belongs to."""
+"""Finding the collection that a search key or a write key belongs to."""
 
 import hmac
 import re
@@ -7,6 +7,7 @@ from functools import lru_cache
 import msgspec
 import sqlalchemy as sa
 
+from sitesearch.catalog.access.installation import WRITE_KEY_PREFIX, installation
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.collections import collections
 from sitesearch.model.collection import Collection, Tuning
@@ -30,6 +31,18 @@ def collection_for(catalog: Catalog, key: str) -> Collection | None:
         if hmac.compare_digest(search_key, key):
             return Collection(name, search_key, _decode(tuning))
     return None
+
+
+def collection_for_write_key(catalog: Catalog, key: str) -> str | None:
+    """Return the name of the collection that has this write key, or None if the key is wrong."""
+    if not _KEY.fullmatch(key):
+        return None
+    query = sa.select(collections.c.name, installation.c.value).where(
+        installation.c.name == WRITE_KEY_PREFIX + collections.c.name
+    )
+    with catalog.read() as connection:
+        rows = connection.execute(query).all()
+    return next((name for name, write_key in rows if hmac.compare_digest(write_key, key)), None)
 
 
 @lru_cache(maxsize=256)
