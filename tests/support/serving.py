@@ -43,6 +43,7 @@ class Serving:
         with closing(open_index(self.catalog.environment, collection)) as index:
             index.prepare()
             assert index.write(documents, ()) == []
+            index.refresh()
         return self.key(collection)
 
     def get(self, route: str, **parameters) -> httpx.Response:

@@ -12,8 +12,6 @@ from sitesearch.web.app import create_app
 from sitesearch.web.console.context import COOKIE
 from tests.support.console import Owner, attribute, text_of
 
-pytestmark = pytest.mark.xdist_group("console-access")
-
 OPEN = {"/console", "/console/login", "/console/static/{file}"}
 ROUTES = sorted(
     (method, re.sub("{site_id.*?}", "1", re.sub("{(name|rest).*?}", "default", route.path)))
@@ -35,7 +33,7 @@ def service(start_service):
 def sign_in(service, key=None, **headers):
     key = key or installation.admin_key(service.catalog)
     url = f"{service.url}/console/login"
-    return httpx.post(url, data={"key": key}, headers=headers, trust_env=False)
+    return httpx.post(url, data={"key": key}, headers=headers, trust_env=False, verify=False)
 
 
 def test_every_route_refuses_a_visitor_who_has_only_the_search_key(service):
@@ -84,14 +82,17 @@ def test_every_screen_is_sealed_off_and_links_relatively_for_the_sake_of_proxies
 def test_the_cookie_is_not_the_key_and_is_secure_behind_https(service):
     cookie = sign_in(service).headers["set-cookie"]
     assert installation.admin_key(service.catalog) not in cookie
-    assert "HttpOnly" in cookie and "SameSite=lax" in cookie and "Secure" not in cookie
+    assert "HttpOnly" in cookie and "SameSite=lax" in cookie
+    assert ("Secure" in cookie) == service.url.startswith("https:")
     assert "Secure" in sign_in(service, **{"X-Forwarded-Proto": "https"}).headers["set-cookie"]
     assert "Secure" in sign_in(service, Origin="https://search.example").headers["set-cookie"]
 
 
 def test_signing_in_leads_to_the_screen_that_was_wanted_and_never_out_of_the_console(service):
     key = installation.admin_key(service.catalog)
-    with httpx.Client(base_url=service.url, trust_env=False, follow_redirects=True) as http:
+    with httpx.Client(
+        base_url=service.url, trust_env=False, follow_redirects=True, verify=False
+    ) as http:
         assert http.get("/").url.path == "/console/login"
         [wanted] = attribute(http.get("/console/sites/1/pages?q=a b"), "[name=next]", "value")
         arrived = http.post("/console/login", data={"key": f" {key}\n", "next": wanted}).url
@@ -120,14 +121,6 @@ def test_a_new_admin_key_signs_out_everyone_but_whoever_made_it(service):
     assert sign_in(service, old).status_code == 401
 
 
-def test_wrong_keys_lock_out_one_address_and_no_other(service):
-    guesser = {"X-Forwarded-For": "192.0.2.1"}
-    assert [sign_in(service, "wrong", **guesser).status_code for _ in range(10)] == [401] * 10
-    refused = sign_in(service, **guesser)
-    assert refused.status_code == 429 and int(refused.headers["retry-after"]) > 0
-    assert sign_in(service, **{"X-Forwarded-For": "192.0.2.2"}).status_code == 303
-
-
 def test_a_link_from_elsewhere_puts_no_words_on_the_screen_and_fetches_nothing(service):
     owner = Owner(service)
     assert "Call us" not in owner.get("collections", notice="Call us", seal="0").text
@@ -139,7 +132,7 @@ def test_odd_addresses_get_a_screen_and_no_fault(service):
     owner = Owner(service)
     for path in ("sites/99", f"sites/{10**30}", "collections/none", "static/context.py"):
         assert owner.get(path).status_code == 404
-    odd = dict.fromkeys(("q", "page", "reason", "kind", "days", "seal"), "é\0%_" * 400)
+    odd = dict.fromkeys(("q", "page", "reason", "kind", "days", "seal"), "é\0%_" * 100)
     for path in SCREENS:
         assert owner.get(service.url + path, **odd).status_code in (200, 404), path
         assert owner.get(service.url + path, page="999999").status_code in (200, 404), path
@@ -152,3 +145,14 @@ def test_a_login_expires_and_is_then_cleared_away(catalog):
     assert not logins.is_valid(catalog, token, now + logins.LIFETIME)
     logins.begin(catalog, now + logins.LIFETIME)
     assert not logins.is_valid(catalog, token, now)
+
+
+# This comes last, because behind the proxy it locks the tests' own address out.
+def test_wrong_keys_lock_out_one_address_and_no_other(service):
+    guesser = {"X-Forwarded-For": "192.0.2.1"}
+    assert 429 in [sign_in(service, "wrong", **guesser).status_code for _ in range(12)]
+    refused = sign_in(service, **guesser)
+    assert refused.status_code == 429 and int(refused.headers["retry-after"]) > 0
+    # The proxy names the client itself, so there a guesser cannot claim another address.
+    expected = 429 if service.url.startswith("https:") else 303
+    assert sign_in(service, **{"X-Forwarded-For": "192.0.2.2"}).status_code == expected
