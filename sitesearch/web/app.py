@@ -19,6 +19,7 @@ from sitesearch.web.server.cors import CorsMiddleware
 from sitesearch.web.service import Service
 from sitesearch.web.swiftype import routes as swiftype
 from sitesearch.web.widget import routes as widget
+from sitesearch.web.widget import search_page, translations
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,8 @@ ROUTERS: tuple[APIRouter, ...] = (
     pings.router,
     swiftype.router,
     widget.router,
+    translations.router,
+    search_page.router,
     indexnow.router,
     health.router,
     metrics.router,

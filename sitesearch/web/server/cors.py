@@ -1,5 +1,6 @@
 """The middleware that lets pages on any origin call the API."""
 
+from starlette.datastructures import MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -7,7 +8,6 @@ _API_PREFIX = "/api/"
 _SWIFTYPE_PREFIX = "/api/v1/public/"
 _COMMON_HEADERS = [
     (b"access-control-expose-headers", b"Retry-After"),
-    (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
 ]
 
@@ -38,6 +38,7 @@ class CorsMiddleware:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *cors_headers, *_COMMON_HEADERS]
+                MutableHeaders(scope=message).setdefault("cache-control", "no-store")
             await send(message)
 
         app = self._app

@@ -1,19 +1,12 @@
-"""The search box's script, and a search page for owners who would rather link than embed."""
+"""The search box's script."""
 
 import gzip
 import hashlib
 import json
-import secrets
 from functools import cache
-from html import escape
 from importlib.resources import files
-from string import Template
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse
-
-from sitesearch.web.responses import EXPECTED_ERRORS, describe_error
-from sitesearch.web.service import service_of
 
 router = APIRouter(include_in_schema=False)
 
@@ -55,29 +48,6 @@ async def widget(request: Request) -> Response:
     if "gzip" in request.headers.get("accept-encoding", ""):
         return Response(compressed, 200, headers | {"Content-Encoding": "gzip"}, "text/javascript")
     return Response(bundle(), 200, headers, "text/javascript")
-
-
-@router.get("/search")
-async def search_page(request: Request, key: str = "") -> Response:
-    """Serve a page that holds only an inline search box, or that says why the key is refused."""
-    service = service_of(request)
-    status, content = 200, f'<site-search key="{escape(key)}" inline autofocus></site-search>'
-    try:
-        await service.run_limited(request, lambda: service.collection_for_key(key))
-    except EXPECTED_ERRORS as error:
-        status, message, _ = describe_error(error)
-        content = f"<p>{escape(message)}</p>"
-    nonce = secrets.token_urlsafe()
-    headers = {
-        "Content-Security-Policy": (
-            "default-src 'none'; script-src 'self'; connect-src 'self'; "
-            f"style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'"
-        ),
-        "Referrer-Policy": "no-referrer",  # the address holds the key
-        "X-Robots-Tag": "noindex",
-    }
-    page = Template(_read_resource("page.html")).substitute(content=content, nonce=nonce)
-    return HTMLResponse(page, status, headers)
 
 
 @cache
