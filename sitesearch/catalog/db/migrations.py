@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from sitesearch.catalog.db import version2, version3, version4
+from sitesearch.catalog.db import version2, version3, version4, version5
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
@@ -14,7 +14,7 @@ Step = Callable[["Operations"], None]
 
 # Version 1 is the first. STEPS[0] leads from it to version 2, and so on. A change to any table, or
 # to the meaning of a stored record, adds a step here and a sample in tests/catalog/releases.
-STEPS: list[Step] = [version2.upgrade, version3.upgrade, version4.upgrade]
+STEPS: list[Step] = [version2.upgrade, version3.upgrade, version4.upgrade, version5.upgrade]
 
 
 def newest_version() -> int:

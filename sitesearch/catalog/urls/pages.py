@@ -23,6 +23,22 @@ def _columns(kind: Any, names: str) -> list[sa.Column[Any]]:
     return [sa.Column(name, kind, nullable=False) for name in names.split()]
 
 
+# Few pages point to another, so the indexes that hold only those cost a crawl next to nothing.
+HAS_TARGET = sa.text("target != ''")
+HAS_OTHER_CANONICAL = sa.text("canonical != '' AND canonical != url")
+
+
+def _partial_index(column: str, rows: sa.TextClause) -> sa.Index:
+    """PostgreSQL's is a hash index, because its B-trees refuse a long URL."""
+    return sa.Index(
+        f"ix_pages_{column}",
+        column,
+        sqlite_where=rows,
+        postgresql_where=rows,
+        postgresql_using="hash",
+    )
+
+
 pages = sa.Table(
     "pages",
     metadata,
@@ -44,6 +60,8 @@ pages = sa.Table(
     *_columns(sa.Integer, "status"),
     *_columns(sa.Float, "checked_at changed_at eligible_at"),
     sa.Column("failing_since", sa.Float),
+    _partial_index("target", HAS_TARGET),
+    _partial_index("canonical", HAS_OTHER_CANONICAL),
 )
 RECORD_COLUMNS = [pages.c[name] for name in PageRecord.__struct_fields__]
 
