@@ -118,7 +118,7 @@ def _sections(blocks: Sequence[Block]) -> Iterable[Section]:
     for block in blocks:
         if block.level:
             anchor = block.anchor if len(block.anchor) <= MAX_PHRASE else ""
-            yield Section(shorten(block.text, MAX_PHRASE), anchor, start)
+            yield Section(shorten(block.text, MAX_PHRASE), anchor, start, block.level)
         elif block.anchor:  # the top of a PDF's page, where "page=2" is shown as "Page 2"
             yield Section(block.anchor.replace("=", " ").capitalize(), block.anchor, start)
         start += len(block.text) + 1

@@ -23,6 +23,7 @@ class Section:
     title: str
     anchor: str  # a fragment without its "#", or "" where the heading has none
     start: int  # where the heading begins in the body, in characters
+    level: int = 0  # the heading's, from 1 to 6, or 0 for a page of a PDF
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

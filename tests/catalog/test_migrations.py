@@ -64,7 +64,11 @@ def test_each_releases_documents_are_rebuilt_whole(version, product):
         json.loads(line) for line in (RELEASES / f"{version}.jsonl").read_text().splitlines()
     ]
     assert len(found) == len(expected) > 0
-    assert all(row.items() <= found[row["url"]].items() for row in expected)
+    for row in expected:  # a later release may add fields, also to a section
+        now = found[row["url"]]
+        for section, section_now in zip(row.pop("sections"), now["sections"], strict=True):
+            assert section.items() <= section_now.items()
+        assert row.items() <= now.items()
     assert "Broken links" in product.output("report")
 
 

@@ -91,7 +91,9 @@ def _blocks(body: str, cells: Cells) -> Iterator[Block]:
             section = sections.get(str(start), {})
             title = str(section.get("title") or "")
             is_heading = title and text.startswith(title) if sections else text in headings
-            yield Block(text, 2 if is_heading else 0, str(section.get("anchor") or ""), terms, True)
+            level = int(section["level"]) if section.get("level") in range(1, 7) else 2
+            anchor = str(section.get("anchor") or "")
+            yield Block(text, level if is_heading else 0, anchor, terms, True)
             terms = ()
         start += len(line) + 1
 
