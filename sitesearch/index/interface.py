@@ -103,6 +103,9 @@ class Index(IndexReader, Protocol):
         Return the new index's identity and the documents' failures.
         """
 
+    def delete(self) -> None:
+        """Delete the index with all its generations. The caller must hold the index lock."""
+
     def documents(self) -> Iterator[Document]:
         """Yield every document, read back from the engine. A missing index has none."""
 

@@ -105,6 +105,12 @@ class ElasticsearchIndex(Index):
                 self._remove_other_generations()
         return name, refusals
 
+    def delete(self) -> None:
+        with translate_errors(self._client):
+            for name in self._list_generations():
+                if name.startswith(self._generation_prefix):
+                    self._client.indices.delete(index=name, ignore_unavailable=True)
+
     def documents(self) -> Iterator[Document]:
         hits = self._scroll({"size": _DOCUMENTS_PER_REPLY})
         return (mapping.from_source(hit["_source"]) for hit in hits)

@@ -10,7 +10,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tantivy
@@ -95,6 +95,11 @@ class TantivyIndex(Index):
             (path / "current").replace(self._pointer)
             self._remove_other_generations()
         return path.name, refusals
+
+    def delete(self) -> None:
+        with self._translate_errors(), suppress(FileNotFoundError):
+            self._pointer.unlink(missing_ok=True)  # first, so that no search meets half an index
+            shutil.rmtree(self._folder)
 
     def documents(self) -> Iterator[Document]:
         with self._translate_errors():
