@@ -26,6 +26,7 @@ MODULES: tuple[str, ...] = (
     "extract",
     "tuning",
     "serve",
+    "mcp",
     "keys",
     "catalog",
     "monitoring",

@@ -11,6 +11,7 @@ from sitesearch.model.query import CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.search import cloud
 from sitesearch.search.access import VisibleIndex, VisibleMeaning
 from sitesearch.search.answers import build_answer
+from sitesearch.search.best_passages import PassageAnswer, passage_answer
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -39,6 +40,13 @@ class Searcher:
         """Answer a query whose last word is still being typed."""
         search = self._new_search(request, tuning, visitor)
         return build_answer(search, search.prefix_results())
+
+    def passages(
+        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None, size: int
+    ) -> PassageAnswer:
+        """Answer a complete query with each page's best passages, of at most `size` bytes each."""
+        search = self._new_search(request, tuning, visitor)
+        return passage_answer(search, search.full_query_results(), size)
 
     def cloud(
         self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None = None

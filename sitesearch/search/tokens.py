@@ -25,6 +25,10 @@ class BadToken(SitesearchError):
     """A token is malformed, wrongly signed or out of date."""
 
 
+class WrongSignature(BadToken):
+    """A token was not signed with this secret."""
+
+
 class _Claims(msgspec.Struct):
     groups: list[str | int] | str = []
     filter: list[str] | str = []
@@ -54,7 +58,7 @@ def read_token(secret: str, token: str) -> Visitor:
     except jwt.ExpiredSignatureError:
         raise BadToken("The token has expired. Get a new one from the site.") from None
     except jwt.InvalidSignatureError:
-        raise BadToken(
+        raise WrongSignature(
             "The token's signature is wrong. Sign it with the signing secret of this key's "
             "collection, which `sitesearch keys` prints."
         ) from None

@@ -10,6 +10,7 @@ from fastapi import APIRouter, FastAPI
 from sitesearch.web.api import search, web_bot_auth
 from sitesearch.web.background import analytics, consistency, embedding, events, flushing, scheduler
 from sitesearch.web.console import routes as console
+from sitesearch.web.mcp import routes as mcp
 from sitesearch.web.monitoring import health, metrics
 from sitesearch.web.pings import indexnow
 from sitesearch.web.pings import routes as pings
@@ -34,6 +35,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     widget.router,
     translations.router,
     search_page.router,
+    mcp.router,
     indexnow.router,
     health.router,
     metrics.router,

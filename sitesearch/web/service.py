@@ -100,6 +100,10 @@ class Service:
         """
         if self._limiter and (client := client_of(request)) != LOCAL:
             self._limiter.require(client)
+        return await self.run_search(work)
+
+    async def run_search(self, work: Callable[[], T]) -> T:
+        """Run more work in a search thread, for a request that has passed `run_limited`."""
         if self._in_flight >= MAX_IN_FLIGHT:
             raise HTTPException(503, "Search is busy. Try again shortly.", {"Retry-After": "1"})
         self._in_flight += 1

@@ -53,6 +53,13 @@ def signing_secret(catalog: Catalog, collection: str) -> str:
     return set_default(catalog, f"signing_secret {collection}", secrets.token_hex(32))
 
 
+def signing_secrets(catalog: Catalog) -> dict[str, str]:
+    """Return the signing secrets that have been generated, by collection."""
+    query = sa.select(installation).where(installation.c.name.startswith("signing_secret "))
+    with catalog.read() as connection:
+        return {name.partition(" ")[2]: secret for name, secret in connection.execute(query)}
+
+
 def rotate_signing_secret(catalog: Catalog, collection: str) -> None:
     put(catalog, f"signing_secret {collection}", secrets.token_hex(32))
 

@@ -42,8 +42,8 @@ def ensure(catalog: Catalog, name: str) -> Collection:
     """Return the collection of that name, and create it if it does not exist."""
     if not NAME.fullmatch(name):
         raise ConfigError(f"{name!r} cannot name a collection. Use {NAME_RULE}.")
-    if found := _select(catalog, collections.c.name == name):
-        return found[0]
+    if found := find(catalog, name):
+        return found
     with catalog.write() as connection:
         insert = upsert(connection, collections).on_conflict_do_nothing()
         connection.execute(insert, {"name": name, "search_key": _new_key()})
@@ -60,6 +60,11 @@ def require(catalog: Catalog, name: str) -> Collection:
         others = f"Choose one of: {', '.join(names)}." if names else "Crawl a site into it first."
         raise ConfigError(f"There is no collection named {name!r}. {others}")
     return ensure(catalog, name)
+
+
+def find(catalog: Catalog, name: str) -> Collection | None:
+    """Return the collection of that name, if there is one."""
+    return next(iter(_select(catalog, collections.c.name == name)), None)
 
 
 def list_all(catalog: Catalog) -> list[Collection]:

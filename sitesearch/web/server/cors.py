@@ -4,7 +4,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_API_PREFIX = "/api/"
+_API_PREFIXES = ("/api/", "/mcp")
 _SWIFTYPE_PREFIX = "/api/v1/public/"
 _COMMON_HEADERS = [
     (b"access-control-expose-headers", b"Retry-After"),
@@ -22,7 +22,7 @@ class CorsMiddleware:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not scope["path"].startswith(_API_PREFIX):
+        if scope["type"] != "http" or not scope["path"].startswith(_API_PREFIXES):
             await self._app(scope, receive, send)
             return
         request_headers = dict(scope["headers"])
