@@ -10,6 +10,7 @@ from sitesearch.cli.output import echo, print_json
 from sitesearch.model.terminal import printable
 
 if TYPE_CHECKING:
+    from sitesearch.admin.tuning import TuningChange
     from sitesearch.model.collection import Tuning
 
 commands = typer.Typer()
@@ -19,7 +20,9 @@ commands.add_typer(
 )
 
 QueryArgument = Annotated[str, typer.Argument(help="What a visitor types.")]
-PrefixArgument = Annotated[str, typer.Argument(help="How the paths begin, such as /docs/.")]
+PrefixArgument = Annotated[
+    str, typer.Argument(help="Such as /docs/, or https://example.com/docs/ for that site alone.")
+]
 
 
 @tuning_commands.command()
@@ -28,13 +31,19 @@ def show(collection: CollectionOption = "default", as_json: JsonOption = False) 
     import msgspec
 
     from sitesearch.catalog.sites import collections
+    from sitesearch.explain.tuning_effects import tuning_effects
 
     with opened_catalog() as catalog:
-        tuning = collections.require(catalog, collection).tuning
-    if as_json:
-        print_json(msgspec.structs.asdict(tuning))
-    else:
-        _print_tuning(tuning)
+        stored = collections.require(catalog, collection)
+        if as_json:
+            print_json(msgspec.structs.asdict(stored.tuning))
+            return
+        effects = tuning_effects(catalog, stored)
+    _print_tuning(stored.tuning)
+    for cause in effects.idle_pins.values():
+        echo(f"A pin has no effect. {cause}", err=True)
+    for prefix in (prefix for prefix, count in effects.boosted_pages.items() if not count):
+        echo(f"The boost of {prefix} applies to no indexed page.", err=True)
 
 
 @tuning_commands.command()
@@ -50,7 +59,7 @@ def synonyms(
 
     rule = parse_rule(",".join(members))
     with opened_catalog() as catalog:
-        _print_tuning(tuning.add_synonyms(catalog, collection, [rule]))
+        _print_change(tuning.add_synonyms(catalog, collection, [rule]))
 
 
 @tuning_commands.command()
@@ -59,7 +68,7 @@ def remove_synonyms(member: QueryArgument, collection: CollectionOption = "defau
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.remove_synonyms(catalog, collection, member))
+        _print_change(tuning.remove_synonyms(catalog, collection, member))
 
 
 @tuning_commands.command()
@@ -78,7 +87,8 @@ def import_synonyms(
     for message in skipped:
         typer.echo(printable(message), err=True)
     with opened_catalog() as catalog:
-        total = len(tuning.add_synonyms(catalog, collection, rules, replace=replace).synonym_rules)
+        change = tuning.add_synonyms(catalog, collection, rules, replace=replace)
+    total = len(change.tuning.synonym_rules)
     echo(f"Rules of synonyms: {len(rules):,} read, and {total:,} now in the collection.")
 
 
@@ -97,13 +107,17 @@ def export_synonyms(collection: CollectionOption = "default") -> None:
 def pin(
     query: QueryArgument,
     urls: Annotated[list[str], typer.Argument(help="Indexed pages, in the order to show them.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Unpin all others.")] = False,
     collection: CollectionOption = "default",
 ) -> None:
-    """Put these pages first for a query."""
+    """Put these pages first for a query, before any that are pinned for it already."""
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.set_pins(catalog, collection, query, urls))
+        change = tuning.pin_pages(
+            catalog, collection, query, urls, first=True, replace=replace, allow_new_site=True
+        )
+    _print_change(change)
 
 
 @tuning_commands.command()
@@ -112,7 +126,7 @@ def unpin(query: QueryArgument, collection: CollectionOption = "default") -> Non
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.remove_pins(catalog, collection, query))
+        _print_change(tuning.remove_pins(catalog, collection, query))
 
 
 @tuning_commands.command()
@@ -121,11 +135,11 @@ def boost(
     factor: Annotated[float, typer.Argument(help="Above 1 lifts the pages; below 1 lowers them.")],
     collection: CollectionOption = "default",
 ) -> None:
-    """Multiply the scores of the pages under a path."""
+    """Multiply the scores of the pages under a path or an address."""
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.set_boost(catalog, collection, prefix, factor))
+        _print_change(tuning.set_boost(catalog, collection, prefix, factor, allow_new_site=True))
 
 
 @tuning_commands.command()
@@ -134,7 +148,7 @@ def unboost(prefix: PrefixArgument, collection: CollectionOption = "default") ->
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.remove_boost(catalog, collection, prefix))
+        _print_change(tuning.remove_boost(catalog, collection, prefix))
 
 
 @tuning_commands.command()
@@ -149,7 +163,7 @@ def weight(
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.set_weight(catalog, collection, field, factor))
+        _print_change(tuning.set_weight(catalog, collection, field, factor))
 
 
 @tuning_commands.command()
@@ -163,7 +177,12 @@ def recency(
     from sitesearch.admin import tuning
 
     with opened_catalog() as catalog:
-        _print_tuning(tuning.set_recency(catalog, collection, days))
+        _print_change(tuning.set_recency(catalog, collection, days))
+
+
+def _print_change(change: "TuningChange") -> None:
+    _print_tuning(change.tuning)
+    echo(change.message, err=True)
 
 
 def _print_tuning(tuning: "Tuning") -> None:

@@ -20,6 +20,7 @@ from sitesearch.index.stem_cache import (
 )
 from sitesearch.model.address import split
 from sitesearch.model.document import Document, page_id
+from sitesearch.policy.scope import authority
 
 # Raise this with any change to what is indexed. An index of another format is rebuilt.
 FORMAT = 3
@@ -40,7 +41,7 @@ class Field(StrEnum):
     TITLE_WORDS = "title_words"
     LABEL_WORDS = "label_words"  # the unstemmed words of headings, defined terms and keywords
     NAMES = "names"  # whole titles, link texts and the like, one term each: see `name_term`
-    PATHS = "paths"  # the URL's path and each folder above it, for path boosts
+    PATHS = "paths"  # the URL's path and each folder above it and its `host_term`, for boosts
     CUSTOM = "custom"  # the stems of each custom field: see `custom_term`
     PERIODS = "periods"  # the year, month and day of the page's date, as far as they are known
     LANGUAGE = "language"
@@ -117,7 +118,7 @@ def analyse(document: Document) -> dict[Field, str]:
         Field.LANGUAGE: tokenizer.language_code(document.language),
         Field.FLAGS: " ".join(flags_of(document)),
         Field.ID: page_id(document.url),
-        Field.PATHS: " ".join(_path_prefixes(split(document.url)[1][:MAX_PATH_LENGTH])),
+        Field.PATHS: " ".join(_path_terms(document.url)),
     }
 
 
@@ -129,6 +130,11 @@ def name_term(kind: NameKind, stems: Sequence[str]) -> str:
 def custom_term(field: str, stem: str) -> str:
     """Return the term for a stem in the custom field whose qualified name is `field`."""
     return f"{zlib.crc32(field.encode()):x}:{stem}"
+
+
+def host_term(url: str) -> str:
+    """Return the term in `Field.PATHS` that the pages of a host and of its twins share."""
+    return f"host:{authority(url)}"[:MAX_PATH_LENGTH]
 
 
 def _inner_word_names(words: str, inner: str) -> list[str]:
@@ -173,5 +179,6 @@ def clean_labels(labels: Sequence[str]) -> set[str]:
     return set(lines.split("\n")[1:])
 
 
-def _path_prefixes(path: str) -> list[str]:
-    return [path, *(path[: slash.end()] for slash in re.finditer("/", path))]
+def _path_terms(url: str) -> list[str]:
+    path = split(url)[1][:MAX_PATH_LENGTH]
+    return [host_term(url), path, *(path[: slash.end()] for slash in re.finditer("/", path))]

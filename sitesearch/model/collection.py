@@ -19,7 +19,9 @@ class Tuning(Struct, frozen=True, omit_defaults=True):
 
     synonyms: tuple[tuple[str, ...], ...] = ()  # groups of words or phrases that mean the same
     pins: dict[str, tuple[str, ...]] = {}  # a query, and the URLs that come first for it
-    boosts: dict[str, float] = {}  # a path prefix, and the factor for its pages' scores
+    # How some pages' addresses begin, and the factor for their scores. A path applies to every
+    # host, and a URL to its own.
+    boosts: dict[str, float] = {}
     one_way_synonyms: tuple[OneWaySynonyms, ...] = ()
     weights: dict[str, float] = {}  # a field, and the factor for matches in it
     recency_days: int = 0  # the age at which a new page's advantage has halved, or 0 for none

@@ -70,7 +70,8 @@ class Selection:
             clause = Bool(must=(match(ranking),), should=signals)
             return self._restricted(clause, filtered=True, pins=self.pins)
 
-        clause, choice = self._bounded(build, reserved=len(boosts)), None
+        reserved = sum(leaf_count(boosted) for boosted, _ in boosts)
+        clause, choice = self._bounded(build, reserved), None
         if query.vocabulary.has_variants:
             choice = self._choose_variants(clause, is_loose)
         index_query = IndexQuery(

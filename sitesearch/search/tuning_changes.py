@@ -9,17 +9,21 @@ from msgspec.structs import replace
 
 from sitesearch.index import tokenizer
 from sitesearch.index.doc_values import CUSTOM_PREFIX, qualified_field
-from sitesearch.model.address import normalise, normalise_page
+from sitesearch.model.address import normalise_page, split
 from sitesearch.model.collection import OneWaySynonyms, SynonymRule, Tuning
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.terminal import printable
-from sitesearch.search.tuning import MAX_PINNED, WEIGHTED_FIELDS, boosted_path
+from sitesearch.search.tuning import MAX_PINNED, WEIGHTED_FIELDS, BoostPrefix
 
 MAX_BOOSTS = 50
 LOWEST_BOOST, HIGHEST_BOOST = 0.01, 100
 MAX_SYNONYM_RULES, MAX_SYNONYM_TERMS = 10_000, 100
 MAX_WEIGHTS, HIGHEST_WEIGHT = 10, 20
 MAX_RECENCY_DAYS = 3650
+
+
+class InvalidQuery(ConfigError):
+    """A pin was refused for its query, and not for its pages."""
 
 
 class InvalidFactor(ConfigError):
@@ -70,9 +74,12 @@ def with_synonyms(tuning: Tuning, rules: Sequence[SynonymRule]) -> Tuning:
 
 def pin(tuning: Tuning, query: str, urls: Sequence[str]) -> Tuning:
     """Put these pages first for the query, in place of any that were pinned for it before."""
-    if not 0 < len(urls) <= MAX_PINNED:
-        raise ConfigError(f"Pin from 1 to {MAX_PINNED} pages for one query.")
     pinned = tuple(dict.fromkeys(map(_checked_url, urls)))
+    if not 0 < len(pinned) <= MAX_PINNED:
+        raise ConfigError(
+            f"A query can have from 1 to {MAX_PINNED} pinned pages, and this would make "
+            f"{len(pinned)}.{' Unpin some first.' * bool(pinned)}"
+        )
     return replace(tuning, pins=_other_pins(tuning, query) | {" ".join(query.split()): pinned})
 
 
@@ -83,49 +90,65 @@ def unpin(tuning: Tuning, query: str) -> Tuning:
 
 
 def boost(tuning: Tuning, prefix: str, factor: float) -> Tuning:
-    """Multiply the scores of the pages whose path starts with `prefix` by `factor`."""
+    """Multiply the scores of the pages whose path or URL starts with `prefix` by `factor`."""
     if not LOWEST_BOOST <= factor <= HIGHEST_BOOST:
         raise InvalidFactor(
             f"The factor is {factor:g}. Use {LOWEST_BOOST} to {HIGHEST_BOOST}: "
             "above 1 lifts the pages, and below 1 lowers them."
         )
-    boosts = tuning.boosts | {_checked_path(prefix): factor}
+    boosts = _other_boosts(tuning, BoostPrefix.parse(prefix)) | {checked_prefix(prefix): factor}
     if len(boosts) > MAX_BOOSTS:
         raise ConfigError(f"A collection can have {MAX_BOOSTS} boosts. Remove one first.")
     return replace(tuning, boosts=boosts)
 
 
 def unboost(tuning: Tuning, prefix: str) -> Tuning:
-    boosts = {
-        path: f for path, f in tuning.boosts.items() if boosted_path(path) != _checked_path(prefix)
-    }
-    if boosts == tuning.boosts:
-        raise ConfigError(f"{prefix!r} has no boost. List them with: sitesearch tuning show")
-    return replace(tuning, boosts=boosts)
+    """Remove the boost of a path or a URL. A URL that has none stands for its path."""
+    parsed = BoostPrefix.parse(checked_prefix(prefix))
+    for each in (parsed, BoostPrefix(parsed.path)):
+        if (boosts := _other_boosts(tuning, each)) != tuning.boosts:
+            return replace(tuning, boosts=boosts)
+    raise ConfigError(f"{prefix!r} has no boost. List them with: sitesearch tuning show")
+
+
+def checked_prefix(prefix: str) -> str:
+    """Return the start of a path or a URL in the spelling under which its boost is stored."""
+    url = normalise_page(prefix)
+    if "*" in prefix or not (url or prefix.startswith("/")):
+        raise ConfigError(
+            f"{prefix!r} is not the start of a path or an address. Write it as /docs/ or "
+            "https://example.com/docs/, with no *."
+        )
+    return (split(url)[0] if url else "") + BoostPrefix.parse(prefix).path
 
 
 def weight(tuning: Tuning, field: str, factor: float) -> Tuning:
     """Multiply what a match in a field scores by `factor`. A factor of 1 removes the weight."""
-    name = field.strip()
-    name = name.lower() if name.lower() in (*WEIGHTED_FIELDS, "body") else name
-    if name not in WEIGHTED_FIELDS:
-        is_standard = name == "body" or not qualified_field(name).startswith(CUSTOM_PREFIX)
-        if is_standard or not (name.isprintable() and 0 < len(name) <= 200):
-            raise ConfigError(
-                f"{name[:80]!r} cannot be weighted. Choose {', '.join(WEIGHTED_FIELDS)} or a "
-                "custom field. Their weights are relative to the body's, which is 1."
-            )
-        name = qualified_field(name)
+    name = checked_field(field)
     # The text of a custom field is indexed with the body, so it cannot count for less.
     lowest = 0 if name in WEIGHTED_FIELDS else 1
     if not lowest <= factor <= HIGHEST_WEIGHT:
         raise InvalidFactor(
-            f"The factor is {factor:g}. Use {lowest} to {HIGHEST_WEIGHT} for {name}."
+            f"The weight is {factor:g}. Use {lowest} to {HIGHEST_WEIGHT} for {name}."
         )
     weights = {k: v for k, v in (tuning.weights | {name: factor}).items() if v != 1}
     if len(weights) > MAX_WEIGHTS:
         raise ConfigError(f"A collection can weight {MAX_WEIGHTS} fields. Set one to 1 first.")
     return replace(tuning, weights=weights)
+
+
+def checked_field(field: str) -> str:
+    """Return the name under which a field's weight is stored."""
+    name = field.strip()
+    if name.lower() in WEIGHTED_FIELDS:
+        return name.lower()
+    is_standard = name.lower() == "body" or not qualified_field(name).startswith(CUSTOM_PREFIX)
+    if is_standard or not (name.isprintable() and 0 < len(name) <= 200):
+        raise ConfigError(
+            f"{name[:80]!r} cannot be weighted. Choose {', '.join(WEIGHTED_FIELDS)} or a "
+            "custom field. Their weights are relative to the body's, which is 1."
+        )
+    return qualified_field(name)
 
 
 def favour_recent(tuning: Tuning, days: int) -> Tuning:
@@ -149,12 +172,19 @@ def _checked_terms(terms: Sequence[str]) -> tuple[str, ...]:
 
 def _other_pins(tuning: Tuning, query: str) -> dict[str, tuple[str, ...]]:
     """Return the pins of every query but this one, comparing queries by their folded words."""
-    key = _checked_words(query)
+    try:
+        key = _checked_words(query)
+    except ConfigError as error:
+        raise InvalidQuery(str(error)) from None
     return {
         other: urls
         for other, urls in tuning.pins.items()
         if tuple(tokenizer.tokenize(other)) != key
     }
+
+
+def _other_boosts(tuning: Tuning, prefix: BoostPrefix) -> dict[str, float]:
+    return {other: f for other, f in tuning.boosts.items() if BoostPrefix.parse(other) != prefix}
 
 
 def _checked_words(text: str) -> tuple[str, ...]:
@@ -168,9 +198,3 @@ def _checked_url(text: str) -> str:
     if not (url := normalise_page(text)):
         raise ConfigError(f"{text!r} is not a page's address. Write it in full, with https://.")
     return url
-
-
-def _checked_path(prefix: str) -> str:
-    if "*" in prefix or not (prefix.startswith("/") or normalise(prefix)):
-        raise ConfigError(f"{prefix!r} is not the start of a path. Write it as /docs/, with no *.")
-    return boosted_path(prefix)

@@ -163,18 +163,18 @@ def test_a_collection_is_created_once_under_a_valid_name(catalog):
 def test_synonyms_are_removed_by_group_or_by_member(catalog):
     for group in (["sofa", "couch"], ["sofa", "settee"], ["sofa", "divan"]):
         tuning.add_synonyms(catalog, "default", [tuple(group)])
-    left = tuning.remove_synonym_rule(catalog, "default", ("sofa", "couch"))
+    left = tuning.remove_synonym_rule(catalog, "default", ("sofa", "couch")).tuning
     assert left.synonyms == (("sofa", "settee"), ("sofa", "divan"))
     assert collections.require(catalog, "default").tuning == left
-    assert tuning.remove_synonyms(catalog, "default", "Sofa").synonyms == ()
+    assert tuning.remove_synonyms(catalog, "default", "Sofa").tuning.synonyms == ()
 
 
 def test_pinning_one_page_keeps_the_others(catalog):
     a, b = f"{URL}a", f"{URL}b"
-    tuning.set_pins(catalog, "default", "Price", [a])
-    assert tuning.pin_page(catalog, "default", "price", b).pins == {"price": (a, b)}
-    assert tuning.unpin_page(catalog, "default", "price", a).pins == {"price": (b,)}
-    assert tuning.unpin_page(catalog, "default", "price", b).pins == {}
+    tuning.pin_pages(catalog, "default", "Price", [a])
+    assert tuning.pin_pages(catalog, "default", "price", [b]).tuning.pins == {"price": (a, b)}
+    assert tuning.unpin_page(catalog, "default", "price", a).tuning.pins == {"price": (b,)}
+    assert tuning.unpin_page(catalog, "default", "price", b).tuning.pins == {}
     with pytest.raises(ConfigError, match="has no pins"):
         tuning.remove_pins(catalog, "default", "price")
 
@@ -185,8 +185,8 @@ def test_a_refused_boost_tells_a_wrong_factor_from_a_wrong_path(catalog):
     with pytest.raises(ConfigError) as raised:
         tuning.set_boost(catalog, "default", "factory", 2)
     assert not isinstance(raised.value, InvalidFactor)
-    assert tuning.set_boost(catalog, "default", "/docs/", 2).boosts == {"/docs/": 2}
-    assert tuning.remove_boost(catalog, "default", "/docs/").boosts == {}
+    assert tuning.set_boost(catalog, "default", "/docs/", 2).tuning.boosts == {"/docs/": 2}
+    assert tuning.remove_boost(catalog, "default", "/docs/").tuning.boosts == {}
 
 
 def test_concurrent_changes_to_the_tuning_are_all_kept(catalog):

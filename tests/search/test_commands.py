@@ -85,7 +85,7 @@ def test_a_change_replaces_an_equivalent_entry_and_can_be_undone():
     tuning = tuning_changes.pin(
         tuning_changes.pin(tuning, "Q", [f"{SITE}/1"]), "q", [f"{SITE}/2#x"]
     )
-    tuning = tuning_changes.boost(tuning_changes.boost(tuning, "/é/", 2), f"{SITE}/%C3%A9/", 3)
+    tuning = tuning_changes.boost(tuning_changes.boost(tuning, "/é/", 2), "/%c3%a9/", 3)
     assert tuning == Tuning((("B", "A"),), {"q": (f"{SITE}/2",)}, {"/%C3%A9/": 3})
     undone = tuning_changes.unboost(
         tuning_changes.unpin(tuning_changes.remove_synonyms(tuning, "a"), "Q"), "/é/"

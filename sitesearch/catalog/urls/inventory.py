@@ -20,16 +20,16 @@ class InventoryRow(Struct, frozen=True):
     sitemap: str  # the URL of the sitemap that lists it, if one does
 
 
-def rows(
-    connection: sa.Connection,
-    site_id: int,
-    reason: Reason | None = None,
-    *,
-    containing: str = "",
-    offset: int = 0,
-    limit: int | None = None,
-) -> Iterator[InventoryRow]:
-    """Yield the site's pages by URL, perhaps only those with a reason or some text in the URL."""
+def urls(connection: sa.Connection, site_id: int, reason: Reason | None = None) -> list[str]:
+    """List the site's URLs in order, perhaps only those with a reason."""
+    query = sa.select(pages.c.url).where(pages.c.site_id == site_id)
+    if reason is not None:
+        query = query.where(pages.c.reason == reason)
+    return list(connection.scalars(query.order_by(pages.c.url)))
+
+
+def rows(connection: sa.Connection, site_id: int) -> Iterator[InventoryRow]:
+    """Yield the site's pages by URL."""
     listed = sa.and_(
         seed_entries.c.site_id == site_id,
         seed_entries.c.id == pages.c.id,
@@ -38,14 +38,8 @@ def rows(
     query = (
         sa.select(*RECORD_COLUMNS, backlinks.c.referrers, seed_entries.c.source)
         .select_from(pages.outerjoin(backlinks).outerjoin(seed_entries, listed))
-        .where(
-            pages.c.site_id == site_id, sa.true() if reason is None else pages.c.reason == reason
-        )
+        .where(pages.c.site_id == site_id)
         .order_by(pages.c.url)
-        .offset(offset)
-        .limit(limit)
     )
-    if containing:
-        query = query.where(pages.c.url.icontains(containing, autoescape=True))
     for row in connection.execute(query.execution_options(yield_per=1000)):
         yield InventoryRow(as_record(row), decode(row.referrers), row.source or "")

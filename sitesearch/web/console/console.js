@@ -23,6 +23,10 @@ if (pageUrl.searchParams.has("seal")) {
 const focusTarget = document.querySelector("[aria-invalid=true], [data-result]");
 focusTarget?.focus({ preventScroll: true });
 if (focusTarget) scrollBy(0, Math.max(0, focusTarget.getBoundingClientRect().top - 0.65 * innerHeight));
+// A field that opens with some text is there to be continued.
+for (const field of queryAll("input[autofocus]")) {
+  field.setSelectionRange(field.value.length, field.value.length);
+}
 for (const current of queryAll(".scroll-x [aria-current]")) {
   const strip = current.closest(".scroll-x");
   strip.scrollLeft = current.offsetLeft - strip.offsetLeft - strip.clientWidth / 3;

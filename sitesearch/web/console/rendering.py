@@ -13,6 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from sitesearch.model import address
+from sitesearch.model.wording import pluralize
 from sitesearch.web.console import messages
 
 STATIC_FILES = {
@@ -31,11 +32,6 @@ def render_template(template: str, values: Mapping[str, Any]) -> str:
 def read_resource(path: str) -> str:
     """The text of a file in this package. It is also found where the package is a zipped egg."""
     return files(__package__).joinpath(path).read_text(encoding="utf-8")
-
-
-def pluralize(count: int, noun: str) -> str:
-    """A count with its noun, such as "1 page" or "1,200 pages"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @cache

@@ -6,11 +6,11 @@ from fastapi import Response
 
 from sitesearch.admin.holds import HoldChanged, confirm_hold, dismiss_hold
 from sitesearch.catalog.urls import staged_changes
+from sitesearch.model.wording import pluralize
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.context import InjectedContext
 from sitesearch.web.console.messages import with_problem
 from sitesearch.web.console.pagination import paginate
-from sitesearch.web.console.rendering import pluralize
 
 router = site_router()
 

@@ -11,6 +11,7 @@ from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import inventory, pages
 from sitesearch.explain.findings import HEADINGS, Finding, FindingKind, findings
+from sitesearch.explain.page_list import address_filter, matching_urls, records_of
 from sitesearch.explain.report import as_csv, make_report, private_lines
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
@@ -31,22 +32,20 @@ def list_pages(console: InjectedContext, site_id: int) -> Response:
     reason = next((reason for reason in Reason if reason == console.param("reason")), None)
     with console.catalog.read() as connection:
         reasons = pages.count_by_reason(connection, site.id)
-        total = reasons.get(reason, 0) if reason else sum(reasons.values())
+        urls = matching_urls(connection, site.id, reason, text)
         page = paginate_query(
             console,
-            lambda offset, limit: inventory.rows(
-                connection, site.id, reason, containing=text, offset=offset, limit=limit
-            ),
-            None if text else total,
+            lambda offset, limit: records_of(connection, site.id, urls[offset : offset + limit]),
+            len(urls),
         )
     return console.render("pages", reasons=reasons, reason=reason, list_page=page)
 
 
 @router.get("/private")
 def list_private_pages(console: InjectedContext, site_id: int) -> Response:
-    site, text = console.load_site(site_id), console.param("q").lower()
+    site, matches = console.load_site(site_id), address_filter(console.param("q"))
     with console.catalog.read() as connection:
-        lines = [line for line in private_lines(connection, site.id) if text in line.url.lower()]
+        lines = [line for line in private_lines(connection, site.id) if matches(line.url)]
     return console.render("private_pages", list_page=paginate(console, lines))
 
 

@@ -2,7 +2,8 @@
 
 from fastapi import Response
 
-from sitesearch.admin.tuning import pin_page, unpin_page
+from sitesearch.admin.tuning import pin_pages, unpin_page
+from sitesearch.model.errors import ConfigError
 from sitesearch.model.query import MAX_DEPTH, MAX_QUERY_LENGTH, SearchRequest
 from sitesearch.web.console.access import collection_router
 from sitesearch.web.console.context import InjectedContext
@@ -28,6 +29,12 @@ def show_results(console: InjectedContext, name: str) -> Response:
 @router.post("/search")
 def pin_or_unpin_hit(console: InjectedContext, name: str) -> Response:
     console.load_collection(name)
-    change = pin_page if console.field("then") == "pin" else unpin_page
-    change(console.catalog, name, console.field("query"), console.field("url"))
-    return console.redirect(f"collections/{name}/search", q=console.field("query"))
+    query, url, corrected = map(console.field, ("query", "url", "corrected"))
+    try:
+        if console.field("then") == "pin":
+            notice = pin_pages(console.catalog, name, query, [url]).message
+        else:
+            notice = unpin_page(console.catalog, name, query, url, corrected=corrected).message
+    except ConfigError as error:
+        notice = f"Nothing was changed. {error}"
+    return console.redirect(f"collections/{name}/search", notice, q=query)

@@ -9,10 +9,10 @@ from sitesearch.catalog.sites.sites import StoredSite, in_collection
 from sitesearch.embeddings.progress import embedding_progress
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.errors import ConfigError
+from sitesearch.model.wording import pluralize
 from sitesearch.web.console.access import collection_router
 from sitesearch.web.console.context import ConsoleContext, InjectedContext
 from sitesearch.web.console.pagination import paginate
-from sitesearch.web.console.rendering import pluralize
 
 router = collection_router()
 
