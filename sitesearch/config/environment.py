@@ -13,6 +13,8 @@ NAME_RULE = "up to 64 lower-case letters, digits, - and _, starting with a lette
 # The model for search by meaning: its name on the Hugging Face Hub, and the revision.
 DEFAULT_EMBEDDINGS = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 NO_CONFIG_FILE = "-"  # as SITESEARCH_CONFIG, it keeps ./sitesearch.toml from being read
+ALERTS = "SITESEARCH_ALERTS"
+_SCHEME = "[A-Za-z0-9]+://"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,8 @@ class Environment:
     embeddings_model: str = ""
     embeddings_api_key: str = field(default="", repr=False)
     embeddings_languages: tuple[str, ...] | None = None  # none in it: all. None: the model decides
+    alert_urls: tuple[str, ...] = field(default=(), repr=False)  # Apprise's URLs of the receivers
+    service_proxy: str = field(default="", repr=False)  # for the receivers and the embeddings
 
     @property
     def uses_elasticsearch(self) -> bool:
@@ -90,6 +94,8 @@ def load_environment() -> Environment:
         embeddings_model=_read("SITESEARCH_EMBEDDINGS_MODEL"),
         embeddings_api_key=_read("SITESEARCH_EMBEDDINGS_API_KEY"),
         embeddings_languages=_embeddings_languages(),
+        alert_urls=_alert_urls(),
+        service_proxy=_read("SITESEARCH_SERVICE_PROXY"),
     )
 
 
@@ -119,12 +125,33 @@ def scrapy_project() -> str:
 
 
 def child_environment(**changes: str) -> dict[str, str]:
-    """Return this process's environment variables with `changes`, for a child process."""
-    return {**os.environ, **changes}
+    """Return this process's environment variables with `changes`, for a child process.
+
+    The URLs of the alerts' receivers are left out, since no job, worker or browser needs them.
+    """
+    return {name: value for name, value in os.environ.items() if name != ALERTS} | changes
+
+
+def replace_crawl_proxy(environment: Environment) -> None:
+    """Have this process, which must not crawl, use SITESEARCH_SERVICE_PROXY or else no proxy."""
+    for name in ("http_proxy", "https_proxy", "all_proxy"):
+        os.environ[name] = os.environ[name.upper()] = environment.service_proxy
 
 
 def _read(name: str) -> str:
     return os.environ.get(name, "").strip()
+
+
+def _alert_urls() -> tuple[str, ...]:
+    # A URL may itself hold commas and spaces, as between the addresses of an e-mail.
+    parts = re.split(rf"""[\s,;'"]+(?={_SCHEME})""", _read(ALERTS).strip(",;'\" "))
+    urls = tuple(dict.fromkeys(filter(None, parts)))
+    if urls and not re.match(_SCHEME, urls[0]):
+        raise ConfigError(
+            f"{ALERTS} does not start with a receiver's URL. Write each as Apprise does, such as "
+            "mailtos://USER:PASSWORD@example.com or jsons://example.com/hook, with spaces between."
+        )
+    return urls
 
 
 def _event_days() -> int:

@@ -14,6 +14,7 @@ from sitesearch.model.errors import CatalogError
 # The modules of the catalog that define tables.
 TABLE_MODULES = (
     "access.installation",
+    "monitoring.alerts",
     "monitoring.analytics",
     "monitoring.events",
     "scheduling.jobs",

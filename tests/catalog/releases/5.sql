@@ -1,4 +1,24 @@
 BEGIN TRANSACTION;
+CREATE TABLE alert_deliveries (
+	alert_id INTEGER NOT NULL, 
+	receiver TEXT NOT NULL, 
+	has_end BOOLEAN NOT NULL, 
+	PRIMARY KEY (alert_id, receiver), 
+	FOREIGN KEY(alert_id) REFERENCES alerts (id) ON DELETE CASCADE
+);
+CREATE TABLE alerts (
+	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	site_id INTEGER NOT NULL, 
+	root TEXT NOT NULL, 
+	kind TEXT NOT NULL, 
+	text TEXT NOT NULL, 
+	decision TEXT NOT NULL, 
+	end_text TEXT NOT NULL, 
+	subjects JSON NOT NULL, 
+	occurred_at FLOAT NOT NULL, 
+	opened_at FLOAT NOT NULL, 
+	ended_at FLOAT
+);
 CREATE TABLE analytics (
 	collection TEXT NOT NULL, 
 	day DATE NOT NULL, 
