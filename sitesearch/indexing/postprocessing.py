@@ -126,7 +126,8 @@ def _save_verdicts(
         sites.lock_row(connection, site.id)
         changes, changed_ids, verdicts = [], [], []
         for url, page in pages.find(connection, site.id, urls).items():
-            if not page.eligible:  # another run has just removed it from the index
+            # Another run has just removed it from the index, or an import has replaced it.
+            if not page.eligible or page.imported != dedup.pages[url].imported:
                 continue
             verdict = dedup.verdict(url)
             changes.append(

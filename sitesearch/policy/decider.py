@@ -63,7 +63,8 @@ def decide(
     verdict = result.verdict
     old = record or PageRecord(id=page_id(result.url), url=result.url, reason=verdict.reason)
     is_stale = 0 < old.checked_at - result.at < _MAX_RESULT_DELAY
-    if is_stale or (old.imported and not result.imported):
+    # An imported row always counts, even if a crawl has checked the page a moment after it.
+    if not result.imported and (is_stale or old.imported):
         return Decision(old)
     # A 304 confirms the status that the page had.
     status = old.status if result.status == 304 else result.status
@@ -153,7 +154,9 @@ def _decide_index(
         translation_key=content.translation_key,
         groups="\n".join(content.groups),
     )
-    if content.digest == old.digest:
+    # Deduplication never folds an imported page, so it is indexed even if it was a duplicate.
+    is_arrival = not old.eligible or result.imported != old.imported
+    if content.digest == old.digest and not is_arrival:
         return Decision(page)
     page = replace(
         page,
@@ -165,8 +168,8 @@ def _decide_index(
         problems="\n".join(content.problems),
         changed_at=result.at,
     )
-    if not old.eligible:
-        page = replace(page, reason=Reason.INDEXED, evidence="", target="")
+    if is_arrival:
+        page = replace(page, reason=Reason.INDEXED, evidence="", target="", canonical_fault="")
         may_be_soft_error = result.displaces or page.soft_error_hash in staged_hashes
         return Decision(page, needs_flush=True, risk=Risk.ARRIVAL if may_be_soft_error else None)
     replaced = page.soft_error_hash != old.soft_error_hash and (

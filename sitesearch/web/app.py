@@ -9,7 +9,9 @@ from fastapi import APIRouter, FastAPI
 
 from sitesearch.web.api import search, web_bot_auth
 from sitesearch.web.background import analytics, consistency, embedding, events, flushing, scheduler
+from sitesearch.web.background.sent_documents import flush_sent_documents
 from sitesearch.web.console import routes as console
+from sitesearch.web.keyed import documents
 from sitesearch.web.mcp import routes as mcp
 from sitesearch.web.monitoring import health, metrics
 from sitesearch.web.pings import indexnow
@@ -37,6 +39,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     search_page.router,
     mcp.router,
     indexnow.router,
+    documents.router.routes,
     health.router,
     metrics.router,
     web_bot_auth.router,
@@ -48,12 +51,14 @@ BACKGROUND_TASKS: tuple[BackgroundTask, ...] = (
     events.send_pending_events,
     scheduler.run_jobs,
     flushing.flush_pending_changes,
+    flush_sent_documents,
     consistency.repair_indexes,
     embedding.embed_pages,
     embedding.load_vectors,
 )
 BODY_LIMITS = {
     # one path prefix a line, with its limit in bytes; the first prefix that matches decides
+    documents.PREFIX: documents.MAX_BYTES,
     "/api/": 64 * 1024,
     "/indexnow": 8 * 1024 * 1024,
     "": 1024 * 1024,

@@ -19,9 +19,10 @@ from sitesearch.model.errors import WrongIndex
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.search.searcher import Searcher
 from sitesearch.web.api.analytics import AnalyticsRecorder
+from sitesearch.web.keyed.flush_queue import FlushQueue
 from sitesearch.web.pings.indexnow_verifier import KeyVerifier
 from sitesearch.web.pings.receiver import PingReceiver
-from sitesearch.web.server.rate_limit import LOCAL, RateLimiter, client_of
+from sitesearch.web.server.rate_limit import LOCAL, RateLimiter, WrongKeyLimiter, client_of
 
 T = TypeVar("T")
 
@@ -40,6 +41,10 @@ class Service:
         self.pings = PingReceiver(catalog, self.work_queued)
         self.indexnow_verifier = KeyVerifier(catalog)
         self._limiter = RateLimiter(rate_limit, rate_limit * _BURST_SECONDS) if rate_limit else None
+        self.wrong_keys = WrongKeyLimiter()  # for the console's login and the keyed routes
+        self.sent_documents = FlushQueue()
+        # Extracting sent documents takes memory and CPU time, so further requests wait their turn.
+        self.document_slots = asyncio.Semaphore(4)
         self.query_model = QueryModel(catalog)
         self._searchers: dict[str, Searcher] = {}
         self._searchers_lock = threading.Lock()

@@ -61,7 +61,7 @@ class DelayingProxy:
                         released.wait()
                     self.wfile.write(body)
 
-            do_OPTIONS = do_POST = do_GET
+            do_DELETE = do_HEAD = do_OPTIONS = do_POST = do_PUT = do_GET
 
             def log_message(self, *args) -> None:
                 pass

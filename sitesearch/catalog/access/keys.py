@@ -1,4 +1,4 @@
-"""Finding the collection that a search key or a write key belongs to."""
+"""Finding what a key opens: a search key, a write key or the admin key."""
 
 import hmac
 import re
@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 import sqlalchemy as sa
 
-from sitesearch.catalog.access.installation import WRITE_KEY_PREFIX, installation
+from sitesearch.catalog.access.installation import WRITE_KEY_PREFIX, admin_key, installation
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.collections import collections
 from sitesearch.model.collection import Collection, Tuning
@@ -43,6 +43,10 @@ def collection_for_write_key(catalog: Catalog, key: str) -> str | None:
     with catalog.read() as connection:
         rows = connection.execute(query).all()
     return next((name for name, write_key in rows if hmac.compare_digest(write_key, key)), None)
+
+
+def is_admin_key(catalog: Catalog, key: str) -> bool:
+    return bool(_KEY.fullmatch(key)) and hmac.compare_digest(admin_key(catalog), key)
 
 
 @lru_cache(maxsize=256)

@@ -143,9 +143,25 @@ def set_start_page(connection: sa.Connection, site_id: int, page: StartPage | No
     update(connection, site_id, start_page=page and msgspec.json.encode(page).decode())
 
 
-def increment_revision(connection: sa.Connection, site_id: int) -> None:
-    """Record that pages have changed, so that the site needs postprocessing again."""
-    update(connection, site_id, revision=sites.c.revision + 1)
+def increment_revision(
+    connection: sa.Connection, site_id: int, *, deduplicated: bool = False
+) -> None:
+    """Record that pages have changed, so that the site needs postprocessing again.
+
+    With `deduplicated`, the change needs no deduplication, and waits for the next analysis.
+    """
+    update(
+        connection,
+        site_id,
+        revision=sites.c.revision + 1,
+        deduplicated_revision=sites.c.deduplicated_revision + int(deduplicated),
+    )
+
+
+def not_deduplicated(connection: sa.Connection) -> list[int]:
+    """List the ids of the sites whose pages have changed since they were last deduplicated."""
+    behind = sites.c.revision != sites.c.deduplicated_revision
+    return list(connection.scalars(sa.select(sites.c.id).where(behind)))
 
 
 def revisions(connection: sa.Connection, site_id: int) -> Revisions:

@@ -11,7 +11,7 @@ from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.monitoring import events
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import contents, pages, pending, staged_changes
+from sitesearch.catalog.urls import contents, dependents, pages, pending, staged_changes
 from sitesearch.extract.packing import pack_parse_data
 from sitesearch.model.errors import CatalogError
 from sitesearch.model.fetch import FetchResult, PageRecord
@@ -166,7 +166,6 @@ class PageWriter:
         """Write page records and contents, and mark the pages with changed documents as pending."""
         site_id = self.site.id
         rewritten, checked, packed, emptied, pending_ids = [], [], {}, [], []
-        revised = False
         for old, result, decision in applied:
             page, content = decision.page, result.content
             if old and page.differs_only_in_time(old):
@@ -178,8 +177,7 @@ class PageWriter:
                     }
                 )
             else:
-                rewritten.append(page)
-                revised = True
+                rewritten.append((old, page))
             if not decision.keeps_content:
                 emptied += [page.id] if old else []
             elif result.parse_data is not None and content is not None:
@@ -188,14 +186,18 @@ class PageWriter:
             if decision.needs_flush:
                 pending_ids.append(page.id)
                 self._count(old, page)
-        pages.save(connection, site_id, rewritten)
+        pages.save(connection, site_id, (page for _, page in rewritten))
         pages.update_many(connection, site_id, checked)
         contents.save(connection, site_id, packed)
         contents.delete(connection, site_id, emptied)
         pending.add_pages(connection, site_id, pending_ids)
         self.pending_ids += pending_ids
-        if revised:
-            sites.increment_revision(connection, site_id)
+        if rewritten:
+            is_import = all(result.imported for _, result, _ in applied)
+            isolated = is_import and not dependents.affect_other_pages(
+                connection, site_id, rewritten
+            )
+            sites.increment_revision(connection, site_id, deduplicated=isolated)
 
     def _count(self, old: PageRecord | None, new: PageRecord) -> None:
         if not new.eligible:

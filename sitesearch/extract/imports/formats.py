@@ -73,7 +73,7 @@ class ValueFormats:
             if not order and int(day) != int(month) and separator != ".":
                 raise ValueError(
                     f"{name} {cell!r} could have the day or the month first; "
-                    "say which with --date-order dmy|mdy"
+                    "say which with --date-order dmy|mdy (over HTTP, ?date_order=)"
                 )
             if order == "mdy":
                 day, month = month, day

@@ -7,11 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 from sitesearch.extract.imports.columns import Record, column_name, standard_columns
+from sitesearch.model.errors import Unreadable
 
 _BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]+|(?://|#).*)*+")
 _REST_OF_LINE = re.compile(".*")
 _DECODER = json.JSONDecoder(strict=False)
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_REMEDY = 'write it as {"url": "…", "title": "…", "body": "…"}'
 
 
 def json_records(text: str) -> Iterator[Record]:
@@ -27,6 +30,22 @@ def json_records(text: str) -> Iterator[Record]:
         line += text.count("\n", start, end)
 
 
+def array_records(text: str) -> Iterator[Record]:
+    """Yield exactly one Record for each element of an array, whose position is its `line`.
+
+    After a syntax error the positions would be in doubt, so that raises Unreadable.
+    """
+    try:
+        elements = _without_lone_surrogates(_DECODER.decode(text), text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"it is not valid JSON ({error})") from None
+    for position, element in enumerate(elements, 1):
+        if isinstance(element, dict):
+            yield Record(position, _cells(element))
+        else:
+            yield Record(position, problem=f"it is not a JSON object; {_REMEDY}")
+
+
 def _records(text: str, line: int) -> Iterator[Record]:
     counted = end = 0
     while (at := _skip(_BETWEEN, text, end)) < len(text):
@@ -36,18 +55,21 @@ def _records(text: str, line: int) -> Iterator[Record]:
             if text[at] != "{":
                 raise ValueError("it does not start with {")
             value, end = _DECODER.raw_decode(text, at)
-            if re.search(r"\\u[dD][89a-fA-F]", text[at:end]):
-                spelled = json.dumps(value, ensure_ascii=False)
-                value = json.loads(_LONE_SURROGATE.sub("\ufffd", spelled))
+            value = _without_lone_surrogates(value, text[at:end])
         except (ValueError, RecursionError) as error:
             cause = (
                 error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else error
             )
-            remedy = 'write it as {"url": "…", "title": "…", "body": "…"}'
-            yield Record(line, problem=f"it is not a JSON object ({cause}); {remedy}")
+            yield Record(line, problem=f"it is not a JSON object ({cause}); {_REMEDY}")
             end = len(text) if text[at] == "{" else _skip(_REST_OF_LINE, text, at)
         else:
             yield from (Record(line, cells) for cells in _documents(value))
+
+
+def _without_lone_surrogates(value: Any, source: str) -> Any:
+    if not _ESCAPED_SURROGATE.search(source):
+        return value
+    return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
 def _documents(value: dict[str, Any]) -> list[dict[str, object]]:

@@ -1,16 +1,19 @@
 """Read an import file as rows. Each is a page to store, an address to delete, or a problem."""
 
+import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
 from sitesearch.extract.feeds import read_entries
 from sitesearch.extract.imports.columns import Cells, Record
 from sitesearch.extract.imports.csv_records import csv_records
 from sitesearch.extract.imports.formats import DateOrder, ValueFormats
-from sitesearch.extract.imports.json_records import json_records
+from sitesearch.extract.imports.json_records import array_records, json_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
 from sitesearch.extract.sniff import OLE
 from sitesearch.model.address import resolve, split
@@ -26,7 +29,8 @@ _FEED_ENTRY = re.compile(
 _JSON_LINE = re.compile(r'\n[ \t]*\{ *"[^"]')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}]')
 _RELATIVE_URL_REMEDY = (
-    "give the full address, starting with https://, or name the site with --site URL"
+    "give the full address, starting with https://, or name the site with --site URL "
+    "(over HTTP, ?site=URL)"
 )
 
 
@@ -37,9 +41,22 @@ class Row(Struct, frozen=True):
     page: Page | None = None
     delete: str = ""
     problem: str = ""  # the cause and the remedy, to follow "FILE line N: "
-    names_groups: bool = (
-        False  # it has that column; without it, a page keeps the groups that it has
-    )
+    # Whether it has that column. Without it, a page keeps the groups that it has.
+    names_groups: bool = False
+    refused_url: str = ""  # the address of a row with a problem, if it has a good one
+
+    @property
+    def url(self) -> str:
+        return self.page.url if self.page else self.delete or self.refused_url
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was dropped from a page that is stored all the same."""
+        return self.page.problems if self.page else ()
+
+
+class TooManyRows(Unreadable):
+    """A request has more rows than are taken at once."""
 
 
 def read_rows(
@@ -63,13 +80,43 @@ def read_rows(
     records = list(csv_records(text) if is_csv else json_records(text))
     if not is_csv and records and all(record.problem for record in records):
         raise Unreadable(f"line {records[0].line}: {records[0].problem}")
+    if "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body:
+        problem = f"some of its bytes are not {encoding}; save the file as UTF-8"
+        records = [
+            replace(record, problem=problem)
+            if any("\ufffd" in str(cell) for cell in record.cells.values())
+            else record
+            for record in records
+        ]
+    yield from _rows(records, base_url, date_order, is_csv)
 
+
+def read_sent_rows(
+    body: bytes, max_rows: int, *, base_url: str = "", date_order: DateOrder | None = None
+) -> Iterator[Row]:
+    """Read the JSON array or JSON Lines that a program has sent, with a Row for each element.
+
+    Unreadable or TooManyRows is raised before any row's text is extracted.
+    """
+    try:
+        text = body.decode(json.detect_encoding(body)).strip()
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"byte {error.start:,} is not UTF-8; send it in that encoding") from None
+    if not text.startswith(("[", "{")):
+        raise Unreadable("it is not JSON; send an array of objects, or one object on each line")
+    found = array_records(text) if text.startswith("[") else json_records(text)
+    records = list(islice(found, max_rows + 1))
+    if len(records) > max_rows:
+        raise TooManyRows(f"it has over {max_rows:,} rows; send them in several requests")
+    return _rows(records, base_url, date_order, is_csv=False)
+
+
+def _rows(
+    records: list[Record], base_url: str, date_order: DateOrder | None, is_csv: bool
+) -> Iterator[Row]:
     formats = ValueFormats(records, date_order)
-    is_garbled = "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body
     for record in records:
         try:
-            if is_garbled and any("\ufffd" in str(cell) for cell in record.cells.values()):
-                raise ValueError(f"some of its bytes are not {encoding}; save the file as UTF-8")
             yield _row(record, base_url, formats, is_csv)
         except ValueError as error:
             yield Row(record.line, problem=str(error))
@@ -89,7 +136,7 @@ def _row(record: Record, base_url: str, formats: ValueFormats, is_csv: bool) -> 
         return Row(record.line, page, names_groups=bool(cells.column("groups")))
     except ValueError as error:
         # A JSON array may be one long line, so the line alone does not find the row.
-        return Row(record.line, problem=f"{url[:200]}: {error}")
+        return Row(record.line, problem=f"{url[:200]}: {error}", refused_url=url)
 
 
 def _absolute_url(given: str, base_url: str) -> str:

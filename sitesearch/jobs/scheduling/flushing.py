@@ -22,13 +22,17 @@ def flush_left_behind(
     Returns one message for each collection whose flush went wrong.
     """
     with catalog.read() as connection:
-        oldest = pending.oldest_change_times(connection)
+        changed = sites.not_deduplicated(connection)
         busy = {run.site_id for run in runs.alive(connection, now - ALIVE_WITHIN)}
-    waiting = set()
-    for (name, site_id), at in oldest.items():
-        if site_id not in busy and (site := sites.get(catalog, site_id)):
+    for site_id in changed:
+        if site_id not in busy and should_continue() and (site := sites.get(catalog, site_id)):
             postprocess(catalog, site, analyse=False)  # a removed page's duplicate takes over
-        if site_id not in busy or now - at > LEFT_BEHIND_AFTER:
-            waiting.add(name)
+    with catalog.read() as connection:
+        oldest = pending.oldest_change_times(connection)
+    waiting = {
+        name
+        for (name, site_id), at in oldest.items()
+        if site_id not in busy or now - at > LEFT_BEHIND_AFTER
+    }
     results = [flush(catalog, name, should_continue=should_continue) for name in waiting]
     return [result.problem for result in results if result.problem]

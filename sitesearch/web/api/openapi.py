@@ -1,6 +1,7 @@
 """The OpenAPI description of routes that parse their own parameters and answer with Structs."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -46,15 +47,23 @@ def query_parameter(
 def route_docs(parameters: Sequence[Schema], response_type: type | None = None) -> dict[str, Any]:
     """The keyword arguments that give a route its OpenAPI parameters and responses."""
     responses = {
-        status: _response_docs(description, Failure)
+        status: json_content(description, Failure)
         for status, description in _ERROR_DESCRIPTIONS.items()
     }
     if response_type:
-        responses[200] = _response_docs("The answer.", response_type)
+        responses[200] = json_content("The answer.", response_type)
     return {"responses": responses, "openapi_extra": {"parameters": list(parameters)}}
 
 
-def _response_docs(description: str, record: type) -> Schema:
+def json_content(description: str, record: type) -> Schema:
+    """Describe a response, or a request's body, that is one record in JSON."""
+    content = {"application/json": {"schema": schema_of(record)}}
+    return {"description": description, "content": content}
+
+
+@cache
+def schema_of(record: type) -> Schema:
+    """The JSON Schema of a type, with those of its parts written out in place."""
     (schema,), records = msgspec.json.schema_components([record], ref_template="{name}")
 
     def inline_refs(part: Any) -> Any:
@@ -66,7 +75,5 @@ def _response_docs(description: str, record: type) -> Schema:
             return inline_refs(records[part["$ref"]])
         return {name: inline_refs(value) for name, value in part.items()}
 
-    return {
-        "description": description,
-        "content": {"application/json": {"schema": inline_refs(schema)}},
-    }
+    inlined: Schema = inline_refs(schema)
+    return inlined

@@ -6,16 +6,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _API_PREFIXES = ("/api/", "/mcp")
 _SWIFTYPE_PREFIX = "/api/v1/public/"
-_COMMON_HEADERS = [
-    (b"access-control-expose-headers", b"Retry-After"),
-    (b"x-content-type-options", b"nosniff"),
-]
+_SECRET_KEY_PREFIXES = ("/api/v1/admin", "/api/v1/documents")
 
 
 class CorsMiddleware:
     """Adds CORS headers to the API's responses, and answers preflight requests.
 
-    Any origin is safe to allow, because the API's only credential is the key in the request.
+    Any origin is safe to allow, because the API's only credential is the key in the request. The
+    routes that take a secret key allow none, since no page should hold such a key.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -37,12 +35,17 @@ class CorsMiddleware:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *cors_headers, *_COMMON_HEADERS]
-                MutableHeaders(scope=message).setdefault("cache-control", "no-store")
+                message["headers"] = [*message["headers"], *cors_headers]
+                headers = MutableHeaders(scope=message)
+                headers.setdefault("cache-control", "no-store")
+                headers["x-content-type-options"] = "nosniff"
             await send(message)
 
         app = self._app
-        if scope["method"] == "OPTIONS":
+        cors_headers.append((b"access-control-expose-headers", b"Retry-After"))
+        if scope["path"].startswith(_SECRET_KEY_PREFIXES):
+            cors_headers = []
+        elif scope["method"] == "OPTIONS":
             app = Response(status_code=204)
             cors_headers += [
                 (b"access-control-allow-methods", b"GET, POST"),

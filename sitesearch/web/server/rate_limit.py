@@ -30,13 +30,16 @@ class RateLimiter:
         self._buckets: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def take(self, key: Hashable, cost: float = 1) -> float:
-        """Take `cost` tokens and return 0, or take none and return the seconds to wait."""
+    def take(self, key: Hashable, cost: float = 1, *, keep: bool = False) -> float:
+        """Take `cost` tokens and return 0, or take none and return the seconds to wait.
+
+        With `keep`, the answer is the same but the tokens stay.
+        """
         with self._lock:
             now = self._clock()
             tokens, updated_at = self._buckets.pop(key, (self._burst, now))
             tokens = min(self._burst, tokens + (now - updated_at) * self._per_second)
-            self._buckets[key] = (tokens - cost if tokens >= cost else tokens, now)
+            self._buckets[key] = (tokens - cost if tokens >= cost and not keep else tokens, now)
             if len(self._buckets) > self._max_keys:
                 self._buckets.popitem(last=False)
         return max(0.0, (cost - tokens) / self._per_second)
@@ -46,6 +49,23 @@ class RateLimiter:
         if seconds := math.ceil(self.take(key, cost)):
             message = f"There are too many requests. Try again in {seconds} s."
             raise HTTPException(429, message, {"Retry-After": str(seconds)})
+
+
+class WrongKeyLimiter:
+    """Lets a client try ten wrong keys of each kind, and then one every 30 seconds.
+
+    The kinds are counted apart, so that a CMS with an old write key locks no owner out.
+    """
+
+    def __init__(self) -> None:
+        self._limiter = RateLimiter(per_second=1 / 30, burst=10)
+
+    def wait_after(self, kind: str, client: str, *, is_right: bool) -> float:
+        """Count a try if it was wrong. Returns 0, or the seconds for which the client must wait.
+
+        A client that must wait is refused its right key too, or its guesses would go on.
+        """
+        return self._limiter.take((kind, client), keep=is_right)
 
 
 def client_of(request: Request) -> str:
