@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from urllib.parse import unquote, urlsplit
 
+from sitesearch.extract.site_sections import site_section
 from sitesearch.extract.template import split_blocks, without_site_name
 from sitesearch.extract.values import normalise_space, shorten
 from sitesearch.model.address import route_as_path
@@ -69,8 +70,9 @@ def compose(
         runs = groupby(sections, lambda section: section.anchor or section.start)
         sections = tuple(next(run) for _, run in islice(runs, MAX_SECTIONS))
     headings = (shorten(block.text, MAX_PHRASE) for block in blocks if block.level)
-    *folders, name = urlsplit(route_as_path(page.url)).path.split("/")
-    dir1, dir2, *_ = [*(unquote(folder)[:MAX_PHRASE] for folder in folders if folder), "", ""]
+    *segments, name = urlsplit(route_as_path(page.url)).path.split("/")
+    folders = [unquote(segment)[:MAX_PHRASE] for segment in segments if segment]
+    dir1, dir2, *_ = [*folders, "", ""]
     return Document(
         url=page.url,
         site=site,
@@ -83,6 +85,7 @@ def compose(
         terms=_phrases((term for block in blocks for term in block.terms), MAX_TERMS),
         link_texts=_phrases(link_texts, MAX_LINK_TEXTS),
         language=page.language,
+        site_section=site_section(folders, page.language, variant.versions if variant else ()),
         dir1=dir1,
         dir2=dir2,
         content_type=page.content_type,

@@ -1,4 +1,7 @@
-"""The terms that say who may read a page, whether it is a listing, and which variant it is."""
+"""The terms that say who may read a page, whether it is a listing, and which variant it is.
+
+Others serve to count the pages of a site that have the same picture or date.
+"""
 
 import hashlib
 from collections.abc import Iterator
@@ -37,6 +40,11 @@ def encode_entry(document: Document) -> str | None:
 
 def flags_of(document: Document) -> Iterator[str]:
     """Yield the terms of `Field.FLAGS`."""
+    yield site_flag(document)
+    if document.image:
+        yield image_flag(document)
+    if date := document.stated_date:
+        yield day_flag(document, date)
     if document.groups:
         yield PRIVATE
         yield from map(group_flag, document.groups)
@@ -49,6 +57,18 @@ def flags_of(document: Document) -> Iterator[str]:
         yield from map(other_language_flag, variant.other_languages)
         if variant.superseded:
             yield SUPERSEDED
+
+
+def site_flag(document: Document) -> str:
+    return _flag("site", document.site)
+
+
+def image_flag(document: Document) -> str:
+    return _flag("image", f"{document.site} {document.image}")
+
+
+def day_flag(document: Document, date: str) -> str:
+    return _flag("day", f"{document.site} {date[:10]}")
 
 
 def group_flag(group: str) -> str:

@@ -56,6 +56,7 @@ class Document:
     terms: tuple[str, ...] = ()  # the terms that the page defines, in <dt>, <dfn> and the like
     link_texts: tuple[str, ...] = ()  # the texts of its backlinks, the commonest first
     language: str = ""
+    site_section: str = ""  # the first folder that names no language or version
     dir1: str = ""  # the first folder of the URL's path
     dir2: str = ""  # the second folder
     content_type: str = "text/html"
@@ -70,6 +71,11 @@ class Document:
     groups: tuple[str, ...] = ()  # who alone may read it, or none if it is public
     listing: ListingKind = ""
     variant: Variant | None = None
+
+    @property
+    def stated_date(self) -> str | None:
+        """The date of publication, or else the last change that the page itself states."""
+        return self.published_at or (None if self.modified_by_server else self.modified_at)
 
 
 def text_hash(document: Document) -> str:

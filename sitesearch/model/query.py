@@ -1,5 +1,7 @@
 """Search requests and their answers. The API sends an answer as JSON, field for field."""
 
+from typing import Literal
+
 from msgspec import UNSET, Struct, UnsetType
 
 from sitesearch.model.document import FieldValue
@@ -10,10 +12,13 @@ MAX_LIMIT = 100
 MAX_DEPTH = 10_000  # how far paging reaches: Elasticsearch's default window
 MAX_FILTERS = 50
 MAX_FACETS = 10
+MAX_STATS = 10
 FACET_VALUES = 50
 
 # A custom field is named "fields.NAME", or just NAME if no standard field has that name.
-KEYWORD_FIELDS = ("url", "site", "title", "keywords", "language", "dir1", "dir2", "content_type")
+KEYWORD_FIELDS = (
+    "url", "site", "title", "keywords", "language", "site_section", "dir1", "dir2", "content_type",
+)  # fmt: skip
 DATE_FIELDS = ("published_at", "modified_at", "crawled_at")
 
 
@@ -64,6 +69,8 @@ class SearchRequest(Struct, frozen=True):
     # The reader's own. They choose among a page's translations and versions, and filter nothing.
     language: str = ""
     version: str = ""
+    stats: tuple[str, ...] = ()  # the fields whose lowest and highest values are wanted
+    prefix: bool = False  # for the cloud: take the last word as suggestions do
 
     def __post_init__(self) -> None:
         if len(self.q) > MAX_QUERY_LENGTH:
@@ -81,6 +88,10 @@ class SearchRequest(Struct, frozen=True):
             raise BadRequest(f"There are too many facets. Use at most {MAX_FACETS}.")
         if dates := set(self.facets).intersection(DATE_FIELDS):
             raise BadRequest(f"{min(dates)} is a date, and has no facet. Filter it by a range.")
+        if len(self.stats) > MAX_STATS:
+            raise BadRequest(f"stats names too many fields. Use at most {MAX_STATS}.")
+        if texts := set(self.stats).intersection(KEYWORD_FIELDS):
+            raise BadRequest(f"{min(texts)} is text, and has no stats. Count it by a facet.")
 
 
 class SectionLink(Struct, frozen=True):
@@ -108,6 +119,10 @@ class Hit(Struct, frozen=True, kw_only=True):
     title: str
     snippet: str
     section: SectionLink | None
+    link: str  # `url`, with the fragment that makes a browser scroll to the match
+    heading: str  # of the part of the page that `link` leads to, or ""
+    thumbnail: str  # `image`, unless it is a logo or a default that other pages have too
+    date: str | None  # the date to show: one that the page states, and that is its own
     highlighted_title: str
     id: str
     score: float  # 0 in a sorted search
@@ -120,6 +135,7 @@ class Hit(Struct, frozen=True, kw_only=True):
     version: str
     alternates: list[Alternate]
     content_type: str
+    site_section: str
     dir1: str
     dir2: str
     published_at: str | None
@@ -129,16 +145,27 @@ class Hit(Struct, frozen=True, kw_only=True):
     body: str | UnsetType = UNSET  # only for a request `with_body`
 
 
+class FieldStats(Struct, frozen=True):
+    """The bounds of a field's numbers or dates, among the pages that match."""
+
+    type: Literal["number", "date"]
+    count: int  # how many of the pages have such a value
+    min: float | str  # a date is its day, as in 2024-01-31
+    max: float | str
+
+
 class SearchAnswer(Struct, frozen=True, kw_only=True):
     """One page of search results, with the total and the facet counts."""
 
     total: int
     corrected: str | None  # the query that was searched for instead, if a typo was corrected
     partial: bool  # no page has all the words, so these are the closest
+    prefix: bool  # the last word was taken as the start of a word
     page: int
     limit: int
     hits: list[Hit]
     facets: dict[str, dict[str, int]]  # the commonest values first
+    stats: dict[str, FieldStats]  # without the fields in which no match has a number or a date
 
 
 class CloudTerm(Struct, frozen=True):

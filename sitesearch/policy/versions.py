@@ -77,6 +77,11 @@ def path_versions(pages: Mapping[str, VersionFields]) -> dict[str, PathVersion]:
     return found
 
 
+def version_in_path(path: str) -> str:
+    """Return the first segment of a URL's path that could name a version, or ""."""
+    return segment[1] if (segment := _SEGMENT.search(path)) else ""
+
+
 def _splits(url: str) -> Iterator[tuple[str, str, str]]:
     """Yield the parts before, of and after each segment of the path that could name a version."""
     for segment in _SEGMENT.finditer(url, url.index("/", 8)):

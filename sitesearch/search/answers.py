@@ -2,18 +2,18 @@
 
 from functools import cache, partial
 from itertools import islice
-from urllib.parse import quote
 
 from msgspec import UNSET
 
 from sitesearch.embeddings.passages import split_passages
 from sitesearch.index.doc_values import qualified_field
 from sitesearch.index.interface import Results
-from sitesearch.model.address import without_route
-from sitesearch.model.document import Document, Section, page_id
+from sitesearch.model.document import Document, page_id
 from sitesearch.model.query import Alternate, Hit, SearchAnswer, SectionLink
 from sitesearch.search.alternates import alternates_of
 from sitesearch.search.execution import SearchExecution
+from sitesearch.search.hit_details import HitDetails
+from sitesearch.search.links import link_to_match, section_url
 from sitesearch.search.snippets import Highlighter
 
 
@@ -23,20 +23,23 @@ def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
     idfs = {word: query.vocabulary.idf(word) for word in query.highlighted_words(search.prefix)}
     highlighter = cache(partial(Highlighter, idfs, search.prefix))
     alternates = alternates_of(query.vocabulary.index, (d for _, d in results.hits))
+    details = HitDetails([document for _, document in results.hits], query.vocabulary)
     hits = [
-        _hit(search, d, score, highlighter(d.language), alternates.get(d.url, []))
+        _hit(search, d, score, highlighter(d.language), details, alternates.get(d.url, []))
         for score, d in results.hits
     ]
     return SearchAnswer(
         total=results.total,
         corrected=query.text if query.text != search.typed else None,
         partial=search.lacks_words and results.total > sum(hit.pinned for hit in hits),
+        prefix=bool(search.prefix),
         page=request.page,
         limit=request.limit,
         hits=hits,
         facets={
             name: dict(results.facets.get(qualified_field(name), {})) for name in request.facets
         },
+        stats=search.selection.stats() if results.total else {},
     )
 
 
@@ -45,20 +48,27 @@ def _hit(
     document: Document,
     score: float,
     highlighter: Highlighter,
+    details: HitDetails,
     alternates: list[Alternate],
 ) -> Hit:
     identifier = page_id(document.url)
     near = next((page for page in search.near if page.id == identifier and page.is_related), None)
     if near and not highlighter.has_all_words(document):
         passage = next(islice(split_passages(document), near.passage, None), None)
-        snippet, section = highlighter.passage_snippet(document, passage.start if passage else None)
+        snippet = highlighter.passage_snippet(document, passage.start if passage else None)
     else:
-        snippet, section = highlighter.snippet_for(document)
+        snippet = highlighter.snippet_for(document)
+    section = snippet.section
+    link, heading = link_to_match(document, snippet)
     return Hit(
         url=document.url,
         title=document.title,
-        snippet=snippet,
-        section=_section_link(document, section) if section else None,
+        snippet=snippet.html,
+        section=SectionLink(section.title, section_url(document, section)) if section else None,
+        link=link,
+        heading=heading,
+        thumbnail=details.thumbnail(document),
+        date=details.date(document),
         highlighted_title=highlighter.mark(document.title),
         id=identifier,
         score=0 if search.request.sort else round(score, 4),
@@ -71,6 +81,7 @@ def _hit(
         version="".join(document.variant.versions[:1]) if document.variant else "",
         alternates=alternates,
         content_type=document.content_type,
+        site_section=document.site_section,
         dir1=document.dir1,
         dir2=document.dir2,
         published_at=document.published_at,
@@ -79,8 +90,3 @@ def _hit(
         fields=document.fields,
         body=document.body if search.request.with_body else UNSET,
     )
-
-
-def _section_link(document: Document, section: Section) -> SectionLink:
-    anchor = quote(section.anchor, "%/?:@!$&'()*+,;=#")
-    return SectionLink(section.title, f"{without_route(document.url)}#{anchor}")

@@ -27,7 +27,11 @@ class SearchExecution:
         tuning: Tuning,
         vocabulary: Vocabulary,
         semantic_index: NearestPages | None,
+        *,
+        strict: bool = False,
     ) -> None:
+        """With `strict`, only the pages that have every word are listed, if there are any."""
+        self._is_strict = strict or bool(request.sort)  # a sort would mix the weak matches in
         self.request, self._semantic_index = request, semantic_index
         self.typed = request.q.encode(errors="replace").decode()
         self.query = AnalysedQuery(self.typed, tuning, vocabulary)
@@ -88,10 +92,18 @@ class SearchExecution:
         The last two are chosen without the filters, so that a facet's count is what choosing it
         gives. Only if the filters then leave nothing are they chosen again, more widely.
         """
-        request, is_filtered = self.request, bool(self.request.filters)
+        is_filtered = bool(self.request.filters)
         count_full = cache(partial(self.selection.count, matching.match_all_words))
-        # A sort would mix the weak matches in with the good ones.
-        if request.sort and count_full(is_filtered):
+
+        @cache
+        def has_full_match() -> bool:
+            """A last word that is taken as a prefix counts where it starts a page's word."""
+            return bool(
+                count_full(is_filtered)
+                or (self.prefix and self.selection.count(prefixes.match_prefix))
+            )
+
+        if self._is_strict and has_full_match():
             return self._list({}, [])
         find_near = partial(meaning.find_near_pages, self.query, self._semantic_index)
         wait_for_near = list if self._is_suggestion else find_near()
@@ -104,7 +116,7 @@ class SearchExecution:
         self.near = wait_for_near()
         results = self._list(some, meaning.listed_ids(self.near))
         if some or self.near or self.prefix or is_filtered:
-            self.lacks_words = not count_full(is_filtered)
+            self.lacks_words = not has_full_match()
         is_narrowed = is_filtered or self.query.parsed.excluded
         if is_narrowed and self.lacks_words and results.total <= len(self.selection.pins):
             related = [page.id for page in self.near if page.is_related]

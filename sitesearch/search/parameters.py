@@ -1,4 +1,4 @@
-"""Parse the `filter`, `facet` and `sort` parameters of the command line and the API."""
+"""Parse the filters, field names and sort order of the command line and the API."""
 
 import calendar
 import math
@@ -15,6 +15,7 @@ from sitesearch.model.query import (
     SearchRequest,
     Sort,
 )
+from sitesearch.policy.versions import version_in_path
 
 _FIELD_NAME = re.compile(r"[^\x00-\x1f\ud800-\udfff]{1,200}")
 _COMPARISON = re.compile(r"([<>]=?)\s*(.+)")
@@ -34,10 +35,29 @@ def parse_request(
     with_body: bool = False,
     language: str = "",
     version: str = "",
+    scope: Iterable[str] = (),
+    stats: Iterable[str] = (),
+    path: str = "",
+    prefix: bool = False,
 ) -> SearchRequest:
-    """Build a search request from parameters as they were typed, or raise BadRequest."""
-    parsed = parse_filters(filters), parse_facets(facets), parse_sort(sort)
-    return SearchRequest(q, limit, page, *parsed, with_body, language, version)
+    """Build a search request from parameters as they were typed, or raise BadRequest.
+
+    `scope` holds filters that `filters` can narrow but not widen. `path` is that of the page on
+    which the reader is, and gives their version if `version` does not.
+    """
+    return SearchRequest(
+        q,
+        limit,
+        page,
+        filters=parse_filters(scope) + parse_filters(filters),
+        facets=parse_field_names(facets),
+        sort=parse_sort(sort),
+        with_body=with_body,
+        language=language,
+        version=version or version_in_path(path),
+        stats=parse_field_names(stats),
+        prefix=prefix,
+    )
 
 
 def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
@@ -63,7 +83,7 @@ def parse_filters(texts: Iterable[str]) -> tuple[Filter | Range, ...]:
     return (*(Filter(field, tuple(v), negated) for (field, negated), v in values.items()), *ranges)
 
 
-def parse_facets(texts: Iterable[str]) -> tuple[str, ...]:
+def parse_field_names(texts: Iterable[str]) -> tuple[str, ...]:
     """Parse field names, given one at a time or separated by commas."""
     names = (name.strip() for text in texts for name in text.split(","))
     return tuple(dict.fromkeys(_checked_field(name) for name in names if name))

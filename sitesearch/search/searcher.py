@@ -51,15 +51,21 @@ class Searcher:
     def cloud(
         self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None = None
     ) -> CloudAnswer:
-        """Return the word cloud of the query's top results, or of a sample if it is empty."""
+        """Return the word cloud of the query's top results, or of a sample if it is empty.
+
+        Its terms are added to the query, so they come from pages that have every word, if any do.
+        """
         sample = structs.replace(request, limit=cloud.TOP_PAGES, page=1, facets=(), sort=None)
-        search = self._new_search(sample, tuning, visitor)
-        results = search.full_query_results() if request.q.strip() else search.sample_results()
+        search = self._new_search(sample, structs.replace(tuning, pins={}), visitor, strict=True)
+        if not request.q.strip():
+            results = search.sample_results()
+        else:
+            results = search.prefix_results() if request.prefix else search.full_query_results()
         documents, query = [document for _, document in results.hits], search.query
         return CloudAnswer(cloud.top_terms(documents, query.words, query.vocabulary, request.limit))
 
     def _new_search(
-        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None
+        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None, strict: bool = False
     ) -> SearchExecution:
         index: IndexReader = self.index
         meaning: NearestPages | None = self.semantic_index
@@ -67,6 +73,6 @@ class Searcher:
             index = VisibleIndex(self.index, visitor)
             meaning = self.semantic_index and VisibleMeaning(self.semantic_index, index, visitor)
         vocabulary = Vocabulary(index, self._stemmers)
-        search = SearchExecution(request, tuning, vocabulary, meaning)
+        search = SearchExecution(request, tuning, vocabulary, meaning, strict=strict)
         self._stemmers = vocabulary.stemmers
         return search

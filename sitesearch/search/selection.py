@@ -15,7 +15,7 @@ from sitesearch.index.clauses import (
 )
 from sitesearch.index.doc_values import qualified_field
 from sitesearch.index.interface import Results
-from sitesearch.model.query import BadRequest, SearchRequest, Sort
+from sitesearch.model.query import BadRequest, FieldStats, SearchRequest, Sort
 from sitesearch.search import filters
 from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.dates import recency_signals
@@ -23,6 +23,7 @@ from sitesearch.search.listings import listing_signals
 from sitesearch.search.matching import match_all_words
 from sitesearch.search.ranking import MAX_RANKED_WORDS, Ranking
 from sitesearch.search.series import search_latest_first
+from sitesearch.search.stats import field_stats
 from sitesearch.search.tuning import MAX_PINNED, path_boosts, pinned_ids
 from sitesearch.search.variants import VariantChoice
 
@@ -42,6 +43,7 @@ class Selection:
         texts = dict.fromkeys((request.q, query.text))
         pins = (pinned_ids(text, query.tuning.pins) for text in texts)
         self.pins = list(dict.fromkeys(id for ids in pins for id in ids))[:MAX_PINNED]
+        self._listed: Clause = DisMax(())  # matches the pages of the latest `results`
 
     def count(self, match: Matcher, filtered: bool = True) -> int:
         """Return how many pages match. Pins play no part."""
@@ -74,8 +76,9 @@ class Selection:
         clause, choice = self._bounded(build, reserved), None
         if query.vocabulary.has_variants:
             choice = self._choose_variants(clause, is_loose)
+        self._listed = choice.without_others(clause) if choice else clause
         index_query = IndexQuery(
-            clause=choice.without_others(clause) if choice else clause,
+            clause=self._listed,
             offset=(request.page - 1) * request.limit,
             limit=request.limit if limit is None else limit,
             boosts=boosts,
@@ -88,6 +91,10 @@ class Selection:
             text = query.parsed.plain_text
             results = search_latest_first(self._index, index_query, text, self.pins)
         return choice.with_language_counts(results, clause) if choice else results
+
+    def stats(self) -> dict[str, FieldStats]:
+        """Return the requested bounds, among all the pages that the latest `results` counted."""
+        return field_stats(self._index, self._listed, self._request.stats)
 
     def _choose_variants(self, clause: Clause, is_loose: bool) -> VariantChoice:
         best = (

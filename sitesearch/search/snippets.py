@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from sitesearch.index import punctuation, tokenizer
 from sitesearch.model.document import Document, Section
@@ -26,6 +27,14 @@ _FOLD_LATIN_1 = bytes(
 )
 
 
+class Snippet(NamedTuple):
+    """A passage of a page, and where in the page a visitor should land."""
+
+    html: str
+    section: Section | None = None  # the last one before the match that has an anchor
+    match: int | None = None  # its offset in the body, or None if the page as a whole matches
+
+
 class Highlighter:
     """Makes snippets and highlights text, for one query and the pages of one language."""
 
@@ -43,23 +52,25 @@ class Highlighter:
         """Return `text` as escaped HTML, with the matching words in `<mark>` elements."""
         return self._marker.mark(text)
 
-    def snippet_for(self, document: Document) -> tuple[str, Section | None]:
-        """Return the page's snippet as HTML, and the section to link to, if any."""
+    def snippet_for(self, document: Document) -> Snippet:
+        """Return the passage that shows best why the page matches."""
         body = document.body
-        text_start = _text_start(document)
+        text_start = start_of_text(document)
         # Someone who searches for a page's title wants the whole page, not one of its sections.
         title_matches = self._has_all_words(document.title)
         at = self._best_offset(document, text_start, title_matches)
         section = None if at is None or title_matches else _section_at(document, at)
         if section is None and self._has_all_words(document.description):
-            return self._excerpt(document.description, 0), None
+            return Snippet(self._excerpt(document.description, 0))
         if at is None:
             return self.passage_snippet(document, None)
         floor = max(at - _CONTEXT_BEFORE, section.start if section else text_start)
         ends = [end.end() for end in _SENTENCE_END.finditer(body, max(floor - 1, 0), at)]
         if ends or floor == 0:
-            return self._excerpt(body, ends[-1] if ends else 0), section
-        return "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor), section
+            html = self._excerpt(body, ends[-1] if ends else 0)
+        else:
+            html = "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor)
+        return Snippet(html, section, None if title_matches else at)
 
     def has_all_words(self, document: Document) -> bool:
         """Tell whether the page's own text has every query word, so that they can be shown."""
@@ -69,18 +80,19 @@ class Highlighter:
             self._fallback_offset(text, folded, [root], 0) is not None for root in present
         )
 
-    def passage_snippet(self, document: Document, start: int | None) -> tuple[str, Section | None]:
-        """Return the snippet and the section for the passage at this offset in the body.
+    def passage_snippet(self, document: Document, start: int | None) -> Snippet:
+        """Return the snippet for the passage at this offset in the body.
 
         An offset of None stands for the page as a whole.
         """
-        body, text_start = document.body, _text_start(document)
+        body, text_start = document.body, start_of_text(document)
         if start is None:
-            return self._excerpt(document.description or body[text_start:] or body, 0), None
+            return Snippet(self._excerpt(document.description or body[text_start:] or body, 0))
         section = _section_at(document, start)
         if section and section.start == start and body.startswith(f"{section.title}\n", start):
             start += len(section.title) + 1  # the link shows the heading already
-        return self._excerpt(body, max(start, text_start), PASSAGE_SNIPPET_LENGTH), section
+        start = max(start, text_start)
+        return Snippet(self._excerpt(body, start, PASSAGE_SNIPPET_LENGTH), section, start)
 
     def _best_offset(self, document: Document, text_start: int, take_first: bool) -> int | None:
         """Return the offset of the best match in the body from `text_start` on, if there is one.
@@ -214,7 +226,7 @@ def _roughly_folded(text: str) -> str:
     return text.encode("latin-1", "replace").translate(_FOLD_LATIN_1).decode("latin-1")
 
 
-def _text_start(document: Document) -> int:
+def start_of_text(document: Document) -> int:
     """Return the offset in the body after a first line that only repeats the title, or 0."""
     first, line_end, _ = document.body[: len(document.title) + 1].partition("\n")
     return len(first) + 1 if line_end and first in document.title else 0

@@ -18,7 +18,7 @@ PADDING = "River stone garden window market bridge winter candle forest letter. 
 def snippet_for(q, document):
     return Highlighter(
         dict.fromkeys(tokenizer.tokenize(q), 1.0), "", document.language
-    ).snippet_for(document)
+    ).snippet_for(document)[:2]
 
 
 def manual(*parts, opening="Manual\n"):

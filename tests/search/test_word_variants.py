@@ -87,7 +87,8 @@ def test_a_version_is_found_with_or_without_its_v(corpus):
 
 def test_a_last_word_that_no_page_has_may_be_the_start_of_one(corpus):
     answer = corpus.search("config")
-    assert answer.partial and answer.hits[0].snippet == "All about <mark>configuration</mark>"
+    assert answer.hits[0].snippet == "All about <mark>configuration</mark>"
+    assert answer.prefix and not answer.partial
     assert corpus.paths('"config"') == corpus.paths("con") == []
 
 

@@ -34,7 +34,7 @@ _ALIASES = {
     "listing": "listing",
 }
 # `sitesearch export` writes these columns too, but an import computes them again.
-_DERIVED = ("site", "dir1", "dir2", "link_texts", "crawled_at")
+_DERIVED = ("site", "site_section", "dir1", "dir2", "link_texts", "crawled_at")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _TAG = re.compile(r"<[^<>]*>")
 _JSON_TYPES = {"headings": list, "sections": list, "terms": list, "fields": dict}

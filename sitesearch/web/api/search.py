@@ -20,6 +20,12 @@ _KEY = query_parameter("key", "The collection's search key.", required=True)
 TOKEN_PARAMETER = query_parameter("token", "A signed token, which adds the pages of its groups.")
 _Q = query_parameter("q", 'Words, "a phrase" and -word. With none, every page matches.', "")
 _FILTER = query_parameter("filter", "Such as dir1:blog, -dir1:blog or price:10..20.", [])
+_SCOPE = query_parameter("scope", "A filter that `filter` can narrow, but not widen.", [])
+_READER = [
+    query_parameter("language", "The reader's own, which chooses among a page's translations."),
+    query_parameter("version", "The reader's own, which chooses among a page's versions."),
+    query_parameter("path", "The path of the reader's page, which may name their version."),
+]
 _SEARCH_PARAMETERS = [
     _KEY,
     TOKEN_PARAMETER,
@@ -27,10 +33,11 @@ _SEARCH_PARAMETERS = [
     query_parameter("limit", f"Hits on a page, up to {MAX_LIMIT}.", _DEFAULT_HITS),
     query_parameter("page", "Which page of hits.", 1),
     _FILTER,
+    _SCOPE,
     query_parameter("facet", "A field to count the matching pages by.", []),
+    query_parameter("stats", "A field whose lowest and highest number or date is wanted.", []),
     query_parameter("sort", "Such as price or published_at:desc. The default is relevance.", ""),
-    query_parameter("language", "The reader's own, which chooses among a page's translations."),
-    query_parameter("version", "The reader's own, which chooses among a page's versions."),
+    *_READER,
     query_parameter("body", "Add each page's whole text.", False),
     query_parameter("track", "Count this query in analytics.", True),
 ]
@@ -40,6 +47,9 @@ _CLOUD_PARAMETERS = [
     _Q,
     query_parameter("limit", f"How many terms, up to {MAX_LIMIT}.", _DEFAULT_TERMS),
     _FILTER,
+    _SCOPE,
+    *_READER,
+    query_parameter("prefix", "Take the last word as suggest does.", False),
 ]
 _CLICK_PARAMETERS = [
     _KEY,
@@ -126,6 +136,10 @@ def _search_request(params: QueryParams, limit: int) -> SearchRequest:
         with_body=_parse_flag(params, "body", False),
         language=params.get("language", ""),
         version=params.get("version", ""),
+        scope=params.getlist("scope"),
+        stats=params.getlist("stats"),
+        path=params.get("path", ""),
+        prefix=_parse_flag(params, "prefix", False),
     )
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from sitesearch.index.doc_values import value_text
 from sitesearch.model.query import MAX_LIMIT, BadRequest, Filter, Range, SearchRequest, Sort
-from sitesearch.search.parameters import parse_facets, parse_range, parse_sort
+from sitesearch.search.parameters import parse_field_names, parse_range, parse_sort
 from sitesearch.web.api.search import parse_int
 
 PER_PAGE = 20
@@ -48,7 +48,7 @@ class SwiftypeOptions:
             types += _as_dict(option, self._options.get(option))
         self.document_type = "page" if not types or "page" in types else types[0]
         self.fetch_fields = _as_strings("fetch_fields", self._for_document_type("fetch_fields"))
-        self.facets = parse_facets(_as_strings("facets", self._for_document_type("facets")))
+        self.facets = parse_field_names(_as_strings("facets", self._for_document_type("facets")))
         highlighted = _as_dict("highlight_fields", self._for_document_type("highlight_fields"))
         self.highlight_fields = {
             name: _parse_highlight(_as_dict("highlight_fields", spec))

@@ -28,7 +28,7 @@ _MAX_HEADER_LENGTH = 500
 
 @router.get("/search")
 async def search_page(request: Request, key: str = "", lang: str = "") -> Response:
-    """Serve a page that holds only an inline search box, or that says why the key is refused.
+    """Serve a page that holds only an inline search box, or that says why there is none.
 
     Its language is the first that has strings: of `lang`, the visitor's, and the collection's.
     """
@@ -38,9 +38,11 @@ async def search_page(request: Request, key: str = "", lang: str = "") -> Respon
     try:
         tag = await service.run_limited(request, lambda: _page_language(service, key, wanted))
     except EXPECTED_ERRORS as error:
-        status, message, _ = describe_error(error)
-        tag, content = ENGLISH, f"<p>{escape(message)}</p>"
+        status, tag = describe_error(error)[0], _first_with_strings(wanted) or ENGLISH
     texts, nonce = translation(shipped_language([tag])), secrets.token_urlsafe()
+    if status != 200:
+        names = ["misconfigured", "misconfiguredHint"] if status in (401, 403) else ["unavailable"]
+        content = "".join(f"<p>{escape(str(texts.strings[name]))}</p>" for name in names)
     headers = {
         "Content-Security-Policy": (
             "default-src 'none'; script-src 'self'; connect-src 'self'; "
