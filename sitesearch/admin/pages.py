@@ -3,9 +3,12 @@
 from msgspec import Struct
 
 from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address
+from sitesearch.explain.indexing_status import IndexingStatus, indexing_statuses
+from sitesearch.index.interface import IndexReader
 from sitesearch.jobs.pings.ping_queue import request_pages, upgrade_to_https
 from sitesearch.model.address import route_of
 from sitesearch.model.errors import ConfigError
@@ -43,3 +46,15 @@ def index_page(catalog: Catalog, site: StoredSite, address: str) -> SitePage:
     for covering_site in registry.all_covering(sites.list_all(catalog), page.url):
         request_pages(catalog, covering_site, [page.url])
     return SitePage(page.site, upgrade_to_https(page.site, page.url))
+
+
+def indexing_status(
+    catalog: Catalog, index: IndexReader, site: StoredSite, url: str
+) -> IndexingStatus | None:
+    """Say what has become of the latest request to index a page, or return None if there was none.
+
+    `index` is that of the site's collection.
+    """
+    with catalog.read() as connection:
+        row = pings.find(connection, site.id, [url]).get(url)
+    return indexing_statuses(catalog, index, site, [row])[0] if row else None

@@ -4,8 +4,10 @@ Nothing here judges a page. The verdicts come from a dry run of the crawl and fr
 so a diagnosis cannot disagree with a crawl.
 """
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,7 +30,7 @@ from sitesearch.model.errors import EngineRefused, EngineUnavailable
 from sitesearch.model.fetch import FetchResult, PageRecord
 from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy.access import AccessRules
-from sitesearch.policy.decider import decide
+from sitesearch.policy.decider import FAILURE_GRACE_PERIOD, decide
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 
 # The checks in the order in which the crawl makes them, with the reasons that each can give.
@@ -51,6 +53,16 @@ _CHECKS = {
 }
 _INDEX_FAILED = "The index could not be asked for it."
 _DIFFERS = "The index differs from the catalog for this page."
+
+# What the index holds, together with what the next fetch would do about it.
+Outcome = Literal[
+    "indexed",
+    "not-indexed",
+    "unknown",  # the index could not be asked
+    "kept",  # the fetch failed, so the indexed copy stays
+    "held",  # it would be left out, but that waits for the owner
+    "leaving",  # the next crawl leaves it out
+]
 
 
 class Check(Struct, frozen=True):
@@ -78,6 +90,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     reason: Reason
     evidence: str
     remedy: str
+    outcome: Outcome = "not-indexed"
     site: str | None = None
     checks: Sequence[Check] = ()
     redirects: Sequence[str] = ()  # the whole redirect chain, starting at this URL
@@ -94,8 +107,10 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     @property
     def headline(self) -> str:
         """The words that follow the URL in the first line of a diagnosis."""
+        if self.outcome == "kept":
+            return f"is still indexed, but could not be checked: {self.reason}"
         if self.reason is Reason.INDEXED:
-            if self.evidence == _INDEX_FAILED:
+            if self.outcome == "unknown":
                 return "is in the catalog"
             return "is indexed" if self.indexed else "is not in the index"
         return f"is {'still indexed, but now' if self.indexed else 'not indexed'}: {self.reason}"
@@ -134,6 +149,7 @@ def diagnose(
                 notes.append(f"Its canonical link is ignored: {fetched.canonical} {fault}.")
         result = _explain_verdict(connection, site, url, verdict, record)
         result = _with_index_state(catalog, connection, site, result)
+        result = _with_outcome(connection, site, result, record, fetched)
         notes += result.notes
         links = backlinks.find(connection, site.id, [url]).get(url, backlinks.Backlinks())
         listed_in = seeds.listed_in(connection, site.id, url)
@@ -193,12 +209,45 @@ def _explain_verdict(
         evidence = f"It would be indexed now. At the last check: {record.evidence}"
     elif reason is Reason.INDEXED:
         evidence = "It passes every check."
-    elif indexed and any(held.url == url for held in staged_changes.held(connection, site.id)):
-        advice = remedies.HELD
     remedy = remedies.remedy(advice, url, site.scope.root)
     return Diagnosis(
         url=url, indexed=indexed, reason=reason, evidence=evidence, remedy=remedy, checks=checks
     )
+
+
+def _with_outcome(
+    connection: Connection,
+    site: StoredSite,
+    result: Diagnosis,
+    record: PageRecord | None,
+    fetched: FetchResult,
+) -> Diagnosis:
+    """Say whether the page stays in the index, as the decider and the guard would have it."""
+    notes, remedy = [*result.notes], result.remedy
+    outcome: Outcome = "indexed" if result.indexed else "not-indexed"
+    if result.evidence == _INDEX_FAILED:
+        outcome = "unknown"
+    elif result.indexed and result.reason is not Reason.INDEXED:
+        outcome, page = "leaving", decide(record, fetched).page
+        if fetched.verdict.action in (Action.KEEP, Action.SKIP) and page.eligible:
+            outcome = "kept"
+            notes.append(_how_long_kept(page, result.reason))
+        elif held := staged_changes.held_with_causes(connection, site.id, [result.url]):
+            outcome = "held"
+            notes.append(held[0].why_held)
+            remedy = remedies.remedy(remedies.HELD, result.url, site.scope.root)
+    if site.not_before > time.time():
+        until = timestamp(site.not_before)
+        notes.append(f"The site has asked the crawler to stay away until {until}. Crawls wait.")
+    return replace(result, outcome=outcome, notes=notes, remedy=remedy)
+
+
+def _how_long_kept(page: PageRecord, reason: Reason) -> str:
+    kept = "The index keeps the page as it was"
+    if page.failing_since is None or reason is Reason.COMPONENT_ERROR:
+        return f"{kept}."
+    day = timestamp(page.failing_since + FAILURE_GRACE_PERIOD)[:10]
+    return f"{kept}, unless it fails at every fetch until {day}."
 
 
 def _with_access(

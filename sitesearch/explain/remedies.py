@@ -43,7 +43,7 @@ _REMEDIES = {
 }
 # The remedies for states that are not reasons.
 OUT_OF_DATE = "Bring the index up to date with: sitesearch update {quoted}"
-HELD = "The guard holds this change. If it is meant, run: sitesearch confirm {origin}"
+HELD = "If the change is meant, run: sitesearch confirm {origin}"
 PENDING = (
     "The service or the next crawl updates the index. To do so now, run: sitesearch update {quoted}"
 )

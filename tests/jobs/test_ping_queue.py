@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sitesearch.catalog.scheduling import pings
+from sitesearch.catalog.scheduling import arrivals, pings
 from sitesearch.catalog.scheduling.pings import PingedPage
 from sitesearch.catalog.urls import pages
 from sitesearch.jobs.pings import ping_queue
@@ -130,7 +130,7 @@ def test_the_history_keeps_only_the_latest_pages(catalog, monkeypatch):
         PingQueue(catalog, site).record([Ping(url=f"{URL}/{number}")], lambda _: True, NOW + number)
     assert list(pinged(catalog, site)) == ["/5", "/4", "/3"]
     with catalog.read() as connection:
-        assert pings.last_arrival(connection, "default") == NOW + 5
+        assert arrivals.of_collection(connection, "default")[0].accepted_at == NOW + 5
 
 
 def test_pages_go_back_to_the_queue_when_their_job_is_lost(catalog, monkeypatch):

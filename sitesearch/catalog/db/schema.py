@@ -17,6 +17,7 @@ TABLE_MODULES = (
     "monitoring.alerts",
     "monitoring.analytics",
     "monitoring.events",
+    "scheduling.arrivals",
     "scheduling.jobs",
     "scheduling.pings",
     "scheduling.runs",

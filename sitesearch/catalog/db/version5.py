@@ -1,6 +1,7 @@
 """The migration from schema version 4 to 5.
 
-Version 5 can look up the pages that point to a given page, and stores alerts.
+Version 5 can look up the pages that point to a given page. It stores alerts, the cause of each held
+change, why a ping was not fetched, and when pings were last accepted or refused.
 """
 
 from typing import TYPE_CHECKING
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
 
 def upgrade(operations: "Operations") -> None:
     _add_alerts(operations)
+    _add_arrivals(operations)
+    for table, name in {"staged_changes": "cause", "pings": "skipped"}.items():
+        operations.add_column(table, sa.Column(name, sa.Text, nullable=False, server_default=""))
     for column, condition in {
         "target": "target != ''",
         "canonical": "canonical != '' AND canonical != url",
@@ -46,4 +50,22 @@ def _add_alerts(operations: "Operations") -> None:
         sa.Column("alert_id", sa.Integer, alert, primary_key=True),
         sa.Column("receiver", sa.Text, primary_key=True),
         sa.Column("has_end", sa.Boolean, nullable=False),
+    )
+
+
+def _add_arrivals(operations: "Operations") -> None:
+    collection = sa.ForeignKey("collections.name", ondelete="CASCADE")
+    operations.create_table(
+        "arrivals",
+        sa.Column("collection", sa.Text, collection, primary_key=True),
+        sa.Column("site_id", sa.Integer, primary_key=True),
+        sa.Column("source", sa.Text, primary_key=True),
+        sa.Column("accepted_at", sa.Float, nullable=False),
+        sa.Column("refused_at", sa.Float, nullable=False),
+        sa.Column("refusal", sa.Text, nullable=False),
+    )
+    operations.execute(
+        "INSERT INTO arrivals SELECT collection, site_id, source, max(pinged_at), 0, '' "
+        "FROM pings JOIN sites ON sites.id = site_id WHERE source != 'owner' "
+        "GROUP BY collection, site_id, source"
     )

@@ -31,6 +31,7 @@ class PingedPage(msgspec.Struct, frozen=True, kw_only=True):
     undiscovered: bool = False  # it had no page record when it was queued
     reason: str = ""  # its verdict, as a reason code
     evidence: str = ""
+    skipped: str = ""  # why the latest request led to no fetch, if it did not
 
     @property
     def status(self) -> str:
@@ -56,6 +57,7 @@ pings = sa.Table(
     sa.Column("undiscovered", sa.Boolean, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("evidence", FreeText, nullable=False),
+    sa.Column("skipped", sa.Text, nullable=False),
     sa.Index("ix_pings_site_id_pinged_at", "site_id", "pinged_at"),
 )
 
@@ -75,14 +77,6 @@ def latest(
     """List the most recently pinged pages of a collection or of one site, the newest first."""
     query = _QUERY.where(_in_scope(collection, site_id)).order_by(pings.c.pinged_at.desc())
     return _read(connection, query.limit(limit))
-
-
-def last_arrival(
-    connection: sa.Connection, collection: str, site_id: int | None = None, source: str = PING
-) -> float | None:
-    """Return when the last request from this source arrived, or None if none has."""
-    query = sa.select(sa.func.max(pings.c.pinged_at)).where(pings.c.source == source)
-    return connection.execute(query.where(_in_scope(collection, site_id))).scalar()
 
 
 def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, PingedPage]:

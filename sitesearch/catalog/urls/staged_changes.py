@@ -30,8 +30,24 @@ staged_changes = sa.Table(
     sa.Column("was_indexed", sa.Boolean, nullable=False),
     sa.Column("status", sa.Integer, nullable=False),
     sa.Column("awaits_owner", sa.Boolean, nullable=False, default=False),
+    sa.Column("cause", FreeText, nullable=False, default=""),  # why the guard last held it
     sa.Column("fetch_result", sa.LargeBinary, nullable=False),
 )
+
+
+class HeldChange(msgspec.Struct, frozen=True):
+    """One change that waits for the owner."""
+
+    url: str
+    risk: Risk
+    reason: Reason  # the verdict that confirming it would give the page
+    evidence: str
+    cause: str  # a clause that says why the guard holds it, or "" if an earlier release held it
+    was_indexed: bool
+
+    @property
+    def why_held(self) -> str:
+        return f"The guard holds this change{f', because {self.cause}' if self.cause else ''}."
 
 
 def save(
@@ -69,6 +85,19 @@ def held(connection: sa.Connection, site_id: int) -> list[StagedChange]:
     return _select(connection, site_id, staged_changes.c.held)
 
 
+def held_with_causes(
+    connection: sa.Connection, site_id: int, urls: Sequence[str] | None = None
+) -> list[HeldChange]:
+    """List the site's held changes for its owner, or only those of one batch of URLs."""
+    rows = staged_changes.c.site_id == site_id if urls is None else _rows(site_id, urls)
+    query = sa.select(*(staged_changes.c[name] for name in HeldChange.__struct_fields__))
+    query = query.where(rows, staged_changes.c.held).order_by(staged_changes.c.url)
+    return [
+        HeldChange(url, Risk(risk), Reason(reason), *rest)
+        for url, risk, reason, *rest in connection.execute(query)
+    ]
+
+
 def any_for(connection: sa.Connection, site_id: int) -> bool:
     """Whether the site has any staged change."""
     return bool(
@@ -88,7 +117,9 @@ def fetch_results(
 
 def hold(connection: sa.Connection, site_id: int, decided: Hold) -> None:
     """Mark as held the staged changes that the guard has decided to hold."""
-    marks = {"held": True} if decided.is_outage else {"held": True, "awaits_owner": True}
+    marks = {"held": True, "cause": decided.cause}
+    if not decided.is_outage:
+        marks["awaits_owner"] = True
     for batch in batches(decided.urls):
         connection.execute(staged_changes.update().where(_rows(site_id, batch)).values(marks))
 

@@ -8,13 +8,13 @@ from urllib.parse import unquote_plus
 from msgspec.structs import replace
 
 from sitesearch.catalog.db.database import Catalog, Connection, batches
-from sitesearch.catalog.scheduling import pings
-from sitesearch.catalog.scheduling.pings import OWNER, PING, PingedPage
+from sitesearch.catalog.scheduling import arrivals, pings
+from sitesearch.catalog.scheduling.pings import INDEXNOW, OWNER, PING, PingedPage
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages
 from sitesearch.extract.sniff import is_unsupported_url
-from sitesearch.jobs.pings.refetch import FIRST_PAUSE, Ping, fetch_at
+from sitesearch.jobs.pings.refetch import FIRST_PAUSE, Ping, fetch_at, why_skipped
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.model.fetch import PageRecord
@@ -35,6 +35,7 @@ _NOINDEX = Verdict(Action.SKIP, Reason.NOINDEX, "The page asks not to be indexed
 _SECRET = Verdict(
     Action.SKIP, Reason.NOT_LINKED, "No crawl has met the address, and it may be a secret link."
 )
+_QUEUE_FULL = "Too many of the site's pages were waiting. A later view has it fetched."
 _SITE_REMOVED = Verdict(Action.SKIP, Reason.OFF_SITE, "Its site has been removed.")
 
 
@@ -83,6 +84,10 @@ class PingQueue:
                     rows[ping.url] = _apply_ping(row, page, ping, refusal, capacity, now)
                 refusals.append(refusal)
             pings.save(connection, list(rows.values()))
+            if any(refusal is not BUSY for refusal in refusals):
+                arrivals.note_accepted(
+                    connection, self.site.settings.collection, site_id, PING, now
+                )
             if len(rows) > stored_count:
                 pings.trim_history(connection, site_id)
         return refusals
@@ -157,11 +162,14 @@ def request_pages(
                     pinged_at=now,
                     due_at=max(now, row.fetched_at + FIRST_PAUSE),
                     tries=0,
+                    skipped="",
                     undiscovered=source != OWNER and row.url not in discovered,
                 )
                 for row in asked
             ]
             pings.save(connection, changed)
+            if source == INDEXNOW:
+                arrivals.note_accepted(connection, site.settings.collection, site.id, source, now)
 
 
 def upgrade_to_https(site: StoredSite, url: str) -> str:
@@ -205,17 +213,21 @@ def _apply_ping(
     now: float,
 ) -> PingedPage:
     """Return a pinged page's row after one more ping, queued if that is reason to fetch it."""
-    row = replace(row, pinged_at=now, views=min(row.views + 1, 1_000_000))
+    row = replace(row, pinged_at=now, views=min(row.views + 1, 1_000_000), skipped="")
+    if row.due_at is None and not row.job:
+        row = replace(row, source=PING)
     if refusal:
         return replace(row, reason=refusal.reason.value, evidence=refusal.evidence)
     signature = row.signature if ping.trimmed else ping.signature or row.signature
     if row.due_at is not None:  # it is already queued, and that fetch will see this version too
         return replace(row, signature=signature)
     if page and not row.job:
-        row = replace(row, source=PING, reason=page.reason.value, evidence=page.evidence)
+        row = replace(row, reason=page.reason.value, evidence=page.evidence)
     due_at = fetch_at(row, page, ping, now)
     if due_at is None or not capacity.reserve(for_new_page=not (page and page.eligible)):
-        return row  # it keeps its old signature, so that a later ping still shows the change
+        # It keeps its old signature, so that a later ping still shows the change.
+        skipped = _QUEUE_FULL if due_at else why_skipped(ping)
+        return row if row.job and not due_at else replace(row, skipped=skipped)
     undiscovered = page is None or (row.undiscovered and bool(row.job))
     return replace(
         row, source=PING, signature=signature, due_at=due_at, tries=0, undiscovered=undiscovered

@@ -53,6 +53,13 @@ def fetch_at(row: PingedPage, page: PageRecord | None, ping: Ping, now: float) -
     return now if age >= max(DAY / row.views, MIN_RECHECK_INTERVAL) else None
 
 
+def why_skipped(ping: Ping) -> str:
+    """Tell the owner why `fetch_at` found no reason to fetch the page."""
+    if ping.trimmed:
+        return "The view had a query string that is not kept, and the page was checked recently."
+    return "The page looked the same as at the view before, and was checked recently."
+
+
 def next_backoff_level(row: PingedPage, now: float) -> int:
     """Return a page's backoff level after a fetch that starts now."""
     decayed = int((now - row.fetched_at) // BACKOFF_DECAY)

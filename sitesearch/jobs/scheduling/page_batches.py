@@ -22,6 +22,8 @@ MAX_PER_SOURCE = {OWNER: 100, PING: 8, INDEXNOW: 100}
 SECONDS_PER_PING = 0.25  # so that pings cost a site at most four pages a second
 MAX_TRIES = 4
 FIRST_RETRY = 30.0
+_IMPORTED = "It was imported, and crawls leave it alone."
+_NOT_FETCHED = "The crawler passed over it. Diagnose it to see why."
 
 
 def take_pinged(
@@ -47,6 +49,7 @@ def take_pinged(
             job=job_id,
             due_at=None,
             views=0,
+            skipped="",
             fetched_at=now,
             backoff_level=next_backoff_level(row, now),
         )
@@ -79,6 +82,9 @@ def finish_pinged(
         if page and row.url in held:
             evidence = "The guard holds a change of this page, for the owner to confirm."
             updated.append(replace(row, reason=page.reason.value, evidence=evidence))
+        elif page and succeeded and page.eligible and row.url not in checked:
+            skipped = _IMPORTED if page.imported else _NOT_FETCHED
+            updated.append(replace(row, reason=page.reason.value, evidence="", skipped=skipped))
         elif page and (succeeded or row.url in checked):
             updated.append(_with_verdict(row, page, now))
             if row.undiscovered:

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import re
 from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import msgspec
 from fastapi import APIRouter, Request
@@ -17,6 +19,7 @@ from sitesearch.jobs.pings.ping_queue import QueueFull, request_pages, upgrade_t
 from sitesearch.model import address
 from sitesearch.policy.scope import Scope, authority
 from sitesearch.web.api.openapi import query_parameter
+from sitesearch.web.pings import refusals
 from sitesearch.web.responses import JsonResponse, describe_error
 from sitesearch.web.server.rate_limit import client_of
 from sitesearch.web.service import Service, service_of
@@ -71,16 +74,18 @@ async def _submit(request: Request, submission: Submission) -> JsonResponse:
     service.pings.limit_client(client, 1 + min(len(submission.url_list), MAX_URLS) / 1000)
     if not 0 < len(submission.url_list) <= MAX_URLS:
         raise HTTPException(400, f"urlList must hold from 1 to {MAX_URLS:,} addresses.")
-    if not _KEY_FORMAT.fullmatch(submission.key):
-        raise HTTPException(422, "A key is 8 to 128 letters, digits and dashes.")
     first_url = _parse_url(submission.url_list[0])
-    if not (host_sites := (await service.pings.site_snapshot()).sites_on_host(first_url)):
-        raise HTTPException(
-            422, f"No site on {authority(first_url)} is crawled here. Add it first."
-        )
-    site = registry.covering(host_sites, first_url) or host_sites[0]
-    location = upgrade_to_https(site, _key_location(submission, first_url))
-    urls = await asyncio.to_thread(_urls_in_key_folder, submission, location)
+    snapshot = await service.pings.site_snapshot()
+    async with _noting_refusal(service, snapshot.all_sites_on_host(first_url)):
+        if not _KEY_FORMAT.fullmatch(submission.key):
+            raise HTTPException(422, "A key is 8 to 128 letters, digits and dashes.")
+        if not (host_sites := snapshot.sites_on_host(first_url)):
+            raise HTTPException(
+                422, f"No site on {authority(first_url)} is crawled here. Add and crawl it first."
+            )
+        site = registry.covering(host_sites, first_url) or host_sites[0]
+        location = upgrade_to_https(site, _key_location(submission, first_url))
+        urls = await asyncio.to_thread(_urls_in_key_folder, submission, location)
     verification = asyncio.create_task(
         service.indexnow_verifier.verify(site, location, submission.key, client)
     )
@@ -143,12 +148,23 @@ async def _queue_when_verified(
     host_sites: list[StoredSite],
     urls: list[str],
 ) -> None:
-    await verification
-    try:
-        await asyncio.to_thread(_queue_pages, service.catalog, host_sites, urls)
-    except QueueFull as error:
-        raise HTTPException(429, str(error), {"Retry-After": "60"}) from None
+    async with _noting_refusal(service, host_sites):
+        await verification
+        try:
+            await asyncio.to_thread(_queue_pages, service.catalog, host_sites, urls)
+        except QueueFull as error:
+            raise HTTPException(429, str(error), {"Retry-After": "60"}) from None
     service.work_queued.set()
+
+
+@asynccontextmanager
+async def _noting_refusal(service: Service, sites: list[StoredSite]) -> AsyncIterator[None]:
+    """Keep the cause of a refusal for the sites' owner, since a plugin seldom shows it."""
+    try:
+        yield
+    except HTTPException as error:
+        await service.pings.note_refused(INDEXNOW, refusals.for_sites(sites, error.detail[:400]))
+        raise
 
 
 def _queue_pages(catalog: Catalog, host_sites: list[StoredSite], urls: list[str]) -> None:

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.scheduling import arrivals
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.jobs.pings.ping_queue import PingQueue
 from sitesearch.jobs.pings.refetch import Ping
 from sitesearch.jobs.scheduling.config_watch import ConfigWatch
 from sitesearch.model.verdict import Verdict
+from sitesearch.web.pings.refusals import Refusal
 from sitesearch.web.pings.site_snapshot import SiteSnapshot
 from sitesearch.web.server.rate_limit import LOCAL, RateLimiter
 
@@ -41,6 +43,7 @@ class PingReceiver:
         # A URL that is new to the catalog costs a fetch and a row, so its limits are tighter.
         self._new_urls_by_client = RateLimiter(per_second=1 / 20, burst=30)
         self._new_urls_by_site = RateLimiter(per_second=1 / 2, burst=200)
+        self._refusals_by_site = RateLimiter(per_second=1 / 5, burst=10)
         self._snapshot: asyncio.Future[SiteSnapshot] | None = None
         self._config_watch, self._snapshot_at = ConfigWatch(catalog), 0.0
         self._queues: dict[int, PingQueue] = {}
@@ -77,6 +80,19 @@ class PingReceiver:
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write_buffer())
         return await asyncio.shield(result)
+
+    async def note_refused(self, source: str, refusals: list[Refusal]) -> None:
+        """Store why a request was refused. Of a flood of them, only a few are stored."""
+        for each in refusals:
+            if not self._refusals_by_site.take((each.collection, each.site_id, source)):
+                await asyncio.get_running_loop().run_in_executor(
+                    self._thread, self._write_refusal, source, each
+                )
+
+    def _write_refusal(self, source: str, refusal: Refusal) -> None:
+        collection, site_id, cause = refusal
+        with self._catalog.write() as connection:
+            arrivals.note_refused(connection, collection, site_id, source, time.time(), cause)
 
     def _read_snapshot(self) -> SiteSnapshot:
         # A ping must not be judged by older sites or rules than the configuration file has.

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
@@ -10,11 +11,15 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
+from sitesearch.catalog.scheduling.pings import PING
+from sitesearch.catalog.sites import registry
 from sitesearch.jobs.pings.ping_queue import BUSY
 from sitesearch.jobs.pings.refetch import Ping
 from sitesearch.model import address
 from sitesearch.policy.scope import authority
 from sitesearch.web.api.openapi import query_parameter, route_docs
+from sitesearch.web.pings import refusals
+from sitesearch.web.pings.site_snapshot import SiteSnapshot
 from sitesearch.web.responses import JsonResponse
 from sitesearch.web.server.rate_limit import client_of
 from sitesearch.web.service import service_of
@@ -45,9 +50,11 @@ async def ping(request: Request) -> JsonResponse:
     receiver, client = service_of(request).pings, client_of(request)
     receiver.limit_client(client)
     snapshot = await receiver.site_snapshot()
-    collection = snapshot.collection_for_key(request.query_params.get("key", ""))
+    collection = await _collection_for_key(request, snapshot)
     reported = _parse_ping(await request.body())
     if not (covering := snapshot.sites_for_page(collection, reported.url)):
+        others = registry.all_covering(snapshot.all_sites_on_host(reported.url), reported.url)
+        await receiver.note_refused(PING, refusals.off_site(collection, reported.url, others))
         return _refusal_response(
             422, "off-site", "No crawled site of this collection holds the page."
         )
@@ -56,6 +63,8 @@ async def ping(request: Request) -> JsonResponse:
     # Each of nested sites keeps a copy of the page, and none may be left with an older one.
     verdicts = [await receiver.record(site, reported, client) for site in covering]
     if None not in verdicts and (verdict := verdicts[0]):
+        if verdict is BUSY:
+            await receiver.note_refused(PING, refusals.for_sites(covering, BUSY.evidence))
         return _refusal_response(429 if verdict is BUSY else 422, verdict.reason, verdict.evidence)
     return JsonResponse({"status": "accepted"}, 202)
 
@@ -64,13 +73,31 @@ async def ping(request: Request) -> JsonResponse:
 async def script(request: Request) -> Response:
     """Serve ping.js with the sites' `ping_parameters`, so that no other leaves the browser."""
     snapshot = await service_of(request).pings.site_snapshot()
-    collection = snapshot.collection_for_key(request.query_params.get("key", ""))
+    collection = await _collection_for_key(request, snapshot)
     parameters_by_host: defaultdict[str, list[str]] = defaultdict(list)
     for site in snapshot.sites:
         if site.settings.collection == collection and site.settings.ping_parameters:
             parameters_by_host[authority(site.settings.url)] += site.settings.ping_parameters
     text = _script_template().replace("PARAMETERS_BY_HOST", json.dumps(parameters_by_host))
     return Response(text, headers=_SCRIPT_HEADERS, media_type="text/javascript")
+
+
+async def _collection_for_key(request: Request, snapshot: SiteSnapshot) -> str:
+    """Look up the request's key. A bad one is noted for the sites of the page that sent it."""
+    try:
+        return snapshot.collection_for_key(request.query_params.get("key", ""))
+    except HTTPException:
+        # A browser that is refused the script sends no ping, so only its Origin names the site.
+        named = request.headers.get("origin", "")
+        if request.method == "POST":
+            with suppress(HTTPException):
+                named = _parse_ping(await request.body()).url
+        if url := address.normalise(named):
+            on_host = snapshot.all_sites_on_host(url)
+            sites = registry.all_covering(on_host, url) if request.method == "POST" else on_host
+            refused = refusals.for_sites(sites, refusals.WRONG_KEY)
+            await service_of(request).pings.note_refused(PING, refused)
+        raise
 
 
 @cache

@@ -12,13 +12,14 @@ from sitesearch.policy.scope import authority
 
 
 class SiteSnapshot:
-    """The search keys and the scheduled sites, read once so that a refused ping costs no query."""
+    """The search keys and the sites, read once so that judging a ping costs no query."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._collections = {_digest(c.search_key): c.name for c in collections.list_all(catalog)}
-        self.sites = [site for site in sites.list_all(catalog) if site.scheduled]
+        all_sites = sites.list_all(catalog)
+        self.sites = [site for site in all_sites if site.scheduled]
         self._by_host: defaultdict[str, list[StoredSite]] = defaultdict(list)
-        for site in self.sites:
+        for site in all_sites:
             self._by_host[authority(site.settings.url)].append(site)
 
     def collection_for_key(self, key: str) -> str:
@@ -29,6 +30,10 @@ class SiteSnapshot:
         raise HTTPException(status, f"The key is {cause}. Paste the snippet again.")
 
     def sites_on_host(self, url: str) -> list[StoredSite]:
+        return [site for site in self.all_sites_on_host(url) if site.scheduled]
+
+    def all_sites_on_host(self, url: str) -> list[StoredSite]:
+        """The sites on the URL's host, with those that are not on the schedule."""
         return self._by_host.get(authority(url), [])
 
     def sites_for_page(self, collection: str, url: str) -> list[StoredSite]:

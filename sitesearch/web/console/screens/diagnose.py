@@ -3,14 +3,8 @@
 from fastapi import Response
 
 from sitesearch.admin.diagnosis import diagnose_page
-from sitesearch.admin.pages import index_page, locate_page
-from sitesearch.catalog.scheduling import pings
-from sitesearch.catalog.urls import pages, pending
-from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import IndexQuery, Term
-from sitesearch.model.document import page_id
+from sitesearch.admin.pages import index_page, indexing_status, locate_page
 from sitesearch.model.errors import SitesearchError
-from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.context import InjectedContext
 
@@ -41,20 +35,7 @@ def request_indexing(console: InjectedContext, site_id: int) -> Response:
 @router.get("/index")
 def show_indexing_progress(console: InjectedContext, site_id: int) -> Response:
     site, url = console.load_site(site_id), console.param("url")
-    collection = site.settings.collection
-    with console.catalog.read() as connection:
-        queue_entry = pings.find(connection, site.id, [url]).get(url)
-        page = pages.find(connection, site.id, [url]).get(url)
-        refusal = pending.refusal(connection, collection, page_id(url))
-    if not (queue_entry and queue_entry.status):
+    index = console.service.open_searcher(site.settings.collection).index
+    if not (status := indexing_status(console.catalog, index, site, url)):
         return console.redirect(f"sites/{site.id}/diagnose")
-    # Only the index itself can say that a page is searchable.
-    index_query = IndexQuery(clause=Term(Field.ID, page_id(url)), limit=1)
-    searchable = (
-        queue_entry.status == Reason.INDEXED
-        and refusal is None
-        and bool(console.service.searcher(collection).index.search(index_query).hits)
-    )
-    return console.render(
-        "index_page", queue_entry=queue_entry, page=page, searchable=searchable, refusal=refusal
-    )
+    return console.render("index_page", request=status)

@@ -5,7 +5,7 @@ import re
 from fastapi import Response
 
 from sitesearch.admin.holds import HoldChanged, confirm_hold, dismiss_hold
-from sitesearch.catalog.urls import staged_changes
+from sitesearch.explain.holds import describe_hold
 from sitesearch.model.wording import pluralize
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.context import InjectedContext
@@ -14,13 +14,16 @@ from sitesearch.web.console.pagination import paginate
 
 router = site_router()
 
+_NOTHING_HELD = "Nothing was dismissed. A crawl or another tab had already ended the hold."
+
 
 @router.get("/held")
 def list_held_changes(console: InjectedContext, site_id: int) -> Response:
     site = console.load_site(site_id)
     with console.catalog.read() as connection:
-        changes = staged_changes.held(connection, site.id)
-    return console.render("held_changes", list_page=paginate(console, changes))
+        hold = describe_hold(connection, site.id)
+    page = paginate(console, hold.changes if hold else [])
+    return console.render("held_changes", hold=hold, list_page=page)
 
 
 @router.post("/held/confirm")
@@ -32,12 +35,12 @@ def confirm(console: InjectedContext, site_id: int) -> Response:
         result = confirm_hold(console.catalog, site, expected_count=reviewed)
     except HoldChanged as error:
         return console.redirect(f"sites/{site.id}/held", str(error))
-    notice = f"Carried out {pluralize(result.count, 'held change')}."
+    notice = f"Confirmed {pluralize(result.count, 'held change')}."
     return console.redirect(f"sites/{site.id}", with_problem(notice, result.flush_problem))
 
 
 @router.post("/held/dismiss")
 def dismiss(console: InjectedContext, site_id: int) -> Response:
     count = dismiss_hold(console.catalog, console.load_site(site_id))
-    notice = f"Dismissed {pluralize(count, 'held change')}. The pages stay in the index."
-    return console.redirect(f"sites/{site_id}", notice)
+    notice = f"Dismissed {pluralize(count, 'held change')}. The index stays as it was."
+    return console.redirect(f"sites/{site_id}", notice if count else _NOTHING_HELD)

@@ -1,5 +1,6 @@
 """A site's overview screen, and the buttons that request and stop its crawl."""
 
+import time
 from datetime import UTC, datetime
 
 from fastapi import Response
@@ -8,6 +9,7 @@ from sitesearch.admin.crawls import request_crawl, stop_crawl
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages, pending, private_pages
+from sitesearch.explain.holds import describe_hold
 from sitesearch.model.run import Run
 from sitesearch.model.verdict import Reason
 from sitesearch.web.console.access import site_router
@@ -28,6 +30,7 @@ def show_overview(console: InjectedContext, site_id: int) -> Response:
         reasons = pages.count_by_reason(connection, site.id)
         history = runs.history(connection, site.id, "site", RUNS_IN_CHART)
         pending_count = pending.count(connection, site.settings.collection, site.id)
+        hold = describe_hold(connection, site.id)
         private_count = sum(1 for _ in private_pages.of_site(connection, site.id))
     columns = [_chart_column(run) for run in reversed(history) if run.counts.reasons]
     return console.render(
@@ -37,6 +40,8 @@ def show_overview(console: InjectedContext, site_id: int) -> Response:
         chart=stacked_bar_chart(_SERIES, columns),
         pending_count=pending_count,
         private_count=private_count,
+        hold=hold,
+        retry_after=site.not_before if site.not_before > time.time() else None,
     )
 
 
