@@ -1,16 +1,21 @@
 """Finding, adding, changing, moving and removing sites."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sitesearch.admin.flushing import flush_site
+from sitesearch.admin.merging import SettingsConflict, merge_settings
 from sitesearch.catalog.db.database import Catalog
-from sitesearch.catalog.sites import collections, registry
+from sitesearch.catalog.db.locks import lock
+from sitesearch.catalog.sites import collections, registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address, with_settings
+from sitesearch.explain.preview import Preview, preview_rules
+from sitesearch.explain.setting_warnings import SettingWarning, setting_warnings
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.jobs.scheduling import control
@@ -26,6 +31,7 @@ class SiteChange(Struct, frozen=True):
 
     site: StoredSite  # as it is now, or as it was before its removal
     flush_problem: Problem | None = None  # why the index does not show the change yet
+    warnings: list[SettingWarning] = []
 
 
 def find_whole_site(catalog: Catalog, url: str) -> StoredSite:
@@ -43,23 +49,36 @@ def find_whole_site(catalog: Catalog, url: str) -> StoredSite:
     return site
 
 
-def add_site(catalog: Catalog, url: str, collection: str, *, crawl: bool = True) -> StoredSite:
+def add_site(
+    catalog: Catalog,
+    url: str,
+    collection: str,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    crawl: bool = True,
+) -> StoredSite:
     """Add a new site to an existing collection, and request its first crawl.
 
-    With `crawl` off, the site stays off the schedule until a crawl is requested, so that its rules
-    can be set before anything is fetched.
+    `settings` are as the changes of `validate_changes`. With `crawl` off, the site stays off the
+    schedule until a crawl is requested, so that its rules can be set before anything is fetched.
     """
     collections.require(catalog, collection)
+    site = require_new_site(catalog, url)
+    valid = validate_changes(site.settings, {**(settings or {}), "collection": collection})
+    site = registry.save(catalog, replace(site, settings=valid, scheduled=False))
+    if crawl:
+        control.request_crawl(catalog, site.id)  # which also puts the site on the schedule
+    return replace(site, scheduled=crawl)
+
+
+def require_new_site(catalog: Catalog, url: str) -> StoredSite:
+    """Return a site that starts at `url` and is not stored. Raise ConfigError if it is known."""
     site = registry.resolve(catalog, url)
     if site.id:
         raise ConfigError(
             f"{site.scope.root} is already a site of the collection {site.settings.collection}."
         )
-    settings = replace(site.settings, collection=collection)
-    site = registry.save(catalog, replace(site, settings=settings, scheduled=False))
-    if crawl:
-        control.request_crawl(catalog, site.id)  # which also puts the site on the schedule
-    return replace(site, scheduled=crawl)
+    return site
 
 
 def validate_changes(settings: Site, changes: Mapping[str, Any]) -> Site:
@@ -69,26 +88,44 @@ def validate_changes(settings: Site, changes: Mapping[str, Any]) -> Site:
     """
     changed = with_settings(settings, changes)
     if changed.url != web_address(settings.url):
-        raise ConfigError("A site's address cannot be changed. Remove the site and add it again.")
+        raise ConfigError("A site's address cannot be changed together with its other settings.")
     registry.check(changed)
     return changed
 
 
+@contextmanager
+def editing(catalog: Catalog, site: StoredSite) -> Iterator[StoredSite]:
+    """Give the site as it is stored now, and keep other edits of it out until the block ends."""
+    with lock(catalog, f"settings {site.id}"):
+        if (current := sites.get(catalog, site.id)) is None:
+            raise ConfigError(f"{site.scope.root} has been removed. Add it again.")
+        if current.from_file:
+            raise ConfigError("The configuration file defines this site. Change it there.")
+        yield current
+
+
 def change_site(
-    catalog: Catalog, site: StoredSite, changes: Mapping[str, Any], *, crawl: bool = False
+    catalog: Catalog,
+    site: StoredSite,
+    changes: Mapping[str, Any],
+    *,
+    based_on: Site | None = None,
+    crawl: bool = False,
 ) -> SiteChange:
-    """Validate and store new settings, and with `crawl`, request a crawl that uses them.
+    """Validate and store new settings, and with `crawl`, have a crawl begin that uses them.
+
+    `based_on` are the settings that the owner saw while editing. What others have saved since then
+    is kept, and if that contradicts the changes, SettingsConflict is raised and nothing is stored.
 
     A change of `collection` moves the site's pages at once, a path rule removes those that it
     keeps out, and `access` and `groups` change who finds them. Other settings take effect at the
     next crawl.
     """
-    if site.from_file:
-        raise ConfigError("The configuration file defines this site. Change it there.")
-    settings = validate_changes(site.settings, changes)
-    changed = registry.save(catalog, replace(site, settings=settings))
+    with editing(catalog, site) as current:
+        old = current.settings
+        settings = _merged(based_on or old, changes, old)
+        changed = registry.save(catalog, replace(current, settings=settings))
     problem = None
-    old = site.settings
     same_readers = (settings.access, settings.groups) == (old.access, old.groups)
     if settings.collection != old.collection or not (
         same_readers and have_same_rules(settings, old)
@@ -96,21 +133,32 @@ def change_site(
         postprocess(catalog, changed, analyse=False)
         problem = flush_site(catalog, changed)
     if crawl:
-        control.request_crawl(catalog, site.id)
-    return SiteChange(replace(changed, scheduled=site.scheduled or crawl), problem)
+        control.restart_crawl(catalog, site.id)
+    changed = replace(changed, scheduled=current.scheduled or crawl)
+    return SiteChange(changed, problem, site_warnings(catalog, changed))
 
 
-def change_path_rules(catalog: Catalog, site: StoredSite, rules: Mapping[str, Any]) -> SiteChange:
+def change_path_rules(
+    catalog: Catalog, site: StoredSite, rules: Mapping[str, Any], *, based_on: Site | None = None
+) -> SiteChange:
     """Store new `allow`, `deny` and `noindex` rules, and request a crawl for what they let in.
 
     A site that is not on the schedule yet is not crawled. Its first crawl uses the rules.
     """
-    change = change_site(catalog, site, rules)
-    if site.scheduled:
-        # A crawl that is under way would go on fetching by the old rules.
-        control.stop_crawl(catalog, site.id)
-        control.request_crawl(catalog, site.id)
-    return change
+    return change_site(catalog, site, rules, based_on=based_on, crawl=site.scheduled)
+
+
+def preview_path_rules(catalog: Catalog, site: StoredSite, rules: Mapping[str, Any]) -> Preview:
+    """Say what `change_path_rules` would do to the pages that searches find. Nothing is stored."""
+    changed = replace(site, settings=validate_changes(site.settings, rules))
+    overlapping = registry.overlapping(catalog, site)
+    with catalog.read() as connection:
+        return preview_rules(connection, changed, overlapping)
+
+
+def site_warnings(catalog: Catalog, site: StoredSite) -> list[SettingWarning]:
+    """List the doubts about a site's stored settings."""
+    return setting_warnings(catalog, site)
 
 
 def remove_site(catalog: Catalog, site: StoredSite) -> SiteChange:
@@ -121,3 +169,13 @@ def remove_site(catalog: Catalog, site: StoredSite) -> SiteChange:
     require_engine(catalog)
     registry.remove(catalog, site)
     return SiteChange(site, flush_site(catalog, site))
+
+
+def _merged(base: Site, changes: Mapping[str, Any], current: Site) -> Site:
+    merge = merge_settings(base, validate_changes(base, changes), current)
+    if merge.conflicts:
+        raise SettingsConflict(
+            f"Someone else has changed {' and '.join(merge.conflicts)} meanwhile, so nothing was "
+            "saved. Look at the settings as they are now, and make your change again."
+        )
+    return validate_changes(merge.settings, {})  # two valid edits may not go together

@@ -20,6 +20,7 @@ MODULES: tuple[str, ...] = (
     "diagnose",
     "report",
     "sites",
+    "collections",
     "indexing",
     "search",
     "embed",

@@ -15,29 +15,34 @@ _OUR_VARIABLES = re.compile(
 _SET_BY_OAUTH = ("grant_type", "scope", "client_id", "client_secret")
 
 
+def credential_variables(site: Site) -> list[tuple[str, str]]:
+    """List each environment variable that the settings name, after the setting that names it."""
+    named = [(key, name) for key, name in (("auth", site.auth), ("cookies", site.cookies)) if name]
+    named += [(f"headers.{header}", name) for header, name in site.headers.items()]
+    if site.login:
+        named += [(f"login.fields.{field}", name) for field, name in site.login.fields.items()]
+    if site.oauth:
+        named.append(("oauth.client_id", site.oauth.client_id))
+        named.append(("oauth.client_secret", site.oauth.client_secret))
+    return named
+
+
 def check_credentials(site: Site) -> None:
     """Check that each credential setting names a variable that may be sent to a site."""
-    named = {"auth": site.auth, "cookies": site.cookies}
-    for header, variable in site.headers.items():
+    for header in site.headers:
         if not re.fullmatch(r"[A-Za-z0-9_-]+", header):
             raise ConfigError("headers has a key that is not a header's name, such as X-Api-Key.")
-        named[f"headers.{header}"] = variable or "?"
-    if site.login:
-        if not site.login.fields or not all(site.login.fields):
-            raise ConfigError(
-                "login.fields must name each input of the form that is to be filled in, such as "
-                '{ name = "CRAWL_NAME", password = "CRAWL_PASSWORD" }.'
-            )
-        named |= {f"login.fields.{name}": v or "?" for name, v in site.login.fields.items()}
-    if site.oauth:
-        if site.auth or "authorization" in map(str.lower, site.headers):
-            raise ConfigError(
-                "oauth sets the Authorization header, and so does auth or headers. Keep one."
-            )
-        named["oauth.client_id"] = site.oauth.client_id or "?"
-        named["oauth.client_secret"] = site.oauth.client_secret or "?"
-    for key, variable in named.items():
-        if variable and not _VARIABLE.fullmatch(variable):
+    if site.login and not (site.login.fields and all(site.login.fields)):
+        raise ConfigError(
+            "login.fields must name each input of the form that is to be filled in, such as "
+            '{ name = "CRAWL_NAME", password = "CRAWL_PASSWORD" }.'
+        )
+    if site.oauth and (site.auth or "authorization" in map(str.lower, site.headers)):
+        raise ConfigError(
+            "oauth sets the Authorization header, and so does auth or headers. Keep one."
+        )
+    for key, variable in credential_variables(site):
+        if not _VARIABLE.fullmatch(variable):
             raise ConfigError(
                 f"{key} must be the name of an environment variable, such as DOCS_LOGIN, and not "
                 "the credential itself. Put the credential in that variable."

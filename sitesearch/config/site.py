@@ -28,7 +28,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
         values.selectors: "include exclude",
         values.json_object: "headers fields login oauth groups",
         values.boolean: "feed_content",
-        values.duration: "delay timeout render_timeout file_timeout recrawl poll",
+        values.duration: "delay timeout render_timeout file_timeout",
+        values.interval: "recrawl poll",
         values.size: "max_page_size max_file_size file_memory",
         values.whole_number: "concurrency retries max_pages max_url_length max_redirects "
         "max_path_repeats max_query_variants max_chain",

@@ -11,11 +11,14 @@ from typing import Any
 from sitesearch.model.site import MEGABYTE
 
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_SECONDS["mo"] = 30 * 86400
 _BYTES = {"": 1, "b": 1, "kb": 1024, "mb": MEGABYTE, "gb": 1024 * MEGABYTE}
 _DURATION = re.compile(
-    r"(\d*\.?\d+)\s*(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?|)"
+    r"(\d*\.?\d+)\s*(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?"
+    r"|mo(?:nths?)?|)"
 )
 _NAMED_DURATIONS = {"never": 0, "off": 0, "hourly": 3600, "daily": 86400, "weekly": 7 * 86400}
+_NAMED_DURATIONS["monthly"] = 30 * 86400
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True}
 _BOOLEANS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -26,7 +29,14 @@ def duration(text: str) -> float:
         return _NAMED_DURATIONS[text.lower()]
     if not (match := _DURATION.fullmatch(text.lower())):
         raise ValueError('Give seconds, or a time such as "90s", "15m", "12h" or "3d"')
-    return float(match[1]) * _SECONDS["ms" if match[2] == "ms" else match[2][:1]]
+    return float(match[1]) * (_SECONDS.get(match[2][:2]) or _SECONDS[match[2][0]])
+
+
+def interval(text: str) -> float:
+    """Parse the duration of a schedule, for which a capital M is as likely to mean months."""
+    if match := re.fullmatch(r"(\d*\.?\d+)\s*M", text):
+        raise ValueError(f'M could mean minutes or months. Write "{match[1]}min" or "{match[1]}mo"')
+    return duration(text)
 
 
 def size(text: str) -> int:

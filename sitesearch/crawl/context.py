@@ -12,7 +12,8 @@ from sitesearch.catalog.access import shown_tokens
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import runs
-from sitesearch.catalog.sites import registry, seeds, sites
+from sitesearch.catalog.sites import notes, registry, seeds, sites
+from sitesearch.catalog.sites.notes import Subject
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.catalog.urls.page_writer import PageWriter
@@ -26,7 +27,7 @@ from sitesearch.crawl.project import stock_settings
 from sitesearch.crawl.project.components import UserCode
 from sitesearch.crawl.result import RunResult
 from sitesearch.crawl.workers.pool import ParserPool
-from sitesearch.extract.packing import extraction_hash
+from sitesearch.extract.packing import digest_of, extraction_hash
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.model.fetch import Validators
@@ -116,6 +117,8 @@ def open_run(
             site = registry.save(catalog, site)
         if project != site.project:
             sites.set_project(catalog, site.id, project)
+        if full:
+            _start_over_if_other_credentials(catalog, site)
         run = runs.begin(catalog, site.id, kind, job, time.time(), full=full)
     site = replace(site, settings=effective)
     with catalog.read() as connection:
@@ -182,6 +185,15 @@ def _lock_site(catalog: Catalog, site: StoredSite, resources: ExitStack, *, full
         )
     if site.not_before > time.time():
         raise SitesearchError(retry_after_message(site.not_before), ErrorCode.RETRY_AFTER)
+
+
+def _start_over_if_other_credentials(catalog: Catalog, site: StoredSite) -> None:
+    """Keep a crawl from resuming one that saw the site as another reader."""
+    current = digest_of(site.settings.credentials) if site.settings.has_credentials else None
+    with catalog.write() as connection:
+        if notes.get(connection, site.id, Subject.CRAWL_CREDENTIALS, str) != current:
+            runs.forbid_resuming(connection, site.id)
+            notes.put(connection, site.id, Subject.CRAWL_CREDENTIALS, current)
 
 
 def _was_listed(catalog: Catalog, site_id: int, url: str) -> bool:

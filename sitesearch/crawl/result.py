@@ -36,6 +36,7 @@ class RunResult:
     sample: SampleCheck = field(default_factory=SampleCheck)  # the latest, if any was needed
     seed_files: list[SeedFile] = field(default_factory=list)  # the sitemaps and feeds asked for
     site_answered: bool = False
+    https_failed: bool = False  # a request failed as it would on a host that has no https
     whole_host: bool = False  # the start URL has proved to be a sitemap or a feed
     not_before: float = 0  # the end of a long Retry-After
     is_rechecking: bool = False  # the spider has gone on to the pages of its staged changes

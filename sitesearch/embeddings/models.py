@@ -32,3 +32,9 @@ def vectors_key(model: Model) -> str:
 def signature(model: Model) -> str:
     """Return a text that changes whenever a collection's pages must be gone through again."""
     return f"{vectors_key(model)} {PASSAGES_VERSION} {','.join(model.languages) or 'all'}"
+
+
+def languages_in(signature: str) -> tuple[str, ...]:
+    """Return the languages that a model's signature names, or none if it is for all."""
+    listed = signature.rpartition(" ")[2]
+    return () if listed == "all" else tuple(listed.split(","))

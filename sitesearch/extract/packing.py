@@ -56,7 +56,7 @@ def pack(
     """Compress a page and its links for the catalog, and compute the page's hashes."""
     # Links and directives are left out, because they can change without changing the document.
     content_only = msgspec.structs.replace(
-        page, links=(), robots=(), canonical="", refresh="", feeds=()
+        page, links=(), robots=(), canonical="", refresh="", feeds=(), unmatched_selectors=None
     )
     encoded = msgspec.msgpack.encode(content_only)
     title, body = main_text(page, template)

@@ -139,6 +139,8 @@ class Flusher:
         catalog, collection = self.catalog, self.collection
         found, expected = ownership.require_place(catalog, collection, self.index)
         if not (found or expected):
+            if not collections.find(catalog, collection):  # it was deleted while this waited
+                return
             identity = self.index.prepare(installation.identifier(catalog))
             collections.set_index_identity(catalog, collection, identity)
         elif found != expected or not generations.has_current_format(found):

@@ -111,6 +111,11 @@ def resolve(base: str, reference: str) -> str | None:
     return _normalise_cached(_absolute(base, reference))
 
 
+def with_http(url: str) -> str:
+    """Return the same address with the scheme http."""
+    return f"http:{url.partition(':')[2]}"
+
+
 def split(url: str) -> tuple[str, str]:
     """Split an absolute URL into its origin, and its path with the query."""
     at = url.find("/", 8)

@@ -24,6 +24,7 @@ class ErrorCode(StrEnum):
     LOGIN_FAILED = "login-failed"  # the login could not be completed, as when its server is down
     LOGIN_REFUSED = "login-refused"  # the site does not accept the credentials
     ROBOTS_TXT_FAILED = "robots-txt-failed"
+    NO_HTTPS = "no-https"  # a new site cannot be reached by https, and may serve plain http
     START_PAGE_FAILED = "start-page-failed"
     PAGES_FAILED = "pages-failed"  # most of the site's pages could not be fetched
     CHANGES_HELD = "changes-held"

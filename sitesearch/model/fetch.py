@@ -48,6 +48,7 @@ class ParseData(Struct, frozen=True, omit_defaults=True):
     ocr_setup: str = ""
     comparison: Comparison | None = None
     action_links: tuple[str, ...] = ()  # those of `links` whose text says that they log out or act
+    unmatched_selectors: tuple[tuple[str, str], ...] | None = None
 
 
 class PackedContent(Struct, frozen=True):

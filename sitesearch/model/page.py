@@ -67,6 +67,8 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
     feeds: tuple[str, ...] = ()  # the feeds that the page announces
     shell: bool = False  # the page is an app shell, which is empty until its scripts run
     soft_error: SoftError = ""
+    # Those of `Site.selectors` that match nothing here, or None if the page is not HTML.
+    unmatched_selectors: tuple[tuple[str, str], ...] | None = None
 
     @property
     def is_empty(self) -> bool:

@@ -117,8 +117,19 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     file_memory: Count = 1024 * MEGABYTE
 
     @property
+    def credentials(self) -> tuple[object, ...]:
+        """The settings that have the crawler send something that a visitor does not."""
+        return self.auth, self.headers, self.cookies, self.login, self.oauth, self.signature_agent
+
+    @property
     def has_credentials(self) -> bool:
-        """Whether these settings have the crawler send anything that a visitor does not."""
-        return any(
-            (self.auth, self.headers, self.cookies, self.login, self.oauth, self.signature_agent)
-        )
+        return any(self.credentials)
+
+    @property
+    def selectors(self) -> list[tuple[str, str]]:
+        """Each CSS selector or XPath expression, after the setting that holds it."""
+        return [
+            *(("include", selector) for selector in self.include),
+            *(("exclude", selector) for selector in self.exclude),
+            *(("fields", rule.css or rule.xpath) for rule in self.fields.values()),
+        ]

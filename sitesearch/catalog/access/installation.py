@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from sitesearch.catalog.db.database import Catalog, metadata, store, upsert
 
 IDENTIFIER = "id"
-WRITE_KEY_PREFIX = "write_key "  # followed by the collection's name
+# Each of these is followed by a collection's name.
+WRITE_KEY_PREFIX, SIGNING_SECRET_PREFIX = "write_key ", "signing_secret "
 
 installation = sa.Table(
     "installation",
@@ -50,7 +51,7 @@ def admin_key(catalog: Catalog) -> str:
 
 def signing_secret(catalog: Catalog, collection: str) -> str:
     """Return the secret for the collection's signed tokens, which is generated on first use."""
-    return set_default(catalog, f"signing_secret {collection}", secrets.token_hex(32))
+    return set_default(catalog, SIGNING_SECRET_PREFIX + collection, secrets.token_hex(32))
 
 
 def signing_secrets(catalog: Catalog) -> dict[str, str]:
@@ -61,7 +62,7 @@ def signing_secrets(catalog: Catalog) -> dict[str, str]:
 
 
 def rotate_signing_secret(catalog: Catalog, collection: str) -> None:
-    put(catalog, f"signing_secret {collection}", secrets.token_hex(32))
+    put(catalog, SIGNING_SECRET_PREFIX + collection, secrets.token_hex(32))
 
 
 def write_key(catalog: Catalog, collection: str) -> str:

@@ -10,6 +10,7 @@ from sitesearch.config.secret import derive
 
 LIFETIME = 7 * 86400
 _PREFIX = "login "
+_UNSAVED_KEY = "admin key shown to"  # its value is the name of a login's row
 _rows = installation.installation
 
 
@@ -32,6 +33,23 @@ def end(catalog: Catalog, token: str) -> None:
     name = _name(catalog, token)
     with catalog.write() as connection:
         connection.execute(_rows.delete().where(_rows.c.name == name))
+
+
+def begin_with_new_key(catalog: Catalog, now: float) -> str:
+    """Create the login of whoever has just replaced the admin key, and has yet to save it."""
+    token = begin(catalog, now)
+    installation.put(catalog, _UNSAVED_KEY, _name(catalog, token))
+    return token
+
+
+def has_unsaved_key(catalog: Catalog, token: str) -> bool:
+    """Whether this login made the admin key, and may still be shown it."""
+    return installation.get(catalog, _UNSAVED_KEY) == _name(catalog, token)
+
+
+def mark_key_saved(catalog: Catalog, token: str) -> None:
+    if has_unsaved_key(catalog, token):
+        installation.put(catalog, _UNSAVED_KEY, "")
 
 
 def _name(catalog: Catalog, token: str) -> str:

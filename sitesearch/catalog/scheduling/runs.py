@@ -74,6 +74,12 @@ def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, 
         return _select(connection, runs.c.id == run_id)[0]
 
 
+def forbid_resuming(connection: sa.Connection, site_id: int) -> None:
+    """Have the site's next full crawl check every page, even if the last one is unfinished."""
+    unfinished = runs.update().where(runs.c.site_id == site_id, runs.c.resumable)
+    connection.execute(unfinished.values(resumable=False))
+
+
 def heartbeat(connection: sa.Connection, run_id: int, counts: RunCounts, now: float) -> bool:
     """Record that a run is alive, with its counts so far. Returns False if it should stop."""
     update = _update(

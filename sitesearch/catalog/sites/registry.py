@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sitesearch.catalog.access import installation, shown_tokens
 from sitesearch.catalog.db.database import Catalog, upsert
 from sitesearch.catalog.db.locks import lock
-from sitesearch.catalog.sites import collections, readers, sites
+from sitesearch.catalog.sites import collections, moves, notes, readers, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages, pending, rule_changes
 from sitesearch.config.secret import load_secret
@@ -91,7 +91,7 @@ def resolve(
 def save(catalog: Catalog, site: StoredSite) -> StoredSite:
     """Store a site's settings for later runs, unless the configuration file defines it.
 
-    A stored site keeps its start URL. Only `save_start_url` changes that.
+    A stored site keeps its start URL. Only `save_start_url` and `save_address` change that.
     """
     defined = sites.get(catalog, site.id)
     if site.from_file:
@@ -135,6 +135,12 @@ def save_start_url(catalog: Catalog, site: StoredSite) -> None:
     if stored and not stored.from_file and stored.settings.url != site.settings.url:
         settings = replace(stored.settings, url=site.settings.url)
         _store(catalog, settings, from_file=False, scheduled=stored.scheduled)
+
+
+def save_address(catalog: Catalog, site: StoredSite, settings: Site) -> StoredSite:
+    """Store settings with another start URL for the same host and folder, as the owner asks."""
+    _store(catalog, settings, from_file=False, scheduled=site.scheduled)
+    return replace(site, settings=settings)
 
 
 def require(catalog: Catalog, url: str) -> StoredSite:
@@ -203,6 +209,7 @@ def remove(catalog: Catalog, site: StoredSite) -> None:
             sites.lock_row(connection, site.id)
             pending.add_site(connection, site.settings.collection, site.id)
             readers.note_change(connection, site.id, site.settings)
+            notes.delete_all(connection, site.id)
             sites.delete(connection, site.id)
 
 
@@ -266,6 +273,8 @@ def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) ->
         if (old.collection, old.root) != (site.collection, scope.root):
             for collection in {old.collection, site.collection}:
                 pending.add_site(connection, collection, old.id)
+        if old.collection != site.collection:
+            moves.record(connection, old.id, old.collection, site.collection)
         old_settings = msgspec.json.decode(old.settings, type=Site)
         if (_readers(old_settings), old.collection) != (_readers(site), site.collection):
             for settings in (old_settings, site):

@@ -103,5 +103,21 @@ def all_links(connection: sa.Connection, site_id: int) -> Iterator[tuple[str, by
     return (tuple(row) for row in connection.execute(query.execution_options(yield_per=200)))
 
 
+def unmatched_selectors(
+    connection: sa.Connection, site_id: int, extraction_hash: str
+) -> list[tuple[str, str]]:
+    """List the selectors that match in none of the HTML pages that were read with them."""
+    query = sa.select(contents.c.parse_data).join(pages)
+    query = query.where(pages.c.site_id == site_id, pages.c.extraction_hash == extraction_hash)
+    left: set[tuple[str, str]] | None = None
+    with connection.scalars(query.execution_options(yield_per=200)) as rows:
+        for packed in rows:
+            if (in_page := unpack_parse_data(packed).unmatched_selectors) is not None:
+                left = set(in_page) if left is None else left.intersection(in_page)
+                if not left:
+                    break
+    return sorted(left or ())
+
+
 def _crawled(site_id: int) -> list[sa.ColumnElement[bool]]:
     return [pages.c.site_id == site_id, pages.c.eligible, ~pages.c.imported]

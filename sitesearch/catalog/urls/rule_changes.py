@@ -1,6 +1,7 @@
 """Applying a site's new path rules to its stored pages, with no crawl."""
 
 import time
+from collections.abc import Callable
 
 import sqlalchemy as sa
 from msgspec.structs import replace
@@ -12,17 +13,23 @@ from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pages
 from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.model.fetch import FetchResult
+from sitesearch.model.verdict import Verdict
 from sitesearch.policy.rules import PathRules
+
+
+def excluded_pages(
+    connection: sa.Connection, site_id: int, check: Callable[[str], Verdict | None]
+) -> dict[str, Verdict]:
+    """Return, by URL, the verdict on each crawled page with content that `check` keeps out."""
+    urls = pages.with_content(connection, site_id)
+    return {url: verdict for url in urls if (verdict := check(url))}
 
 
 def remove_excluded(catalog: Catalog, connection: sa.Connection, site: StoredSite) -> None:
     """Remove the crawled pages that the site's rules keep out."""
-    rules, writer, now = PathRules(site.settings), PageWriter(catalog, site), time.time()
-    removals = (
-        FetchResult(url=url, verdict=verdict, at=now)
-        for url in pages.with_content(connection, site.id)
-        if (verdict := rules.before_index(url))
-    )
+    writer, now = PageWriter(catalog, site), time.time()
+    excluded = excluded_pages(connection, site.id, PathRules(site.settings).before_index)
+    removals = (FetchResult(url=url, verdict=verdict, at=now) for url, verdict in excluded.items())
     for batch in batches(removals):
         writer.record_in(connection, batch, guarded=False)
 

@@ -10,7 +10,8 @@ from scrapy.crawler import Crawler
 from sitesearch.catalog.access import shown_tokens
 from sitesearch.catalog.db.database import Connection
 from sitesearch.catalog.scheduling import runs
-from sitesearch.catalog.sites import registry, seeds, sites
+from sitesearch.catalog.sites import notes, registry, seeds, sites
+from sitesearch.catalog.sites.notes import Subject
 from sitesearch.catalog.urls import contents, pages, pending, staged_changes
 from sitesearch.crawl import signals
 from sitesearch.crawl.component import Component
@@ -120,6 +121,8 @@ class RunFinalizer(Component):
                 seeds.delete_unseen(connection, site.id, run.since)
             if orderly and context.full and result.complete and not (hold or result.start_problem):
                 self._settle_token(connection)
+        if orderly and context.full and result.complete and not result.start_problem:
+            self._note_unmatched_selectors()
         share_texts(catalog, site)
         postprocess(catalog, site, analyse=orderly and (context.full or self._lacks_template()))
         return hold
@@ -143,6 +146,15 @@ class RunFinalizer(Component):
         # An unchanged page that is not indexed has not been read, and so is known less well.
         if page and (page.soft_error_hash or not sites.start_page(connection, site_id)):
             sites.set_start_page(connection, site_id, page)
+
+    def _note_unmatched_selectors(self) -> None:
+        if not self.context.settings.selectors:
+            return
+        site_id = self.context.site.id
+        with self._catalog.read() as connection:
+            found = contents.unmatched_selectors(connection, site_id, self.context.extraction_hash)
+        with self._catalog.write() as connection:
+            notes.put(connection, site_id, Subject.UNMATCHED_SELECTORS, found)
 
     def _settle_token(self, connection: Connection) -> None:
         """Decide whether an upgraded site knows its token, once all its pages are compared."""

@@ -1,10 +1,12 @@
 """Whether a run has succeeded, and if not, why."""
 
+import shlex
 from collections.abc import Sequence
 
 from sitesearch.crawl.spiders.base import BaseSpider
 from sitesearch.indexing.flusher import FlushResult
 from sitesearch.indexing.flushing import pending_message
+from sitesearch.model import address
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.fetch import PageRecord
 from sitesearch.model.run import Problem, RunStatus
@@ -29,7 +31,7 @@ def status_of(
     result = spider.run_result
     halt = (result.halt_problem,) if result.halt_problem else ()
     if result.halt_status is RunStatus.FAILED:
-        return RunStatus.FAILED, (*halt, *result.errors.values())
+        return RunStatus.FAILED, (*halt, *result.errors.values(), *_offer_of_http(spider))
     problems = [*filter(None, [result.start_problem]), *result.errors.values()]
     if message := _most_pages_failed(spider, indexed):
         problems.append(Problem(ErrorCode.PAGES_FAILED, message))
@@ -54,6 +56,16 @@ def status_of(
     if message := _nothing_indexed(spider, named):
         return RunStatus.FAILED, (Problem(ErrorCode.NOTHING_INDEXED, message),)
     return RunStatus.SUCCEEDED, ()
+
+
+def _offer_of_http(spider: BaseSpider) -> list[Problem]:
+    """The crawler never falls back to http by itself, since anyone on the way could force that."""
+    result, url = spider.run_result, spider.crawl_context.settings.url
+    is_unknown = not (result.site_answered or result.counts.reasons)
+    if not (result.https_failed and is_unknown and url.startswith("https:")):
+        return []
+    command = f"sitesearch crawl {shlex.quote(address.with_http(url))}"
+    return [Problem(ErrorCode.NO_HTTPS, f"If the site serves only plain http, run: {command}")]
 
 
 def _most_pages_failed(spider: BaseSpider, indexed: int) -> str:

@@ -16,6 +16,7 @@ from sitesearch.catalog.urls import pages, private_pages
 from sitesearch.config.logs import announce
 from sitesearch.crawl.component import Component
 from sitesearch.embeddings.progress import embedding_progress
+from sitesearch.explain.setting_warnings import setting_warnings
 from sitesearch.index import open_index
 from sitesearch.model.ecs import ecs_fields
 from sitesearch.model.errors import CatalogError, SitesearchError
@@ -124,6 +125,8 @@ class Summary(Component):
             yield f"  Repaired {counts.repaired:,} in which the index differed from the catalog"
         for file in [file for file in self.result.seed_files if file.problem][:MAX_LISTED]:
             yield f"  Warning  The {file.kind} {file.url}: {file.problem}"
+        for warning in setting_warnings(context.catalog, context.site):
+            yield f"  Warning  {warning.message}"
         if counts.over_limit:
             most = context.settings.max_pages
             ending = f"The crawl ended at max_pages, {most:,}. Raise it with -a max_pages=N."

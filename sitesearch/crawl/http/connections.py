@@ -100,7 +100,7 @@ def describe_failure(error: Exception, url: str, timeout: float) -> tuple[str, b
             False,
         )
     if isinstance(error, aiohttp.ClientSSLError):
-        return f"{host} did not speak TLS. If it serves plain HTTP, start with http://.", False
+        return f"{host} did not speak TLS.", False
     if isinstance(cause, PrivateAddress):
         return f"{host} is on a private network, and the site is not.", False
     if isinstance(error, aiohttp.ClientConnectorDNSError):
@@ -110,8 +110,21 @@ def describe_failure(error: Exception, url: str, timeout: float) -> tuple[str, b
         return f"{host} did not answer within the timeout, {timeout:g} s.", True
     if isinstance(cause, OSError) and cause.errno:
         return f"The connection to {host} failed: {os.strerror(cause.errno)}.", True
+    if suggests_no_https(error, url):
+        return f"{host} closed the connection before TLS was set up.", True
     # The library's own message may quote our request's headers.
     return f"{host} sent a broken or incomplete response ({type(error).__name__}).", True
+
+
+def suggests_no_https(error: Exception, url: str) -> bool:
+    """Whether a download failed as it does where a host exists, but serves only plain http."""
+    other_causes = (
+        aiohttp.ClientConnectorCertificateError
+        | aiohttp.ClientConnectorDNSError
+        | aiohttp.ClientProxyConnectionError
+    )
+    has_no_connection = isinstance(error, aiohttp.ClientConnectorError | TimeoutError)
+    return url.startswith("https:") and has_no_connection and not isinstance(error, other_causes)
 
 
 def _public_socket(address: aiohttp.AddrInfoType) -> socket.socket:

@@ -42,6 +42,7 @@ class _Parser:
             empty=page.is_empty,
             soft_error=page.soft_error,
             ocr_setup=ocr.setup,
+            unmatched_selectors=page.unmatched_selectors,
         )
         if self._site.has_credentials and kind is ContentKind.HTML:
             from sitesearch.extract.html.action_links import read_action_links

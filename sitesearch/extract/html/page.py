@@ -4,7 +4,11 @@ Their order matters: excluded regions are erased before any step reads text for 
 """
 
 from sitesearch.extract.html.boilerplate.main_content import read_main_content
-from sitesearch.extract.html.fields.reader import read_fields, with_product_fields
+from sitesearch.extract.html.fields.reader import (
+    read_fields,
+    unmatched_field_selectors,
+    with_product_fields,
+)
 from sitesearch.extract.html.links import directives
 from sitesearch.extract.html.links.outlinks import read_links
 from sitesearch.extract.html.links.routes import with_route_anchors
@@ -35,12 +39,18 @@ def read_html(
     refresh = directives.read_refresh(tree, url, base) if with_links else ""
     feeds = directives.read_feeds(tree, base) if with_links else ()
 
+    unmatched = [
+        (key, selector)
+        for key, selector in site.selectors
+        if key != "fields" and tree.root.css_first(selector) is None
+    ]
     regions = Regions(tree, site)
     links = read_links(tree, url, base, regions) if with_links else ()
     tree.erase_attributes(regions.excluded)  # else a field could read its value from one
 
     problems: list[str] = []
     given, custom = read_fields(tree, site)
+    unmatched += unmatched_field_selectors(site, given, custom)
     metadata = Metadata(tree, url, given, problems)
     if "body" in given:
         blocks, shell = [Block(text, protected=True) for text in given["body"]], False
@@ -74,4 +84,5 @@ def read_html(
         feeds=feeds,
         shell=shell,
         soft_error=soft_error_of(tree, url, title, blocks),
+        unmatched_selectors=tuple(unmatched) if site.selectors else None,
     )

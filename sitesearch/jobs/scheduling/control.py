@@ -53,6 +53,12 @@ def request_crawl(catalog: Catalog, site_id: int) -> bool:
     return job.state is JobState.IDLE or job.stopping
 
 
+def restart_crawl(catalog: Catalog, site_id: int) -> None:
+    """Queue a crawl that reads the site's settings anew, and stop any that has read them."""
+    stop_crawl(catalog, site_id)
+    request_crawl(catalog, site_id)
+
+
 def stop_crawl(catalog: Catalog, site_id: int) -> bool:
     """Stop the site's crawl, whether queued, running or paused. Returns False if there was none."""
     with catalog.write() as connection:

@@ -28,6 +28,18 @@ def read_fields(tree: DomTree, site: Site) -> tuple[dict[str, list[str]], list[R
     return standard, [each for each in found if each[0].lower() not in STANDARD_FIELDS]
 
 
+def unmatched_field_selectors(
+    site: Site, standard: dict[str, list[str]], custom: list[RawField]
+) -> list[tuple[str, str]]:
+    """List those of `site.selectors` whose fields got no value from `read_fields`."""
+    filled = {name for name, text, _ in custom if text} if site.fields else set()
+    return [
+        ("fields", rule.css or rule.xpath)
+        for name, rule in site.fields.items()
+        if name not in filled and STANDARD_FIELDS.get(name.lower()) not in standard
+    ]
+
+
 def with_product_fields(
     fields: dict[str, FieldValue], product: dict[str, FieldValue], site: Site
 ) -> dict[str, FieldValue]:

@@ -2,8 +2,7 @@
 
 from fastapi import Response
 
-from sitesearch.admin.sites import change_path_rules
-from sitesearch.explain.preview import preview_rules
+from sitesearch.admin.sites import change_path_rules, preview_path_rules
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.context import InjectedContext
 from sitesearch.web.console.messages import with_problem
@@ -25,8 +24,7 @@ def preview_or_save_rules(console: InjectedContext, site_id: int) -> Response:
     if form.errors:
         return console.render("rules", 400, group=group, form=form, preview=None)
     if console.field("then") != "save":
-        with console.catalog.read() as connection:
-            preview = preview_rules(connection, form.site)
+        preview = preview_path_rules(console.catalog, site, form.changes)
         return console.render("rules", group=group, form=form, preview=preview)
     problem = change_path_rules(console.catalog, site, form.changes).flush_problem
     if site.scheduled:

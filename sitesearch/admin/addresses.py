@@ -1,0 +1,85 @@
+"""Changing a site's address, as after a typing error or for a site that has no https."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from sitesearch.admin.flushing import flush_site
+from sitesearch.admin.sites import SiteChange, editing, require_new_site, site_warnings
+from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.monitoring import totals
+from sitesearch.catalog.sites import registry, sites
+from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.config.site import web_address, with_settings
+from sitesearch.indexing.ownership import require_engine
+from sitesearch.jobs.scheduling import control
+from sitesearch.model.errors import ConfigError, ErrorCode
+from sitesearch.model.site import Site
+from sitesearch.policy.scope import Scope
+
+
+class PagesWouldBeLost(ConfigError):
+    """A new address is on another host or in another folder, and the site has indexed pages."""
+
+
+def change_address(
+    catalog: Catalog, site: StoredSite, url: str, *, discard_pages: bool = False
+) -> SiteChange:
+    """Give a site another address, keep its settings, and crawl it if it is on the schedule.
+
+    With another scheme, www or start page, it stays the same site. On another host or in another
+    folder it is a new one, with a new id and no pages, so a site with indexed pages needs
+    `discard_pages`. An address with no scheme means https.
+    """
+    require_engine(catalog)
+    with editing(catalog, site) as old:
+        settings = _readdressed(old.settings, web_address(url))
+        if control.crawl_states(catalog, old.id)[old.id].state in ("running", "stopping"):
+            raise ConfigError(
+                f"{old.scope.root} is being crawled. Stop that crawl first.",
+                ErrorCode.ALREADY_CRAWLING,
+            )
+        if Scope(settings.url).key == old.scope.key:
+            new = registry.save_address(catalog, old, settings)
+        else:
+            new = _replace_site(catalog, old, settings, discard_pages)
+    problem = flush_site(catalog, old)
+    if new.scheduled:
+        control.restart_crawl(catalog, new.id)
+    return SiteChange(new, problem, site_warnings(catalog, new))
+
+
+def _replace_site(
+    catalog: Catalog, old: StoredSite, settings: Site, discard_pages: bool
+) -> StoredSite:
+    new = replace(require_new_site(catalog, settings.url), settings=settings, scheduled=False)
+    with catalog.read() as connection:
+        indexed = totals.indexed_by_site(connection, [old.id])[old.id]
+    if indexed and not discard_pages:
+        raise PagesWouldBeLost(
+            f"{new.scope.root} is on another host or in another folder. All that is indexed of "
+            f"{old.scope.root} ({indexed:,} in all) would leave the index, imported pages too."
+        )
+    registry.remove(catalog, old)
+    new = registry.save(catalog, new)
+    sites.set_project(catalog, new.id, old.project)
+    return replace(new, scheduled=old.scheduled, project=old.project)
+
+
+def _readdressed(settings: Site, url: str) -> Site:
+    """Return the settings with this start URL. Sitemaps, feeds and the login page follow it."""
+    old_origin = Scope(settings.url).origin
+
+    def relative(address: str) -> str:
+        return address.removeprefix(old_origin) if address.startswith(f"{old_origin}/") else address
+
+    changes: dict[str, Any] = {
+        "url": url,
+        "sitemaps": [*map(relative, settings.sitemaps)],
+        "feeds": [*map(relative, settings.feeds)],
+    }
+    if login := settings.login:
+        login = replace(login, url=relative(login.url), check=relative(login.check))
+        changes["login"] = msgspec.to_builtins(login)
+    return with_settings(settings, changes)
