@@ -16,6 +16,7 @@ from msgspec import Struct
 from sitesearch.embeddings.interface import NearPage
 from sitesearch.embeddings.passages import split_passages
 from sitesearch.index.interface import Results
+from sitesearch.index.tokenizer import is_unspaced
 from sitesearch.model.document import Document, page_id
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.highlighting import Marker, without_joiners
@@ -23,7 +24,8 @@ from sitesearch.search.page_text import end_within, json_size, spans
 
 MAX_PASSAGES = 3  # of one page
 _MAX_WORDS = 16  # only this many of the query's words are scored, the weightiest
-_MAX_CANDIDATES = 200  # passages of one page whose words are checked one by one
+# So many lines of a page are checked for a real match, until so many passages have been scored.
+_MAX_CANDIDATES, _MAX_SCORED = 200, 30
 _MAX_LABEL_LENGTH = 80  # a line this short is likely to be a heading, a term or a table's cell
 _LINE = re.compile(r"[^\n]+")
 # Factors for a word's weight. The title's words are true of the whole page, and so say little about
@@ -137,9 +139,9 @@ class _Page:
             start = self._line_starts[number]
             return self._score(Span(start, min(start + length, self._section_end(start))))
 
-        scores = {}
+        scores: dict[Span, float] = {}
         for number in heapq.nlargest(_MAX_CANDIDATES, matching, key=estimate):
-            if self._confirm(number):
+            if len(scores) < _MAX_SCORED and self._confirm(number):
                 span = self._passage_at(number)
                 for each in self._line_numbers(span):
                     self._confirm(each)
@@ -200,7 +202,10 @@ class _Page:
         return bool(self._words[number])
 
     def _has(self, word: str, text: str) -> bool:
-        return "<mark>" in self._markers[word].mark(text)
+        marker = self._markers[word]
+        if is_unspaced(word):  # such a word matches wherever it stands
+            return marker.root(word) in marker.fold(text)
+        return "<mark>" in marker.mark(text)
 
     def _has_all_words(self, span: Span) -> bool:
         found = self._in_title.union(*(self._words[each] for each in self._line_numbers(span)))

@@ -9,7 +9,6 @@ from sitesearch.model.address import without_route
 from sitesearch.model.document import Document
 from sitesearch.search.page_text import json_size, shortened
 
-_MAX_LABEL_BYTES = 300
 _IN_FRAGMENT = "%/?:@!$&'()*+,;=#"
 
 
@@ -27,7 +26,7 @@ class PageDetails(Struct, kw_only=True, omit_defaults=True):
 
 
 def page_details(document: Document, size: int) -> dict[str, Any]:
-    """Return the values of `PageDetails`. The description and the fields get `size` bytes each."""
+    """Return the values of `PageDetails`. Each text, and all the fields, get `size` bytes."""
     fields, room = {}, size
     for name, value in sorted(document.fields.items(), key=json_size):
         if (room := room - json_size((name, value))) >= 0:
@@ -40,7 +39,7 @@ def page_details(document: Document, size: int) -> dict[str, Any]:
         # A server's date may be no more than a file's time, which would mislead about the content.
         "modified_at": None if document.modified_by_server else document.modified_at,
     }
-    details = {name: shortened(text or "", _MAX_LABEL_BYTES) for name, text in labels.items()}
+    details = {name: shortened(text or "", size) for name, text in labels.items()}
     return details | {
         "url": document.url,
         "description": shortened(document.description, size),

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from sitesearch.model.document import Document
 from sitesearch.model.query import MAX_QUERY_LENGTH
-from sitesearch.search.best_passages import MAX_PASSAGES, PassageAnswer, Span
+from sitesearch.search.best_passages import PassageAnswer, Span
 from sitesearch.search.page_lookup import site_urls
 from sitesearch.search.page_text import json_size, sections_above, shortened
 from sitesearch.search.parameters import parse_request
@@ -15,8 +15,8 @@ from sitesearch.web.mcp.reader import Reader
 
 MAX_ANSWER_BYTES = 12_000
 MAX_RESULTS = 10
-_MAX_PASSAGE_BYTES, _MAX_HEADING_BYTES = 1100, 250
-_METADATA_BYTES = 300  # of a result's description, and of its fields
+_MAX_PASSAGE_BYTES = 1100
+_PUNCTUATION_BYTES = 8  # a comma between results, and the ellipsis after a shortened passage
 
 DESCRIPTION = (
     "Search the indexed pages{sites}. Gives the best pages, each with the passages that answer "
@@ -78,15 +78,17 @@ class SearchOutput(Struct, kw_only=True, omit_defaults=True):
 
 
 def search(reader: Reader, arguments: SearchArguments) -> SearchOutput:
-    """Answer within MAX_ANSWER_BYTES. Every page gets one passage before any gets a second."""
-    options: dict[str, Any] = {
-        name: getattr(arguments, name)
-        for name in ("limit", "page", "filters", "sort", "language", "version")
-    }
-    request = parse_request(arguments.query, **options)
-    size = min(_MAX_PASSAGE_BYTES, MAX_ANSWER_BYTES * 2 // 3 // request.limit)
+    """Answer within MAX_ANSWER_BYTES.
+
+    Each page gets an equal share for its details and its best passage. Further passages take what
+    is left.
+    """
+    options = structs.asdict(arguments)
+    request = parse_request(options.pop("query"), **options)
+    size = min(_MAX_PASSAGE_BYTES, MAX_ANSWER_BYTES // request.limit // 2)
     answer = reader.searcher.passages(request, reader.tuning, reader.visitor, size)
     output = SearchOutput(total=answer.total, note=_note(reader, arguments, answer), results=[])
+    share = (MAX_ANSWER_BYTES - json_size(output)) // request.limit - _PUNCTUATION_BYTES
 
     def add(items: list[Any], item: object) -> bool:
         """Append the item to a list of the output, unless that makes the output too large."""
@@ -94,24 +96,28 @@ def search(reader: Reader, arguments: SearchArguments) -> SearchOutput:
             items.append(item)
         return fits
 
-    listed = []
+    further = []
     for page in answer.pages:
-        details = page_details(page.document, min(_METADATA_BYTES, size // 4))
-        if add(output.results, result := Result(**details, passages=[])):
-            listed.append((result, page))
-    for rank in range(MAX_PASSAGES):
-        for result, page in listed:
-            if rank < len(page.passages):
-                add(result.passages, _passage(page.document, page.passages[rank]))
+        passages = [_passage(page.document, span, size // 4) for span in page.passages]
+        result = Result(**page_details(page.document, size // 4), passages=passages[:1])
+        for best in result.passages:
+            room = share - json_size(result) + json_size(best.text)
+            best.text = shortened(best.text, max(room, size // 4))
+        if add(output.results, result):
+            further += [(rank, result, passage) for rank, passage in enumerate(passages[1:])]
+    for _, result, passage in sorted(further, key=lambda each: each[0]):
+        add(result.passages, passage)
     return output
 
 
-def _passage(document: Document, span: Span) -> Passage:
+def _passage(document: Document, span: Span, heading_size: int) -> Passage:
     sections = sections_above(document, span.start)
     anchor = next((section.anchor for section in reversed(sections) if section.anchor), "")
-    titles = [shortened(section.title, _MAX_HEADING_BYTES // 2) for section in sections[-3:]]
+    titles = [section.title for section in sections]
+    while len(titles) > 1 and json_size(titles) > heading_size:
+        del titles[0]
     return Passage(
-        heading=" › ".join(titles),
+        heading=shortened(" › ".join(titles), heading_size),
         url=link_to(document, anchor),
         start=span.start,
         text=document.body[span.start : span.end].strip(),
