@@ -13,6 +13,7 @@ class ErrorCode(StrEnum):
     CONFIG = "config"
     CATALOG = "catalog"
     BAD_REQUEST = "bad-request"
+    CONFLICT = "conflict"  # it exists already, or its present state forbids the change
     UNREADABLE = "unreadable"
     ENGINE_UNAVAILABLE = "engine-unavailable"
     ENGINE_REFUSED = "engine-refused"
