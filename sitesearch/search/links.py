@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from sitesearch.model.address import route_of, without_route
 from sitesearch.model.document import Document, Section
-from sitesearch.search.snippets import Snippet, start_of_text
+from sitesearch.search.snippets import Snippet
 from sitesearch.search.text_fragments import text_directives
 
 _NEAR = 300  # characters of a first paragraph that a visitor sees without scrolling
@@ -44,8 +44,8 @@ def link_to_match(document: Document, snippet: Snippet) -> tuple[str, str]:
 def _is_near(document: Document, section: Section | None, at: int) -> bool:
     """Tell whether the match is in the heading that the link leads to, or opens the text under it.
 
-    Pictures and the like, of any height, may stand before a later line.
+    Pictures and the like, of any height, may stand before a later line or any other heading.
     """
-    start = section.start + len(section.title) + 1 if section else start_of_text(document)
+    start = section.start + len(section.title) + 1 if section else 0
     is_first_line = at - start < _NEAR and "\n" not in document.body[start:at]
     return is_first_line and not any(start <= each.start <= at for each in document.sections)

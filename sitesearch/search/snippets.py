@@ -55,13 +55,14 @@ class Highlighter:
     def snippet_for(self, document: Document) -> Snippet:
         """Return the passage that shows best why the page matches."""
         body = document.body
-        text_start = start_of_text(document)
+        text_start = _text_start(document)
         # Someone who searches for a page's title wants the whole page, not one of its sections.
         title_matches = self._has_all_words(document.title)
         at = self._best_offset(document, text_start, title_matches)
-        section = None if at is None or title_matches else _section_at(document, at)
+        match = None if title_matches else at
+        section = None if match is None else _section_at(document, match)
         if section is None and self._has_all_words(document.description):
-            return Snippet(self._excerpt(document.description, 0))
+            return Snippet(self._excerpt(document.description, 0), None, match)
         if at is None:
             return self.passage_snippet(document, None)
         floor = max(at - _CONTEXT_BEFORE, section.start if section else text_start)
@@ -70,7 +71,7 @@ class Highlighter:
             html = self._excerpt(body, ends[-1] if ends else 0)
         else:
             html = "… " + self._excerpt(body, body.find(" ", floor, at) + 1 or floor)
-        return Snippet(html, section, None if title_matches else at)
+        return Snippet(html, section, match)
 
     def has_all_words(self, document: Document) -> bool:
         """Tell whether the page's own text has every query word, so that they can be shown."""
@@ -85,7 +86,7 @@ class Highlighter:
 
         An offset of None stands for the page as a whole.
         """
-        body, text_start = document.body, start_of_text(document)
+        body, text_start = document.body, _text_start(document)
         if start is None:
             return Snippet(self._excerpt(document.description or body[text_start:] or body, 0))
         section = _section_at(document, start)
@@ -226,7 +227,7 @@ def _roughly_folded(text: str) -> str:
     return text.encode("latin-1", "replace").translate(_FOLD_LATIN_1).decode("latin-1")
 
 
-def start_of_text(document: Document) -> int:
+def _text_start(document: Document) -> int:
     """Return the offset in the body after a first line that only repeats the title, or 0."""
     first, line_end, _ = document.body[: len(document.title) + 1].partition("\n")
     return len(first) + 1 if line_end and first in document.title else 0

@@ -1,13 +1,12 @@
 """Quote the words around a match as a URL's text directives, so that a browser finds just them.
 
 A browser takes the first place that has a directive's words, whole and within one block, without
-regard to case, accents and inline markup.
+regard to case and inline markup.
 """
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote
-
-from sitesearch.index.tokenizer import fold
 
 Span = tuple[int, int]
 
@@ -25,29 +24,30 @@ def text_directives(body: str, at: int) -> str:
     The page may differ from the indexed text, as by a footnote's mark or a line break in code. So a
     shorter directive follows the first, and a browser scrolls to the first of them that it finds.
     """
-    if not (runs := _growing_runs(body, at)):
-        return ""
-    start = min(first for first, _ in runs)
-    earlier = fold(body[:start])
-    unique = []
-    for first, last in runs:
-        if unique or fold(body[first:last]) not in earlier + fold(body[start : last - 1]):
-            unique.append(body[first:last])
-    distinct = next((text for text in unique if len(text) >= _DISTINCT_LENGTH), "")
-    terms = [_escaped(distinct) if distinct else _with_context(body, runs[-1])]
-    terms += map(_escaped, unique[:1])
-    return "&".join(f"text={term}" for term in dict.fromkeys(terms))
-
-
-def _growing_runs(body: str, at: int) -> list[Span]:
-    """Return ever longer runs of a line's words around an offset. Later words are added first."""
     words = _words_of_line(body, at)
-    own = next((number for number, (_, end) in enumerate(words) if end > at), len(words))
-    runs = [(words[own][0], end) for _, end in words[own:] if end - words[own][0] <= _MAX_LENGTH]
-    if not runs:
-        return []
-    end = runs[-1][1]
-    return runs + [(start, end) for start, _ in words[:own][::-1] if end - start <= _MAX_LENGTH]
+    own = next((number for number, (_, end) in enumerate(words) if end > at), None)
+    if own is None:
+        return ""
+    starts, ends = [start for start, _ in words[own::-1]], [end for _, end in words[own:]]
+    earlier = body[: starts[0]].lower()
+
+    def first_unique(spans: Iterable[Span], least: int = 0) -> str:
+        for start, end in spans:
+            text, nearby = body[start:end].lower(), body[starts[-1] : end - 1].lower()
+            if least <= len(text) <= _MAX_LENGTH and text not in nearby and text not in earlier:
+                return _escaped(body[start:end])
+        return ""
+
+    forwards = [(starts[0], end) for end in ends]
+    around = forwards + [(start, ends[-1]) for start in starts[1:]]
+    longest = [(start, end) for start, end in around if end - start <= _MAX_LENGTH][-1:]
+    if not longest:
+        return ""
+    first = first_unique(around, _DISTINCT_LENGTH) or _with_context(body, longest[0])
+    # The second leans the other way, so that one difference cannot spoil both.
+    backwards = [(start, ends[0]) for start in starts[1:]]
+    second = first_unique([*backwards, *forwards[1:], forwards[0]])
+    return "&".join(f"text={term}" for term in dict.fromkeys([first, second]) if term)
 
 
 def _words_of_line(body: str, at: int) -> list[Span]:
