@@ -53,6 +53,13 @@ class Sort(Struct, frozen=True):
     descending: bool = False
 
 
+class ValueBoost(Struct, frozen=True):
+    """Multiplies a page's score by a function of the number in one of its custom fields."""
+
+    field: str
+    function: Literal["logarithmic", "linear", "exponential"]
+
+
 class SearchRequest(Struct, frozen=True):
     """The parameters of a search, of suggestions or of the word cloud.
 
@@ -71,6 +78,9 @@ class SearchRequest(Struct, frozen=True):
     version: str = ""
     stats: tuple[str, ...] = ()  # the fields whose lowest and highest values are wanted
     prefix: bool = False  # for the cloud: take the last word as suggestions do
+    searched_fields: tuple[str, ...] = ()  # where a word counts as a match; with none, everywhere
+    weights: tuple[tuple[str, float], ...] = ()  # these replace the tuning's for the same fields
+    value_boosts: tuple[ValueBoost, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.q) > MAX_QUERY_LENGTH:

@@ -24,8 +24,9 @@ from sitesearch.search.page_text import end_within, json_size, spans
 
 MAX_PASSAGES = 3  # of one page
 _MAX_WORDS = 16  # only this many of the query's words are scored, the weightiest
-# So many lines of a page are checked for a real match, until so many passages have been scored.
-_MAX_CANDIDATES, _MAX_SCORED = 200, 30
+# The work on a very long page is bounded in three steps: the lines whose passages get an estimate,
+# the best of those that are checked for a real match, and the passages that are then scored.
+_MAX_ESTIMATED, _MAX_CANDIDATES, _MAX_SCORED = 1000, 200, 30
 _MAX_LABEL_LENGTH = 80  # a line this short is likely to be a heading, a term or a table's cell
 _LINE = re.compile(r"[^\n]+")
 # Factors for a word's weight. The title's words are true of the whole page, and so say little about
@@ -132,7 +133,8 @@ class _Page:
 
     def _by_words(self) -> list[Span]:
         """Return the passages that score well by their words, the best first."""
-        matching = [number for number, words in enumerate(self._words) if words]
+        own = {n: sum(map(self._weights.__getitem__, w)) for n, w in enumerate(self._words) if w}
+        matching = heapq.nlargest(_MAX_ESTIMATED, own, key=own.__getitem__)
         length = self._size * len(self._body) // json_size(self._body)  # in characters
 
         def estimate(number: int) -> float:

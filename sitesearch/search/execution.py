@@ -65,7 +65,8 @@ class SearchExecution:
         query = self._correct_spelling(skip_last=True)
         self.prefix = last.text
         matchers = [prefixes.match_prefix]
-        if len(last.text) < MIN_PREFIX_LENGTH and len(query.words) == 1:
+        is_short = len(last.text) < MIN_PREFIX_LENGTH and len(query.words) == 1
+        if is_short and query.vocabulary.fields.have_title:
             matchers.insert(0, prefixes.match_title_prefix)
         for match in matchers:
             results = self.selection.results(match, prefix=self.prefix)

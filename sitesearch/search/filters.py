@@ -4,9 +4,13 @@ from collections.abc import Iterable
 
 from msgspec import structs
 
-from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax
-from sitesearch.index.doc_values import as_number, filter_texts, qualified_field
+from sitesearch.index.analysis import Field
+from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, TermSet
+from sitesearch.index.doc_values import as_number, filter_texts, qualified_field, value_text
 from sitesearch.model.query import DATE_FIELDS, Filter, Range
+
+# A hit's id, by our name and by Swiftype's. A page may also have a custom field of such a name.
+_ID_FIELDS = ("id", "external_id")
 
 
 def filtered(clause: Clause, filters: Iterable[Filter | Range]) -> Bool:
@@ -26,4 +30,7 @@ def _filter_clause(given: Filter | Range) -> Clause:
     if field in DATE_FIELDS:
         moments = [as_number(value) for value in given.values]
         return DisMax(tuple(Range(field, at, at) for at in moments if at is not None))
-    return Filter(field, tuple(label for value in given.values for label in filter_texts(value)))
+    labels = Filter(field, tuple(label for value in given.values for label in filter_texts(value)))
+    if given.field in _ID_FIELDS:
+        return DisMax((TermSet(Field.ID, tuple(map(value_text, given.values))), labels))
+    return labels

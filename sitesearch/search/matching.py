@@ -78,7 +78,7 @@ def _sufficient_clauses(ranking: Ranking) -> Iterator[Clause]:
     for words in content:
         if len(words) > 1 or vocabulary.doc_freq(words[0]) <= most:
             yield vocabulary.phrase_clause(words)
-        else:
+        elif vocabulary.fields.have_title:
             in_titles += [Term(Field.TITLE, stem) for stem in vocabulary.stems(words[0])]
     counts = vocabulary.term_doc_freqs(in_titles)
     yield from (term for term, count in zip(in_titles, counts, strict=True) if count <= most)

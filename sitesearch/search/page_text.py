@@ -11,6 +11,7 @@ import msgspec
 
 from sitesearch.model.document import Document, Section
 
+_MAX_CHARACTER_BYTES = 6  # the escape of a control character
 # Where a text may end, the best first.
 _BREAKS = tuple(map(re.compile, (r"(?s).*\n", r"(?s).*(?:[.!?]\s|[。！？।])", r"(?s).*\s")))
 
@@ -26,6 +27,8 @@ def end_within(text: str, start: int, limit: int, size: int) -> int:
     That is `limit` if all of it fits. Otherwise it is after a line, a sentence or a word, if one
     ends in the second half of what fits.
     """
+    if (limit - start + 1) * _MAX_CHARACTER_BYTES <= size:
+        return limit
     end = min(limit, start + size)
     while end > start + 1 and (taken := json_size(text[start:end])) > size:
         end = start + max((end - start) * size // taken, 1)

@@ -65,7 +65,7 @@ def _as_prefix(ranking: Ranking, prefix: str, position: int) -> Clause:
     """Match the query's words before `position`, and a word that starts with `prefix`."""
     query, vocabulary = ranking.query, ranking.query.vocabulary
     clauses = ranking.required(end=position)
-    anywhere: Clause = Prefix(Field.WORDS, prefix)
+    anywhere = vocabulary.fields.with_prefix(Prefix(Field.WORDS, prefix), prefix)
     if is_unspaced(prefix):
         anywhere = DisMax((anywhere, vocabulary.word_clause(prefix)))
         is_optional = prefix not in query.required_words

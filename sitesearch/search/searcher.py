@@ -13,6 +13,7 @@ from sitesearch.search.access import VisibleIndex, VisibleMeaning
 from sitesearch.search.answers import build_answer
 from sitesearch.search.best_passages import PassageAnswer, passage_answer
 from sitesearch.search.execution import SearchExecution
+from sitesearch.search.searched_fields import SearchedFields
 from sitesearch.search.vocabulary import Vocabulary
 
 
@@ -72,7 +73,12 @@ class Searcher:
         if visitor:
             index = VisibleIndex(self.index, visitor)
             meaning = self.semantic_index and VisibleMeaning(self.semantic_index, index, visitor)
-        vocabulary = Vocabulary(index, self._stemmers)
+        if request.weights:
+            tuning = structs.replace(tuning, weights=tuning.weights | dict(request.weights))
+        fields = SearchedFields(request.searched_fields)
+        if not fields.are_all:
+            meaning = None  # a page's meaning is that of its whole text
+        vocabulary = Vocabulary(index, self._stemmers, fields)
         search = SearchExecution(request, tuning, vocabulary, meaning, strict=strict)
         self._stemmers = vocabulary.stemmers
         return search

@@ -25,6 +25,7 @@ from sitesearch.search.ranking import MAX_RANKED_WORDS, Ranking
 from sitesearch.search.series import search_latest_first
 from sitesearch.search.stats import field_stats
 from sitesearch.search.tuning import MAX_PINNED, path_boosts, pinned_ids
+from sitesearch.search.value_boosts import search_boosted
 from sitesearch.search.variants import VariantChoice
 
 # Builds the clause that matches and scores pages. It is called again if the clause is too large.
@@ -85,7 +86,9 @@ class Selection:
             facets=tuple(dict.fromkeys(map(qualified_field, request.facets))),
             sort=sort and Sort(qualified_field(sort.field), sort.descending),
         )
-        if sort or not query.words:
+        if request.value_boosts and not sort:
+            results = search_boosted(self._index, index_query, request.value_boosts, self.pins)
+        elif sort or not query.words:
             results = self._index.search(index_query)
         else:
             text = query.parsed.plain_text

@@ -22,6 +22,7 @@ from sitesearch.index.stemming import stemmer
 from sitesearch.index.tokenizer import DEFAULT_LANGUAGE, is_unspaced, stemmer_name
 from sitesearch.search import lexicon
 from sitesearch.search.query_parser import QueryWord
+from sitesearch.search.searched_fields import ALL_FIELDS, SearchedFields
 from sitesearch.search.stopwords import is_stop_word
 
 _MAIN_SHARE = 1 / 20  # a language with this share of the pages is one of the collection's main ones
@@ -35,9 +36,11 @@ class Vocabulary:
     the engine, so pass many words at a time.
     """
 
-    def __init__(self, index: IndexReader, stemmers: frozenset[str]) -> None:
+    def __init__(
+        self, index: IndexReader, stemmers: frozenset[str], fields: SearchedFields = ALL_FIELDS
+    ) -> None:
         """`stemmers` is a guess at the index's stemmers. A wrong guess costs one more request."""
-        self.index = index
+        self.index, self.fields = index, fields
         self.stemmers = stemmers
         self.page_count = 0
         self.has_variants = False
@@ -153,7 +156,8 @@ class Vocabulary:
         """Match the pages that have the word, in any inflection of the page's own language."""
         forms, choices = self._stems_by_word[word], list[Clause]()
         for stem in self.stems(word):
-            term = Term(Field.TEXT, stem, self.idf_correction(word, stem))
+            anywhere = Term(Field.TEXT, stem, self.idf_correction(word, stem))
+            term = self.fields.with_stems(anywhere, [stem])
             own = tuple(code for code in self.languages if forms[stemmer_name(code)] == stem)
             is_universal = len(own) == len(self.languages)
             choices.append(term if is_universal else Bool((term, TermSet(Field.LANGUAGE, own))))
@@ -163,7 +167,8 @@ class Vocabulary:
         """Match the pages that have the words side by side, in any inflection."""
         if len(words) == 1:
             return self.word_clause(words[0])
-        return dis_max([Phrase(Field.TEXT, stems) for stems in self.stemmed_phrases(words)])
+        phrases = self.stemmed_phrases(words)
+        return dis_max([self.fields.with_stems(Phrase(Field.TEXT, each), each) for each in phrases])
 
     def all_words_clause(self, words: Sequence[str]) -> Clause:
         """Match the pages that have all the words, wherever they stand."""

@@ -135,7 +135,7 @@ def _described(name: str, sites: list[str]) -> types.Tool:
 def _schema(record: type) -> dict[str, Any]:
     """Return a record's JSON Schema with the record at its root, as the protocol requires."""
     _, records = msgspec.json.schema_components([record])
-    root = records.pop(record.__name__)
+    root: dict[str, Any] = records.pop(record.__name__)
     return root | {"$defs": records} if records else root
 
 

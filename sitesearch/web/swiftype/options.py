@@ -11,6 +11,11 @@ from sitesearch.index.doc_values import value_text
 from sitesearch.model.query import MAX_LIMIT, BadRequest, Filter, Range, SearchRequest, Sort
 from sitesearch.search.parameters import parse_field_names, parse_range, parse_sort
 from sitesearch.web.api.search import parse_int
+from sitesearch.web.swiftype.ranking_options import (
+    parse_boosts,
+    parse_search_fields,
+    tuning_weights,
+)
 
 PER_PAGE = 20
 
@@ -21,6 +26,7 @@ _PER_TYPE_OPTIONS = (
     "highlight_fields",
     "sort_field",
     "search_fields",
+    "functional_boosts",
 )
 _NATIVE_FIELD_NAMES = {"updated_at": "crawled_at"}
 _NAME_PART = re.compile(r"[^\[\]]+")
@@ -49,6 +55,9 @@ class SwiftypeOptions:
         self.document_type = "page" if not types or "page" in types else types[0]
         self.fetch_fields = _as_strings("fetch_fields", self._for_document_type("fetch_fields"))
         self.facets = parse_field_names(_as_strings("facets", self._for_document_type("facets")))
+        self.search_fields = parse_search_fields(
+            _as_strings("search_fields", self._for_document_type("search_fields"))
+        )
         highlighted = _as_dict("highlight_fields", self._for_document_type("highlight_fields"))
         self.highlight_fields = {
             name: _parse_highlight(_as_dict("highlight_fields", spec))
@@ -64,6 +73,7 @@ class SwiftypeOptions:
     def search_request(self) -> SearchRequest:
         """Translate the options into this product's own search request."""
         filters = _as_dict("filters", self._for_document_type("filters"))
+        boosts = _as_dict("functional_boosts", self._for_document_type("functional_boosts"))
         return SearchRequest(
             self.text("q"),
             min(parse_int("per_page", self.text("per_page"), PER_PAGE), MAX_LIMIT),
@@ -76,6 +86,11 @@ class SwiftypeOptions:
             tuple(map(native_field_name, self.facets)),
             self._sort(),
             with_body=not self.fetch_fields or "body" in self.fetch_fields,
+            searched_fields=tuple(self.search_fields),
+            weights=tuple(tuning_weights(self.search_fields).items()),
+            value_boosts=parse_boosts(
+                {name: "".join(_as_strings(name, given)[:1]) for name, given in boosts.items()}
+            ),
         )
 
     def _for_document_type(self, option: str) -> Any:
