@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import FrontierEntry, Identity, entry_of
-from sitesearch.crawl.http.cookies import cookie_header
+from sitesearch.crawl.http.cookies import cookie_header, store_cookies
 
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar
@@ -35,15 +35,18 @@ class CookiesMiddleware(Component):
                 cookies if isinstance(cookies, dict) else {c["name"]: c["value"] for c in cookies}
             )
             _keep(entry, request.url, (f"{name!s}={value!s}" for name, value in pairs.items()))
-        is_site = entry.cookies and self.context.url_filter.scope.trusts(request.url)
-        if is_site and (chosen := cookie_header(entry.cookies, request.url)):
-            given = request.meta.setdefault("cookie_header", request.headers.get("Cookie"))
-            request.headers["Cookie"] = b"; ".join(filter(None, [given, chosen.encode()]))
+        if entry.cookies is None or not self.context.url_filter.scope.trusts(request.url):
+            return
+        # A retry still has the header of the last try, whose answer may have deleted a cookie.
+        given = request.meta.setdefault("cookie_header", request.headers.get("Cookie"))
+        request.headers.pop("Cookie", None)
+        if parts := [*filter(None, [given, cookie_header(entry.cookies, request.url).encode()])]:
+            request.headers["Cookie"] = b"; ".join(parts)
 
     def process_response(self, request: Request, response: Response) -> Response:
         entry = entry_of(request)
         if entry and response.status >= 300 and "Set-Cookie" in response.headers:
-            _jar(entry).extract_cookies(response, request)
+            store_cookies(_jar(entry), response, request)
         return response
 
 

@@ -10,7 +10,7 @@ from urllib3 import encode_multipart_formdata
 from w3lib.encoding import html_to_unicode
 
 from sitesearch.crawl.component import Component
-from sitesearch.crawl.http.cookies import cookie_header
+from sitesearch.crawl.http.cookies import cookie_header, store_cookies
 from sitesearch.crawl.http.headers import header, location_of
 from sitesearch.crawl.login.errors import (
     LoginFailed,
@@ -114,7 +114,7 @@ class FormLogin(Component):
         response = await send(
             self, url, method="POST" if body else "GET", headers=headers, body=body
         )
-        self._state.jar.extract_cookies(response, Request(url))
+        store_cookies(self._state.jar, response, Request(url))
         return response
 
     def _cookies(self) -> set[tuple[str, str | None]]:

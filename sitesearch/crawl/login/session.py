@@ -9,7 +9,7 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from sitesearch.config.environment import credential
-from sitesearch.crawl.http.cookies import cookie_header, join_cookies
+from sitesearch.crawl.http.cookies import cookie_header, cookies_set, join_cookies
 from sitesearch.crawl.http.credentials import is_distinctive_password
 from sitesearch.crawl.http.redaction import SECRET_NAME, Redactor, is_secret
 from sitesearch.model import address
@@ -97,7 +97,7 @@ class Session:
         all later pages.
         """
         jar = self.state.jar
-        for cookie in jar.make_cookies(response, request):
+        for cookie in cookies_set(jar, response, request):
             is_known = any(cookie.name == other.name for other in jar)
             if _is_credential(cookie) or (is_known and has_token(cookie.value or "")):
                 jar.set_cookie_if_ok(cookie, request)
