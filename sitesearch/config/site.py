@@ -40,6 +40,7 @@ _CHOICES = {
     "sources": "links, sitemaps and feeds",
     "render": "auto, always and never",
     "access": "auto, public and members",
+    "signature_form": "string and dictionary",
 }
 _EXAMPLES = {
     "login": '{"url": "/login", "fields": {"name": "CRAWL_NAME", "password": "CRAWL_PASSWORD"}}',

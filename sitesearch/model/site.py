@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 Source = Literal["links", "sitemaps", "feeds"]
 FieldType = Literal["string", "text", "enum", "integer", "float", "date", "location"]
+SignatureForm = Literal["string", "dictionary"]  # of the Signature-Agent header
 Count = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(ge=0, le=366 * 86400)]
 
@@ -84,6 +85,7 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
     safe_links: tuple[str, ...] = ()  # followed when logged in, though they seem to log out or act
     ca_bundle: str = ""
     signature_agent: str = ""
+    signature_form: SignatureForm = "string"
 
     # Who may read the pages
     access: Literal["auto", "public", "members"] = "auto"

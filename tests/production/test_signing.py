@@ -30,7 +30,7 @@ def test_a_request_is_signed_as_in_the_draft():
         "n9p433xm+NJ3ph3upfBIGmsuwHw387YV7Q/F+6BSpGCVjYCqQw6rznNA8PVVLySrAWsv0hQtFioQb6E1YsauiA=="
     )
     url = "https://example.com/path/to/resource"
-    assert TEST_KEY.request_headers(url, AGENT, "sig2", nonce=nonce, **TIMES) == {
+    assert TEST_KEY.request_headers(url, AGENT, "dictionary", "sig2", nonce=nonce, **TIMES) == {
         "Signature-Agent": 'sig2="https://signature-agent.test"',
         "Signature-Input": 'sig2=("@authority" "signature-agent";key="sig2");created=1735689600;'
         'keyid="poqkLGiymh_W0uP6PZFw-dvez3QJT5SolqXBCW38r0U";alg="ed25519";expires=4889289600;'
@@ -38,6 +38,31 @@ def test_a_request_is_signed_as_in_the_draft():
         "Signature": "sig2=:CGokAoY/FrPpyuzTe1Fb2kLTAH9Idw6qSFd1+D77r1firsMRCxeuLu5e6O+ek3zQgDMAzji"
         "XtLVfqE00xnABCQ==:",
     }
+
+
+def test_a_request_is_signed_as_in_cloudflares_manual():
+    nonce = (
+        "e8N7S2MFd/qrd6T2R3tdfAuuANngKI7LFtKYI/vowzk4lAZYadIX6wW25MwG7DCT9RUKAJ0qVkU0mEeLElW1qg=="
+    )
+    times = TIMES | {"expires": datetime.fromtimestamp(1735693200, UTC)}
+    url = "https://example.com/path/to/resource"
+    assert TEST_KEY.request_headers(url, AGENT, "string", "sig2", nonce=nonce, **times) == {
+        "Signature-Agent": '"https://signature-agent.test"',
+        "Signature-Input": 'sig2=("@authority" "signature-agent");created=1735689600;'
+        'keyid="poqkLGiymh_W0uP6PZFw-dvez3QJT5SolqXBCW38r0U";alg="ed25519";expires=1735693200;'
+        f'nonce="{nonce}";tag="web-bot-auth"',
+        "Signature": "sig2=:jdq0SqOwHdyHr9+r5jw3iYZH6aNGKijYp/EstF4RQTQdi5N5YYKrD+mCT1HA1nZDsi6nJKu"
+        "HxUi/5Syp3rLWBA==:",
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "sent"),
+    [({}, f'"{AGENT}"'), ({"signature_form": "dictionary"}, f'sig1="{AGENT}"')],
+)
+def test_the_agent_is_a_string_unless_a_site_asks_for_a_dictionary(catalog, settings, sent):
+    site = with_settings(Site(url="https://example.com/"), {"signature_agent": AGENT, **settings})
+    assert Credentials(catalog, site).headers_for(site.url)["Signature-Agent"] == sent
 
 
 def test_the_directory_is_signed_as_in_the_test_vector():
@@ -51,7 +76,7 @@ def test_the_directory_is_signed_as_in_the_test_vector():
 
 @pytest.mark.parametrize("url", ["http://[::1]:81/", "https://a_b.example/%zz [é]?|", "http://a/"])
 def test_any_address_that_is_crawled_can_be_signed(url):
-    assert TEST_KEY.request_headers(url, AGENT)["Signature"].startswith("sig1=:")
+    assert TEST_KEY.request_headers(url, AGENT, "string")["Signature"].startswith("sig1=:")
 
 
 def test_signatures_go_only_where_the_token_goes(catalog):

@@ -60,7 +60,7 @@ class Credentials:
 
             self.session = session.Session(site, self._redactor)
             self.account_names += self.session.account_names
-        self._agent = site.signature_agent
+        self._agent, self._signature_form = site.signature_agent, site.signature_form
         if self._agent:
             from sitesearch.crawl.http.signing import SigningKey
 
@@ -90,7 +90,7 @@ class Credentials:
             if identity is Identity.MEMBER or self.session:
                 headers |= self._headers
             if self._agent:
-                headers |= self._key.request_headers(url, self._agent)
+                headers |= self._key.request_headers(url, self._agent, self._signature_form)
         if self.session and identity is not Identity.ANONYMOUS:
             self.session.add_headers(url, headers, is_member=identity is Identity.MEMBER)
         return headers

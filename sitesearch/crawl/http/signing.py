@@ -13,6 +13,7 @@ from http_message_signatures import HTTPMessageSigner, HTTPSignatureKeyResolver,
 
 from sitesearch.config.secret import derive
 from sitesearch.model import address
+from sitesearch.model.site import SignatureForm
 
 # Whoever sees a request could repeat its signature for this long. It allows for unequal clocks.
 REQUEST_LIFETIME = timedelta(minutes=5)
@@ -36,17 +37,21 @@ class SigningKey(HTTPSignatureKeyResolver):
         return self._private
 
     def request_headers(
-        self, url: str, agent: str, label: str = "sig1", **parameters: Any
+        self, url: str, agent: str, form: SignatureForm, label: str = "sig1", **parameters: Any
     ) -> dict[str, str]:
         """`agent` is the origin that serves the directory. `parameters` replace the signature's."""
-        request = _request(url, {"Signature-Agent": f'{label}="{agent}"'})
+        if form == "dictionary":
+            value, component = f'{label}="{agent}"', f'"signature-agent";key="{label}"'
+        else:
+            value, component = f'"{agent}"', "signature-agent"
+        request = _request(url, {"Signature-Agent": value})
         usual = {**_lasting(REQUEST_LIFETIME), "nonce": _nonce()}
         self._signer.sign(
             request,
             key_id=self.id,
             label=label,
             tag="web-bot-auth",
-            covered_component_ids=("@authority", f'"signature-agent";key="{label}"'),
+            covered_component_ids=("@authority", component),
             **(usual | parameters),
         )
         return dict(request.headers)
