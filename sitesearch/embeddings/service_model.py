@@ -1,6 +1,7 @@
 """An embedding model behind a service with OpenAI's `/embeddings` route."""
 
 from collections.abc import Sequence
+from urllib.request import proxy_bypass
 
 import msgspec
 import numpy as np
@@ -15,6 +16,7 @@ from sitesearch.embeddings.interface import ModelUnavailable
 
 _TEXTS_PER_REQUEST = 32
 _QUERY_TIMEOUT, _PASSAGES_TIMEOUT = 2, 60
+_PROXY_KEYS = ("http", "https", "all")
 _RETRY = Retry(
     total=4,
     read=0,
@@ -60,6 +62,9 @@ class ServiceModel:
         self._timeout = _PASSAGES_TIMEOUT if patient else _QUERY_TIMEOUT
         self._session = requests.Session()
         self._session.mount(f"{url.scheme}://", HTTPAdapter(max_retries=_RETRY if patient else 0))
+        # http_proxy and https_proxy are the crawl's, and must not see the key or the texts.
+        is_direct = proxy_bypass(url.host or "")
+        self._proxies = dict.fromkeys(_PROXY_KEYS, "" if is_direct else environment.service_proxy)
         if key := environment.embeddings_api_key:
             self._session.headers["Authorization"] = f"Bearer {key}"
 
@@ -89,7 +94,11 @@ class ServiceModel:
         try:
             # A redirect would take the text to a host that the owner has not named.
             response = self._session.post(
-                str(self._url), json=body, timeout=self._timeout, allow_redirects=False
+                str(self._url),
+                json=body,
+                timeout=self._timeout,
+                allow_redirects=False,
+                proxies=self._proxies.copy(),
             )
         except (requests.RequestException, ValueError) as error:
             # The error's own text could show the URL's query or the key.

@@ -11,6 +11,7 @@ TEMPORARY_REDIRECTS = frozenset({302, 303, 307})
 REDIRECTS = TEMPORARY_REDIRECTS | {301, 308}
 OVERLOADED = frozenset({429, 503})
 TRANSIENT = OVERLOADED | {408, 500, 502, 504, 520, 521, 522, 523, 524}  # worth a retry
+THE_PROXY = "The proxy"  # how the evidence starts where a fetch did not get past the crawl's proxy
 
 EMPTY = Verdict(Action.REMOVE, Reason.EMPTY, "The page has no text to index.")
 # A body of no bytes is far more often a crashed script than a page that was emptied on purpose.
@@ -51,6 +52,12 @@ def describe(status: int) -> str:
 def failure(evidence: str) -> Verdict:
     """Return the verdict on a failed fetch, which leaves an indexed page in the index."""
     return Verdict(Action.KEEP, Reason.FETCH_FAILED, evidence)
+
+
+def when_to_crawl_again(evidence: str) -> str:
+    """Return the remedy for a failed fetch that has ended a run."""
+    awaited = "proxy works" if evidence.startswith(THE_PROXY) else "site answers"
+    return f"Crawl again once the {awaited}."
 
 
 def redirect(how: str, target: str) -> Verdict:

@@ -77,6 +77,6 @@ class RobotsMiddleware(Component):
             self.result.fail(
                 ErrorCode.ROBOTS_TXT_FAILED,
                 f"{evidence} Without it nothing may be fetched, and nothing was removed. "
-                "Crawl again once the site answers.",
+                + responses.when_to_crawl_again(cause),
             )
         return responses.failure(evidence)

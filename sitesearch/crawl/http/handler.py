@@ -19,6 +19,7 @@ from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
 from sitesearch.crawl.frontier.entry import Purpose, entry_of, is_tab_closed, purpose_of, tab_closed
 from sitesearch.crawl.http.bodies import chunks_of
 from sitesearch.crawl.http.connections import Connections, describe_failure, suggests_no_https
+from sitesearch.crawl.http.proxies import ProxyLoginRequired, describe_proxy_failure
 from sitesearch.crawl.http.responses import response_class
 from sitesearch.crawl.internals.aiohttp_protocol import ShortBody
 from sitesearch.extract.sniff import is_unsupported_body
@@ -55,8 +56,9 @@ class HttpHandler(Component):
         except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError) as error:
             if halted.is_set() or is_tab_closed(request):
                 raise RequestCancelled from None
-            self.result.https_failed |= suggests_no_https(error, request.url)
-            evidence, transient = describe_failure(error, request.url, timeout)
+            failure = describe_proxy_failure(error, request.meta.get("proxy"))
+            self.result.https_failed |= not failure and suggests_no_https(error, request.url)
+            evidence, transient = failure or describe_failure(error, request.url, timeout)
             raise RequestRejected(responses.failure(evidence), transient=transient) from None
 
     async def close(self) -> None:
@@ -82,6 +84,8 @@ class HttpHandler(Component):
             proxy_auth=aiohttp.BasicAuth.decode(login) if login else None,
         ) as reply:
             request.meta["download_latency"] = time.monotonic() - sent_at  # for AutoThrottle
+            if proxy and reply.status == ProxyLoginRequired.status:
+                raise ProxyLoginRequired
             if 200 <= reply.status < 300:
                 body = await self._read(reply, purpose_of(request), deadline)
             else:

@@ -25,7 +25,7 @@ _REMEDIES = {
     "or give it a login with the login, oauth, auth, headers or cookies setting.",
     Reason.ROBOTS_TXT: 'Allow the user agent "SiteSearchBot" in robots.txt.',
     Reason.REDIRECT: "Mend the redirects, or start from another address.",
-    Reason.FETCH_FAILED: "Crawl again once the site answers.",
+    Reason.FETCH_FAILED: "{again}",
 }
 
 
@@ -91,7 +91,9 @@ class StartPageFetcher(Component):
     async def _halt_if_down(self) -> None:
         entry = await self._fetch_first_that_works(store=False)
         if entry and entry.result and entry.result.verdict.reason is Reason.FETCH_FAILED:
-            message = f"The site has stopped answering. {_describe_failure(entry, entry.result)}"
+            message = _describe_failure(entry, entry.result)
+            if not entry.result.verdict.evidence.startswith(responses.THE_PROXY):
+                message = f"The site has stopped answering. {message}"
             self.result.fail(ErrorCode.START_PAGE_FAILED, message)
 
     async def _fetch_first_that_works(
@@ -147,7 +149,8 @@ def _describe_failure(entry: FrontierEntry, page: FetchResult) -> str:
             "has moved there, crawl that address. If it is a login page, give the crawler a login."
         )
     route = f", which leads to {entry.url}," if entry.via else ""
-    remedy = _REMEDIES[fault].format(url=first)
+    again = responses.when_to_crawl_again(page.verdict.evidence)
+    remedy = _REMEDIES[fault].format(url=first, again=again)
     return f"The start page {first}{route} failed. {page.verdict.evidence} {remedy}"
 
 

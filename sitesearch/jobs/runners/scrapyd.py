@@ -32,6 +32,8 @@ ASK_AFTER = 1.5  # after this many seconds without a heartbeat, the job's node i
 GIVE_UP_AFTER = 10.0  # after this many, a job that its node does not report counts as lost
 FAILED_NODE_PAUSE = 5.0
 _PRIORITIES = {JobKind.PINGS: 2, JobKind.SITEMAP: 1, JobKind.FEED: 1}
+# A proxy in the environment is the crawl's, and must not see a node's login or the egg.
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Node:
@@ -77,7 +79,7 @@ class Node:
             token = b64encode(unquote(self.login).encode()).decode()
             request.add_unredirected_header("Authorization", f"Basic {token}")
         try:
-            with urllib.request.urlopen(request, timeout=timeout) as response:
+            with _DIRECT.open(request, timeout=timeout) as response:
                 return bytes(response.read())
         except HTTPError as error:
             remedy = "Put its user:password in" if error.code == 401 else "Check"
