@@ -31,6 +31,7 @@ MODULES: tuple[str, ...] = (
     "keys",
     "catalog",
     "monitoring",
+    "alerts",
     "demo",
 )
 

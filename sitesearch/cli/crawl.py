@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.installation import alerting_catalog, opened_catalog
 from sitesearch.cli.options import OnlyCollectionOption
 from sitesearch.cli.output import echo
 from sitesearch.model.errors import ConfigError
@@ -88,7 +88,7 @@ def _run_due() -> int:
     """Run the jobs that the schedule has due, and return the exit status."""
     from sitesearch.jobs.scheduling.cron import run_due
 
-    with opened_catalog() as catalog:
+    with alerting_catalog() as catalog:
         return 0 if run_due(catalog, lambda line: echo(line, err=True)) else 1
 
 

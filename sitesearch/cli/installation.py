@@ -22,6 +22,18 @@ def opened_catalog(*, upgrade_indexes: bool = True) -> Iterator["Catalog"]:
         yield catalog
 
 
+@contextmanager
+def alerting_catalog() -> Iterator["Catalog"]:
+    """Open the catalog for a command that may begin or end an alert, and have that sent."""
+    from sitesearch.alerts.launcher import send_in_background
+
+    with opened_catalog() as catalog:
+        try:
+            yield catalog
+        finally:
+            send_in_background(catalog.environment)
+
+
 def _upgrade_indexes(catalog: "Catalog") -> None:
     from sitesearch.config.logs import announce
     from sitesearch.indexing import consistency

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sitesearch.cli.installation import opened_catalog
+from sitesearch.cli.installation import alerting_catalog, opened_catalog
 from sitesearch.cli.options import JsonOption
 from sitesearch.cli.output import echo, fail_on, print_json
 
@@ -50,7 +50,7 @@ def remove(url: SiteArgument) -> None:
     """Forget a site, and take its pages out of the index."""
     from sitesearch.admin.sites import find_whole_site, remove_site
 
-    with opened_catalog() as catalog:
+    with alerting_catalog() as catalog:
         site = find_whole_site(catalog, url)
         fail_on(remove_site(catalog, site).flush_problem)
     echo(f"Removed {site.scope.root}.")
@@ -76,7 +76,7 @@ def confirm(url: SiteArgument) -> None:
     from sitesearch.admin.holds import confirm_hold
     from sitesearch.catalog.sites import registry
 
-    with opened_catalog() as catalog:
+    with alerting_catalog() as catalog:
         result = confirm_hold(catalog, registry.require(catalog, url))
     fail_on(result.flush_problem)
     count = result.count
@@ -89,7 +89,7 @@ def dismiss(url: SiteArgument) -> None:
     from sitesearch.admin.holds import dismiss_hold
     from sitesearch.catalog.sites import registry
 
-    with opened_catalog() as catalog:
+    with alerting_catalog() as catalog:
         count = dismiss_hold(catalog, registry.require(catalog, url))
     echo(f"Dropped {count:,} held changes." if count else "The guard holds nothing there.")
 

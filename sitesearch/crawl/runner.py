@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from msgspec.structs import replace
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
@@ -17,6 +17,7 @@ from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.catalog.scheduling import runs
 from sitesearch.config.environment import load_environment
 from sitesearch.config.logs import announce
+from sitesearch.crawl.alerting import RunAlerts
 from sitesearch.crawl.project.components import describe_error
 from sitesearch.crawl.project.remembered import ProjectNeeded, load_project
 from sitesearch.crawl.project.settings_module import project_settings
@@ -40,6 +41,7 @@ class Runner:
         self._process = process or _start_process()
         self._settings = self._process.settings
         self._crawler: Crawler | None = None
+        self._alerts = RunAlerts()
         self._status = 0
 
     @property
@@ -61,6 +63,7 @@ class Runner:
 
     async def _run_all(self, spider_runs: Sequence[SpiderRun]) -> None:
         for spider, arguments in spider_runs:
+            self._alerts.expect(spider, arguments)
             try:
                 await self._crawl(spider, arguments)
             except SitesearchError as error:
@@ -74,6 +77,8 @@ class Runner:
                     self._status = self._status or result.exit_status
                     if result.halt_status is RunStatus.STOPPED:
                         return
+            finally:
+                self._alerts.on_run_ended()
 
     async def _crawl(self, spider: str | type[Spider], arguments: dict[str, Any]) -> None:
         process, self._crawler = self._process, None
@@ -88,12 +93,14 @@ class Runner:
     ) -> None:
         self._process.settings = settings
         self._crawler = self._process.create_crawler(cls)
+        self._crawler.signals.connect(self._alerts.on_spider_opened, signals.spider_opened)
         await self._process.crawl(self._crawler, **arguments)
 
     def _fail(self, problem: Problem) -> None:
         """Report a run that Scrapy could not start, as when a component's `__init__` raises."""
         announce(printable(problem.message), logging.ERROR)
         self._status = 1
+        self._alerts.on_failed_start(problem)
         if (spider := self.last_spider) is None or (run := spider.crawl_context.run) is None:
             return
         ended = replace(run, status=RunStatus.FAILED, problems=(problem,), finished_at=time.time())

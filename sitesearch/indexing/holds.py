@@ -4,6 +4,7 @@ import time
 from collections.abc import Container, Sequence
 
 from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.monitoring import alerts
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import applied_changes, staged_changes
@@ -43,8 +44,10 @@ def apply_or_hold(writer: PageWriter, health: SiteHealth, requested: Container[s
 
 def confirm(catalog: Catalog, site: StoredSite) -> int:
     """Apply the held changes, and return their number. The caller must flush afterwards."""
-    with catalog.read() as connection:
+    with catalog.write() as connection:
         held = staged_changes.held(connection, site.id)
+        if held:
+            alerts.note_decision(connection, site.id, "confirmed")
     _apply(PageWriter(catalog, site), held)
     if held:
         # The owner has accepted the site as it is now, so the guard starts afresh from that.
@@ -64,6 +67,8 @@ def dismiss(catalog: Catalog, site: StoredSite) -> int:
     with catalog.write() as connection:
         urls = [change.url for change in staged_changes.held(connection, site.id)]
         staged_changes.drop(connection, site.id, urls)
+        if urls:
+            alerts.note_decision(connection, site.id, "dismissed")
     return len(urls)
 
 

@@ -8,7 +8,15 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter, FastAPI
 
 from sitesearch.web.api import search, web_bot_auth
-from sitesearch.web.background import analytics, consistency, embedding, events, flushing, scheduler
+from sitesearch.web.background import (
+    alerts,
+    analytics,
+    consistency,
+    embedding,
+    events,
+    flushing,
+    scheduler,
+)
 from sitesearch.web.background.sent_documents import flush_sent_documents
 from sitesearch.web.console import routes as console
 from sitesearch.web.keyed import documents
@@ -50,6 +58,7 @@ BACKGROUND_TASKS: tuple[BackgroundTask, ...] = (
     analytics.write_analytics,
     events.send_pending_events,
     scheduler.run_jobs,
+    alerts.send_alerts,
     flushing.flush_pending_changes,
     flush_sent_documents,
     consistency.repair_indexes,

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sitesearch.catalog.db.database import FreeText, metadata, store
 
 NO_SITE = 0  # the site id of an alert that is about the whole installation
+DELIVERY_PROBLEM = "alerts problem"  # the installation's value that says why a delivery failed
 
 
 class AlertKind(StrEnum):
@@ -79,6 +80,12 @@ def add(connection: sa.Connection, alert: Alert, now: float) -> None:
 
 def end(connection: sa.Connection, alert: Alert, text: str, now: float) -> None:
     connection.execute(alerts.update().filter_by(id=alert.id).values(ended_at=now, end_text=text))
+
+
+def set_kind(connection: sa.Connection, alert: Alert) -> None:
+    """Store that an open alert goes on as another kind, from its new `occurred_at`."""
+    update = alerts.update().filter_by(id=alert.id)
+    connection.execute(update.values(kind=alert.kind.value, occurred_at=alert.occurred_at))
 
 
 def note_decision(

@@ -28,6 +28,11 @@ def held_by_site(connection: sa.Connection) -> Counter[int]:
     return _count(connection, staged_changes.c.site_id, staged_changes.c.held)
 
 
+def held_by_run(connection: sa.Connection) -> Counter[int]:
+    """Count the held changes by the run that staged them last."""
+    return _count(connection, staged_changes.c.run_id, staged_changes.c.held)
+
+
 def _count(
     connection: sa.Connection, column: sa.Column[Any], *conditions: sa.ColumnElement[bool]
 ) -> Counter[Any]:

@@ -49,5 +49,12 @@ def recent(connection: sa.Connection, site_id: int, now: float) -> list[StagedCh
     return [change for change, current in changes if change.soft_error_hash == current]
 
 
+def latest_by_site(connection: sa.Connection, now: float) -> dict[int, float]:
+    """Return the time of each site's last change within the guard's window."""
+    row = applied_changes.c
+    query = sa.select(row.site_id, sa.func.max(row.applied_at)).group_by(row.site_id)
+    return dict(connection.execute(query.where(row.applied_at > now - WINDOW)).all())
+
+
 def clear(connection: sa.Connection, site_id: int) -> None:
     connection.execute(applied_changes.delete().where(applied_changes.c.site_id == site_id))
