@@ -57,4 +57,4 @@ def address_filter(typed: str) -> Callable[[str], bool]:
     text = address.normalise_page(typed) or typed
     folded, encoded = fold(unquote(text)), text.lower()
     # The encoded form also matches while an escape is only half typed.
-    return lambda url: encoded in url.lower() or folded in fold(unquote(url))
+    return lambda url: encoded in url.lower() or (folded != "" and folded in fold(unquote(url)))

@@ -163,7 +163,7 @@ async def _noting_refusal(service: Service, sites: list[StoredSite]) -> AsyncIte
     try:
         yield
     except HTTPException as error:
-        await service.pings.note_refused(INDEXNOW, refusals.for_sites(sites, error.detail[:400]))
+        await service.pings.note_refused(INDEXNOW, refusals.of_indexnow(sites, error.status_code))
         raise
 
 

@@ -71,7 +71,8 @@ def test_instant_indexing_shows_skipped_failed_and_refused_requests(owner, site,
     expect(tab.locator("#pings .pill")).to_have_text("Refused")
     expect(tab.locator("#refused-pings")).to_contain_text("search key of the collection instant.")
     assert index_now(owner, f"{site.url}/p2", key="not-published") in (202, 403)
-    expect(tab.locator("#refused-pushes")).to_contain_text("The key is not valid")
+    expect(tab.locator("#refused-pushes")).to_contain_text("does not publish the request's key")
+    expect(tab.locator("main")).not_to_contain_text("not-published")
     assert accessibility_faults(tab) == []
 
     # With a replaced key the browser is refused the script itself, and so sends no ping.
@@ -114,7 +115,7 @@ def test_a_hold_gives_its_own_cause_wherever_its_pages_appear(owner, site, tab):
     owner.open(tab, screen)
     expect(tab.locator("#news")).to_contain_text(summary)
     tab.get_by_role("link", name="Review the changes").click()
-    expect(tab.locator("main .card > header")).to_contain_text(summary)
+    expect(tab.locator("main h2")).to_contain_text(summary)
     expect(tab.locator("main")).to_contain_text("15 indexed pages, and confirming would remove 12.")
     assert accessibility_faults(tab) == []
 
