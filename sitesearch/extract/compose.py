@@ -16,7 +16,7 @@ from sitesearch.model.page import Block, Page, Template
 
 # Raise this whenever the same bytes would give another Page or Document: stored pages are then
 # read again.
-EXTRACTOR_VERSION = 4
+EXTRACTOR_VERSION = 5
 
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1000

@@ -3,7 +3,7 @@
 Their order matters: excluded regions are erased before any step reads text for the index.
 """
 
-from sitesearch.extract.html.boilerplate.main_content import read_main_content
+from sitesearch.extract.html.boilerplate.main_content import MainContent, read_main_content
 from sitesearch.extract.html.fields.reader import (
     read_fields,
     unmatched_field_selectors,
@@ -53,9 +53,10 @@ def read_html(
     unmatched += unmatched_field_selectors(site, given, custom)
     metadata = Metadata(tree, url, given, problems)
     if "body" in given:
-        blocks, shell = [Block(text, protected=True) for text in given["body"]], False
+        content = MainContent([Block(text, protected=True) for text in given["body"]])
     else:
-        blocks, shell = read_main_content(tree, regions, metadata.product.description())
+        content = read_main_content(tree, regions, metadata.product.description())
+    blocks = content.blocks
     title = metadata.text("title")
     language = metadata.language() or detect_language(title, [block.text for block in blocks])
     fields = typed_fields(custom, problems, language)
@@ -68,7 +69,7 @@ def read_html(
         keywords=metadata.keywords(),
         blocks=tuple(with_route_anchors(tree, url, blocks)),
         language=language,
-        image=metadata.image(base),
+        image=metadata.image(base, content.images),
         published_at=published_at,
         modified_at=modified_at,
         fields=with_product_fields(fields, metadata.product.fields, site),
@@ -82,7 +83,7 @@ def read_html(
         canonical=canonical,
         refresh=refresh,
         feeds=feeds,
-        shell=shell,
+        shell=content.is_shell,
         soft_error=soft_error_of(tree, url, title, blocks),
         unmatched_selectors=tuple(unmatched) if site.selectors else None,
     )

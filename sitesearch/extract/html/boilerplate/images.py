@@ -1,4 +1,4 @@
-"""Add the descriptions (`alt`) of the images in a page's main content to its text."""
+"""Find the images in a page's main content: their descriptions (`alt`), and its first picture."""
 
 import re
 from collections.abc import Sequence
@@ -13,11 +13,14 @@ from sitesearch.model.page import Block
 Image = tuple[Node, int]  # an <img>, and the number of blocks before it
 
 _MAX_ICON_SIZE = 48  # pixels
+_MIN_PICTURE_SIZE = 100
 _MAX_TEASER_BLOCKS = 12
 _MAX_VIEWS = 3
 _MAX_ANCESTORS = 8
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _IMAGE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg|avif)\b")
+_PHOTO_FILE = re.compile(r"(?i)\.(?:jpe?g|webp|avif)\b")
+_ICON_FILE = re.compile(r"(?i)(?:icons?/|badge|logo|avatar|emoji)[^/]*$|\.gif$")
 _LOGO = re.compile(r"(?i)^(?:\S+ ){0,3}(?:icon|logo|avatar|badge)$|^icon\b")
 _FILE_NAME_OR_TEX = re.compile(rf"{_IMAGE_FILE.pattern}|^\S*[_\d]\S*$|^:\S+:$|%20|\\|://")
 _DECORATION = re.compile(r"(?i)(?<![a-z])(?:icon|logo|avatar|emoji|smil(?:ey|ie)|math|latex)s?\b")
@@ -35,11 +38,7 @@ def images_in_content(selection: BlockSelection, text_blocks: TextBlocks) -> lis
     kept = selection.kept
     if not selection.blocks:  # a page of nothing but pictures
         return [(node, 0) for node, _ in text_blocks.images]
-    beside = [
-        (node, at)
-        for node, at in text_blocks.images
-        if any(kept[max(at - 1, 0) : at + 1]) and node.attrs.get("alt")
-    ]
+    beside = [(node, at) for node, at in text_blocks.images if any(kept[max(at - 1, 0) : at + 1])]
     if not beside:
         return []
     ranges = {node.mem_id: (start, end) for node, start, end in text_blocks.element_ranges}
@@ -115,18 +114,48 @@ def with_image_descriptions(blocks: list[Block], images: Sequence[Image]) -> lis
     return result + blocks[done:]
 
 
+def first_picture(images: Sequence[Image]) -> str:
+    """Return the address, as it is written, of the first image that illustrates the text, or ""."""
+    for image, _ in images:
+        # A script that loads pictures late moves the address from one of the first two.
+        sources = (attribute(image, name) for name in ("data-src", "data-lazy-src", "src"))
+        source = next((each for each in sources if each and not each.startswith("data:")), "")
+        if source and _is_picture(image, source):
+            return source
+    return ""
+
+
+def _is_picture(image: Node, source: str) -> bool:
+    """Tell a picture from an icon or a badge: by its stated size, or else by its kind."""
+    stated = (attribute(image, name) for name in ("width", "height"))
+    sizes = [int(size[:9]) for size in stated if size.isdecimal()]
+    if sizes and min(sizes) < _MIN_PICTURE_SIZE:
+        return False
+    is_marked = "image" in attribute(image, "itemprop").split()
+    if not (sizes or is_marked or _PHOTO_FILE.search(source) or _description(image)):
+        return False
+    return not (
+        _is_decoration(image) or _ICON_FILE.search(source[-200:]) or _leads_to_a_page(image)
+    )
+
+
 def _description(image: Node) -> str:
     """Return an image's `alt`, unless that is a file's name or the image is a decoration."""
     text = clean_text(attribute(image, "alt"))
     if not text or _FILE_NAME_OR_TEX.search(text):
         return ""
+    return "" if _is_decoration(image) or _leads_to_a_page(image) else text
+
+
+def _is_decoration(image: Node) -> bool:
     width = attribute(image, "width")
     is_small = width.isdecimal() and len(width) < 3 and int(width) <= _MAX_ICON_SIZE
     is_hidden = (
         attribute(image, "aria-hidden") == "true" or attribute(image, "role") == "presentation"
     )
-    is_decoration = _DECORATION.search(attribute(image, "class")) or _LOGO.search(text)
-    return "" if is_small or is_hidden or is_decoration or _leads_to_a_page(image) else text
+    text = clean_text(attribute(image, "alt"))
+    is_named_so = _DECORATION.search(attribute(image, "class")) or _LOGO.search(text)
+    return bool(is_small or is_hidden or is_named_so)
 
 
 def _leads_to_a_page(image: Node) -> bool:

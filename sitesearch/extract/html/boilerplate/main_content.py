@@ -1,6 +1,8 @@
 """Find a page's main content: the regions its owner includes, or the text minus boilerplate."""
 
+from collections.abc import Sequence
 from itertools import compress
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -29,10 +31,16 @@ from sitesearch.extract.html.regions import Regions
 from sitesearch.model.page import Block
 
 
-def read_main_content(
-    tree: DomTree, regions: Regions, product: str | None
-) -> tuple[list[Block], bool]:
-    """Return the main content's blocks, and whether the page is a shell that scripts would fill.
+class MainContent(NamedTuple):
+    """A page's own text, and the images in it."""
+
+    blocks: list[Block]
+    images: Sequence[Image] = ()
+    is_shell: bool = False  # the page is empty until its scripts run
+
+
+def read_main_content(tree: DomTree, regions: Regions, product: str | None) -> MainContent:
+    """Find the main content.
 
     `product` is the description of the page's own product, or None if its markup names no product.
     """
@@ -41,7 +49,8 @@ def read_main_content(
     if regions.included_only:
         blocks, images = _read_included(tree, regions)
         shell = is_shell(tree, blocks, regions.no_link_text)
-        return [replace(b, protected=True) for b in with_image_descriptions(blocks, images)], shell
+        described = with_image_descriptions(blocks, images)
+        return MainContent([replace(block, protected=True) for block in described], images, shell)
     regions.remove_unless_included(platform_controls(tree))
     text_blocks = _read_text_blocks(tree, regions)
     selection = BlockSelection(text_blocks)
@@ -54,7 +63,7 @@ def read_main_content(
         _keep_included(selection, text_blocks, regions.included)
     blocks = list(compress(selection.blocks, selection.kept))
     if is_shell(tree, blocks, regions.no_link_text):
-        return blocks, True
+        return MainContent(blocks, is_shell=True)
     images = images_in_content(selection, text_blocks)
     if product is not None:
         images = without_further_views(images, blocks)
@@ -63,8 +72,8 @@ def read_main_content(
         described = described + missing_description(blocks, product)
     if all(block.level for block in blocks):
         descriptions = [block for block in described if not block.level]
-        return _fallback_blocks(tree, blocks) + descriptions, False
-    return described, False
+        return MainContent(_fallback_blocks(tree, blocks) + descriptions, images)
+    return MainContent(described, images)
 
 
 def _read_included(tree: DomTree, regions: Regions) -> tuple[list[Block], list[Image]]:

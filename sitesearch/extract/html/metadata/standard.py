@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
+from sitesearch.extract.html.boilerplate.images import Image, first_picture
 from sitesearch.extract.html.metadata.date_labels import MODIFIED, PUBLISHED
 from sitesearch.extract.html.metadata.jsonld import JsonLd
 from sitesearch.extract.html.metadata.ownership import Ownership
@@ -63,8 +64,12 @@ class Metadata:
         words = (word.strip() for text in texts for word in re.split("[,;，、]", text))
         return tuple(dict.fromkeys(word[:MAX_STRING] for word in words if word))[:MAX_VALUES]
 
-    def image(self, base: str) -> str:
-        return next(filter(None, (join(base, value) for value in self._values("image"))), "")
+    def image(self, base: str, in_content: Sequence[Image]) -> str:
+        """Return the URL of the picture that the page names, or else of the first in its text."""
+        named = next(filter(None, (join(base, value) for value in self._values("image"))), "")
+        if named or not (source := first_picture(in_content)):
+            return named
+        return join(base, source) or ""
 
     def language(self) -> str:
         return next(filter(None, map(primary_subtag, self._values("language"))), "")
