@@ -94,9 +94,9 @@ def _answer_lines(answer: "SearchAnswer") -> Iterator[str]:
         yield "No page has all the words. These are the closest."
     yield {0: "No results.", 1: "1 result"}.get(answer.total, f"{answer.total:,} results")
     for number, hit in enumerate(answer.hits, (answer.page - 1) * answer.limit + 1):
-        title = f"{hit.title} › {hit.heading}" if hit.heading else hit.title
+        title = f"{hit.title} › {hit.section.title}" if hit.section else hit.title
         yield f"\n{number:>2}. {typer.style(_one_line(title), bold=True)}"
-        yield "    " + typer.style(_one_line(hit.link), fg="cyan")
+        yield "    " + typer.style(_one_line((hit.section or hit).url), fg="cyan")
         if hit.snippet:
             yield f"    {_highlighted(hit.snippet)}"
         if hit.alternates:

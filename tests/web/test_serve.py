@@ -123,8 +123,19 @@ def test_the_demo_ends_at_a_working_search_page(product):
             link = re.search(r"http\S+/search\?key=\w+", printed)[0]
             with httpx.Client(trust_env=False, timeout=30) as http:
                 assert "<site-search" in http.get(link).text
-                found = http.get(link.replace("/search", "/api/v1/search") + "&q=orchids").json()
-                assert "<site-search" in http.get(found["hits"][0]["url"]).text
+                api = link.replace("/search", "/api/v1/search")
+                jackets, sales, files = (
+                    http.get(f"{api}&q={q}").json()["hits"]
+                    for q in ("jacket&sort=price", '"winter sale"', "sweet peas")
+                )
+                assert "<site-search" in http.get(jackets[0]["url"]).text
+                assert [hit["fields"]["price"] for hit in jackets[:4]] == [34.5, 59, 129, 185]
+                assert len({http.get(hit["thumbnail"]).text for hit in jackets[:4]}) == 4
+                assert len({hit["date"] for hit in sales[:6]}) == 6
+                assert {(hit["thumbnail"], hit["site_section"]) for hit in sales[:6]} == {
+                    ("", "news")
+                }
+                assert files[0]["content_type"] == "application/pdf"
         finally:
             demo.terminate()
         assert demo.wait(30) == 0

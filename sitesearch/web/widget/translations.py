@@ -42,8 +42,8 @@ def strings(request: Request) -> JsonResponse:
 @cache
 def languages() -> tuple[str, ...]:
     """Return the tags of the shipped languages."""
-    folder = files(__package__).joinpath("strings")
-    return tuple(sorted(file.name.removesuffix(".json") for file in folder.iterdir()))
+    names = (file.name for file in files(__package__).joinpath("strings").iterdir())
+    return tuple(sorted(name.removesuffix(".json") for name in names if name.endswith(".json")))
 
 
 @cache
