@@ -1,5 +1,6 @@
 """The rules by which one site's alerts begin and end. docs/alerts.md lists them."""
 
+import shlex
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -99,12 +100,11 @@ class SiteReview:
             self._open(AlertKind.POLL, self._cause_of(failure), failure.at, failure.spider)
 
     def _review_hold(self) -> None:
-        state, root = self.state, self.state.site.scope.root
+        state, root = self.state, shlex.quote(self.state.site.scope.root)
         if alert := self.open_alerts.get(AlertKind.HOLD):
-            # The end of a crawl drops one set of held changes before it holds the next.
-            if not state.held and (alert.decision or not state.is_crawling):
-                self.changes.ended.append((alert, wording.HOLD_ENDED[alert.decision]))
-            return
+            if not self._has_hold_ended(alert):
+                return
+            self.changes.ended.append((alert, wording.HOLD_ENDED[alert.decision]))
         is_settled = state.held and not state.is_holding
         if is_settled and (hold := describe_hold(self.connection, state.site.id)):
             cause = wording.shareable(hold.summary, is_private=self._is_private())
@@ -114,6 +114,15 @@ class SiteReview:
                 f"sitesearch confirm {root}"
             )
             self._open(AlertKind.HOLD, text, self.now)
+
+    def _has_hold_ended(self, alert: Alert) -> bool:
+        state = self.state
+        if not alert.decision:
+            # The end of a crawl drops one set of held changes before it holds the next.
+            return not (state.held or state.is_crawling)
+        # No review need have come between the owner's decision and the next run that holds.
+        later = (run for run in state.latest.values() if run.heartbeat_at > alert.occurred_at)
+        return not state.held or any(run.counts.held for run in later)
 
     def _review_withdrawals(self) -> None:
         alert = self.open_alerts.get(AlertKind.WITHDRAWAL)

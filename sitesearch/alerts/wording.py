@@ -1,6 +1,7 @@
 """What a message says. Its readers need not be allowed to see the site's private pages."""
 
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -35,6 +36,7 @@ _TITLES = {
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^\s/]*@")
 _QUERY = re.compile(r"(https?://[^\s?;#]+)[?;#]\S*?(?=[.,]?(?:\s|$))")
 _QUOTATION = re.compile(r'(?<=[,:] )".*"', re.DOTALL)  # of a page's title or error message
+_REFUSED_PAGE = re.compile(r"^(The search engine refused \S+): .*\n", re.DOTALL)
 # What chat services read as a tag, a mention or a link's label, even in plain text.
 _MARKUP = {"<": "\u2039", ">": "\u203a", "@": "\uff20", "](": "] ("}
 
@@ -73,8 +75,9 @@ def opening_message(alerts: Sequence[Alert]) -> Message:
     first, *_ = alerts = _in_order(alerts)
     footer = f"This was noticed at {timestamp(first.opened_at)}."
     if first.site_id != NO_SITE:
-        footer += f" For details, run: sitesearch report {first.root}"
-    return _message(title_of(first), [*(alert.text for alert in alerts), footer], is_trouble=True)
+        footer += f" For details, run: sitesearch report {shlex.quote(first.root)}"
+    paragraphs = [*(alert.text for alert in alerts), footer]
+    return _message(first.root, title_of(first), paragraphs, is_trouble=True)
 
 
 def closing_message(alerts: Sequence[Alert]) -> Message:
@@ -83,7 +86,7 @@ def closing_message(alerts: Sequence[Alert]) -> Message:
     title = "{} was removed" if first.end_text == SITE_REMOVED else _TITLES[first.kind][1]
     ends = [f"This ends the alert of {timestamp(a.opened_at)}: {title_of(a)}" for a in alerts]
     paragraphs = [*dict.fromkeys(alert.end_text for alert in alerts), "\n".join(ends)]
-    return _message(title.format(first.root), paragraphs, is_trouble=False)
+    return _message(first.root, title.format(first.root), paragraphs, is_trouble=False)
 
 
 def _summary(problem: Problem) -> str:
@@ -93,25 +96,24 @@ def _summary(problem: Problem) -> str:
         raised = re.match(r"\S+ raised \w+", text)
         what = raised[0] if raised else "A component failed"
         return f"{what}. The crawl's log has the details. Mend it, and crawl again."
-    if problem.code is ErrorCode.JOB_FAILED and "Traceback" in text:
-        return "Its job ended with an exception. The console shows it. Mend it, and crawl again."
-    if problem.code is ErrorCode.CHANGES_PENDING:
-        return (
-            "The search engine did not take all of the changes. Check that it is up and has room. "
-            "They are safe in the catalog, and the next run writes them to the index."
-        )
-    return text
+    if problem.code in (ErrorCode.JOB_FAILED, ErrorCode.NO_NODE) and "Traceback" in text:
+        return "A job ended with an exception. The console shows it. Mend it, and crawl again."
+    return _REFUSED_PAGE.sub(r"\1. The crawl's log has its answer.\n", text)
 
 
 def _in_order(alerts: Iterable[Alert]) -> list[Alert]:
     return sorted(alerts, key=lambda alert: list(_TITLES).index(alert.kind))
 
 
-def _message(title: str, paragraphs: Iterable[str], *, is_trouble: bool) -> Message:
-    return Message(_inert(f"sitesearch: {title}"), _inert("\n\n".join(paragraphs)), is_trouble)
+def _message(root: str, title: str, paragraphs: Iterable[str], *, is_trouble: bool) -> Message:
+    def inert(text: str) -> str:
+        # The site's address is the owner's own, and must stay as it is for the commands to work.
+        return root.join(map(_without_markup, text.split(root) if root else [text]))
+
+    return Message(inert(f"sitesearch: {title}"), inert("\n\n".join(paragraphs)), is_trouble)
 
 
-def _inert(text: str) -> str:
+def _without_markup(text: str) -> str:
     for markup, lookalike in _MARKUP.items():
         text = text.replace(markup, lookalike)
     return printable(text)

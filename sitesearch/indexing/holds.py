@@ -47,7 +47,7 @@ def confirm(catalog: Catalog, site: StoredSite) -> int:
     with catalog.write() as connection:
         held = staged_changes.held(connection, site.id)
         if held:
-            alerts.note_decision(connection, site.id, "confirmed")
+            alerts.note_decision(connection, site.id, "confirmed", time.time())
     _apply(PageWriter(catalog, site), held)
     if held:
         # The owner has accepted the site as it is now, so the guard starts afresh from that.
@@ -68,7 +68,7 @@ def dismiss(catalog: Catalog, site: StoredSite) -> int:
         urls = [change.url for change in staged_changes.held(connection, site.id)]
         staged_changes.drop(connection, site.id, urls)
         if urls:
-            alerts.note_decision(connection, site.id, "dismissed")
+            alerts.note_decision(connection, site.id, "dismissed", time.time())
     return len(urls)
 
 

@@ -17,7 +17,7 @@ class Reader:
     """Reads the messages that a receiver would get, with no process and no network."""
 
     def __init__(self, catalog):
-        self.catalog, self.ahead, self.body = catalog, 0, ""
+        self.catalog, self.ahead, self.bodies = catalog, 0, []
 
     def news(self):
         """Review as a process that has just started, and return the new messages' titles."""
@@ -26,9 +26,13 @@ class Reader:
         outbox = Outbox(self.catalog, "json://reader")
         for waiting in (unread := outbox.waiting()):
             outbox.note_sent(waiting)
-            self.body = waiting.message.body
+            self.bodies.append(waiting.message.body)
         forget_ended(self.catalog, self.now)
         return [waiting.message.title.removeprefix("sitesearch: ") for waiting in unread]
+
+    @property
+    def body(self):
+        return self.bodies[-1]
 
     @property
     def now(self):

@@ -19,6 +19,7 @@ from sitesearch.alerts.delivery import deliver, problems_of, send_test
 from sitesearch.alerts.outbox import KEEP_ENDED, forget_ended, waiting_messages
 from sitesearch.alerts.review import Reviewer
 from sitesearch.config.environment import load_environment
+from sitesearch.indexing.flushing import pending_message
 from sitesearch.model.errors import ConfigError, ErrorCode
 from sitesearch.model.run import Problem, RunStatus
 from tests.support.alerts import TOKEN, Webhook
@@ -161,13 +162,14 @@ def test_a_value_that_is_no_url_is_refused_without_being_shown(monkeypatch):
 
 @given(st.text("ab/=&%.,;?#@", max_size=12), st.sampled_from("?;#"), st.booleans())
 def test_no_login_query_or_exception_text_is_in_a_cause(rest, mark, is_private):
+    refusal = f"The search engine refused https://a.example/: bad value '{rest}\n{TOKEN}'"
     problems = [
         Problem(
             ErrorCode.START_PAGE_FAILED, f"See https://u:{TOKEN}@a.example/{mark}{rest}{TOKEN}."
         ),
         Problem(ErrorCode.COMPONENT_FAILED, f"mine.Pipeline raised KeyError: {rest}{TOKEN}."),
-        Problem(ErrorCode.CHANGES_PENDING, f"The server rejected the value '{TOKEN}'."),
+        Problem(ErrorCode.CHANGES_PENDING, pending_message(refusal, 1)),
     ]
     cause = wording.cause_of(problems, is_private=is_private)
     assert cause.startswith("See https://a.example/.\nmine.Pipeline raised KeyError.")
-    assert TOKEN not in cause
+    assert TOKEN not in cause and "are safe in the catalog" in cause

@@ -1,7 +1,10 @@
 """When an alert begins and ends, given the runs and jobs in the catalog."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from sitesearch.alerts.review import Reviewer
 from sitesearch.catalog.scheduling import jobs
 from sitesearch.catalog.scheduling.jobs import JobKind, JobState
 from sitesearch.catalog.sites import registry
@@ -84,6 +87,15 @@ def test_removing_a_site_ends_its_alert_in_either_database(each_reader):
     site = tell(each_reader, STORIES["only a full crawl that succeeds ends a failure"])
     registry.remove(each_reader.catalog, site)
     assert (each_reader.news(), each_reader.news()) == ([f"{ROOT} was removed"], [])
+
+
+def test_services_that_review_at_once_open_one_alert(each_reader):
+    root = "https://example.com/@team/"
+    each_reader.store_run(add_site(each_reader.catalog, root), "site", *DOWN)
+    with ThreadPoolExecutor(4) as services:
+        list(services.map(lambda _: Reviewer(each_reader.catalog).review(), range(4)))
+    assert each_reader.news() == [f"The crawl of {root} failed"]
+    assert each_reader.body.count("It went wrong.") == 1
 
 
 def test_a_crawl_that_falls_silent_has_failed_unless_the_scheduler_resumes_it(reader):

@@ -27,7 +27,7 @@ def crawl(product, site, reader):
 
 
 def test_a_hold_is_one_alert_that_the_site_or_the_owner_ends(crawl, site, reader):
-    held, ended = ["Changes to SITE are held"], "The hold on"
+    held = ["Changes to SITE are held"]
     gone = dict.fromkeys(PATHS[:12], Reply(status=404))
     assert crawl() == []
     site.routes |= gone
@@ -37,11 +37,10 @@ def test_a_hold_is_one_alert_that_the_site_or_the_owner_ends(crawl, site, reader
     assert crawl() == []
     (stored,) = registry.all_sites(reader.catalog)
     dismiss_hold(reader.catalog, stored)
-    assert ended in reader.news()[0] and "was dismissed" in reader.body
-    assert crawl() == held
+    assert crawl() == ["The hold on SITE has ended", *held]
     confirm_hold(reader.catalog, stored)
-    assert ended in reader.news()[0] and "was confirmed" in reader.body
-    assert reader.news() == []
+    assert "has ended" in reader.news()[0] and "was confirmed" in reader.body
+    assert "was dismissed" in reader.bodies[1] and reader.news() == []
 
 
 def test_a_failed_start_page_and_its_hold_make_one_message_each_way(crawl, site, reader):

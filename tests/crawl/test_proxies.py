@@ -55,6 +55,13 @@ def test_a_proxy_that_fails_is_named_and_the_site_is_not_blamed(
     assert len(proxy.hits) == bool(status), "a 407 for robots.txt does not mean that all is allowed"
 
 
+def test_a_broken_answer_that_may_be_the_proxys_names_it(product, site, proxy):
+    proxy.fallback = Reply("not gzip", headers={"Content-Encoding": "gzip"})
+    product.env |= {"http_proxy": proxy.url, "no_proxy": ""}
+    _, printed = run_spider(product, "site", domain=site.url, retries="0")
+    assert f"It was asked through the proxy {proxy.url.removeprefix('http://')}." in printed
+
+
 def test_calls_to_our_own_servers_go_past_the_crawls_proxy(product, site, proxy, monkeypatch):
     site.fallback = proxy.fallback = Reply(json.dumps(ANSWER), "application/json")
     variables = dict.fromkeys(("http_proxy", "HTTP_PROXY", "all_proxy"), proxy.url)

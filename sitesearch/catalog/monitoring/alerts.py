@@ -89,11 +89,11 @@ def set_kind(connection: sa.Connection, alert: Alert) -> None:
 
 
 def note_decision(
-    connection: sa.Connection, site_id: int, decision: Literal["confirmed", "dismissed"]
+    connection: sa.Connection, site_id: int, decision: Literal["confirmed", "dismissed"], now: float
 ) -> None:
     """Record what the owner does about the site's hold, for the message that ends its alert."""
     update = alerts.update().filter_by(site_id=site_id, kind=AlertKind.HOLD.value, ended_at=None)
-    connection.execute(update.values(decision=decision))
+    connection.execute(update.values(decision=decision, occurred_at=now))
 
 
 def delete(connection: sa.Connection, alert: Alert) -> None:

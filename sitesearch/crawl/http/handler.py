@@ -19,7 +19,7 @@ from sitesearch.crawl.exceptions import RequestCancelled, RequestRejected
 from sitesearch.crawl.frontier.entry import Purpose, entry_of, is_tab_closed, purpose_of, tab_closed
 from sitesearch.crawl.http.bodies import chunks_of
 from sitesearch.crawl.http.connections import Connections, describe_failure, suggests_no_https
-from sitesearch.crawl.http.proxies import ProxyLoginRequired, describe_proxy_failure
+from sitesearch.crawl.http.proxies import ProxyLoginRequired, describe_proxy_failure, mention_proxy
 from sitesearch.crawl.http.responses import response_class
 from sitesearch.crawl.internals.aiohttp_protocol import ShortBody
 from sitesearch.extract.sniff import is_unsupported_body
@@ -56,9 +56,13 @@ class HttpHandler(Component):
         except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError) as error:
             if halted.is_set() or is_tab_closed(request):
                 raise RequestCancelled from None
-            failure = describe_proxy_failure(error, request.meta.get("proxy"))
-            self.result.https_failed |= not failure and suggests_no_https(error, request.url)
-            evidence, transient = failure or describe_failure(error, request.url, timeout)
+            proxy = request.meta.get("proxy")
+            if failure := describe_proxy_failure(error, proxy):
+                evidence, transient = failure
+            else:
+                self.result.https_failed |= suggests_no_https(error, request.url)
+                evidence, transient = describe_failure(error, request.url, timeout)
+                evidence += mention_proxy(proxy)
             raise RequestRejected(responses.failure(evidence), transient=transient) from None
 
     async def close(self) -> None:

@@ -22,7 +22,7 @@ def describe_proxy_failure(error: Exception, proxy: str | None) -> tuple[str, bo
     if not proxy:
         return None
     parts = urlsplit(proxy)
-    name = f"{responses.THE_PROXY} {parts.netloc.rpartition('@')[2]}"
+    name = f"{responses.THE_PROXY} {_address(proxy)}"
     if parts.scheme not in ("http", "https"):
         return f"{name} is a {parts.scheme} proxy. Name an HTTP proxy in {_SETTING}.", False
     if isinstance(error, aiohttp.ClientHttpProxyError | ProxyLoginRequired):
@@ -44,3 +44,12 @@ def describe_proxy_failure(error: Exception, proxy: str | None) -> tuple[str, bo
     else:
         cause = os.strerror(error.errno) if error.errno else "the connection failed"
     return f"{name} cannot be reached: {cause}. Start it, or mend {_SETTING}.", True
+
+
+def mention_proxy(proxy: str | None) -> str:
+    """Return a sentence to add to a failure that may be the site's or the proxy's."""
+    return f" It was asked through the proxy {_address(proxy)}." if proxy else ""
+
+
+def _address(proxy: str) -> str:
+    return urlsplit(proxy).netloc.rpartition("@")[2]
