@@ -14,12 +14,12 @@ from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import web_address, with_settings
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.jobs.scheduling import control
-from sitesearch.model.errors import ConfigError, ErrorCode
+from sitesearch.model.errors import ConfigError, Conflict, ErrorCode
 from sitesearch.model.site import Site
 from sitesearch.policy.scope import Scope
 
 
-class PagesWouldBeLost(ConfigError):
+class PagesWouldBeLost(Conflict):
     """A new address is on another host or in another folder, and the site has indexed pages."""
 
 

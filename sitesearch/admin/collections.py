@@ -7,12 +7,13 @@ from msgspec import Struct
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites import collections, deleted_collections, registry
+from sitesearch.embeddings.files import delete_vector_file
 from sitesearch.index import open_index
 from sitesearch.indexing.flusher import index_lock
 from sitesearch.indexing.ownership import require_place
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.collection import Collection
-from sitesearch.model.errors import ConfigError, ErrorCode
+from sitesearch.model.errors import ConfigError, Conflict, ErrorCode
 
 
 class CollectionContents(Struct, frozen=True):
@@ -26,7 +27,7 @@ def create_collection(catalog: Catalog, name: str) -> Collection:
     """Create an empty collection with its own search key. "Help Centre" becomes help-centre."""
     name = "-".join(name.lower().split())
     if any(other.name == name for other in collections.list_all(catalog)):
-        raise ConfigError(f"There is already a collection named {name}. Choose another name.")
+        raise Conflict(f"There is already a collection named {name}. Choose another name.")
     return collections.ensure(catalog, name)
 
 
@@ -37,7 +38,7 @@ def check_deletion(catalog: Catalog, name: str) -> CollectionContents:
     states = crawl_states(catalog)
     for site in own:
         if site.from_file and (file := catalog.environment.config_file):
-            raise ConfigError(
+            raise Conflict(
                 f"{file} puts {site.scope.root} in this collection, and would create it again. "
                 "Take the site out of that file, or give it another collection there."
             )
@@ -57,7 +58,7 @@ def delete_collection(catalog: Catalog, name: str) -> CollectionContents:
     The default collection comes back when it is next asked for, empty and with new keys. If the
     search engine is away, or the index is another installation's, nothing is deleted.
     """
-    from sitesearch.embeddings.cleanup import delete_unused_vectors, delete_vector_file
+    from sitesearch.embeddings.cleanup import delete_unused_vectors
 
     contents = check_deletion(catalog, name)
     with index_lock(catalog, name), closing(open_index(catalog.environment, name)) as index:
@@ -66,6 +67,6 @@ def delete_collection(catalog: Catalog, name: str) -> CollectionContents:
         index.delete()
         with catalog.write() as connection:
             deleted_collections.delete(connection, name)
-    delete_vector_file(catalog, name)
+    delete_vector_file(catalog.environment, name)
     delete_unused_vectors(catalog)
     return contents

@@ -5,14 +5,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitesearch.model.errors import ConfigError
+from sitesearch.model.errors import Conflict
 from sitesearch.model.site import Site
 
 _CONFLICT: Any = object()
 _ABSENT: Any = object()
 
 
-class SettingsConflict(ConfigError):
+class SettingsConflict(Conflict):
     """An edit changes a setting that someone else has meanwhile changed in another way."""
 
 

@@ -19,7 +19,7 @@ from sitesearch.explain.setting_warnings import SettingWarning, setting_warnings
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.jobs.scheduling import control
-from sitesearch.model.errors import ConfigError
+from sitesearch.model.errors import ConfigError, Conflict
 from sitesearch.model.run import Problem
 from sitesearch.model.site import Site
 from sitesearch.policy.rules import have_same_rules
@@ -75,7 +75,7 @@ def require_new_site(catalog: Catalog, url: str) -> StoredSite:
     """Return a site that starts at `url` and is not stored. Raise ConfigError if it is known."""
     site = registry.resolve(catalog, url)
     if site.id:
-        raise ConfigError(
+        raise Conflict(
             f"{site.scope.root} is already a site of the collection {site.settings.collection}."
         )
     return site

@@ -28,12 +28,6 @@ def delete_unused_vectors(catalog: Catalog) -> None:
             vectors.delete(connection, unused)
 
 
-def delete_vector_file(catalog: Catalog, collection: str) -> None:
-    """Delete this machine's copy of a collection's vectors."""
-    for path in (catalog.environment.data_dir / "vectors").glob(f"{collection}.*"):
-        path.unlink(missing_ok=True)
-
-
 def _prefixes(hashes: bytes) -> NDArray[np.uint64]:
     """Return the first eight bytes of each hash, which take a tenth of the memory of a set."""
     return np.frombuffer(hashes, np.uint64)[:: HASH_BYTES // 8]

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.urls import passages, vectors
+from sitesearch.embeddings.files import vector_file
 from sitesearch.embeddings.passages import HASH_BYTES
 from sitesearch.embeddings.segment import Match, Segment
 from sitesearch.embeddings.segment_file import read_segment, write_segment
@@ -80,7 +81,7 @@ class VectorIndex:
 
     def __init__(self, catalog: Catalog, collection: str, vectors_key: str) -> None:
         self._catalog, self._collection, self._key = catalog, collection, vectors_key
-        self._path = catalog.environment.folder("vectors") / f"{collection}.bin"
+        self._path = vector_file(catalog.environment, collection)
         self._lock = threading.Lock()
         self._snapshot: Snapshot | None = None
         self._numbers: dict[bytes, int] = {}  # the place of each page in the file

@@ -112,7 +112,7 @@ def _readmitted(
 ) -> list[Change]:
     """List the URLs that are out for the reason `tried`, and that nothing would forbid any more."""
     return [
-        Change(row.url, f"Until now: {row.evidence}")
+        Change(row.url, f"It would be fetched, and its links followed. Until now: {row.evidence}")
         for row in rows
         if row.reason is tried and not (rules.before_index(row.url) or robots.check(row.url))
     ]

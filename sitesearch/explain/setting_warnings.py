@@ -34,13 +34,14 @@ def setting_warnings(catalog: Catalog, site: StoredSite) -> list[SettingWarning]
     # A Scrapyd node has an environment of its own, which cannot be read from here.
     crawls_here = not catalog.environment.scrapyd_urls
     return [
-        *(_unusable_variables(site.settings) if crawls_here else ()),
+        *(unusable_variables(site.settings) if crawls_here else ()),
         *_unmatched_selectors(catalog, site),
         *_short_schedule(site.settings),
     ]
 
 
-def _unusable_variables(settings: Site) -> Iterator[SettingWarning]:
+def unusable_variables(settings: Site) -> Iterator[SettingWarning]:
+    """Warn of each credential that this process cannot read from its environment."""
     for key, variable in credential_variables(settings):
         try:
             credential(variable, key)

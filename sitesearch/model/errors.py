@@ -59,6 +59,12 @@ class ConfigError(SitesearchError):
     code = ErrorCode.CONFIG
 
 
+class Conflict(ConfigError):
+    """A request is valid, but does not fit what the catalog holds now."""
+
+    code = ErrorCode.CONFLICT
+
+
 class CatalogError(SitesearchError):
     """The catalog cannot be read or written."""
 

@@ -11,6 +11,8 @@ from starlette.requests import Request
 
 from sitesearch.catalog.access.keys import collection_for
 from sitesearch.catalog.db.database import Catalog
+from sitesearch.catalog.sites import deleted_collections
+from sitesearch.embeddings.files import delete_vector_file
 from sitesearch.embeddings.semantic_index import QueryModel
 from sitesearch.index import open_index
 from sitesearch.indexing.ownership import is_searchable
@@ -50,6 +52,9 @@ class Service:
         self._searchers_lock = threading.Lock()
         # For each collection that was searched: whether its index was in order at the last check.
         self.searchable: dict[str, bool] = {}
+        with catalog.read() as connection:
+            self._deletions = deleted_collections.marks(connection)
+        self._search_keys: dict[str, str] = {}  # the one that each collection last had
         # Searches have their own threads, so that no other work can keep them waiting.
         self._threads = ThreadPoolExecutor(16, "search")
         self._in_flight = 0
@@ -59,8 +64,23 @@ class Service:
         if not key:
             raise HTTPException(401, "The search key is missing. `sitesearch keys` prints it.")
         if collection := collection_for(self.catalog, key):
+            if self._search_keys.get(collection.name) != key:  # it may be another of that name
+                self.forget_deleted_collections()
+                self._search_keys[collection.name] = key
             return collection
         raise HTTPException(403, "The search key is wrong. `sitesearch keys` prints the right one.")
+
+    def forget_deleted_collections(self) -> None:
+        """Drop what is in memory of the collections that any process has deleted. It blocks."""
+        with self.catalog.read() as connection:
+            marks = deleted_collections.marks(connection)
+        with self._searchers_lock:
+            deleted = [name for name, mark in marks.items() if self._deletions.get(name) != mark]
+            self._deletions |= marks
+            for name in deleted:
+                self._searchers.pop(name, None)  # not closed, since a search may be using it
+                self.searchable.pop(name, None)
+                delete_vector_file(self.environment, name)
 
     def searcher(self, collection: str) -> Searcher:
         """The collection's searcher. It raises WrongIndex while the index is not fit to answer."""

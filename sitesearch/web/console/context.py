@@ -10,11 +10,14 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
 from sitesearch.admin.holds import count_held
+from sitesearch.admin.moves import MovedSite, list_moves
+from sitesearch.admin.sites import site_warnings
 from sitesearch.catalog.access import logins
 from sitesearch.catalog.sites import collections, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import NAME
 from sitesearch.config.secret import derive
+from sitesearch.explain.setting_warnings import SettingWarning
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.collection import Collection
 from sitesearch.model.site import DEFAULT_COLLECTION
@@ -82,6 +85,16 @@ class ConsoleContext:
         self._layout_values |= {"site": site, "crawl_state": crawl_state, "held": held}
         self.load_collection(site.settings.collection)
         return site
+
+    def moved_sites(self) -> list[MovedSite]:
+        """Those that need new code: of the loaded collection, or the loaded site alone."""
+        site, collection = self._layout_values["site"], self._layout_values["collection"]
+        found = list_moves(self.catalog, collection.name)
+        return [move for move in found if site is None or move.site.id == site.id]
+
+    def site_warnings(self) -> list[SettingWarning]:
+        """The doubts about the loaded site's settings."""
+        return site_warnings(self.catalog, self._layout_values["site"])
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         """Answer with a screen. It shows the notice of a redirect if the signature is right."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Problem
 from sitesearch.model.verdict import Reason
+from sitesearch.web.console.rewording import without_commands
 
 
 class ReasonLabel(Struct, frozen=True):
@@ -80,18 +81,6 @@ _REMEDIES = {
     "confirm it from the site's overview.",
 }
 
-# A pattern for each shell command that a message can name, and what does the same in the console.
-_COMMANDS = {
-    r"run: sitesearch update .*": "press “Index page”.",
-    r"with: sitesearch update .*": "with “Index page”.",
-    r"run: sitesearch confirm .*": "confirm it from the site's overview.",
-    r"with: sitesearch diagnose .*": "under “Diagnose”.",
-    r"what `sitesearch user-agent [^`]*` prints": "the signed User-Agent from “Keys”",
-    r": sitesearch crawl .*": " under “Sites”.",
-    r" List them with: sitesearch tuning show": "",
-    r"-a auth=NAME": "the site's “Login” setting",
-}
-
 
 def problems_text(problems: Iterable[Problem]) -> str:
     """The problems of a run or a job, each with a remedy that works in the console."""
@@ -110,21 +99,10 @@ def _problem_text(problem: Problem) -> str:
     return without_commands(problem.message)
 
 
-def without_commands(message: str) -> str:
-    """Reword the shell commands in a message as the console's buttons and screens.
-
-    This is for messages whose remedy no code identifies. It changes only what is displayed, and a
-    message that matches no pattern is shown as it is.
-    """
-    for command, replacement in _COMMANDS.items():
-        message = re.sub(command, replacement, message)
-    return message
-
-
 def field_error_text(key: str, message: str) -> str:
     """Shorten a setting's error for display under its field, which shows the name and value."""
     message = re.sub(rf"""^{key} is (wrong|empty|'.*?'|".*?")\. """, "", message)
-    message = re.sub(rf"^{key} (?=holds|must|names|has)", "It ", message)
+    message = re.sub(rf"^{key}\S* (?=holds|must|names|has)", "It ", message)
     message = message.replace("Give seconds, or a time", "Give a time")
     bounds = {">=": "at least", "<=": "at most", ">": "more than"}
     return re.sub(r"Expected (?:int|float) (>=|<=|>)", lambda m: f"Give {bounds[m[1]]}", message)

@@ -15,6 +15,8 @@ from markupsafe import Markup
 from sitesearch.model import address
 from sitesearch.model.wording import pluralize
 from sitesearch.web.console import messages
+from sitesearch.web.console.form_fields import find_field
+from sitesearch.web.console.rewording import without_commands
 
 STATIC_FILES = {
     "console.css": "text/css",
@@ -53,7 +55,9 @@ def _environment() -> jinja2.Environment:
         "short_url": _short_url,
         "url_path": lambda url: _unquote_for_display(address.split(url)[1]),
         "external_link": _external_link,
-        "without_commands": messages.without_commands,
+        "without_commands": without_commands,
+        "with_http": address.with_http,
+        "form_field": find_field,
         "problems_text": messages.problems_text,
     }
     return environment

@@ -14,6 +14,7 @@ from sitesearch.web.console.screens import (
     holds,
     keys,
     login,
+    meaning,
     overview,
     pages,
     robots,
@@ -44,7 +45,7 @@ async def not_found() -> Response:
 
 router = APIRouter(include_in_schema=False)
 for _module in (
-    *(login, collections, sites, search_preview, tuning, analytics, embed_code, keys),
+    *(login, collections, sites, search_preview, tuning, meaning, analytics, embed_code, keys),
     *(overview, holds, pages, diagnose, rules, robots, settings),
 ):
     router.include_router(_module.router)

@@ -9,7 +9,8 @@ from sitesearch.explain import remedies
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Problem
 from sitesearch.model.verdict import Reason
-from sitesearch.web.console.messages import problems_text, without_commands
+from sitesearch.web.console.messages import problems_text
+from sitesearch.web.console.rewording import without_commands
 from tests.support.console import attribute, text_of
 from tests.support.pages import Reply, document, page, prose, text
 from tests.support.serving import shop

@@ -1,8 +1,8 @@
-"""The screen that lists the collections and creates one."""
+"""The screens that list the collections, create one and delete one."""
 
 from fastapi import Response
 
-from sitesearch.admin.collections import create_collection
+from sitesearch.admin.collections import check_deletion, create_collection, delete_collection
 from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites import collections
 from sitesearch.model.errors import ConfigError
@@ -34,6 +34,35 @@ def create(console: InjectedContext) -> Response:
     except ConfigError as error:
         return _render_list(console, str(error))
     return console.redirect(f"collections/{name}", f"Created the collection {name}.")
+
+
+@router.get("/collections/{name}/delete")
+def ask_before_deleting(console: InjectedContext, name: str) -> Response:
+    return _render_deletion(console, console.load_collection(name).name)
+
+
+@router.post("/collections/{name}/delete")
+def delete(console: InjectedContext, name: str) -> Response:
+    console.load_collection(name)
+    if console.field("name").lower() != name:
+        return _render_deletion(console, name, f"Nothing was deleted. Type {name} to confirm.")
+    try:
+        delete_collection(console.catalog, name)
+    except ConfigError as error:
+        return console.render("delete_collection", 409, contents=None, obstacle=str(error))
+    console.service.forget_deleted_collections()
+    again = " It starts again, empty and with new keys." if name == DEFAULT_COLLECTION else ""
+    return console.redirect("collections", f"Deleted the collection {name}.{again}")
+
+
+def _render_deletion(console: ConsoleContext, name: str, error: str = "") -> Response:
+    try:
+        contents = check_deletion(console.catalog, name)
+    except ConfigError as obstacle:
+        return console.render("delete_collection", 409, contents=None, obstacle=str(obstacle))
+    return console.render(
+        "delete_collection", 400 if error else 200, contents=contents, error=error
+    )
 
 
 def _render_list(console: ConsoleContext, error: str = "") -> Response:

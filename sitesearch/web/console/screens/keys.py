@@ -5,7 +5,7 @@ import time
 from fastapi import Response
 
 from sitesearch.admin import keys
-from sitesearch.catalog.access import logins, shown_tokens
+from sitesearch.catalog.access import installation, logins, shown_tokens
 from sitesearch.web.console.access import owner_router
 from sitesearch.web.console.context import InjectedContext
 from sitesearch.web.console.pagination import paginate
@@ -21,8 +21,22 @@ def show_keys(console: InjectedContext, name: str) -> Response:
     with console.catalog.read() as connection:
         shown = [site for site in page.rows if shown_tokens.is_shown(connection, site.scope)]
     agents = {site.id: keys.user_agent(console.catalog, site.settings.url) for site in shown}
-    secret = keys.signing_secret(console.catalog, name)
-    return console.render("keys", list_page=page, user_agents=agents, signing_secret=secret)
+    return console.render(
+        "keys",
+        list_page=page,
+        user_agents=agents,
+        example_site=next((site.scope.root for site in page.rows), "https://example.com/"),
+        signing_secret=keys.signing_secret(console.catalog, name),
+        write_key=keys.write_key(console.catalog, name),
+        has_unsaved_key=logins.has_unsaved_key(console.catalog, console.login_token),
+    )
+
+
+@router.post("/collections/{name}/write-key")
+def rotate_write_key(console: InjectedContext, name: str) -> Response:
+    keys.rotate_write_key(console.catalog, console.load_collection(name).name)
+    notice = "The write key is new. Give it to the programs that send documents."
+    return console.redirect(f"collections/{name}/keys", notice)
 
 
 @router.post("/collections/{name}/signing-secret")
@@ -59,8 +73,24 @@ def rotate_user_agent(console: InjectedContext, site_id: int) -> Response:
 # This route sets the login cookie, so it must lie directly in the console's folder.
 @router.post("/admin-key")
 def rotate_admin_key(console: InjectedContext) -> Response:
-    """Rotation ends every login, so this owner gets a new one. Only this screen shows the key."""
-    console.load_collection(console.field("collection"))
-    key = keys.rotate_admin_key(console.catalog)
-    console.login_token = logins.begin(console.catalog, time.time())
-    return console.with_login_cookie(console.render("admin_key", key=key), console.login_token)
+    """Rotation ends every login, so this owner gets a new one."""
+    name = console.load_collection(console.field("collection")).name
+    keys.rotate_admin_key(console.catalog)
+    token = logins.begin_with_new_key(console.catalog, time.time())
+    return console.with_login_cookie(console.redirect(f"collections/{name}/admin-key"), token)
+
+
+@router.get("/collections/{name}/admin-key")
+def show_new_admin_key(console: InjectedContext, name: str) -> Response:
+    """Only the login that made the key sees it, and only until its owner has saved it."""
+    console.load_collection(name)
+    if not logins.has_unsaved_key(console.catalog, console.login_token):
+        notice = "The admin key is not shown again. If you have lost it, replace it."
+        return console.redirect(f"collections/{name}/keys", notice)
+    return console.render("admin_key", key=installation.admin_key(console.catalog))
+
+
+@router.post("/collections/{name}/admin-key")
+def mark_admin_key_saved(console: InjectedContext, name: str) -> Response:
+    logins.mark_key_saved(console.catalog, console.login_token)
+    return console.redirect(f"collections/{console.load_collection(name).name}/keys")
