@@ -38,20 +38,25 @@ def merge_settings(base: Site, edited: Site, current: Site) -> Merge:
 
 
 def _merge(base: Any, ours: Any, theirs: Any) -> Any:
-    if ours in (base, theirs):
-        return theirs
-    if theirs == base:
-        return ours
+    if (whole := _choose(base, ours, theirs)) is not _CONFLICT:
+        return whole
     if isinstance(base, tuple):
         return _merge_lists(base, ours, theirs)
-    if isinstance(base, dict):
-        merged = {
-            key: _merge(*(table.get(key, _ABSENT) for table in (base, ours, theirs)))
-            for key in theirs | ours
-        }
-        kept = {key: value for key, value in merged.items() if value is not _ABSENT}
-        return _CONFLICT if _CONFLICT in kept.values() else kept
-    return _CONFLICT
+    return _merge_tables(base, ours, theirs) if isinstance(base, dict) else _CONFLICT
+
+
+def _choose(base: Any, ours: Any, theirs: Any) -> Any:
+    if ours in (base, theirs):
+        return theirs
+    return ours if theirs == base else _CONFLICT
+
+
+def _merge_tables(*tables: dict[str, Any]) -> Any:
+    """An entry is not merged further, or a page could get readers whom neither edit meant."""
+    _, ours, theirs = tables
+    merged = {key: _choose(*(table.get(key, _ABSENT) for table in tables)) for key in theirs | ours}
+    kept = {key: value for key, value in merged.items() if value is not _ABSENT}
+    return _CONFLICT if _CONFLICT in kept.values() else kept
 
 
 def _merge_lists(base: tuple[str, ...], ours: tuple[str, ...], theirs: tuple[str, ...]) -> Any:

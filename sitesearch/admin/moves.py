@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from sitesearch.catalog.db.database import Catalog
-from sitesearch.catalog.scheduling import pings
+from sitesearch.catalog.scheduling import arrivals, pings
 from sitesearch.catalog.sites import moves, sites
 from sitesearch.catalog.sites.sites import StoredSite
 
@@ -23,8 +23,12 @@ def list_moves(catalog: Catalog, collection: str) -> list[MovedSite]:
         for site_id, move in sorted(moves.unsettled(connection).items()):
             site = sites.get(catalog, site_id)
             if site and collection in (move.former, site.settings.collection):
-                pinged_at = pings.last_arrival(connection, site.settings.collection, site_id) or 0
-                found.append(MovedSite(site, move.former, pinged_at > move.at))
+                has_new_snippet = any(
+                    (each.site_id, each.source) == (site_id, pings.PING)
+                    and each.accepted_at > move.at
+                    for each in arrivals.of_collection(connection, site.settings.collection)
+                )
+                found.append(MovedSite(site, move.former, has_new_snippet))
     return found
 
 

@@ -135,7 +135,7 @@ class FieldGroup(msgspec.Struct, frozen=True):
     about: str
     fields: list[FormField]
     collapsed: bool = False  # unless one of them is wrong
-    collapsed_if_empty: bool = False
+    collapsed_if_unset: bool = False
 
 
 @cache

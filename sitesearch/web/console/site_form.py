@@ -46,10 +46,11 @@ class FormState(msgspec.Struct, frozen=True):
         return json.dumps(msgspec.to_builtins(self.base))
 
     def is_open(self, group: FieldGroup) -> bool:
-        keys = [field.key for field in group.fields]
-        if any(key in self.errors for key in keys):
+        if any(field.key in self.errors for field in group.fields):
             return True
-        return any(map(self.texts.get, keys)) if group.collapsed_if_empty else not group.collapsed
+        if group.collapsed_if_unset:
+            return any(self.texts[field.key] != field.text(Site(url="")) for field in group.fields)
+        return not group.collapsed
 
 
 def initial_state(form: str, site: StoredSite) -> FormState:

@@ -1,0 +1,117 @@
+"""Merging edits of a site, its address, its moves, and the warnings about its settings."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesearch.admin import addresses, moves, sites
+from sitesearch.admin.merging import SettingsConflict, merge_settings
+from sitesearch.catalog.sites import registry
+from sitesearch.catalog.urls import pages
+from sitesearch.config.site import with_settings
+from sitesearch.model.document import page_id
+from sitesearch.model.errors import ConfigError
+from sitesearch.model.fetch import PageRecord
+from sitesearch.model.site import Site
+from sitesearch.model.verdict import Reason
+from tests.support.forked import run_spider
+from tests.support.pages import Reply, page, pdf
+
+URL = "https://example.com/"
+rules = st.lists(st.sampled_from(["/a", "/b", "/c", "/d"]), unique=True).map(tuple)
+
+
+@given(rules, rules, rules)
+def test_a_merge_without_a_conflict_keeps_what_each_edit_added_and_removed(base, ours, theirs):
+    merge = merge_settings(*(Site(url=URL, deny=deny) for deny in (base, ours, theirs)))
+    merged = set(merge.settings.deny)
+    for edit in [ours] if merge.conflicts else [ours, theirs]:
+        assert set(edit) - set(base) <= merged and not (set(base) - set(edit)) & merged
+    assert merged <= {*ours, *theirs}
+
+
+@pytest.mark.parametrize(
+    ("key", "base", "ours", "theirs"),
+    [
+        ("deny", ["/a"], ["/b"], ["/c"]),
+        ("allow", ["/a", "/b"], ["/a"], ["/b"]),  # together they would allow everything
+        ("groups", {"/hr/": ["hr"]}, {}, {"/hr/": ["board"]}),
+        ("collection", "a", "b", "c"),
+    ],
+)
+def test_edits_that_contradict_each_other_are_a_conflict(key, base, ours, theirs):
+    versions = (with_settings(Site(url=URL), {key: value}) for value in (base, ours, theirs))
+    assert merge_settings(*versions).conflicts == [key]
+
+
+def test_a_change_made_from_older_settings_keeps_the_newer_or_is_refused(catalog):
+    seen = sites.add_site(catalog, URL, "default", {"groups": {"/a": "a"}}, crawl=False)
+    sites.change_site(catalog, seen, {"retries": 5, "groups": {"/a": "a", "/b": "b"}})
+    sites.change_site(catalog, seen, {"delay": "1s"})
+    sites.change_site(catalog, seen, {"groups": {"/c": "c"}}, based_on=seen.settings)
+    with pytest.raises(SettingsConflict, match="retries"):
+        sites.change_site(catalog, seen, {"retries": 7, "delay": "1s"}, based_on=seen.settings)
+    stored = registry.require(catalog, URL).settings
+    assert (stored.retries, stored.delay, stored.groups) == (5, 1, {"/b": ("b",), "/c": ("c",)})
+
+
+def test_a_new_address_takes_the_settings_along_and_a_known_one_is_refused(catalog):
+    given = {"sitemaps": ["/map.xml", "https://cdn.example/map.xml"], "deny": ["/a"]}
+    given["login"] = {"url": "/login", "fields": {"password": "UNSET_PASSWORD"}}
+    site = sites.add_site(catalog, "exmaple.com", "default", given, crawl=False)
+    sites.add_site(catalog, "example.org", "default", crawl=False)
+    with pytest.raises(ConfigError, match="already a site"):
+        addresses.change_address(catalog, site, "example.org")
+    site = addresses.change_address(catalog, site, "example.com").site
+    change = addresses.change_address(catalog, site, "http://www.example.com")
+    stored = registry.require(catalog, URL)
+    assert change.site == stored and stored.id == site.id and len(registry.all_sites(catalog)) == 2
+    assert stored.settings.sitemaps == ("http://www.example.com/map.xml", given["sitemaps"][1])
+    assert (stored.settings.login.url, stored.settings.deny) == (
+        "http://www.example.com/login",
+        ("/a",),
+    )
+    assert [warning.key for warning in change.warnings] == ["login.fields.password"]
+
+
+def test_a_variable_is_not_doubted_where_other_machines_crawl(catalog):
+    site = sites.add_site(catalog, URL, "default", {"auth": "UNSET_LOGIN"}, crawl=False)
+    assert "UNSET_LOGIN, which is not set" in sites.site_warnings(catalog, site)[0].message
+    catalog.environment = replace(catalog.environment, scrapyd_urls=("http://node.invalid",))
+    assert sites.site_warnings(catalog, site) == []
+
+
+def test_a_move_is_remembered_from_the_collection_whose_key_the_site_holds(catalog):
+    def move(collection):
+        registry.save(catalog, registry.resolve(catalog, URL, {"collection": collection}))
+        return [each.former for each in moves.list_moves(catalog, collection)]
+
+    site = sites.add_site(catalog, URL, "default", crawl=False)
+    assert move("a") == []  # it has never been crawled
+    with catalog.write() as connection:
+        pages.save(connection, site.id, [PageRecord(id=page_id(URL), url=URL, reason=Reason.GONE)])
+    assert [move("b"), move("c"), move("a")] == [["a"], ["a"], []]
+
+
+def test_a_capital_m_is_refused_only_where_it_could_mean_months():
+    for key in ("recrawl", "poll"):
+        with pytest.raises(ConfigError, match='Write "1min" or "1mo"'):
+            with_settings(Site(url=URL), {key: "1M"})
+    site = with_settings(Site(url=URL), {"recrawl": "2 Months", "poll": "5MIN", "timeout": "1M"})
+    assert (site.recrawl, site.poll, site.timeout) == (60 * 86400, 300, 60)
+
+
+def test_a_crawl_names_the_selectors_that_no_page_matches_even_if_nothing_changed(product, site):
+    site.routes |= {
+        "/": page("home", "/a", "/b.pdf"),
+        "/a": page("apple", body='<p class="ad">Buy</p><b class="price">3</b>'),
+        "/b.pdf": Reply(pdf("A report"), "application/pdf"),
+    }
+    fields = '{"price": ".price", "title": "h1", "size": "//size"}'
+    selectors = {"include": "main\n#none", "exclude": ".ad", "fields": fields}
+    for arguments in (selectors, {}):
+        _, printed = run_spider(product, "site", domain=site.url, **arguments)
+        warnings = [line.split('"')[1] for line in printed.splitlines() if "matches no" in line]
+        assert warnings == ["#none", "//size"]
