@@ -23,7 +23,7 @@ from sitesearch.model.document import Document, page_id
 from sitesearch.policy.scope import authority
 
 # Raise this with any change to what is indexed. An index of another format is rebuilt.
-FORMAT = 3
+FORMAT = 4
 
 
 class Field(StrEnum):

@@ -18,7 +18,9 @@ from tests.support.engines import (
     doc,
     drop_server_indices,
     engine_environment,
+    paths,
     server_indices,
+    use_shards,
 )
 
 WITH_ALL_FIELDS = doc(
@@ -41,9 +43,11 @@ WITH_ALL_FIELDS = doc(
 )
 
 
-@pytest.fixture(params=ENGINES)
-def environment(request, tmp_path):
-    with engine_environment(request, tmp_path, request.param) as made:
+@pytest.fixture(params=[*ENGINES, "server-3-shards"])
+def environment(request, tmp_path, monkeypatch):
+    if request.param.endswith("shards"):
+        use_shards(monkeypatch, 3)
+    with engine_environment(request, tmp_path, request.param.partition("-")[0]) as made:
         yield made
 
 
@@ -88,6 +92,15 @@ def test_a_word_of_a_deleted_page_is_neither_found_nor_suggested(index):
     index.refresh()
     assert Corpus(index).search("confidental").corrected is None
     assert Corpus(index).search("walrux").corrected == "walnux"
+
+
+def test_a_long_passage_copied_from_a_page_finds_it_whichever_shard_has_it(index):
+    bodies = {f"/{n}": " ".join(f"{c}{letter}walked" for c in "bcdfghjklmnpqr") for n, letter in
+              enumerate("aeiouy")}  # fmt: skip
+    index.replace(doc(path, body=body) for path, body in bodies.items())
+    for path, body in bodies.items():
+        answer = Corpus(index).search(body)
+        assert (paths(answer), answer.corrected, answer.partial) == ([path], None, False)
 
 
 def test_nothing_that_a_page_holds_gets_it_rejected(index):

@@ -1,4 +1,4 @@
-"""The Elasticsearch engine: logins, failures, and documents as someone in Kibana sees them."""
+"""The Elasticsearch engine: logins and failures."""
 
 import base64
 import datetime
@@ -7,11 +7,8 @@ import json
 import socket
 import ssl
 import threading
-import urllib.error
-import urllib.request
 from contextlib import closing
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from cryptography import x509
@@ -24,61 +21,8 @@ from sitesearch.index.elasticsearch import bulk, engine
 from sitesearch.index.elasticsearch.client import connect
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
-from tests.support.engines import doc, engine_environment
-
-
-class Gateway(ThreadingHTTPServer):
-    """A proxy in front of the real server. It records requests, and `rule` may answer them."""
-
-    def __init__(self, upstream):
-        self.requests, self.rule = [], lambda path, body: None
-        gateway = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                gateway.requests.append((self.path, self.headers, body))
-                status, reply = gateway.rule(self.path, body) or self.forward(body)
-                self.send_response(status)
-                self.send_header(
-                    "Content-Type", "text/html" if reply[:1] == b"<" else "application/json"
-                )
-                self.end_headers()
-                self.wfile.write(reply)
-
-            do_POST = do_PUT = do_DELETE = do_GET
-
-            def forward(self, body):
-                kind = {"Content-Type": self.headers.get("Content-Type", "application/json")}
-                request = urllib.request.Request(
-                    upstream + self.path, body or None, kind, method=self.command
-                )
-                try:
-                    with urllib.request.urlopen(request) as reply:
-                        return reply.status, reply.read()
-                except urllib.error.HTTPError as error:
-                    return error.code, error.read()
-
-            def log_message(self, *args):
-                pass
-
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.host = f"127.0.0.1:{self.server_port}"
-
-
-@pytest.fixture
-def direct(request, tmp_path):
-    """An environment that reaches the search server without the gateway."""
-    with engine_environment(request, tmp_path, "server") as environment:
-        yield environment
-
-
-@pytest.fixture
-def gateway(direct):
-    with Gateway(direct.elasticsearch_url) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
+from tests.support.engines import doc
+from tests.support.gateway import Gateway
 
 
 @pytest.fixture
@@ -191,7 +135,8 @@ def test_a_certificate_is_verified_against_the_given_authority(direct, tmp_path)
 
 
 def test_each_item_of_a_bulk_reply_is_checked(index, gateway):
-    gateway.rule = lambda *_: bulk_reply(201, 429, 400)
+    index.prepare()
+    gateway.rule = lambda path, _: bulk_reply(201, 429, 400) if "_bulk" in path else None
     refusals = index.write([doc("/a"), doc("/b"), doc("/c")], [])
     assert [(r.id, r.message, r.temporary) for r in refusals] == [
         ("1", "kind: why", True),
@@ -228,34 +173,3 @@ def test_an_index_of_another_owner_is_left_alone(direct):
     connect(direct).indices.create(index=f"{direct.index_prefix}-default")
     with pytest.raises(EngineRefused, match="SITESEARCH_INDEX_PREFIX"):
         open_index(direct, "default").prepare()
-
-
-def test_documents_can_be_queried_by_hand_and_never_grow_the_mapping(direct):
-    index, client = open_index(direct, "default"), connect(direct)
-    alias = f"{direct.index_prefix}-default"
-    index.prepare()
-    mapping = client.indices.get_mapping(index=alias).body
-    fields = {"price": 12, "colour": "Red", "released": "2024-05-01"}
-    page = doc(
-        "/a",
-        "Red Kayak",
-        "A fast boat.",
-        dir1="shop",
-        crawled_at="2024-06-01T00:00:00Z",
-        fields=fields,
-    )
-    index.write([page, doc("/b")], [])
-    index.refresh()
-    costly = [{"term": {"custom.name": "price"}}, {"range": {"custom.number": {"gt": 10}}}]
-    for query in (
-        {"match": {"title": "kayak"}},
-        {"match_phrase": {"body": "fast boat"}},
-        {"term": {"dir1": "shop"}},
-        {"term": {"tags": "colour:Red"}},
-        {"range": {"crawled_at": {"lt": "now-7d"}}},
-        {"nested": {"path": "custom", "query": {"bool": {"filter": costly}}}},
-        {"nested": {"path": "custom", "query": {"range": {"custom.date": {"gte": "2024-05"}}}}},
-    ):
-        (hit,) = client.search(index=alias, query=query)["hits"]["hits"]
-        assert hit["_source"]["fields"] == fields and "search" not in hit["_source"]
-    assert client.indices.get_mapping(index=alias).body == mapping

@@ -5,10 +5,9 @@ import urllib.request
 
 import pytest
 
-from sitesearch.index.elasticsearch import mapping
 from sitesearch.model.collection import Tuning
 from sitesearch.model.query import BadRequest
-from tests.support.engines import ENGINES, doc, indexed_corpus, paths
+from tests.support.engines import ENGINES, doc, indexed_corpus, paths, use_shards
 from tests.support.pages import prose
 
 PAGES = [
@@ -82,7 +81,7 @@ def test_the_number_of_shards_changes_no_answer(request, tmp_path_factory, monke
             return shards, [(a.total, a.corrected, paths(a)) for a in found], scores
 
     _, expected, scores = answers()
-    monkeypatch.setitem(mapping.SETTINGS, "number_of_shards", 5)
+    use_shards(monkeypatch, 5)
     assert answers() == (5, expected, pytest.approx(scores, rel=1e-3))
 
 

@@ -1,15 +1,16 @@
 """Helpers that create an index on either engine, fill it and search it."""
 
-import urllib.request
 import uuid
 from contextlib import closing, contextmanager
 
 from sitesearch.config.environment import Environment
 from sitesearch.index import open_index
+from sitesearch.index.elasticsearch import mapping
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Document
 from sitesearch.search.parameters import parse_request
 from sitesearch.search.searcher import Searcher
+from tests.support.search_server import drop_indices, list_indices
 
 ENGINES = ["embedded", "server"]
 SITE = "https://example.com"
@@ -23,15 +24,17 @@ def doc(path, title="", body="", **more):
 
 def server_indices(environment):
     """Return the names of the environment's indices on the search server."""
-    listing = f"{environment.elasticsearch_url}/_cat/indices/{environment.index_prefix}*?h=index"
-    with urllib.request.urlopen(listing) as reply:
-        return reply.read().decode().split()
+    return list_indices(environment.elasticsearch_url, environment.index_prefix)
 
 
 def drop_server_indices(environment):
-    for name in server_indices(environment):
-        url = f"{environment.elasticsearch_url}/{name}"
-        urllib.request.urlopen(urllib.request.Request(url, method="DELETE")).close()
+    drop_indices(environment.elasticsearch_url, environment.index_prefix)
+
+
+def use_shards(monkeypatch, count):
+    """Give this many shards to each index that this process makes on the server from now on."""
+    settings = mapping.settings() | {"number_of_shards": count}
+    monkeypatch.setattr(mapping, "settings", lambda: settings)
 
 
 @contextmanager

@@ -1,12 +1,14 @@
 """A real search server on loopback: conda-forge's OpenSearch.
 
 `python -m tests.support.search_server [PORT]` runs one until it is interrupted.
+`TEST_OPENSEARCH_VERSION` chooses another of conda-forge's versions.
 """
 
 import contextlib
 import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -14,12 +16,15 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from pathlib import Path
 
 import pytest
 
-PACKAGE = "opensearch=2.19.1"
+VERSION = os.environ.get("TEST_OPENSEARCH_VERSION") or "2.19.1"
+PACKAGE = f"opensearch={VERSION}"
+JAVA_VERSION = 17 if VERSION.startswith("2.") else 21  # the oldest that it runs on
 NOBODY = 65534
 # Not under the home folder: started by root, the server runs as a user who cannot enter that.
 CACHE = Path("/var/tmp") / f"sitesearch-{os.getuid()}"
@@ -39,10 +44,13 @@ class SearchServer:
         self.process = None
         self._folder = Path(tempfile.mkdtemp(prefix="server-", dir=CACHE))
         shutil.copytree(self._home / "config", self._folder / "config")
+        # Version 3 confines itself with an agent, where version 2 uses Java's security manager.
+        agent = "".join(f"-javaagent:{j}\n" for j in self._home.glob("agent/opensearch-agent.jar"))
         # The stock options write logs beside the program. The quick compiler alone starts sooner.
         (self._folder / "config/jvm.options").write_text(
             "-Xms256m\n-Xmx1g\n-XX:+UseSerialGC\n-XX:TieredStopAtLevel=1\n"
-            f"-Djava.io.tmpdir={self._folder}\n18-:-Djava.security.manager=allow\n"
+            f"-Djava.io.tmpdir={self._folder}\n18-23:-Djava.security.manager=allow\n"
+            f"{agent}"
         )
         if os.getuid() == 0:
             for path in [self._folder, *self._folder.rglob("*")]:
@@ -142,6 +150,23 @@ def search_server(tmp_path_factory):
             address.unlink()
 
 
+def list_indices(server, prefix):
+    with urllib.request.urlopen(f"{server}/_cat/indices/{prefix}*?h=index") as reply:
+        return reply.read().decode().split()
+
+
+def drop_indices(server, prefix):
+    """Delete the indices whose names have this prefix, and their search templates."""
+    names = list_indices(server, prefix)
+    templates = {f"_scripts/{name.rpartition('.v')[0]}" for name in names if ".v" in name}
+    for path in [*names, *templates]:
+        try:
+            urllib.request.urlopen(urllib.request.Request(f"{server}/{path}", method="DELETE"))
+        except urllib.error.HTTPError as error:
+            if error.code != 404:
+                raise
+
+
 def _install():
     """The server's folder and Java's. It is downloaded once."""
     CACHE.mkdir(exist_ok=True)
@@ -164,7 +189,9 @@ def _install():
 
 def _java():
     if system := shutil.which("java"):
-        return Path(system).resolve().parents[1]
+        said = subprocess.run([system, "--version"], capture_output=True, text=True).stdout
+        if (major := re.search(r"\d+", said)) and int(major[0]) >= JAVA_VERSION:
+            return Path(system).resolve().parents[1]
     prefix = CACHE / "openjdk"
     if not (prefix / "lib/jvm/bin/java").exists():
         _micromamba("create", "-y", "-p", prefix, "-c", "conda-forge", "openjdk=21")
@@ -172,7 +199,7 @@ def _java():
 
 
 def _micromamba(*arguments):
-    remedy = "Install micromamba and Java 17, or set TEST_ELASTICSEARCH_URL"
+    remedy = f"Install micromamba and Java {JAVA_VERSION}, or set TEST_ELASTICSEARCH_URL"
     if not shutil.which("micromamba"):
         raise Unavailable(f"micromamba is not installed. {remedy}")
     done = subprocess.run(["micromamba", *arguments], capture_output=True, text=True, umask=0o022)

@@ -7,6 +7,7 @@ import elasticsearch
 import msgspec
 
 from sitesearch.index.elasticsearch.client import error_cause, error_for_status, is_temporary
+from sitesearch.index.elasticsearch.layout import Layout
 from sitesearch.index.elasticsearch.mapping import to_source
 from sitesearch.index.interface import Digests, WriteFailure
 from sitesearch.model.document import Document, page_id
@@ -23,6 +24,7 @@ def send(
     documents: Iterable[Document],
     deletions: Sequence[str],
     digests: Digests,
+    layout: Layout,
     *,
     is_alias: bool,
 ) -> list[WriteFailure]:
@@ -33,10 +35,15 @@ def send(
     refusals: list[WriteFailure] = []
     with ThreadPoolExecutor(1) as executor:
         in_flight = None
-        for request in _requests(_changes(documents, deletions, digests, refusals)):
+        for request in _requests(_changes(documents, deletions, digests, layout, refusals)):
             refusals += in_flight.result() if in_flight else []
             in_flight = executor.submit(_post, client, target, request, is_alias)
         return refusals + in_flight.result() if in_flight else refusals
+
+
+def index_is_gone(name: str) -> EngineUnavailable:
+    """Return the error for a write to an index that has been deleted."""
+    return EngineUnavailable(f"The index {name} is gone. Run: sitesearch rebuild")
 
 
 def _requests(changes: Iterable[Change]) -> Iterator[list[Change]]:
@@ -56,6 +63,7 @@ def _changes(
     documents: Iterable[Document],
     deletions: Sequence[str],
     digests: Digests,
+    layout: Layout,
     refusals: list[WriteFailure],
 ) -> Iterator[Change]:
     """Yield the encoded changes. A document that cannot be encoded is added to `refusals`."""
@@ -65,7 +73,7 @@ def _changes(
     for document in documents:
         identifier = page_id(document.url)
         try:
-            source = to_source(document, digests.get(identifier, ""))
+            source = to_source(document, digests.get(identifier, ""), layout)
         except ValueError as error:
             refusals.append(WriteFailure(identifier, str(error), temporary=False))
         else:
@@ -99,7 +107,7 @@ def _post(
             continue
         # These errors are not the document's fault. Raising keeps its change pending.
         if outcome["status"] == 404:
-            raise EngineUnavailable(f"The index {target} is gone. Run: sitesearch rebuild")
+            raise index_is_gone(target)
         if outcome["status"] in (401, 403) or "index_closed" in error_cause(outcome):
             raise error_for_status(client, outcome["status"], error_cause(outcome))
         refusals.append(

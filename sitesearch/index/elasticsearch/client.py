@@ -73,6 +73,25 @@ def connect(environment: Environment) -> elasticsearch.Elasticsearch:
         raise ConfigError(f"{name} is not valid. Copy it again from your deployment.") from None
 
 
+def create_index(
+    client: elasticsearch.Elasticsearch,
+    name: str,
+    settings: dict[str, Any],
+    mapping: dict[str, Any],
+) -> None:
+    """Create an index, with one replica where there is a second node.
+
+    Elastic Serverless refuses both that setting and the mapping's `_source.excludes`. Nothing
+    depends on either, so a refused request is sent again without them.
+    """
+    try:
+        replicas = {"auto_expand_replicas": "0-1"}
+        client.indices.create(index=name, settings=settings | replicas, mappings=mapping)
+    except elasticsearch.BadRequestError:
+        whole_source = {key: value for key, value in mapping.items() if key != "_source"}
+        client.indices.create(index=name, settings=settings, mappings=whole_source)
+
+
 def server_url(client: elasticsearch.Elasticsearch) -> str:
     """Return the URL of the client's server, without credentials."""
     return next(iter(client.transport.node_pool.all())).base_url

@@ -22,8 +22,10 @@ from sitesearch.index.elasticsearch.client import (
     server_url,
     translate_errors,
 )
+from sitesearch.index.elasticsearch.layout import Layout
 from sitesearch.index.elasticsearch.queries import Json
 from sitesearch.index.elasticsearch.reader import Reader
+from sitesearch.index.elasticsearch.schema import Schema
 from sitesearch.index.flags import VariantEntry
 from sitesearch.index.interface import (
     NO_DIGESTS,
@@ -51,6 +53,7 @@ class ElasticsearchIndex(Index):
         self._search_client = self._client.options(request_timeout=_SEARCH_TIMEOUT)
         self._alias = f"{environment.index_prefix}-{collection}"
         self._reader = Reader(self._search)
+        self._schema = Schema(self._client, self._alias)
         # No collection's name has a dot, so this never matches another collection's index.
         self._generation_prefix = f"{self._alias}.v"
 
@@ -66,8 +69,9 @@ class ElasticsearchIndex(Index):
         self, documents: Sequence[Document], deletions: Sequence[str], digests: Digests = NO_DIGESTS
     ) -> list[WriteFailure]:
         with translate_errors(self._client):
+            layout = self._schema.extend(self._alias, documents) if documents else Layout()
             return bulk.send(
-                self._client, self._alias, documents, deletions, digests, is_alias=True
+                self._client, self._alias, documents, deletions, digests, layout, is_alias=True
             )
 
     def refresh(self) -> None:
@@ -84,7 +88,7 @@ class ElasticsearchIndex(Index):
         with translate_errors(self._client):
             self._remove_other_generations()
             try:
-                indices.create(index=name, settings=mapping.SETTINGS, mappings=mapping.MAPPING)
+                self._schema.create(name)
                 refusals = []
                 for batch in batches(documents, _BATCH_CHARACTERS):
                     refusals += self._write_with_retries(name, batch, digests)
@@ -94,15 +98,10 @@ class ElasticsearchIndex(Index):
                 with best_effort:
                     indices.delete(index=name, ignore_unavailable=True)
                 raise
-            old = self._current_generations()
-            indices.update_aliases(
-                actions=[
-                    *({"remove": {"index": index, "alias": self._alias}} for index in old),
-                    {"add": {"index": name, "alias": self._alias}},
-                ]
-            )
+            self._move_aliases(name)
             with best_effort:
                 self._remove_other_generations()
+                self._schema.offer_template(self._schema.read(name)[1])
         return name, refusals
 
     def delete(self) -> None:
@@ -110,9 +109,10 @@ class ElasticsearchIndex(Index):
             for name in self._list_generations():
                 if name.startswith(self._generation_prefix):
                     self._client.indices.delete(index=name, ignore_unavailable=True)
+            self._schema.withdraw_template()
 
     def documents(self) -> Iterator[Document]:
-        hits = self._scroll({"size": _DOCUMENTS_PER_REPLY})
+        hits = self._scroll({"size": _DOCUMENTS_PER_REPLY, "_source": mapping.DOCUMENT_SOURCE})
         return (mapping.from_source(hit["_source"]) for hit in hits)
 
     def digests(self, id_prefix: str = "") -> Digests:
@@ -197,9 +197,9 @@ class ElasticsearchIndex(Index):
         Temporary failures are retried with backoff, and raise in the end. Otherwise an overloaded
         server could cause a complete index to be replaced by one that lacks documents.
         """
-        permanent = []
+        permanent, layout = [], self._schema.extend(name, documents)
         for pause in _BACKOFF_SECONDS:
-            refusals = bulk.send(self._client, name, documents, (), digests, is_alias=False)
+            refusals = bulk.send(self._client, name, documents, (), digests, layout, is_alias=False)
             permanent += [refusal for refusal in refusals if not refusal.temporary]
             to_retry = {refusal.id: refusal.message for refusal in refusals if refusal.temporary}
             if not to_retry:
@@ -208,8 +208,23 @@ class ElasticsearchIndex(Index):
             time.sleep(pause)
         raise error_for_status(self._client, 429, to_retry.popitem()[1])
 
-    def _list_generations(self) -> dict[str, bool]:
-        """Return the name of each generation, and whether the alias points to it."""
+    def _move_aliases(self, name: str) -> None:
+        """Move the collection's aliases to a new generation, in one step.
+
+        They are its own, the one for its public pages, and any `<alias>.NAME` that a user added.
+        """
+        actions, aliases = [], {}
+        for index, own in self._list_generations().items():
+            for alias, definition in own.items():
+                if alias.partition(".")[0] == self._alias:
+                    actions.append({"remove": {"index": index, "alias": alias}})
+                    aliases[alias] = definition
+        aliases |= {self._alias: {}, f"{self._alias}.public": {"filter": mapping.IS_PUBLIC}}
+        actions += [{"add": {"index": name, "alias": k, **v}} for k, v in aliases.items()]
+        self._client.indices.update_aliases(actions=actions)
+
+    def _list_generations(self) -> dict[str, Json]:
+        """Return the name of each generation, with the aliases that point to it."""
         found = self._search_client.indices.get_alias(
             index=[self._alias, f"{self._generation_prefix}*"], ignore_unavailable=True
         ).body
@@ -220,12 +235,12 @@ class ElasticsearchIndex(Index):
                 f"{self.location} is an index that sitesearch did not make. "
                 "Delete it, or set SITESEARCH_INDEX_PREFIX to another name."
             )
-        return {name: self._alias in entry["aliases"] for name, entry in found.items()}
+        return {name: entry["aliases"] for name, entry in found.items()}
 
     def _current_generations(self) -> list[str]:
-        return sorted(name for name, is_current in self._list_generations().items() if is_current)
+        return sorted(name for name, own in self._list_generations().items() if self._alias in own)
 
     def _remove_other_generations(self) -> None:
-        for name, is_current in self._list_generations().items():
-            if not is_current:
+        for name, aliases in self._list_generations().items():
+            if self._alias not in aliases:
                 self._client.indices.delete(index=name, ignore_unavailable=True)

@@ -16,12 +16,12 @@ import msgspec
 from sitesearch.config.environment import Environment
 from sitesearch.index.elasticsearch.client import (
     connect,
+    create_index,
     error_cause,
     error_for_status,
     is_temporary,
     translate_errors,
 )
-from sitesearch.index.elasticsearch.mapping import SETTINGS
 from sitesearch.model.ecs import ecs_fields
 from sitesearch.model.event import Event
 from sitesearch.model.run import RunCounts
@@ -104,7 +104,7 @@ class EventIndex:
 
     def _create(self, name: str) -> None:
         try:
-            self._client.indices.create(index=name, settings=SETTINGS, mappings=MAPPING)
+            create_index(self._client, name, {}, MAPPING)
         except elasticsearch.BadRequestError as error:
             if error.message != "resource_already_exists_exception":
                 raise

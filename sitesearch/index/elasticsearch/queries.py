@@ -18,7 +18,12 @@ from sitesearch.index.clauses import (
     TermSet,
 )
 from sitesearch.index.doc_values import CUSTOM_PREFIX
-from sitesearch.index.elasticsearch.mapping import PRIOR, SEARCH_OBJECT, TITLE_ORDER
+from sitesearch.index.elasticsearch.mapping import (
+    DOCUMENT_SOURCE,
+    PRIOR,
+    SEARCH_OBJECT,
+    TITLE_ORDER,
+)
 from sitesearch.model.query import DATE_FIELDS, FACET_VALUES, Filter, Range, Sort
 
 Json = dict[str, Any]
@@ -32,6 +37,7 @@ def search_body(index_query: IndexQuery) -> Json:
     """Return the body of the `_search` request for a query."""
     query = translate(index_query.clause)
     body: Json = {"from": index_query.offset, "size": index_query.limit, "track_total_hits": True}
+    body["_source"] = DOCUMENT_SOURCE
     if index_query.facets:
         body["aggs"] = {str(n): _facet(field) for n, field in enumerate(index_query.facets)}
     if index_query.sort:

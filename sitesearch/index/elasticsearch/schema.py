@@ -1,0 +1,102 @@
+"""Create an index on the server, and keep its mapping in step with the pages that are written."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
+
+import elasticsearch
+
+from sitesearch.index.elasticsearch import bulk, mapping, search_template
+from sitesearch.index.elasticsearch.analyzers import subfield_language
+from sitesearch.index.elasticsearch.client import create_index, error_for_status
+from sitesearch.index.elasticsearch.field_types import FieldType
+from sitesearch.index.elasticsearch.layout import Layout, type_terms
+from sitesearch.index.elasticsearch.queries import facet_counts
+from sitesearch.model.document import Document
+from sitesearch.model.errors import EngineUnavailable
+
+_MAPPING_ATTEMPTS = 5
+_MAX_LANGUAGE_TAGS = 1000
+
+
+class Schema:
+    """The mappings and the search template of the collection that has this alias."""
+
+    def __init__(self, client: elasticsearch.Elasticsearch, alias: str) -> None:
+        self._client, self._alias = client, alias
+
+    def create(self, name: str) -> None:
+        """Create a generation, with what the current one has mapped and still uses."""
+        layout = Layout()
+        # A rebuild is the remedy for a lost or damaged index, so it must not depend on that index.
+        with suppress(elasticsearch.ApiError, EngineUnavailable):
+            layout = self._inherited_layout()
+        create_index(self._client, name, mapping.settings(), mapping.mapping(layout))
+
+    def read(self, target: str) -> tuple[str, Layout]:
+        """Return the name and the layout of an index, or of the one that an alias points to."""
+        try:
+            found = self._client.indices.get_mapping(index=target).body
+        except elasticsearch.NotFoundError as missing:
+            if missing.message == "index_not_found_exception":
+                raise bulk.index_is_gone(target) from None
+            raise
+        for name, entry in found.items():
+            if isinstance(entry, dict) and "mappings" in entry:
+                return name, Layout.of(entry["mappings"])
+        raise error_for_status(self._client, 200, "")
+
+    def extend(self, target: str, documents: Sequence[Document]) -> Layout:
+        """Map the documents' languages and custom fields, and return the layout that then holds.
+
+        The server lets no field change its type. So of two writers that add the same name, one is
+        refused, and goes by what the other has mapped.
+        """
+        name, first = self.read(target)
+        layout = first
+        for _ in range(_MAPPING_ATTEMPTS):
+            if (wanted := layout.covering(documents)) == layout:
+                break
+            with suppress(elasticsearch.BadRequestError):
+                self._client.indices.put_mapping(index=name, properties=wanted.properties())
+            layout = self.read(name)[1]
+        if target == self._alias and layout.body_fields != first.body_fields:
+            self.offer_template(layout)
+        return layout
+
+    def store_template(self, layout: Layout) -> None:
+        """Store the search template, under the alias's name."""
+        script = {"lang": "mustache", "source": search_template.source(layout)}
+        self._client.put_script(id=self._alias, script=script)
+
+    def offer_template(self, layout: Layout) -> None:
+        """Store the search template if the server lets us.
+
+        That takes a cluster privilege, which indexing does not need and a login may lack.
+        """
+        with suppress(elasticsearch.ApiError):
+            self.store_template(layout)
+
+    def withdraw_template(self) -> None:
+        """Delete the search template, if there is one and the server lets us."""
+        with suppress(elasticsearch.ApiError):
+            self._client.delete_script(id=self._alias)
+
+    def _inherited_layout(self) -> Layout:
+        name, layout = self.read(self._alias)
+        terms = type_terms(product(layout.custom, FieldType))
+        aggs = {"languages": {"field": "language", "missing": "", "size": _MAX_LANGUAGE_TAGS}}
+        if terms:
+            aggs["types"] = {"field": mapping.FIELD_TYPES, "include": [*terms], "size": len(terms)}
+        self._client.indices.refresh(index=name)
+        reply = self._client.search(
+            index=name, size=0, aggs={key: {"terms": each} for key, each in aggs.items()}
+        )
+        counts = {key: facet_counts(each) for key, each in reply.get("aggregations", {}).items()}
+        languages: Counter[str] = Counter()
+        for tag, count in counts.get("languages", {}).items():
+            languages[subfield_language(tag)] += count
+        return layout.inherited(
+            languages, {terms[term]: count for term, count in counts.get("types", {}).items()}
+        )
