@@ -163,7 +163,7 @@ def set_weight(catalog: Catalog, collection: str, field: str, factor: float) -> 
     tuning = _update(catalog, collection, lambda old: tuning_changes.weight(old, field, factor))
     name = tuning_changes.checked_field(field)
     if factor == 1:
-        return TuningChange(tuning, f"The field {name} has its usual weight.")
+        return TuningChange(tuning, "That field has its usual weight.")
     caveat = "" if name in WEIGHTED_FIELDS else _caveat_on_custom_field(catalog, collection, name)
     return TuningChange(tuning, f"Saved the weight of {name}. {caveat}".strip())
 

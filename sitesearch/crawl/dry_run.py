@@ -4,7 +4,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.config.site import web_address
 from sitesearch.explain.diagnosis import Diagnosis, diagnose, off_site
-from sitesearch.model.address import route_of
+from sitesearch.model.address import route_of, split
 from sitesearch.model.errors import SitesearchError
 from sitesearch.policy.scope import Scope
 
@@ -26,4 +26,5 @@ def diagnose_live(catalog: Catalog, typed: str, collection: str = "") -> Diagnos
     if failed or (spider := runner.last_spider) is None:
         raise SitesearchError(f"{url} could not be diagnosed.")
     context = spider.crawl_context
-    return diagnose(catalog, context.site, url, context.buffer.waiting)
+    has_robots = split(url)[0] in context.url_filter.robots
+    return diagnose(catalog, context.site, url, context.buffer.waiting, has_robots=has_robots)

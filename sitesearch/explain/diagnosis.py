@@ -7,7 +7,6 @@ so a diagnosis cannot disagree with a crawl.
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,9 +16,11 @@ from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import seeds, sites
 from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import backlinks, documents, pages, pending, staged_changes
+from sitesearch.catalog.urls import backlinks, documents, pages, pending
 from sitesearch.catalog.urls.documents import timestamp
 from sitesearch.explain import remedies
+from sitesearch.explain.checks import Check, checks_for
+from sitesearch.explain.outcomes import Outcome, outcome_of_indexed
 from sitesearch.extract.compose import main_text, removed_template_text
 from sitesearch.extract.packing import unpack_page
 from sitesearch.index import open_index
@@ -30,46 +31,11 @@ from sitesearch.model.errors import EngineRefused, EngineUnavailable
 from sitesearch.model.fetch import FetchResult, PageRecord
 from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy.access import AccessRules
-from sitesearch.policy.decider import FAILURE_GRACE_PERIOD, decide
+from sitesearch.policy.decider import decide
 from sitesearch.policy.deduplication import DedupCandidate, Deduplication
 
-# The checks in the order in which the crawl makes them, with the reasons that each can give.
-_CHECKS = {
-    "Within the site": (Reason.OFF_SITE,),
-    "Allowed by the path rules": (Reason.PATH_RULE,),
-    "Safe to open while logged in": (Reason.ACTION_LINK,),
-    "Allowed by robots.txt": (Reason.ROBOTS_TXT,),
-    "Within the limits": (Reason.TRAP, Reason.LIMIT),
-    "Answered with a page": (Reason.GONE, Reason.FORBIDDEN, Reason.FETCH_FAILED, Reason.REDIRECT),
-    "Readable": (Reason.UNSUPPORTED_TYPE, Reason.TOO_LARGE, Reason.UNREADABLE),
-    "Rendered, if it needs to be": (Reason.NEEDS_JAVASCRIPT,),
-    "Not marked noindex": (Reason.NOINDEX,),
-    'Not a "not found" page or a login form': (Reason.SOFT_404, Reason.LOGIN_FORM),
-    "Has text": (Reason.EMPTY,),
-    "Kept by your Scrapy components": (Reason.DROPPED, Reason.COMPONENT_ERROR),
-    "Not a variant of another page": (Reason.CANONICAL,),
-    "Not a duplicate": (Reason.DUPLICATE,),
-    "Found by the crawl": (Reason.NOT_LINKED,),
-}
 _INDEX_FAILED = "The index could not be asked for it."
 _DIFFERS = "The index differs from the catalog for this page."
-
-# What the index holds, together with what the next fetch would do about it.
-Outcome = Literal[
-    "indexed",
-    "not-indexed",
-    "unknown",  # the index could not be asked
-    "kept",  # the fetch failed, so the indexed copy stays
-    "held",  # it would be left out, but that waits for the owner
-    "leaving",  # the next crawl leaves it out
-]
-
-
-class Check(Struct, frozen=True):
-    """One of the checks that a page must pass in order to be indexed."""
-
-    name: str
-    passed: bool | None  # None when an earlier check had failed
 
 
 class StoredVerdict(Struct, frozen=True):
@@ -126,14 +92,18 @@ def off_site(url: str, evidence: str) -> Diagnosis:
         reason=reason,
         evidence=evidence,
         remedy=remedy,
-        checks=_checks(reason),
+        checks=checks_for(reason),
     )
 
 
 def diagnose(
-    catalog: Catalog, site: StoredSite, url: str, live: Sequence[FetchResult]
+    catalog: Catalog, site: StoredSite, url: str, live: Sequence[FetchResult], *, has_robots: bool
 ) -> Diagnosis:
-    """Diagnose a URL of a site. `live` holds the fetch results of a dry run of that URL."""
+    """Diagnose a URL of a site.
+
+    `live` holds the fetch results of a dry run of that URL, and `has_robots` says whether that run
+    learned the rules of the URL's robots.txt.
+    """
     # A run compares a page with what a visitor gets only if the crawler may see more than one.
     live = [replace(each, private_reason=each.private_reason or "") for each in live]
     by_url = {fetched.url: fetched for fetched in live}
@@ -172,6 +142,8 @@ def diagnose(
         ):
             notes.append("It has changed since it was indexed.")
             result = replace(result, remedy=remedies.remedy(remedies.OUT_OF_DATE, url))
+    if result.reason is Reason.FETCH_FAILED and not has_robots:
+        result = replace(result, checks=checks_for(Reason.ROBOTS_TXT))
     result = _with_access(replace(result, notes=notes), rules, record, fetched)
     return replace(
         result,
@@ -195,15 +167,15 @@ def _explain_verdict(
     reason, evidence = verdict.reason, verdict.evidence
     advice: Reason | str = reason
     indexed = record is not None and record.reason is Reason.INDEXED
-    checks = _checks(reason)
+    checks = checks_for(reason)
     if record and record.imported:
         reason, evidence, advice = Reason.INDEXED, "It was imported, and crawls leave it alone.", ""
     elif reason is Reason.INDEXED and record is None:
         reason = advice = Reason.NOT_LINKED
-        evidence, checks = _why_undiscovered(connection, site), _checks(reason)
+        evidence, checks = _why_undiscovered(connection, site), checks_for(reason)
     elif reason is Reason.INDEXED and record and record.reason in (Reason.TRAP, Reason.LIMIT):
         reason = advice = record.reason
-        evidence, checks = record.evidence, _checks(reason)
+        evidence, checks = record.evidence, checks_for(reason)
     elif reason is Reason.INDEXED and record and not indexed:
         reason, advice = record.reason, remedies.OUT_OF_DATE
         evidence = f"It would be indexed now. At the last check: {record.evidence}"
@@ -222,32 +194,20 @@ def _with_outcome(
     record: PageRecord | None,
     fetched: FetchResult,
 ) -> Diagnosis:
-    """Say whether the page stays in the index, as the decider and the guard would have it."""
-    notes, remedy = [*result.notes], result.remedy
+    """Say whether the page stays in the index, and whether crawls of its site have to wait."""
     outcome: Outcome = "indexed" if result.indexed else "not-indexed"
+    notes = [*result.notes]
     if result.evidence == _INDEX_FAILED:
         outcome = "unknown"
     elif result.indexed and result.reason is not Reason.INDEXED:
-        outcome, page = "leaving", decide(record, fetched).page
-        if fetched.verdict.action in (Action.KEEP, Action.SKIP) and page.eligible:
-            outcome = "kept"
-            notes.append(_how_long_kept(page, result.reason))
-        elif held := staged_changes.held_with_causes(connection, site.id, [result.url]):
-            outcome = "held"
-            notes.append(held[0].why_held)
-            remedy = remedies.remedy(remedies.HELD, result.url, site.scope.root)
+        outcome, note = outcome_of_indexed(connection, site.id, record, fetched)
+        notes += filter(None, [note])
+    if outcome == "held":
+        result = replace(result, remedy=remedies.remedy(remedies.HELD, result.url, site.scope.root))
     if site.not_before > time.time():
         until = timestamp(site.not_before)
         notes.append(f"The site has asked the crawler to stay away until {until}. Crawls wait.")
-    return replace(result, outcome=outcome, notes=notes, remedy=remedy)
-
-
-def _how_long_kept(page: PageRecord, reason: Reason) -> str:
-    kept = "The index keeps the page as it was"
-    if page.failing_since is None or reason is Reason.COMPONENT_ERROR:
-        return f"{kept}."
-    day = timestamp(page.failing_since + FAILURE_GRACE_PERIOD)[:10]
-    return f"{kept}, unless it fails at every fetch until {day}."
+    return replace(result, outcome=outcome, notes=notes)
 
 
 def _with_access(
@@ -317,14 +277,6 @@ def _deduplicate_with(
     fields = DedupCandidate.__struct_fields__
     overlay = [DedupCandidate(*(getattr(page, name) for name in fields)) for page in fresh]
     return Deduplication([*pages.dedup_candidates(connection, site.id), *overlay], rules)
-
-
-def _checks(reason: Reason) -> list[Check]:
-    checks, failed = [], False
-    for name, reasons in _CHECKS.items():
-        checks.append(Check(name, None if failed else reason not in reasons))
-        failed = failed or reason in reasons
-    return checks
 
 
 def _redirects(url: str, live: dict[str, FetchResult]) -> list[str]:

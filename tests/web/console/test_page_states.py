@@ -96,6 +96,12 @@ def test_a_failing_page_and_a_long_retry_after_are_named_as_the_cause(owner, sit
     expect(verdict).to_contain_text(re.compile("stays indexed.*500.*keeps the page as it", re.S))
     assert accessibility_faults(tab) == []
 
+    # A robots.txt that cannot be read has allowed nothing.
+    site.routes["/robots.txt"] = Reply(status=503)
+    failed = text_of(owner.get(f"{screen}/diagnose", url="/p1"), ".checks .bad")
+    assert failed.startswith("Allowed by robots.txt")
+    del site.routes["/robots.txt"]
+
     site.routes["/p0"] = Reply(status=429, headers={"Retry-After": "7200"})
     tab.get_by_role("button", name="Index page").click()
     expect(verdict).to_contain_text(re.compile("delayed.*Retry-After.*in 2 hours", re.S))
