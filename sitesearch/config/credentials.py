@@ -10,7 +10,8 @@ from sitesearch.model.site import Login, OAuth, Site
 
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _OUR_VARIABLES = re.compile(
-    "SITESEARCH_(SECRET|DATABASE_URL)|ELASTICSEARCH_(URL|API_KEY)|KIBANA_(URL|API_KEY)|SCRAPYD_URL"
+    "SITESEARCH_(SECRET|DATABASE_URL|ALERTS|EMBEDDINGS|EMBEDDINGS_API_KEY|SERVICE_PROXY)|"
+    "ELASTICSEARCH_(URL|API_KEY)|KIBANA_(URL|API_KEY)|SCRAPYD_URL"
 )
 _SET_BY_OAUTH = ("grant_type", "scope", "client_id", "client_secret")
 

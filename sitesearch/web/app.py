@@ -20,6 +20,8 @@ from sitesearch.web.background import (
 from sitesearch.web.background.sent_documents import flush_sent_documents
 from sitesearch.web.console import routes as console
 from sitesearch.web.keyed import documents
+from sitesearch.web.keyed.admin import routes as admin
+from sitesearch.web.keyed.router import ADMIN_PREFIX
 from sitesearch.web.mcp import routes as mcp
 from sitesearch.web.monitoring import health, metrics
 from sitesearch.web.pings import indexnow
@@ -51,6 +53,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     health.router,
     metrics.router,
     web_bot_auth.router,
+    admin.router,
     console.router,
 )
 BACKGROUND_TASKS: tuple[BackgroundTask, ...] = (
@@ -68,6 +71,7 @@ BACKGROUND_TASKS: tuple[BackgroundTask, ...] = (
 BODY_LIMITS = {
     # one path prefix a line, with its limit in bytes; the first prefix that matches decides
     documents.PREFIX: documents.MAX_BYTES,
+    ADMIN_PREFIX: 2 * 1024 * 1024,
     "/api/": 64 * 1024,
     "/indexnow": 8 * 1024 * 1024,
     "": 1024 * 1024,

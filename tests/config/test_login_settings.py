@@ -45,6 +45,8 @@ def test_they_are_read_from_text_as_from_tables_and_blank_text_takes_them_away()
         ({"login": FORM | {"fields": {}}}, "must name each input"),
         ({"login": FORM | {"fields": {"pw": "hunter2!"}}}, "login.fields.pw must be the name"),
         ({"login": FORM | {"fields": {"pw": "SITESEARCH_SECRET"}}}, "must never be sent"),
+        ({"headers": {"X-Key": "SITESEARCH_EMBEDDINGS_API_KEY"}}, "must never be sent"),
+        ({"cookies": "SITESEARCH_ALERTS"}, "must never be sent"),
         ({"login": FORM | {"url": "https://me:hunter2!@example.com/"}}, "user name or password"),
         ({"login": FORM | {"url": "http://example.com/login"}}, "unencrypted"),
         ({"login": FORM | {"url": "example.com/login"}}, "starts with /"),

@@ -1,12 +1,24 @@
 """A program that calls a running service with its secret keys."""
 
+import re
 import uuid
+from functools import cache
+
+import httpx
+import pytest
+from jsonschema import Draft202012Validator
 
 from sitesearch.admin import keys
 from sitesearch.admin.collections import create_collection
 from sitesearch.catalog.access import installation
 from tests.support.serving import Serving
 from tests.support.site import wait_until
+
+# For tests of tests/web/keyed on which neither the engine nor the database has any bearing.
+EMBEDDED_ONLY = [
+    pytest.mark.parametrize("service", ["embedded"], indirect=True),
+    pytest.mark.xdist_group("keyed embedded"),
+]
 
 
 def bearer(key: str) -> dict[str, str]:
@@ -18,11 +30,17 @@ def stranger() -> dict[str, str]:
     return {"X-Forwarded-For": f"2001:db8:{uuid.uuid4().hex[:4]}:{uuid.uuid4().hex[:4]}::1"}
 
 
+@cache
+def description(service_url: str) -> dict:
+    return httpx.get(f"{service_url}/openapi.json", trust_env=False, timeout=30).json()
+
+
 class Program:
     """Has a new collection of its own, and that collection's keys."""
 
     def __init__(self, service: Serving) -> None:
         self.service = service
+        self.operations: set[str] = set()  # the ids of those that it has called
         collection = create_collection(service.catalog, f"c{uuid.uuid4().hex[:8]}")
         self.collection, self.search_key = collection.name, collection.search_key
         self.write_key = keys.write_key(service.catalog, self.collection)
@@ -40,7 +58,38 @@ class Program:
             headers=bearer(self.write_key),
         )
         assert answer.status_code == 200, answer.text
-        return answer.json()["items"]
+        return self._checked(answer)["items"]
+
+    def call(self, method: str, path: str, body=None, *, status: int = 0, **parameters):
+        """Call the admin API, hold its answer to the OpenAPI description, and return that answer.
+
+        The call must succeed, unless `status` is given.
+        """
+        answer = self.service.http.request(
+            method,
+            f"/api/v1/admin/{path}",
+            json=body,
+            params=parameters,
+            headers=bearer(self.admin_key),
+            timeout=90,
+        )
+        assert answer.status_code == status if status else answer.is_success, answer.text
+        return self._checked(answer)
+
+    def _checked(self, answer: httpx.Response):
+        request = answer.request
+        (operation,) = (
+            methods[request.method.lower()]
+            for path, methods in description(self.service.url)["paths"].items()
+            if re.fullmatch(re.sub(r"\{.*?}", "[^/]+", path), request.url.path)
+        )
+        self.operations.add(operation["operationId"])
+        status = str(answer.status_code) if answer.is_success else f"{answer.status_code // 100}XX"
+        media_type = answer.headers["content-type"].partition(";")[0]
+        value = answer.json() if media_type == "application/json" else answer.text
+        schema = operation["responses"][status]["content"][media_type]["schema"]
+        Draft202012Validator(schema).validate(value)
+        return value
 
     def titles(self, q: str = "") -> set[str]:
         """The titles that a visitor finds."""

@@ -6,11 +6,14 @@ from functools import cached_property
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from sitesearch.admin.site_states import SiteState, site_states
 from sitesearch.catalog.sites import collections, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.model.collection import Collection
 from sitesearch.model.errors import ConfigError
 from sitesearch.web.service import service_of
+
+_NO_SITE = "No site has that id. GET /api/v1/admin/sites lists the sites."
 
 
 class Call:
@@ -29,7 +32,13 @@ class Call:
         given = self.request.path_params["site_id"]
         if re.fullmatch("[0-9]{1,9}", given) and (site := sites.get(self.catalog, int(given))):
             return site
-        raise HTTPException(404, "No site has that id. GET /api/v1/admin/sites lists the sites.")
+        raise HTTPException(404, _NO_SITE)
+
+    @property
+    def site_state(self) -> SiteState:
+        for state in site_states(self.catalog, [self.site]):
+            return state
+        raise HTTPException(404, _NO_SITE)
 
     @cached_property
     def collection(self) -> Collection:

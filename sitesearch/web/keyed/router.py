@@ -23,7 +23,9 @@ from sitesearch.web.responses import JsonResponse, describe_error
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
+ADMIN_PREFIX = "/api/v1/admin"
 _STATUSES = {
+    ErrorCode.CONFLICT: 409,
     ErrorCode.ALREADY_CRAWLING: 409,
     ErrorCode.CHANGES_HELD: 409,
     ErrorCode.QUEUE_FULL: 429,
@@ -101,3 +103,8 @@ class KeyedRouter:
         if (status := _STATUSES.get(error.code, status)) == 429:
             headers = {"Retry-After": "5"}
         return JsonResponse(Refusal(message, error.code), status, headers)
+
+
+def admin_router(tag: str) -> KeyedRouter:
+    """A router for one part of the admin API."""
+    return KeyedRouter(ADMIN_PREFIX, tag, ADMIN_KEY)

@@ -17,7 +17,7 @@ SETUPS = [
 def service(request, tmp_path_factory):
     """A service with no server, and then one on the search server and PostgreSQL."""
     with ExitStack() as stack:
-        options = {}
+        options = {"SHOP_LOGIN": "crawler:open-sesame"}  # for a site's `auth`
         if request.param == "server":
             postgres = request.getfixturevalue("postgres_server")
             options["database"] = stack.enter_context(fresh_database(postgres))

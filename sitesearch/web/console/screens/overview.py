@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from fastapi import Response
 
 from sitesearch.admin.crawls import request_crawl, stop_crawl
+from sitesearch.admin.site_states import count_pages
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import pages, pending, private_pages
 from sitesearch.explain.holds import describe_hold
 from sitesearch.model.run import Run
 from sitesearch.model.verdict import Reason
@@ -27,19 +27,17 @@ _SERIES = {"Indexed": "accent", "Left out": "plain", "Broken": "bad"}
 def show_overview(console: InjectedContext, site_id: int) -> Response:
     site = console.load_site(site_id)
     with console.catalog.read() as connection:
-        reasons = pages.count_by_reason(connection, site.id)
         history = runs.history(connection, site.id, "site", RUNS_IN_CHART)
-        pending_count = pending.count(connection, site.settings.collection, site.id)
         hold = describe_hold(connection, site.id)
-        private_count = sum(1 for _ in private_pages.of_site(connection, site.id))
+    counts = count_pages(console.catalog, site)
     columns = [_chart_column(run) for run in reversed(history) if run.counts.reasons]
     return console.render(
         "overview",
-        reasons=reasons,
+        reasons=counts.reasons,
         history=history[:RUNS_IN_TABLE],
         chart=stacked_bar_chart(_SERIES, columns),
-        pending_count=pending_count,
-        private_count=private_count,
+        pending_count=counts.pending,
+        private_count=counts.private,
         hold=hold,
         retry_after=site.not_before if site.not_before > time.time() else None,
     )

@@ -3,11 +3,11 @@
 from fastapi import Response
 
 from sitesearch.admin.crawls import request_collection_crawl
+from sitesearch.admin.site_states import site_states
 from sitesearch.admin.sites import add_site
 from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites.sites import StoredSite, in_collection
 from sitesearch.embeddings.progress import embedding_progress
-from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.wording import pluralize
 from sitesearch.web.console.access import collection_router
@@ -53,12 +53,13 @@ def _render_list(console: ConsoleContext, name: str, error: str = "") -> Respons
     sites, status = filtered_sites(console, name), 400 if error else 200
     if not sites and not console.param("q"):
         return console.render("welcome", status, error=error)
-    states = crawl_states(console.catalog)
+    found = site_states(console.catalog, sites)
+    states = {state.site.id: state.crawl for state in found}
+    held = {state.site.id: state.held for state in found}
+    troubled = [state for state in found if state.is_troubled]
+    listed = troubled if console.param("troubled") else found
+    page = paginate(console, [state.site for state in listed], 25)
     with console.catalog.read() as connection:
-        held = totals.held_by_site(connection)
-        sites = [site for site in sites if site.id in states]
-        troubled = [site for site in sites if held[site.id] or states[site.id].failures]
-        page = paginate(console, troubled if console.param("troubled") else sites, 25)
         indexed = totals.indexed_by_site(connection, [site.id for site in page.rows])
     return console.render(
         "sites",
