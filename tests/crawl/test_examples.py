@@ -59,6 +59,7 @@ def test_in_a_folder_of_its_own_with_sitesearch_installed_from_a_wheel(shop, pro
         shutil.copy(PROJECT / name, source)
     install = ["pip", "install", "--quiet", "--no-deps", "--target", installed, source]
     subprocess.run([sys.executable, "-m", *install], check=True, capture_output=True)
+    product.forks = False
     product.cwd = shutil.copytree(EXAMPLES, tmp_path / "project")
     product.env["PYTHONPATH"] = str(installed)
     where = [sys.executable, "-c", "import sitesearch; print(sitesearch.__file__)"]

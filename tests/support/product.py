@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tests.support import forked
 from tests.support.site import wait_until
 
 BIN = Path(sys.executable).parent
@@ -61,6 +62,7 @@ class Product:
 
     def __init__(self, folder: Path, server: str = "") -> None:
         self.folder, self.server, self.cwd = folder, server, PROJECT
+        self.forks = True  # turn it off to have `run` start a new interpreter, as `start` does
         self.config = folder / "sitesearch.toml"
         self.config.write_text("")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(OURS)}
@@ -92,6 +94,8 @@ class Product:
             )
 
     def run(self, command: str, *args: str, timeout: int = 120) -> subprocess.CompletedProcess[str]:
+        if self.forks and forked.can_fork(self.env):
+            return forked.run_script([BIN / command, *args], self.env, self.cwd, timeout)
         return subprocess.run(
             [BIN / command, *args],
             env=self.env,
