@@ -2,7 +2,10 @@ import ast
 import re
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, version
+
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from tests.support.product import PROJECT
 
@@ -27,3 +30,13 @@ def test_every_package_that_is_imported_is_declared():
     assert {
         name for name in imported if declared.isdisjoint(map(normalised, providers[name]))
     } == set()
+
+
+def test_packages_whose_private_parts_we_use_cannot_be_upgraded_unnoticed():
+    lines = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    allowed = {each.name: each.specifier for each in map(Requirement, lines)}
+    for name in ("aiohttp", "scrapy", "scrapy-playwright"):
+        major, minor, patch = Version(version(name)).release
+        # Before 0.1, any release may change anything.
+        following = f"{major}.{minor + 1}.0" if major or minor else f"0.0.{patch + 1}"
+        assert version(name) in allowed[name] and following not in allowed[name]

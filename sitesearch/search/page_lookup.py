@@ -1,4 +1,4 @@
-"""Find an indexed page by its address, however that is spelled, and the section that it names."""
+"""Find an indexed page by its address, however that is spelled, and the place that it links to."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from sitesearch.model.document import Document, Section, page_id
 
 _INDEX_FILES = ("index.html", "index.htm", "index.php")
 _TEXT_DIRECTIVE = ":~:"  # starts the part of a fragment that has a browser look for a text
+_QUOTED_TEXT = re.compile(r"text=(?:[^,&]*-,)?([^,&]+)")  # after any words that must precede it
+_MAX_LINE_BEFORE = 1000
 _WRAPPING = " \t\r\n<>\"'`"
 
 
@@ -33,15 +35,18 @@ def find_page(index: IndexReader, given: str) -> Document | None:
     return min((d for _, d in hits), key=lambda d: ids.index(page_id(d.url)), default=None)
 
 
-def named_section(document: Document, given: str) -> Section | None:
-    """Return the section that the fragment of this address leads to, if it has one."""
-    fragment = given.strip(_WRAPPING).partition("#")[2].partition(_TEXT_DIRECTIVE)[0]
-    anchored = [section for section in document.sections if section.anchor]
-    for spell in (unquote, lambda text: unquote(text).casefold()):
-        for section in anchored:
-            if spell(section.anchor) == spell(fragment):
-                return section
-    return None
+def linked_offset(document: Document, given: str) -> int | None:
+    """Return where in the body the fragment of this address leads, if it leads anywhere.
+
+    That is the line with the words of a text fragment, or else the section with that anchor.
+    """
+    anchor, _, directives = given.strip(_WRAPPING).partition("#")[2].partition(_TEXT_DIRECTIVE)
+    section = _section_with(document, unquote(anchor))
+    start = section.start if section else 0
+    quoted = _QUOTED_TEXT.match(directives)
+    if quoted and (at := document.body.find(unquote(quoted[1]), start)) >= 0:
+        return document.body.rfind("\n", max(at - _MAX_LINE_BEFORE, 0), at) + 1 or at
+    return section.start if section else None
 
 
 def site_urls(index: IndexReader) -> list[str]:
@@ -68,3 +73,9 @@ def _spellings(url: str) -> Iterator[str]:
             for each_host in hosts:
                 for each_scheme in (scheme, "http" if scheme == "https" else "https"):
                     yield f"{each_scheme}://{each_host}{each_path}{mark}{query}{each_route}"
+
+
+def _section_with(document: Document, anchor: str) -> Section | None:
+    alike = [s for s in document.sections if unquote(s.anchor).casefold() == anchor.casefold()]
+    exact = [s for s in alike if unquote(s.anchor) == anchor]
+    return next(iter(exact or alike), None) if anchor else None

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sitesearch.catalog.monitoring import analytics
 from sitesearch.model.query import BadRequest
 from sitesearch.web.swiftype.options import SwiftypeOptions
+from tests.support.doc_examples import examples
 from tests.support.serving import serving, shop
 from tests.support.site import wait_until
 
@@ -100,6 +101,14 @@ def test_highlights_have_the_size_and_the_fallback_that_were_asked_for(service):
     fields = {"page": {"body": {"size": 20}, "title": {"fallback": True}, "url": {}}}
     (record,) = post(service, q="uphill", highlight_fields=fields)["records"]["page"]
     assert record["highlight"] == {"body": "telescope <em>uphill</em> to ", "title": "Night walk"}
+
+
+def test_the_example_of_fields_and_boosts_in_the_docs_works(service, tmp_path):
+    (example,) = examples("swiftype.md", "sh", "Fields and boosts in a request")
+    ours = {"https://search.example.com": service.url, "SEARCH_KEY": service.key()}
+    output = example.run(service.product.env, cwd=tmp_path, replace=ours | {"votes": "price"})
+    prices = [record["price"] for record in json.loads(output)["records"]["page"]]
+    assert prices == list(range(120, 0, -10))
 
 
 def test_a_spelling_suggestion_holds_no_markup(service):

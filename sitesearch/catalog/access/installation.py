@@ -56,9 +56,10 @@ def signing_secret(catalog: Catalog, collection: str) -> str:
 
 def signing_secrets(catalog: Catalog) -> dict[str, str]:
     """Return the signing secrets that have been generated, by collection."""
-    query = sa.select(installation).where(installation.c.name.startswith("signing_secret "))
+    query = sa.select(installation).where(installation.c.name.startswith(SIGNING_SECRET_PREFIX))
     with catalog.read() as connection:
-        return {name.partition(" ")[2]: secret for name, secret in connection.execute(query)}
+        rows = connection.execute(query)
+        return {name.removeprefix(SIGNING_SECRET_PREFIX): secret for name, secret in rows}
 
 
 def rotate_signing_secret(catalog: Catalog, collection: str) -> None:

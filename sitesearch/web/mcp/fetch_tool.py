@@ -8,9 +8,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from sitesearch.model.document import Document, Section
 from sitesearch.model.query import BadRequest
-from sitesearch.search.page_lookup import find_page, named_section
+from sitesearch.search.links import section_url
+from sitesearch.search.page_lookup import find_page, linked_offset
 from sitesearch.search.page_text import end_within, json_size, shortened
-from sitesearch.web.mcp.page_details import PageDetails, link_to, page_details
+from sitesearch.web.mcp.page_details import PageDetails, page_details
 from sitesearch.web.mcp.reader import Reader
 
 MAX_ANSWER_BYTES = 20_000
@@ -31,7 +32,7 @@ class FetchArguments(Struct, frozen=True, forbid_unknown_fields=True):
         str,
         Meta(
             max_length=_MAX_URL_LENGTH,
-            description="The page's address. With a #fragment, a long page starts at that section.",
+            description="The page's address. With a #fragment, a long page starts at that place.",
         ),
     ]
     start: Annotated[
@@ -81,10 +82,11 @@ def fetch(reader: Reader, arguments: FetchArguments) -> FetchOutput:
         return output
     # Whoever reads on from a given start has had the outline, or does not need it.
     output.outline = _outline(document)
-    if arguments.start is UNSET and (section := named_section(document, arguments.url)):
-        output.start = section.start
-    elif arguments.start is UNSET and "#" in arguments.url.removeprefix(document.url):
-        output.note = "The fragment names no heading, so this is the top of the page."
+    if arguments.start is UNSET:
+        offset = linked_offset(document, arguments.url)
+        if offset is None and "#" in arguments.url.removeprefix(document.url):
+            output.note = "The fragment names no heading, so this is the top of the page."
+        output.start = offset or 0
     _fill(output, document)
     return output
 
@@ -118,7 +120,7 @@ def _markdown(document: Document, start: int, end: int) -> str:
                 done += len(title) + 1
             # The fragment alone is a valid link, and takes far less room than the whole address.
             if section.anchor:
-                title = f"[{title}](#{link_to(document, section.anchor).partition('#')[2]})"
+                title = f"[{title}](#{section_url(document, section).partition('#')[2]})"
             pieces.append(f"\n{_marks(section)} {title}\n")
     return "".join([*pieces, _as_text(body[done:end])]).strip("\n")
 

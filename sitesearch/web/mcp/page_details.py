@@ -1,15 +1,11 @@
 """What both tools say about a page beside its text."""
 
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from msgspec import Meta, Struct
 
-from sitesearch.model.address import without_route
 from sitesearch.model.document import Document
 from sitesearch.search.page_text import json_size, shortened
-
-_IN_FRAGMENT = "%/?:@!$&'()*+,;=#"
 
 
 class PageDetails(Struct, kw_only=True, omit_defaults=True):
@@ -45,10 +41,3 @@ def page_details(document: Document, size: int) -> dict[str, Any]:
         "description": shortened(document.description, size),
         "fields": fields,
     }
-
-
-def link_to(document: Document, anchor: str) -> str:
-    """Return the link to a section of the page, or to the page if the anchor is empty."""
-    if not anchor:
-        return document.url
-    return f"{without_route(document.url)}#{quote(anchor, _IN_FRAGMENT)}"

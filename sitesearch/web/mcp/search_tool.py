@@ -4,18 +4,22 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
-from sitesearch.model.document import Document
+from sitesearch.model.document import Document, Section
 from sitesearch.model.query import MAX_QUERY_LENGTH
-from sitesearch.search.best_passages import PassageAnswer, Span
+from sitesearch.search.best_passages import PassageAnswer
+from sitesearch.search.links import link_to_match, section_url
+from sitesearch.search.page_lines import Span
 from sitesearch.search.page_lookup import site_urls
 from sitesearch.search.page_text import json_size, sections_above, shortened
 from sitesearch.search.parameters import parse_request
-from sitesearch.web.mcp.page_details import PageDetails, link_to, page_details
+from sitesearch.search.snippets import Snippet
+from sitesearch.web.mcp.page_details import PageDetails, page_details
 from sitesearch.web.mcp.reader import Reader
 
 MAX_ANSWER_BYTES = 12_000
 MAX_RESULTS = 10
 _MAX_PASSAGE_BYTES = 1100
+_FAR = 1000  # characters, or about a screen of text
 _PUNCTUATION_BYTES = 8  # a comma between results, and the ellipsis after a shortened passage
 
 DESCRIPTION = (
@@ -60,7 +64,7 @@ class Passage(Struct, kw_only=True, omit_defaults=True):
     """A part of a page's text, word for word."""
 
     heading: Annotated[str, Meta(description="The headings that it stands under.")] = ""
-    url: Annotated[str, Meta(description="The link to its section, or else to the page.")]
+    url: Annotated[str, Meta(description="The link that leads to it.")]
     start: Annotated[int, Meta(description="Give this to fetch, to read on from here.")]
     text: str
 
@@ -112,30 +116,43 @@ def search(reader: Reader, arguments: SearchArguments) -> SearchOutput:
 
 def _passage(document: Document, span: Span, heading_size: int) -> Passage:
     sections = sections_above(document, span.start)
-    anchor = next((section.anchor for section in reversed(sections) if section.anchor), "")
+    anchored = next((section for section in reversed(sections) if section.anchor), None)
     titles = [section.title for section in sections]
     while len(titles) > 1 and json_size(titles) > heading_size:
         del titles[0]
     return Passage(
         heading=shortened(" › ".join(titles), heading_size),
-        url=link_to(document, anchor),
+        url=_link(document, span, anchored, heading_size),
         start=span.start,
         text=document.body[span.start : span.end].strip(),
     )
 
 
+def _link(document: Document, span: Span, section: Section | None, size: int) -> str:
+    """Link to the passage's section. If that begins well before it, add a short text fragment."""
+    plain = section_url(document, section) if section else document.url
+    if span.start - (section.start if section else 0) < _FAR:
+        return plain
+    exact = link_to_match(document, Snippet("", section, span.start))[0].partition("&text=")[0]
+    return exact if len(plain) < len(exact) <= len(plain) + size else plain
+
+
 def _note(reader: Reader, arguments: SearchArguments, answer: PassageAnswer) -> str:
-    if not answer.total:
-        if not site_urls(reader.index):
-            return "No page is indexed that this connection may read, so no query will find one."
-        return "No page matches. Try fewer or other words" + (
-            ", or no filters." if arguments.filters else ", in the language of the pages."
-        )
-    if not answer.pages:
-        return "The results end before this page. Ask for an earlier one."
+    if not answer.total and not site_urls(reader.index):
+        return "No page is indexed that this connection may read, so no query will find one."
     notes = []
+    if not answer.total:
+        other = "or no filters" if arguments.filters else "in the language of the pages"
+        notes.append(f"No page matches. Try fewer or other words, {other}.")
+    elif not answer.pages:
+        notes.append("The results end before this page. Ask for an earlier one.")
     if answer.corrected:
         notes.append(f"The spelling was corrected to: {shortened(answer.corrected, 300)}.")
     if answer.partial:
         notes.append("No page has all the words. These are the closest, and may not answer.")
+    if answer.excluded:  # a model that looks for `tar -x` would not know what it has lost
+        notes.append(
+            f"The minus sign left out all pages with: {shortened(', '.join(answer.excluded), 100)}."
+            " To look for an option instead, put it in quotes."
+        )
     return " ".join(notes)

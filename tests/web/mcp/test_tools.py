@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from sitesearch.extract.compose import compose
 from sitesearch.model.access import Visitor
 from sitesearch.model.errors import EngineUnavailable
 from sitesearch.model.page import Block, Page, Template
+from sitesearch.search.best_passages import PassageScorer
 from sitesearch.search.page_text import json_size, spans
 from sitesearch.web.mcp import fetch_tool, search_tool
 from sitesearch.web.mcp.reader import Reader
@@ -114,18 +116,21 @@ def test_a_passage_is_the_definition_with_its_headings_and_link(agent):
     passage = first_passage(agent, "walrus_limit")
     assert passage["text"].startswith("walrus_limit (integer)\nSets how many tusks are kept.")
     assert passage["heading"] == "Settings › Memory"
-    assert passage["url"] == f"{SITE}/docs/manual/#m%C3%A9moire%20vive"
+    section, _, directive = passage["url"].partition(":~:")
+    assert section == f"{SITE}/docs/manual/#m%C3%A9moire%20vive"
+    assert directive.startswith("text=walrus_limit%20%28integer%29")
     # A match in the explanation brings the term that is explained.
     assert first_passage(agent, "raising it for tusks")["start"] == passage["start"]
-    assert agent.call("fetch", url=passage["url"])["text"].startswith("### [Memory](#m%C3%A9")
-    read_on = agent.call("fetch", url=passage["url"], start=passage["start"])
+    assert agent.call("fetch", url=section)["text"].startswith("### [Memory](#m%C3%A9")
+    assert agent.call("fetch", url=passage["url"])["start"] == passage["start"]
+    read_on = agent.call("fetch", url=section, start=passage["start"])
     assert read_on["text"].startswith("walrus_limit") and "\n\\# not a heading" in read_on["text"]
 
 
 def test_a_heading_with_no_anchor_links_to_the_section_around_it(agent):
     passage = first_passage(agent, "narwhals")
     assert passage["heading"] == "Settings › Memory › Note"
-    assert passage["url"].endswith("vive") and "A narwhal" in passage["text"]
+    assert "%20vive:~:text=" in passage["url"] and "A narwhal" in passage["text"]
 
 
 def test_a_word_inside_other_words_does_not_choose_the_passage(agent):
@@ -204,6 +209,8 @@ def test_notes_and_errors_tell_a_model_what_to_do(agent):
     assert "corrected to: puffins" in note(query="puffinz")
     assert "No page has all the words" in note(query="puffins narwhal")
     assert "no filters" in note(query="puffins", filters=["dir1:blog"])
+    assert "left out all pages with: nest." in note(query="puffins -nest")
+    assert agent.titles('puffins "-nest"') == ["Report"]
     assert "earlier" in note(query="puffins", page=2)
     assert agent.titles("puffins", limit="1", filters=None) == ["Report"]
     assert "Give query, and optionally limit" in agent.error("search", q="puffins")
@@ -229,3 +236,16 @@ def test_an_outage_is_a_tool_error_that_names_no_server():
 def test_spans_cover_any_text_within_their_size(text, size):
     pieces = [text[start:end] for start, end in spans(text, 0, len(text), size)]
     assert "".join(pieces) == text and all(json_size(piece) <= size for piece in pieces)
+
+
+PIECES = st.sampled_from(["otter ", "otters.", "a ", "\n", ":\n", "備份", "İ", "\u2028", "x" * 90])
+
+
+@settings(max_examples=80)
+@given(st.lists(st.tuples(st.lists(PIECES, min_size=1).map("".join), st.integers(0, 3))))
+def test_the_passages_of_any_page_fit_and_do_not_overlap(blocks):
+    document = composed("/any", "Any", *(Block(text, level) for text, level in blocks))
+    passages = PassageScorer(document, {"otter": 2, "備份": 1}, "", 120).best(None)
+    assert bool(passages) == bool(document.body.strip("\n"))
+    assert all(2 < json_size(document.body[each.start : each.end]) <= 120 for each in passages)
+    assert not any(first.overlaps(second) for first, second in combinations(passages, 2))
