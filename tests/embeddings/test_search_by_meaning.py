@@ -31,6 +31,10 @@ def test_pages_are_found_by_meaning_within_the_querys_limits(site, each_product,
             assert service.paths(q) == [], q
         assert service.paths("gym", filter="title:Vacancies") == []
         assert service.search("gym", facet="title")["facets"] == {"title": {"Sports centre": 1}}
+        assert service.search("gym")["partial"] and not service.search("confiden")["partial"]
+        cloud = service.call("/api/v1/cloud", key=service.keys["search"], q="staff")[1]
+        terms = [term["text"] for term in json.loads(cloud)["terms"]]
+        assert terms and not any(service.search(f"staff {term}")["partial"] for term in terms)
         assert service.paths("restaurant") == ["/guide"]  # which is a German word too
         assert service.paths("wann ist die Bibliothek geschlossen") == ["/de"]
         suggested = service.call("/api/v1/suggest", key=service.keys["search"], q="gym")[1]
