@@ -159,7 +159,6 @@ class FieldStats(Struct, frozen=True):
     """The bounds of a field's numbers or dates, among the pages that match."""
 
     type: Literal["number", "date"]
-    count: int  # how many of the pages have such a value
     min: float | str  # a date is its day, as in 2024-01-31
     max: float | str
 

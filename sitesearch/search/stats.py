@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from sitesearch.index.clauses import Bool, Clause, ConstantScore, IndexQuery
 from sitesearch.index.doc_values import DocValue, custom_values, qualified_field, standard_values
 from sitesearch.index.interface import IndexReader
-from sitesearch.model.document import Document
 from sitesearch.model.query import FieldStats, Range, Sort
 
 
@@ -20,19 +19,20 @@ def field_stats(index: IndexReader, matches: Clause, names: Iterable[str]) -> di
 
 
 def _stats(index: IndexReader, matches: Clause, field: str) -> FieldStats | None:
-    clause = ConstantScore(Bool(must=(matches, Range(field))), 1)
-    lowest = index.search(IndexQuery(clause=clause, limit=1, sort=Sort(field)))
-    hits = list(lowest.hits)
-    if lowest.total > 1:
-        hits += index.search(IndexQuery(clause=clause, limit=1, sort=Sort(field, True))).hits
-    values = [value for _, document in hits for value in _values(document, field)]
-    if not (numbers := [value.number for value in values if value.number is not None]):
+    if not (lowest := _first_values(index, matches, Sort(field))):
         return None
+    # Text, such as "on request", sorts above all numbers. A range leaves it out, but is slower.
+    descending, with_number = Sort(field, descending=True), Bool(must=(matches, Range(field)))
+    highest = _first_values(index, matches, descending)
+    values = lowest + (highest or _first_values(index, with_number, descending))
     if days := [value.text[:10] for value in values if value.is_date]:
-        return FieldStats("date", lowest.total, min(days), max(days))
-    return FieldStats("number", lowest.total, min(numbers), max(numbers))
+        return FieldStats("date", min(days), max(days))
+    numbers = [value.number for value in values if value.number is not None]
+    return FieldStats("number", min(numbers), max(numbers))
 
 
-def _values(document: Document, field: str) -> list[DocValue]:
-    values = (*standard_values(document), *custom_values(document))
-    return [value for value in values if value.field == field]
+def _first_values(index: IndexReader, matches: Clause, sort: Sort) -> list[DocValue]:
+    """Return the numbers and dates in the sort's field, of the page that comes first."""
+    hits = index.search(IndexQuery(clause=ConstantScore(matches, 1), limit=1, sort=sort)).hits
+    values = (v for _, page in hits for v in (*standard_values(page), *custom_values(page)))
+    return [value for value in values if value.field == sort.field and value.number is not None]

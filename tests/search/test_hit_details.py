@@ -107,8 +107,8 @@ def test_only_a_date_that_is_the_pages_own_is_shown(corpus):
 def test_stats_give_the_bounds_among_all_the_filtered_matches(corpus):
     names = ["price,ships", "published_at", "tags", "weight"]
     assert public(corpus, "jacket", stats=names, limit=1).stats == {
-        "price": FieldStats("number", 3, -5, 189.5),
-        "ships": FieldStats("date", 2, "2026-04-01", "2026-05-02"),
+        "price": FieldStats("number", -5, 189.5),
+        "ships": FieldStats("date", "2026-04-01", "2026-05-02"),
     }
     assert public(corpus, "jacket", stats=["price"], filters=["tags:rain"]).stats["price"].min == 59
     assert corpus.suggest("jack", stats=["price"]).stats["price"].max == 9999
@@ -117,7 +117,7 @@ def test_stats_give_the_bounds_among_all_the_filtered_matches(corpus):
 
 def test_a_range_between_the_bounds_of_a_date_keeps_every_match(corpus):
     days = public(corpus, "winter", stats=["published_at"]).stats["published_at"]
-    assert days == FieldStats("date", 6, "2021-01-04", "2026-01-04")
+    assert days == FieldStats("date", "2021-01-04", "2026-01-04")
     assert public(corpus, "winter", filters=[f"published_at:{days.min}..{days.max}"]).total == 6
 
 
