@@ -29,6 +29,7 @@ from sitesearch.web.pings import routes as pings
 from sitesearch.web.responses import EXPECTED_ERRORS, error_response
 from sitesearch.web.server.body_limit import BodyLimitMiddleware
 from sitesearch.web.server.cors import CorsMiddleware
+from sitesearch.web.server.path_case import AnyCaseMiddleware
 from sitesearch.web.service import Service
 from sitesearch.web.swiftype import routes as swiftype
 from sitesearch.web.widget import routes as widget
@@ -99,6 +100,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(BodyLimitMiddleware, limits=BODY_LIMITS)
     app.add_middleware(CorsMiddleware)
     app.add_middleware(metrics.RequestTimingMiddleware)
+    app.add_middleware(AnyCaseMiddleware, paths={"/indexnow"})  # Bing spells it /IndexNow
     return app
 
 

@@ -39,6 +39,13 @@ def test_a_batch_adds_changes_and_deletes_pages_with_one_look_at_the_key(service
     assert "UID/" in look.headers["User-Agent"]
 
 
+def test_the_path_may_be_spelled_in_any_case_and_keeps_its_body_limit(service):
+    long = {"key": "short", "urlList": ["https://example.com/" + "a" * 200] * 10_000}
+    for path in ("/IndexNow", "/INDEXNOW"):
+        assert service.call(path, long) == service.call("/indexnow", long)
+        assert service.call(path, long)[0] == 422 and service.call(path, key=KEY)[0] == 400
+
+
 def test_wrong_requests_get_the_protocols_statuses_and_cost_the_site_nothing(service, site, other):
     assert service.call("/indexnow", key=KEY)[0] == 400
     assert service.call("/indexnow", ["not", "an", "object"])[0] == 400
