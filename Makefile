@@ -47,6 +47,7 @@ bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings and relevanc
 	$(BIN)/python -m benchmarks.speed $(if $(SERVER),--server $(SERVER))
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.pings
+	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.relevance --meaning $(if $(SERVER),--plain $(SERVER))
 
 scrapyd: $(INSTALLED) ## Run a Scrapyd node on 127.0.0.1:6800 until Ctrl-C

@@ -46,6 +46,7 @@ class CollectionDetails(CollectionSummary, frozen=True):
     """A collection. `meaning` is null while search by meaning is off."""
 
     meaning: MeaningState | None
+    meaning_problem: str  # why this service cannot embed queries now
     moves: list[Move]
 
 
@@ -88,7 +89,8 @@ def get_collection(call: Call) -> CollectionDetails:
         Move(each.site.id, each.former, each.site.settings.collection, each.has_new_snippet)
         for each in list_moves(call.catalog, name)
     ]
-    return CollectionDetails(name, count, meaning_state(call.catalog, name), moves)
+    meaning, problem = meaning_state(call.catalog, name), call.service.query_model.problem
+    return CollectionDetails(name, count, meaning, problem, moves)
 
 
 @router.route("DELETE", "/collections/{collection}")
