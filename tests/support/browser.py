@@ -1,5 +1,6 @@
 """Real browsers, driven through Playwright."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -13,6 +14,15 @@ FLAGS = [
     "--disable-quic",
     "--no-first-run",
 ]
+FIREFOX_OPTIONS = {
+    "channel": "moz-firefox",  # makes Playwright speak WebDriver BiDi, as a stock Firefox does
+    # Playwright waits for ever for a page that comes from the back-forward cache. It turns that
+    # cache off in Chromium by itself.
+    "firefox_user_prefs": {"browser.sessionhistory.max_total_viewers": 0},
+}
+# Firefox reports a request that was blocked or failed as an error of the page, even if a script
+# catches it, or it is the browser's own request for an icon.
+_FIREFOX_NOTICE = re.compile("settings blocked|CORS request did not succeed")
 
 
 @contextmanager
@@ -24,8 +34,7 @@ def launched(name):
         pytest.skip(f"no {name} on PATH: apt-get install {package}")
     from playwright.sync_api import sync_playwright
 
-    # The channel makes Playwright speak WebDriver BiDi, which a stock Firefox understands.
-    options = {"args": FLAGS} if name == "chromium" else {"channel": "moz-firefox"}
+    options = {"args": FLAGS} if name == "chromium" else FIREFOX_OPTIONS
     with sync_playwright() as playwright:
         running = playwright[name].launch(executable_path=program, **options)
         yield running
@@ -50,10 +59,10 @@ def tab(browser):
     page = context.new_page()
     page.set_default_timeout(15_000)
     errors = []
-    page.on("pageerror", lambda error: errors.append(error))
+    page.on("pageerror", lambda error: errors.append(error.message))
     yield page
     context.close()
-    assert errors == []
+    assert [error for error in errors if not _FIREFOX_NOTICE.search(error)] == []
 
 
 def accessibility_faults(page) -> list[str]:

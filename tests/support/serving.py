@@ -97,13 +97,21 @@ def shop(site: str = "https://shop.example") -> list[Document]:
             title=f"Telescope {number}",
             body=f"Telescope {number} comes with {'a tripod' if number % 3 else 'an eyepiece'}.",
             dir1="shop",
+            site_section="shop",
             language="en",
             fields={"price": 10 * number, "tags": ["optics", "sale" if number < 3 else "stock"]},
         )
         for number in range(1, 13)
     ]
     articles = [
-        Document(url=f"{site}/blog/{slug}", site=site, title=title, body=body, dir1="blog")
+        Document(
+            url=f"{site}/blog/{slug}",
+            site=site,
+            title=title,
+            body=body,
+            dir1="blog",
+            site_section="blog",
+        )
         for slug, title, body in [
             ("comet", "Night walk", "We carried the telescope uphill to watch a comet."),
             ("soup", "Lentil soup", "Simmer the lentils with cumin."),

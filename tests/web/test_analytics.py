@@ -85,6 +85,20 @@ def test_a_clicked_suggestion_counts_its_query_once_however_late_the_click(visit
     assert visit.read(analytics.top_clicks, 1) == [PageCount("https://a.example/", 3)]
 
 
+def test_a_search_that_is_opened_again_counts_only_for_another_visitor_or_much_later(visit):
+    visit.ask("soup")
+    visit.counted()
+    for visitor in (1, 2):
+        visit.recorder.record_search(
+            "default", visitor, "Soup", found=True, submitted=True, once=True
+        )
+    visit.recorder.record_click("default", 1, "soup", "https://a.example/", suggested=True)
+    assert visit.counted() == {"soup": 2}
+    visit.now += recording.REPEAT_SECONDS
+    visit.recorder.record_search("default", 1, "soup", found=True, submitted=True, once=True)
+    assert visit.counted() == {"soup": 3}
+
+
 def test_refined_searches_and_people_in_one_office_each_count(visit):
     visit.ask("boat", "boat hire", "boat", after=4)
     visit.ask("boat", visitor=2)

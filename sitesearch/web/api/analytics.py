@@ -28,9 +28,11 @@ logger = logging.getLogger(__name__)
 
 BUFFER_SECONDS = 10.0  # in this time a query can still prove to be only a keystroke
 READING_SECONDS = 2.0  # a visitor who stops for this long has read the results
+REPEAT_SECONDS = 1800.0  # for this long, a visitor can come back to a search that was counted
 MAX_QUERY_LENGTH = 100
 MAX_VISITORS = 5000
 MAX_EVENTS = 20_000
+MAX_REMEMBERED = 20_000
 MAX_QUERIES_PER_VISITOR = 8  # several, because a whole office can look like one visitor
 
 
@@ -72,15 +74,29 @@ class AnalyticsRecorder:
         self._catalog, self._clock = catalog, clock
         self._lock = threading.Lock()
         self._buffer: OrderedDict[tuple[str, int], list[_BufferedQuery]] = OrderedDict()
+        # When each visitor's queries were counted, by their hashes, the oldest first.
+        self._counted_at: OrderedDict[int, float] = OrderedDict()
         self._events: Counter[AnalyticsEvent] = Counter()
         self._expired_on: date | None = None
 
     def record_search(
-        self, collection: str, visitor: int, q: str, *, found: bool, submitted: bool
+        self,
+        collection: str,
+        visitor: int,
+        q: str,
+        *,
+        found: bool,
+        submitted: bool,
+        once: bool = False,
     ) -> None:
-        """Record a query. `submitted` is False for a request for suggestions."""
-        if text := _normalise(q):
-            with self._lock:
+        """Record a query. `submitted` is False if the visitor sees only suggestions for it.
+
+        With `once`, it may be a search that the visitor has opened again, as in a new tab. Other
+        repeats count, because a whole office can look like one visitor.
+        """
+        text = _normalise(q)
+        with self._lock:
+            if text and not (once and self._was_counted(collection, visitor, text)):
                 self._buffer_query(
                     collection, visitor, _BufferedQuery(text, self._clock(), found, submitted)
                 )
@@ -94,9 +110,10 @@ class AnalyticsRecorder:
             self._count_event(collection, now, VISIT, url)
             self._count_event(collection, now, CLICK, text)
             buffered = any(b.text == text for b in self._buffer.get((collection, visitor), ()))
-            # A search that has left the buffer was counted then. A suggestion was not, so the click
-            # counts it.
-            if text and (buffered or suggested):
+            # A search that has left the buffer was counted then. A suggestion was not, so its first
+            # click counts it.
+            is_new = not self._was_counted(collection, visitor, text)
+            if text and is_new and (buffered or suggested):
                 self._buffer_query(
                     collection, visitor, _BufferedQuery(text, now, True, False, clicked=True)
                 )
@@ -112,7 +129,7 @@ class AnalyticsRecorder:
             for key, queries in list(self._buffer.items()):
                 for query in [q for q in queries if include_recent or now - q.at >= BUFFER_SECONDS]:
                     queries.remove(query)
-                    self._count_query(key[0], query)
+                    self._count_query(*key, query)
                 if not queries:
                     del self._buffer[key]
             events, self._events = self._events, Counter()
@@ -146,16 +163,26 @@ class AnalyticsRecorder:
             query.erased_from = max((max(len(e.text), e.erased_from) for e in erased), default=0)
         queries.append(query)
         if len(queries) > MAX_QUERIES_PER_VISITOR:
-            self._count_query(collection, queries.pop(0))
+            self._count_query(collection, visitor, queries.pop(0))
         if len(self._buffer) > MAX_VISITORS:
-            (name, _), oldest = self._buffer.popitem(last=False)
+            key, oldest = self._buffer.popitem(last=False)
             for evicted in oldest:
-                self._count_query(name, evicted)
+                self._count_query(*key, evicted)
 
-    def _count_query(self, collection: str, query: _BufferedQuery) -> None:
-        if query.should_count:
-            for kind in (SEARCH,) if query.found else (SEARCH, MISS):
-                self._count_event(collection, query.at, kind, query.text)
+    def _count_query(self, collection: str, visitor: int, query: _BufferedQuery) -> None:
+        if not query.should_count:
+            return
+        for kind in (SEARCH,) if query.found else (SEARCH, MISS):
+            self._count_event(collection, query.at, kind, query.text)
+        key = hash((collection, visitor, query.text))
+        self._counted_at[key] = query.at
+        self._counted_at.move_to_end(key)
+        if len(self._counted_at) > MAX_REMEMBERED:
+            self._counted_at.popitem(last=False)
+
+    def _was_counted(self, collection: str, visitor: int, text: str) -> bool:
+        at = self._counted_at.get(hash((collection, visitor, text)))
+        return at is not None and self._clock() - at < REPEAT_SECONDS
 
     def _count_event(self, collection: str, at: float, kind: str, text: str) -> None:
         self._add_event(AnalyticsEvent(collection, _day(at), kind, text), 1)

@@ -39,7 +39,8 @@ _SEARCH_PARAMETERS = [
     query_parameter("sort", "Such as price or published_at:desc. The default is relevance.", ""),
     *_READER,
     query_parameter("body", "Add each page's whole text.", False),
-    query_parameter("track", "Count this query in analytics.", True),
+    query_parameter("track", "Count this query in analytics: true, false or once.", "true"),
+    query_parameter("submitted", "For suggest: count it as a search, without a click.", False),
 ]
 _CLOUD_PARAMETERS = [
     _KEY,
@@ -111,10 +112,13 @@ async def _search_or_suggest(request: Request, *, suggest: bool) -> JsonResponse
     params = request.query_params
 
     def work() -> SearchAnswer:
+        once = params.get("track", "").lower() == "once"
         return _visitor(request).search(
             _search_request(params, _DEFAULT_HITS),
             suggest=suggest,
-            track=_parse_flag(params, "track", True),
+            track=once or _parse_flag(params, "track", True),
+            once=once,
+            submitted=_parse_flag(params, "submitted", False),
         )
 
     return JsonResponse(await service_of(request).run_limited(request, work))

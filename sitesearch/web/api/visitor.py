@@ -32,8 +32,20 @@ class VisitorRequest:
         self._searcher = self._service.searcher(self._collection.name)
         self._visitor_id = hash((client_of(request), request.headers.get("user-agent")))
 
-    def search(self, request: SearchRequest, *, suggest: bool, track: bool = True) -> SearchAnswer:
-        """Search or suggest. With `track`, a first page of results is recorded in the analytics."""
+    def search(
+        self,
+        request: SearchRequest,
+        *,
+        suggest: bool,
+        track: bool = True,
+        once: bool = False,
+        submitted: bool = False,
+    ) -> SearchAnswer:
+        """Search or suggest. With `track`, a first page of results is recorded in the analytics.
+
+        With `once`, it is not if this visitor has searched for the same lately. With `submitted`,
+        suggestions count as a search, because they are shown as full results.
+        """
         find = self._searcher.suggest if suggest else self._searcher.search
         answer = find(request, self._collection.tuning, self._visitor)
         if track and request.page == 1:
@@ -42,7 +54,8 @@ class VisitorRequest:
                 self._visitor_id,
                 request.q,
                 found=answer.total > 0,
-                submitted=not suggest,
+                submitted=submitted or not suggest,
+                once=once,
             )
         return answer
 

@@ -3,6 +3,15 @@
 from html import escape
 from urllib.parse import urlencode
 
+# A page shows this until the script replaces it, and so for good while the service is away. The
+# form loads the same page again, with the query where the box looks for it.
+_FALLBACK = """
+  <form data-fallback role="search">
+    <input type="search" name="q" aria-label="Search"> <button>Search</button>
+    <p>Search is loading. If this message stays, try again later.</p>
+  </form>
+"""
+
 
 def embed_code(service_url: str, search_key: str, *, inline: bool = False) -> str:
     """The HTML that an owner pastes into a page.
@@ -10,7 +19,8 @@ def embed_code(service_url: str, search_key: str, *, inline: bool = False) -> st
     `service_url` is where visitors' browsers reach the service.
     """
     script = escape(f"{service_url.rstrip('/')}/widget.js")
-    element = f'<site-search key="{escape(search_key)}"{" inline" if inline else ""}></site-search>'
+    attribute, content = (" inline", _FALLBACK) if inline else ("", "")
+    element = f'<site-search key="{escape(search_key)}"{attribute}>{content}</site-search>'
     return f'<script src="{script}" async></script>\n{element}'
 
 

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -12,25 +13,43 @@ router = APIRouter(include_in_schema=False)
 
 # The script's source files, which are concatenated in this order and share one scope.
 _SOURCE_FILES = (
+    "options",
     "strings",
     "elements",
     "client",
     "tokens",
+    "tracking",
     "url_state",
     "theme",
+    "fields",
+    "template",
     "hits",
+    "notices",
+    "cloud",
     "suggestions",
+    "filters",
+    "sorting",
     "results",
+    "view",
+    "frame",
+    "keyboard",
+    "page",
     "box",
 )
+_STYLE_SHEETS = ("box", "hits", "results")
+# No string in the sources spans lines, so these can go without the script being parsed.
+_INDENTS_AND_COMMENT_LINES = re.compile(r"^\s*(?://.*\n\s*)*", re.MULTILINE)
 
 
 @cache
 def bundle() -> bytes:
-    """Join the source files and the style sheet into one script, so that no build is needed."""
-    style = json.dumps(" ".join(_read_resource("box.css").split()))
-    sources = "\n".join(_read_resource(f"{name}.js") for name in _SOURCE_FILES)
-    return f'(() => {{\n"use strict";\nconst STYLE = {style};\n{sources}}})();\n'.encode()
+    """Join the sources, the style sheet and the English strings, so that no build is needed."""
+    sheets = "".join(_read_resource(f"{name}.css") for name in _STYLE_SHEETS)
+    style = " ".join(re.sub(r"(?s)/\*.*?\*/", "", sheets).split())
+    constants = f"const STYLE = {json.dumps(style)}, STRINGS = {_read_resource('strings/en.json')};"
+    sources = "\n".join([constants, *(_read_resource(f"{name}.js") for name in _SOURCE_FILES)])
+    script = _INDENTS_AND_COMMENT_LINES.sub("", sources)
+    return f'(() => {{\n"use strict";\n{script}}})();\n'.encode()
 
 
 @router.api_route("/widget.js", methods=["GET", "HEAD"])

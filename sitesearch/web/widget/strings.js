@@ -1,36 +1,5 @@
-// Every text that the box shows. The `strings` attribute or property replaces any of them.
-const STRINGS = {
-  search: "Search",
-  placeholder: "Search this site",
-  close: "Close",
-  clear: "Clear the search",
-  suggestions: "Suggestions",
-  results: { one: "{count} result", other: "{count} results" },
-  seeAll: { one: "See {count} result", other: "See all {count} results" },
-  noResults: "No results for “{query}”",
-  noResultsHint: "Try fewer or more general words.",
-  corrected: "Showing results for “{query}”",
-  partial: "No page has all the words. These are the closest.",
-  unavailable: "Search is unavailable just now.",
-  retry: "Try again",
-  topics: "Topics",
-  narrow: "Narrow your search",
-  alsoIn: "Also in",
-  current: "Current",
-  pages: "Pages of results",
-  page: "Page {count}",
-  previous: "Previous",
-  next: "Next",
-  move: "to move",
-  choose: "to choose",
-  dismiss: "to close",
-  "facet.dir1": "Section",
-  "facet.dir2": "Subsection",
-  "facet.site": "Site",
-  "facet.language": "Language",
-  "facet.content_type": "Type",
-  "content_type.html": "Web page",
-};
+// The box's texts. STRINGS holds those of strings/en.json, and other languages are fetched.
+const ENGLISH = { language: "en", direction: "ltr", strings: STRINGS };
 
 const FILE_TYPES = {
   html: "HTML",
@@ -50,25 +19,44 @@ const FILE_TYPES = {
   plain: "TXT",
 };
 
-// Looks up the box's texts, and formats numbers and dates in the page's language.
+// Looks up the box's texts, and formats numbers, prices and dates in the page's language.
 class Translator {
-  constructor(language, replacements) {
-    this.strings = { ...STRINGS, ...replacements };
+  // `replacements` are the owner's strings, which come before those of the `translation`.
+  constructor(language, replacements, translation = ENGLISH) {
+    this.replacements = { ...replacements };
+    this.translation = translation;
+    this.strings = { ...STRINGS, ...translation.strings, ...replacements };
     try {
-      this.locale = Intl.getCanonicalLocales(language.replace("_", "-"));
+      this.locale = Intl.getCanonicalLocales(language);
     } catch {
       this.locale = [];
     }
   }
 
-  text(name, { count = 0, query = "" } = {}) {
-    const forms = this.strings[name];
-    const form = forms[new Intl.PluralRules(this.locale).select(count)] ?? forms.other ?? forms;
-    return form.replace("{count}", this.number(count)).replace("{query}", () => query);
+  // The language that the texts are written in.
+  get language() {
+    return (Object.keys(this.replacements).length && this.locale[0]) || this.translation.language;
   }
 
-  number(count) {
-    return count.toLocaleString(this.locale);
+  text(key, { count = 0, ...values } = {}) {
+    const forms = this.strings[key];
+    const rules = new Intl.PluralRules(key in this.replacements ? this.locale : this.translation.language);
+    const form = forms[rules.select(count)] ?? forms.other ?? forms;
+    values.count = this.number(count);
+    return form.replace(/\{(\w+)\}/g, (placeholder, name) => values[name] ?? placeholder);
+  }
+
+  number(number) {
+    return number.toLocaleString(this.locale);
+  }
+
+  // An owner's own field may hold a price as text, or have a symbol for its currency.
+  price(amount, currency) {
+    if (typeof amount !== "number") return [amount].flat().join(", ");
+    const isCode = /^[a-z]{3}$/i.test(currency ?? "");
+    const format = isCode ? { style: "currency", currency } : { minimumFractionDigits: 2 };
+    const text = amount.toLocaleString(this.locale, { ...format, trailingZeroDisplay: "stripIfInteger" });
+    return isCode || !currency ? text : `${text} ${currency}`;
   }
 
   date(iso) {
@@ -76,11 +64,11 @@ class Translator {
   }
 
   facet(field) {
-    return this.strings[`facet.${field}`] ?? labelFromSlug(field.replace(/^fields\./, ""));
+    return this.#named((name) => `facet.${name}`, field) ?? labelFromSlug(field.replace(/^fields\./, ""));
   }
 
   value(field, value) {
-    const replacement = this.strings[`${field}.${value}`];
+    const replacement = this.#named((name) => `${name}.${value}`, field);
     if (replacement) return replacement;
     if (field === "content_type") {
       const type = Object.keys(FILE_TYPES).find((word) => value.includes(word));
@@ -89,7 +77,13 @@ class Translator {
     if (field === "language" && /^[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?$/i.test(value)) {
       return new Intl.DisplayNames(this.locale, { type: "language" }).of(value);
     }
-    return /^dir\d$/.test(field) ? labelFromSlug(value) : value;
+    return /^(dir\d|site_section)$/.test(field) ? labelFromSlug(value) : value;
+  }
+
+  // A section is mostly the first folder, so the strings for `dir1` serve it too.
+  #named(keyFor, field) {
+    const otherName = field === "site_section" ? "dir1" : field.replace(/^fields\./, "");
+    return this.strings[keyFor(field)] ?? this.strings[keyFor(otherName)];
   }
 }
 

@@ -2,43 +2,49 @@
 const SUGGESTIONS = 6;
 
 async function suggestionsView(box, { q }, signal) {
+  const answer = await box.client.get("suggest", { q, limit: SUGGESTIONS, track: box.tracker.trackFor(q) }, signal);
   const { i18n } = box;
-  const parameters = { q, limit: SUGGESTIONS, track: box.analyticsEnabled };
-  const answer = await box.client.get("suggest", parameters, signal);
-  const count = answer.total;
-  if (!count) return { content: noResultsNotice(i18n, q), status: i18n.text("noResults", { query: q }) };
-  const option = (number) => ({
-    id: `option-${number}`,
-    role: "option",
-    tabindex: -1,
-    "aria-selected": "false",
+  const { hits, total: count } = answer;
+  if (!count) return noResultsNotice(i18n, q);
+  const template = box.options.template("suggestion");
+  const rows = template ? hits.map((hit) => fillTemplate(template, i18n, hit, () => {})) : suggestionRows(box, hits);
+  const option = (number) => ({ id: `option-${number}`, role: "option", tabindex: -1, "aria-selected": "false" });
+  const links = hits.map((hit, number) => {
+    const attributes = { href: hitAddress(hit), class: "option", part: "suggestion", ...option(number) };
+    return watchChoice(element("a", attributes, rows[number]), box, hit, q, true);
   });
-  const hits = answer.hits.map((hit, number) =>
-    hitLink(
-      box,
-      hit,
-      q,
-      true,
-      { class: "option", ...option(number) },
-      element("span", { class: "badge" }, icon(hit.section ? "section" : "page")),
-      element("span", { class: "text" }, hitTitle(hit), hitSnippet(hit)),
-    ),
-  );
+  // The last word stays unfinished, so that the list that opens is the one that was counted.
+  const seeAll = () => {
+    box.view.node.focus();
+    box.refine({});
+  };
   const all = element(
     "div",
-    { class: "option all", ...option(hits.length), onclick: () => box.submit(true) },
+    { class: "option all", ...option(hits.length), onclick: seeAll },
     i18n.text("seeAll", { count }),
     icon("arrow"),
   );
-  const list = { id: "options", role: "listbox", "aria-label": i18n.text("suggestions") };
+  const list = { id: "options", class: "list", role: "listbox", "aria-label": i18n.text("suggestions") };
   return {
-    content: [queryNotes(i18n, answer), element("div", list, hits, all)],
+    content: [queryNotes(i18n, q, answer), element("div", list, links, all)],
     status: i18n.text("results", { count }),
   };
 }
 
-// While the field is empty, the box shows the words that characterise the whole site.
-async function topicsView(box, _, signal) {
-  const { terms } = await box.fetchCloud({ limit: 24 }, signal);
-  return { content: cloudGroup(box.i18n.text("topics"), terms, (term) => box.search(term)), status: "" };
+// Suggestions that would look alike also show their paths.
+function suggestionRows(box, hits) {
+  const parts = hits.map((hit) => hitParts(box, hit));
+  const looks = parts.map(({ title, price, date, type, others }) =>
+    plainText([title, price, date, type, ...others].filter(Boolean)),
+  );
+  return parts.map(({ title, snippet, price, availability, date, type, path, others }, number) => {
+    const hit = hits[number];
+    const hasTwin = looks.indexOf(looks[number]) !== looks.lastIndexOf(looks[number]);
+    const facts = [...others, hasTwin && path].filter(Boolean);
+    return [
+      pictureTile(hit, box.options.fields.includes("image") ? hit.thumbnail : ""),
+      element("span", { class: "text" }, title, facts.length && element("span", { class: "facts" }, facts), snippet),
+      element("span", { class: "aside" }, price, availability, type, !price && date),
+    ];
+  });
 }

@@ -8,13 +8,13 @@ class TokenSource {
   #renewAt = 0;
   #refused;
 
-  constructor(box) {
-    this.box = box;
+  constructor(options) {
+    this.options = options;
   }
 
   // Resolves to "" for a visitor who has no token, and who then finds the public pages.
   async current() {
-    const [given, url] = ["token", "token-url"].map((name) => this.box.getAttribute(name));
+    const [given, url] = ["token", "token-url"].map((name) => this.options.get(name));
     if (given && given !== this.#refused) return given;
     if (!url) return "";
     if (url !== this.#url || Date.now() >= this.#renewAt) {
@@ -26,8 +26,8 @@ class TokenSource {
 
   // The service has refused this token, perhaps because the signing secret was replaced.
   async discard(token, cause) {
-    console.error(`<site-search>: ${cause}`);
-    if (token === this.box.getAttribute("token")) this.#refused = token;
+    warnOwner(cause);
+    if (token === this.options.get("token")) this.#refused = token;
     else if (token === (await this.#token)) this.#renewAt = 0;
   }
 
@@ -40,7 +40,7 @@ class TokenSource {
       const text = response.ok ? await response.text() : "";
       token = text.match(/^\s*"?(ey[\w.-]+)"?\s*$|"token"\s*:\s*"([\w.-]+)"/)?.slice(1).find(Boolean) ?? "";
     } catch (error) {
-      console.error(`<site-search>: no token came from ${url}. ${error.message}`);
+      warnOwner(`no token came from ${url}. ${error.message}`);
     }
     this.#renewAt = Date.now() + Math.max(lifetimeOf(token) * RENEW_SHARE, token ? 1000 : GUEST_MS);
     return token;
