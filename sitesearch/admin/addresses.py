@@ -16,6 +16,7 @@ from sitesearch.indexing.ownership import require_engine
 from sitesearch.jobs.scheduling import control
 from sitesearch.model.errors import ConfigError, Conflict, ErrorCode
 from sitesearch.model.site import Site
+from sitesearch.model.wording import pluralize
 from sitesearch.policy.scope import Scope
 
 
@@ -58,8 +59,8 @@ def _replace_site(
         indexed = totals.indexed_by_site(connection, [old.id])[old.id]
     if indexed and not discard_pages:
         raise PagesWouldBeLost(
-            f"{new.scope.root} is on another host or in another folder. All that is indexed of "
-            f"{old.scope.root} ({indexed:,} in all) would leave the index, imported pages too."
+            f"{new.scope.root} is on another host or in another folder. The site's "
+            f"{pluralize(indexed, 'page')} would leave the index, with any that were imported."
         )
     registry.remove(catalog, old)
     new = registry.save(catalog, new)

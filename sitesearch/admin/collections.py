@@ -48,8 +48,8 @@ def check_deletion(catalog: Catalog, name: str) -> CollectionContents:
                 ErrorCode.ALREADY_CRAWLING,
             )
     with catalog.read() as connection:
-        indexed = totals.indexed_by_site(connection, [site.id for site in own])
-    return CollectionContents([site.scope.root for site in own], sum(indexed.values()))
+        indexed = totals.indexed_in_collection(connection, name)
+    return CollectionContents([site.scope.root for site in own], indexed)
 
 
 def delete_collection(catalog: Catalog, name: str) -> CollectionContents:

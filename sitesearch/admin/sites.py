@@ -43,7 +43,7 @@ def find_whole_site(catalog: Catalog, url: str) -> StoredSite:
     site = registry.require(catalog, url)
     if Scope(web_address(url)).key != site.scope.key:
         raise ConfigError(
-            f"{url} is only a part of {site.scope.root}. Remove the whole site by that "
+            f"{url} is only a part of {site.scope.root}. Name the whole site by that "
             "address, or leave this part out with a deny rule."
         )
     return site

@@ -1,5 +1,6 @@
 """`sitesearch sites`, `user-agent`, `confirm` and `dismiss`."""
 
+import shlex
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from sitesearch.cli.installation import alerting_catalog, opened_catalog
 from sitesearch.cli.options import JsonOption
 from sitesearch.cli.output import echo, fail_on, print_json
+from sitesearch.model.errors import ConfigError
 
 if TYPE_CHECKING:
     from sitesearch.catalog.db.database import Catalog
@@ -20,7 +22,7 @@ SiteArgument = Annotated[str, typer.Argument(help="The site's address.")]
 
 @site_commands.callback(invoke_without_command=True)
 def sites(context: typer.Context, as_json: JsonOption = False) -> None:
-    """List the sites, or remove one."""
+    """List the sites, change one's address, or remove one."""
     if context.invoked_subcommand is None:
         list_sites(as_json)
 
@@ -54,6 +56,30 @@ def remove(url: SiteArgument) -> None:
         site = find_whole_site(catalog, url)
         fail_on(remove_site(catalog, site).flush_problem)
     echo(f"Removed {site.scope.root}.")
+
+
+@site_commands.command("change-address")
+def change_address(
+    url: SiteArgument,
+    new_url: Annotated[str, typer.Argument(help="Its new address.")],
+    discard_pages: Annotated[
+        bool,
+        typer.Option("--discard-pages", help="Let its pages go, for another host or folder."),
+    ] = False,
+) -> None:
+    """Give a site another address, and keep its settings."""
+    from sitesearch.admin import addresses
+    from sitesearch.admin.sites import find_whole_site
+
+    with opened_catalog() as catalog:
+        site = find_whole_site(catalog, url)
+        try:
+            change = addresses.change_address(catalog, site, new_url, discard_pages=discard_pages)
+        except addresses.PagesWouldBeLost as error:
+            raise ConfigError(f"{error} To go on, add --discard-pages.") from None
+    fail_on(change.flush_problem)
+    command = f"sitesearch crawl {shlex.quote(change.site.settings.url)}"
+    echo(f"Changed the address. To crawl it now, run: {command}")
 
 
 @commands.command("user-agent")

@@ -1,13 +1,17 @@
 """Reading the configuration file, sitesearch.toml."""
 
+import logging
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from w3lib.encoding import read_bom
 
+from sitesearch.config.logs import announce
 from sitesearch.config.site import did_you_mean, with_settings
+from sitesearch.config.values import MINUTES_OR_MONTHS
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import MEGABYTE, Site
 
@@ -34,9 +38,28 @@ def _site(table: Any, place: str) -> Site:
             raise ConfigError('Write it as a line [[sites]], with url = "…" below it.')
         if "url" not in map(str.lower, table):
             raise ConfigError('It has no url. Add a line such as url = "https://example.com/".')
-        return with_settings(Site(url=""), table)
+        settings = {key: _unambiguous(key, value, place) for key, value in table.items()}
+        return with_settings(Site(url=""), settings)
     except ConfigError as error:
         raise ConfigError(f"{place}: {error}") from None
+
+
+def _unambiguous(key: str, value: Any, place: str) -> Any:
+    """Read a schedule such as "15M" as minutes, with a warning.
+
+    It is refused everywhere else, but an error in the file would stop every command.
+    """
+    is_schedule = key.lower() in ("recrawl", "poll") and isinstance(value, str)
+    if not (is_schedule and (match := MINUTES_OR_MONTHS.fullmatch(value))):
+        return value
+    minutes, months = f"{match[1]}min", f"{match[1]}mo"
+    _warn_once(f'{place}: {key} is read as minutes. Write "{minutes}", or "{months}" for months.')
+    return minutes
+
+
+@cache
+def _warn_once(message: str) -> None:
+    announce(message, logging.WARNING)
 
 
 def _parse(path: Path) -> dict[str, Any]:

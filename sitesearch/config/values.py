@@ -19,6 +19,7 @@ _DURATION = re.compile(
 )
 _NAMED_DURATIONS = {"never": 0, "off": 0, "hourly": 3600, "daily": 86400, "weekly": 7 * 86400}
 _NAMED_DURATIONS["monthly"] = 30 * 86400
+MINUTES_OR_MONTHS = re.compile(r"\s*(\d*\.?\d+)\s*M\s*")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True}
 _BOOLEANS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -34,7 +35,7 @@ def duration(text: str) -> float:
 
 def interval(text: str) -> float:
     """Parse the duration of a schedule, for which a capital M is as likely to mean months."""
-    if match := re.fullmatch(r"(\d*\.?\d+)\s*M", text):
+    if match := MINUTES_OR_MONTHS.fullmatch(text):
         raise ValueError(f'M could mean minutes or months. Write "{match[1]}min" or "{match[1]}mo"')
     return duration(text)
 

@@ -1,5 +1,6 @@
 """Merging edits of a site, its address, its moves, and the warnings about its settings."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -8,8 +9,12 @@ from hypothesis import strategies as st
 
 from sitesearch.admin import addresses, moves, sites
 from sitesearch.admin.merging import SettingsConflict, merge_settings
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.urls import pages
+from sitesearch.config.environment import Environment
+from sitesearch.config.file import read_sites
 from sitesearch.config.site import with_settings
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError
@@ -115,3 +120,34 @@ def test_a_crawl_names_the_selectors_that_no_page_matches_even_if_nothing_change
         _, printed = run_spider(product, "site", domain=site.url, **arguments)
         warnings = [line.split('"')[1] for line in printed.splitlines() if "matches no" in line]
         assert warnings == ["#none", "//size"]
+
+
+def test_a_file_with_a_capital_m_opens_with_a_warning(tmp_path, capsys):
+    (file := tmp_path / "sitesearch.toml").write_text(f'[[sites]]\nurl = "{URL}"\npoll = "30M"')
+    assert [read_sites(file)[0].poll for _ in range(2)] == [1800, 1800]
+    assert capsys.readouterr().err.count("poll is read as minutes") == 1
+
+
+def test_a_crawl_with_other_credentials_does_not_resume_an_unfinished_one(product, site):
+    site.routes |= {"/": page("home", "/a"), "/a": page("apple")}
+    product.env["COOKIES"] = "member=1"
+    run_spider(product, "site", domain=site.url)
+    for arguments, is_fetched in [({}, False), ({"cookies": "COOKIES"}, True)]:
+        catalog = open_catalog(Environment(data_dir=product.folder / "data"))
+        with closing(catalog), catalog.write() as connection:
+            connection.execute(runs.runs.update().values(resumable=True))
+        site.hits.clear()
+        run_spider(product, "site", domain=site.url, **arguments)
+        assert any(hit.path == "/a" and hit.headers["Cookie"] for hit in site.hits) == is_fetched
+        assert ("/a" in site.requested) == is_fetched
+
+
+def test_the_terminal_offers_http_and_changes_an_address(product, site):
+    site.routes["/"] = page("home")
+    status, printed = run_spider(product, "site", domain=site.url.removeprefix("http://"))
+    assert status == 1 and f"only plain http, run: sitesearch crawl {site.url}/" in printed
+    assert site.hits == []
+    run_spider(product, "site", domain=site.url)
+    change = "sites", "change-address", site.url, f"{site.url}/docs/"
+    assert "1 page would leave the index" in product.run("sitesearch", *change).stderr
+    assert f"crawl {site.url}/docs/" in product.output(*change, "--discard-pages")

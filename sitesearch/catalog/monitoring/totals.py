@@ -23,6 +23,13 @@ def indexed_by_site(connection: sa.Connection, site_ids: Sequence[int]) -> Count
     return _count(connection, pages.c.site_id, *chosen)
 
 
+def indexed_in_collection(connection: sa.Connection, collection: str) -> int:
+    """Count a collection's indexed pages. One that nested sites share counts once."""
+    query = sa.select(sa.func.count(pages.c.id.distinct())).select_from(pages.join(sites))
+    chosen = sites.c.collection == collection, pages.c.reason == Reason.INDEXED
+    return connection.scalar(query.where(*chosen)) or 0
+
+
 def held_by_site(connection: sa.Connection) -> Counter[int]:
     """Count, for each site, the changes that the guard holds."""
     return _count(connection, staged_changes.c.site_id, staged_changes.c.held)

@@ -104,5 +104,7 @@ def field_error_text(key: str, message: str) -> str:
     message = re.sub(rf"""^{key} is (wrong|empty|'.*?'|".*?")\. """, "", message)
     message = re.sub(rf"^{key}\S* (?=holds|must|names|has)", "It ", message)
     message = message.replace("Give seconds, or a time", "Give a time")
+    message = re.sub(r"^fields\.(\S+)", r"The field \1", message)
+    message = re.sub(r"(?<=Expected float )(\S+ \d+)\.0", r"\1 seconds", message)
     bounds = {">=": "at least", "<=": "at most", ">": "more than"}
     return re.sub(r"Expected (?:int|float) (>=|<=|>)", lambda m: f"Give {bounds[m[1]]}", message)

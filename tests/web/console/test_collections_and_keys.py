@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from sitesearch.admin import keys, tuning
 from sitesearch.catalog.access import installation
 from sitesearch.catalog.sites import collections
+from sitesearch.catalog.urls import passages
 from sitesearch.index import open_index
 from tests.support.browser import accessibility_faults
 from tests.support.console import Owner, text_of
@@ -47,6 +48,13 @@ def test_meaning_shows_its_progress_and_a_deleted_collection_leaves_nothing(owne
     expect(state).to_contain_text(re.compile(r"Other languages\s*1"))
     assert accessibility_faults(tab) == []
     assert wait_until(lambda: "/sport" in owner.finds("campus", "gym"), 30)
+
+    def shows_problem():
+        with catalog.write() as connection:  # the embedder clears it when it ends
+            passages.set_problem(connection, "The disk is full.")
+        return "Needs attention" in text_of(owner.get("collections/campus/meaning"))
+
+    assert wait_until(shows_problem, 30)
     tuning.set_recency(catalog, "campus", 30)
     old_key, old_secrets = service.key("campus"), secrets_of(catalog, "campus")
 
