@@ -63,7 +63,8 @@ def submitted_state(form: str, site: StoredSite, console: ConsoleContext) -> For
     base = _posted_base(console, site)
     shown = _texts(form, base)
     texts = shown | {f.key: _posted(f, console) for f in fields_of(form) if f.key in console.form}
-    changes, errors = {}, {}
+    changes: dict[str, Any] = {}
+    errors: dict[str, str] = {}
     for setting, fields in _by_setting(form).items():
         if any(texts[field.key] != shown[field.key] for field in fields):
             try:
