@@ -144,14 +144,12 @@ class SiteSearch extends HTMLElement {
 
   #start() {
     const { input, dialog } = this.frame;
-    const plainField = removeFallback(this);
-    if (plainField?.value) input.value = plainField.value;
-    if (!dialog && (input.value || this.options.has("autofocus"))) input.focus();
+    if (!dialog && this.options.has("autofocus")) input.focus();
     // The visitor, or a script, may have begun a search while the page was loading.
-    if (input.value) return this.state.q || this.readInput();
+    if (input.value || dialog?.open) return;
     const restored = this.#url.read();
     this.tracker.markLoaded(restored.state.q);
-    if (!dialog?.open) this.#restore(restored);
+    this.#restore(restored);
   }
 
   // A page that comes back from the browser's cache searches again, since its visitor may have

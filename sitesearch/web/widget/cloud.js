@@ -15,7 +15,8 @@ function narrowingCloud(box, state, answer, signal) {
   const place = element("div", { class: "narrowing" });
   const q = answer.corrected ?? state.q;
   // An unfinished word matches longer ones only while it is the last.
-  const narrow = (term) => box.refine({ q: answer.prefix ? `${term} ${q.trim()}` : `${q.trim()} ${term}` });
+  const withTerm = (term) => (answer.prefix ? `${term} ${q.trim()}` : `${q.trim()} ${term}`);
+  const narrow = (term) => box.refine({ q: withTerm(term), prefix: state.prefix });
   const parameters = { q, prefix: state.prefix, filter: apiFilters(box, state.filters), limit: NARROWING_TERMS };
   pause(state.typing ? TYPING_PAUSE_MS : 0)
     .then(() => box.client.get("cloud", parameters, signal))

@@ -3,14 +3,10 @@
 from html import escape
 from urllib.parse import urlencode
 
-# A page shows this until the script replaces it, and so for good while the service is away. The
-# form loads the same page again, with the query where the box looks for it.
-_FALLBACK = """
-  <form data-fallback role="search">
-    <input type="search" name="q" aria-label="Search"> <button>Search</button>
-    <p>Search is loading. If this message stays, try again later.</p>
-  </form>
-"""
+# A page shows this until the script has come, and so for good while the service is away. A form
+# would have nowhere to lead then, and cannot stand inside the form that some platforms put around
+# a whole page.
+_FALLBACK = "\n  <p data-nosnippet>Search is loading. If this message stays, try again later.</p>\n"
 
 
 def embed_code(service_url: str, search_key: str, *, inline: bool = False) -> str:

@@ -23,10 +23,3 @@ function whenParsed(callback, signal) {
   if (document.readyState === "loading") document.addEventListener("readystatechange", call, { once: true });
   else queueMicrotask(call);
 }
-
-// The embed code holds a plain form, for when this script does not come. Returns its field, if any.
-function removeFallback(box) {
-  const form = box.querySelector(":scope > form[data-fallback]");
-  form?.remove();
-  return form?.querySelector("input");
-}

@@ -64,7 +64,7 @@ class View {
     this.#replaceContent(content, state);
     box.frame.showWaiting(false);
     box.frame.fitTo(view === resultsView, Boolean(this.node.querySelector("#options")));
-    if (this.#steps && this.#focused === box.frame.input) this.move(this.#steps);
+    if (this.#steps && [box.frame.input, this.node].includes(this.#focused)) this.move(this.#steps);
     this.#steps = 0;
   }
 

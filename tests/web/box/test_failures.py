@@ -73,17 +73,14 @@ def test_an_answer_that_stalls_after_its_headers_ends_in_a_message(tab, embed, p
     expect(tab.locator(".notice strong")).to_have_text("Search is unavailable just now.")
 
 
-def test_an_inline_page_has_a_form_or_a_message_while_the_service_is_away(
-    tab, embed, service, proxy
-):
+def test_an_inline_page_has_a_message_while_the_service_is_away(tab, embed, service, proxy):
     proxy.prefix, proxy.away = "/", True
-    embed.show(embed_code(proxy.url, service.key(), inline=True))
+    embed.show(embed_code(proxy.url, service.key(), inline=True), "?q=telescpe")
     expect(tab.get_by_text("try again later")).to_be_visible()
-    tab.get_by_role("searchbox").fill("telescpe")
     proxy.prefix = "/api/"
-    tab.get_by_role("button", name="Search").click()
+    tab.reload()
     expect(tab.locator(".notice strong")).to_have_text("Search is unavailable just now.")
-    expect(tab.locator("site-search input")).to_have_value("telescpe")
+    expect(tab.get_by_text("try again later")).to_be_hidden()
     proxy.away = False
     tab.get_by_role("button", name="Try again").click()
     expect(tab.locator(".remark")).to_have_text("Showing results for “telescope”")
