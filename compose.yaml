@@ -63,7 +63,8 @@ services:
             -H 'Content-Type: application/json' "http://elasticsearch:9200/_security/$$1" -d "$$2"
         }
         put user/kibana_system/_password "{\"password\": \"$$KIBANA_PASSWORD\"}"
-        put role/sitesearch '{"indices": [
+        put role/sitesearch '{
+          "cluster": ["cluster:admin/script/put", "cluster:admin/script/delete"], "indices": [
           {"names": ["sitesearch-*"], "privileges": ["read", "index", "delete", "manage"]},
           {"names": ["sitesearch.events-*"],
            "privileges": ["index", "create_index", "delete_index", "view_index_metadata"]}

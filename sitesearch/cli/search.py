@@ -1,7 +1,9 @@
 """`sitesearch search` and `sitesearch export`."""
 
 import html
+import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -10,13 +12,14 @@ import typer
 
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.options import CollectionOption, JsonOption
-from sitesearch.cli.output import print_json
+from sitesearch.cli.output import echo, print_json
 from sitesearch.model.terminal import printable
 
 if TYPE_CHECKING:
     from sitesearch.catalog.db.database import Catalog
     from sitesearch.index.interface import Index
     from sitesearch.model.collection import Tuning
+    from sitesearch.model.explanation import HitExplanation
     from sitesearch.model.query import SearchAnswer
 
 commands = typer.Typer()
@@ -38,6 +41,9 @@ def search(
     sort: Annotated[str, typer.Option(help="Such as price or published_at:desc.")] = "",
     language: Annotated[str, typer.Option(help="Prefer a page's translation into this.")] = "",
     version: Annotated[str, typer.Option(help="Prefer this version of a manual's page.")] = "",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say why each page ranks there, and show the request.")
+    ] = False,
     collection: CollectionOption = "default",
     as_json: JsonOption = False,
 ) -> None:
@@ -57,13 +63,17 @@ def search(
         version=version,
     )
     with _opened_index(collection) as (catalog, index, tuning):
-        answer = Searcher(index, QueryModel(catalog).index_of(collection)).search(request, tuning)
+        searcher = Searcher(index, QueryModel(catalog).index_of(collection))
+        explained = searcher.explain(request, tuning) if explain else None
+        answer = explained.answer if explained else searcher.search(request, tuning)
         if not answer.total and not index.count():
             typer.echo("The index is empty. Fill it with: sitesearch crawl URL", err=True)
     if as_json:
-        print_json(answer)
-    else:
-        typer.echo("\n".join(_answer_lines(answer)))
+        print_json(explained or answer)
+        return
+    typer.echo("\n".join(_answer_lines(answer, explained.explanations if explained else [])))
+    if explained and explained.request:
+        echo(f"\nThe request to the engine:\n{explained.request}")
 
 
 @commands.command()
@@ -87,7 +97,8 @@ def _opened_index(collection: str) -> Iterator[tuple["Catalog", "Index", "Tuning
             yield catalog, index, tuning
 
 
-def _answer_lines(answer: "SearchAnswer") -> Iterator[str]:
+def _answer_lines(answer: "SearchAnswer", explanations: list["HitExplanation"]) -> Iterator[str]:
+    reasons = {each.url: each for each in explanations}
     if answer.corrected:
         yield f"Showing results for: {printable(answer.corrected)}"
     if answer.partial:
@@ -105,9 +116,29 @@ def _answer_lines(answer: "SearchAnswer") -> Iterator[str]:
                 for each in hit.alternates
             )
             yield f"    Also in: {_one_line(', '.join(names))}"
+        if hit.url in reasons:
+            yield from (f"    {printable(line)}" for line in _explanation_lines(reasons[hit.url]))
     for field, counts in answer.facets.items():
         values = ", ".join(f"{value} ({count:,})" for value, count in counts.items())
         yield "\n" + _one_line(f"{field}: {values or 'no values'}")
+
+
+def _explanation_lines(explanation: "HitExplanation") -> Iterator[str]:
+    """Lay out the score as a sum, with the words of one signal on one line."""
+    by_name = defaultdict(list)
+    for signal in explanation.signals:
+        by_name[signal.name].append(signal)
+    sums = {name: sum(signal.score for signal in signals) for name, signals in by_name.items()}
+    for name in sorted(sums, key=lambda name: -sums[name]):
+        signals = by_name[name]
+        words = ", ".join(f"{each.words} {each.score:.2f}" for each in signals)
+        detail = words if len(signals) > 1 else signals[0].words
+        yield f"+ {sums[name]:6.2f}  {name}: {detail}".removesuffix(": ")
+    for reason, factor in explanation.factors.items():
+        yield f"× {factor:6.2f}  for {reason}"
+    if sums:
+        yield f"= {sum(sums.values()) * math.prod(explanation.factors.values()):6.2f}"
+    yield from explanation.notes
 
 
 def _highlighted(snippet: str) -> str:

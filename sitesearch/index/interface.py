@@ -121,4 +121,7 @@ class Index(IndexReader, Protocol):
     def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None = None) -> set[str]:
         """Find words as `IndexReader` does, without the pages that match `hidden`."""
 
+    def describe(self, index_query: IndexQuery) -> str:
+        """Return the request that `search` makes of the engine, as text. It has no credentials."""
+
     def close(self) -> None: ...

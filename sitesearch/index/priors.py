@@ -21,21 +21,30 @@ _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def prior(document: Document) -> float:
-    """Return the factor for all of a page's scores.
+    """Return the factor for all of a page's scores."""
+    return math.prod(prior_factors(document).values())
 
-    It grows with the number of different link texts, since a much-cited page has many. It also
-    grows a little with the date, so that the latest of pages that are otherwise equal comes first.
-    It is lower for a listing, and for a page of an old version.
+
+def prior_factors(document: Document) -> dict[str, float]:
+    """Return the factors that make up a page's prior, by their reasons in plain words.
+
+    One grows with the number of different link texts, since a much-cited page has many. One grows
+    a little with the date, so that the latest of pages that are otherwise equal comes first. A
+    listing and a page of an old version get less.
     """
-    factor = math.pow(1 + min(len(document.link_texts), 50), _LINK_EXPONENT)
-    factor *= _LISTING_FACTORS[document.listing]
+    links = min(len(document.link_texts), 50)
+    factors = {
+        "the different texts of links to it": math.pow(1 + links, _LINK_EXPONENT),
+        "being a listing of other pages": _LISTING_FACTORS[document.listing],
+    }
     if document.variant and document.variant.outdated:
-        factor *= _OUTDATED_FACTOR
+        factors["being of an old or unreleased version"] = _OUTDATED_FACTOR
     if periods := page_periods(document):
         year, month, day, *_ = (*map(int, periods[-1].split("-")), 1, 1)
         years = year + (month - 1) / 12 + (day - 1) / 372 - _NEUTRAL_YEAR
-        factor *= 1 + _MAX_DATE_EFFECT * years / (abs(years) + _HALF_EFFECT_YEARS)
-    return factor
+        effect = _MAX_DATE_EFFECT * years / (abs(years) + _HALF_EFFECT_YEARS)
+        factors[f"its date, {periods[-1]}"] = 1 + effect
+    return factors
 
 
 def page_periods(document: Document) -> list[str]:

@@ -7,12 +7,15 @@ from sitesearch.index.interface import Index, IndexReader
 from sitesearch.index.tokenizer import DEFAULT_LANGUAGE, stemmer_name
 from sitesearch.model.access import Visitor
 from sitesearch.model.collection import Tuning
+from sitesearch.model.explanation import ExplainedAnswer
 from sitesearch.model.query import CloudAnswer, SearchAnswer, SearchRequest
 from sitesearch.search import cloud
 from sitesearch.search.access import VisibleIndex, VisibleMeaning
 from sitesearch.search.answers import build_answer
 from sitesearch.search.best_passages import PassageAnswer, passage_answer
 from sitesearch.search.execution import SearchExecution
+from sitesearch.search.explanation.explainer import explained_answer
+from sitesearch.search.explanation.recording import RecordingIndex
 from sitesearch.search.searched_fields import SearchedFields
 from sitesearch.search.vocabulary import Vocabulary
 
@@ -34,6 +37,12 @@ class Searcher:
         """Answer a complete query."""
         search = self._new_search(request, tuning, visitor)
         return build_answer(search, search.full_query_results())
+
+    def explain(self, request: SearchRequest, tuning: Tuning) -> ExplainedAnswer:
+        """Answer the owner's complete query, and say why each hit ranks where it does."""
+        recording = RecordingIndex(self.index)
+        search = self._new_search(request, tuning, None, reader=recording)
+        return explained_answer(search, recording, self.index)
 
     def suggest(
         self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None = None
@@ -66,9 +75,14 @@ class Searcher:
         return CloudAnswer(cloud.top_terms(documents, query.words, query.vocabulary, request.limit))
 
     def _new_search(
-        self, request: SearchRequest, tuning: Tuning, visitor: Visitor | None, strict: bool = False
+        self,
+        request: SearchRequest,
+        tuning: Tuning,
+        visitor: Visitor | None,
+        strict: bool = False,
+        reader: IndexReader | None = None,
     ) -> SearchExecution:
-        index: IndexReader = self.index
+        index = reader or self.index
         meaning: NearestPages | None = self.semantic_index
         if visitor:
             index = VisibleIndex(self.index, visitor)

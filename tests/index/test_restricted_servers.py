@@ -16,6 +16,8 @@ import pytest
 
 from sitesearch.index import open_index
 from sitesearch.index.elasticsearch.events import EventIndex
+from sitesearch.index.elasticsearch.schema import install_template
+from sitesearch.model.errors import EngineRefused
 from sitesearch.model.event import VerdictChanged
 from sitesearch.model.verdict import Reason
 from tests.support.engines import Corpus, doc
@@ -77,6 +79,8 @@ def test_indexing_needs_no_cluster_privilege(restricted, gateway):
         index.prepare()
         assert index.write([PAGE], []) == []
         assert index.replace([PAGE])[1] == []
+        with pytest.raises(EngineRefused, match="cluster privilege"):
+            install_template(restricted, "default")
         index.delete()
 
 

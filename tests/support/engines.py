@@ -10,7 +10,7 @@ from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Document
 from sitesearch.search.parameters import parse_request
 from sitesearch.search.searcher import Searcher
-from tests.support.search_server import drop_indices, list_indices
+from tests.support.server_indices import drop_indices, list_indices
 
 ENGINES = ["embedded", "server"]
 SITE = "https://example.com"

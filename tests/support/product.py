@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from tests.support import forked
+from tests.support.server_indices import drop_indices
 from tests.support.site import wait_until
 
 BIN = Path(sys.executable).parent
@@ -165,6 +166,4 @@ class Product:
     def close(self) -> None:
         """Drop the indices that this installation made on the server, if any."""
         if server := self.server:
-            listing = f"{server}/_cat/indices/{self.env['SITESEARCH_INDEX_PREFIX']}*?h=index"
-            for name in urllib.request.urlopen(listing).read().decode().split():
-                urllib.request.urlopen(urllib.request.Request(f"{server}/{name}", method="DELETE"))
+            drop_indices(server, self.env["SITESEARCH_INDEX_PREFIX"])

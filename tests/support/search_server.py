@@ -16,7 +16,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -148,23 +147,6 @@ def search_server(tmp_path_factory):
         if is_owner:
             fcntl.flock(users, fcntl.LOCK_EX)  # once every other worker has done with it
             address.unlink()
-
-
-def list_indices(server, prefix):
-    with urllib.request.urlopen(f"{server}/_cat/indices/{prefix}*?h=index") as reply:
-        return reply.read().decode().split()
-
-
-def drop_indices(server, prefix):
-    """Delete the indices whose names have this prefix, and their search templates."""
-    names = list_indices(server, prefix)
-    templates = {f"_scripts/{name.rpartition('.v')[0]}" for name in names if ".v" in name}
-    for path in [*names, *templates]:
-        try:
-            urllib.request.urlopen(urllib.request.Request(f"{server}/{path}", method="DELETE"))
-        except urllib.error.HTTPError as error:
-            if error.code != 404:
-                raise
 
 
 def _install():

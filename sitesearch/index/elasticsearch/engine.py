@@ -4,6 +4,7 @@ Each rebuild makes a new index on the server, called a generation. A collection 
 points to its current generation.
 """
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -23,8 +24,8 @@ from sitesearch.index.elasticsearch.client import (
     translate_errors,
 )
 from sitesearch.index.elasticsearch.layout import Layout
-from sitesearch.index.elasticsearch.queries import Json
-from sitesearch.index.elasticsearch.reader import Reader
+from sitesearch.index.elasticsearch.queries import Json, search_body
+from sitesearch.index.elasticsearch.reader import ACROSS_SHARDS, Reader
 from sitesearch.index.elasticsearch.schema import Schema
 from sitesearch.index.flags import VariantEntry
 from sitesearch.index.interface import (
@@ -148,6 +149,10 @@ class ElasticsearchIndex(Index):
 
     def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None = None) -> set[str]:
         return self._reader.fuzzy_words(word, max_edits, hidden)
+
+    def describe(self, index_query: IndexQuery) -> str:
+        body = json.dumps(search_body(index_query), ensure_ascii=False)
+        return f"POST /{self._alias}/_search?search_type={ACROSS_SHARDS}\n{body}"
 
     def close(self) -> None:
         self._client.close()

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +12,7 @@ import urllib3
 from sitesearch.config.environment import Environment
 from sitesearch.index.elasticsearch.client import split_login, ssl_context_for
 from sitesearch.index.elasticsearch.events import events_pattern
-from sitesearch.index.elasticsearch.mapping import SEARCH_OBJECT
+from sitesearch.index.elasticsearch.mapping import DERIVED_FIELDS
 from sitesearch.model.errors import ConfigError, EngineRefused, EngineUnavailable
 
 DataView = dict[str, Any]
@@ -41,7 +42,7 @@ def data_views(environment: Environment, collections: Iterable[str]) -> list[Dat
             "id": f"{prefix}-{collection}",
             "name": f"{prefix} pages: {collection}",
             "title": f"{prefix}-{collection}",
-            "sourceFilters": [{"value": f"{SEARCH_OBJECT}.*"}],
+            "sourceFilters": [{"value": f"{name.removesuffix('*')}*"} for name in DERIVED_FIELDS],
         }
         for collection in collections
     ]
@@ -79,23 +80,39 @@ class Kibana:
     def ensure(self, view: DataView) -> bool:
         """Create the data view if it is missing, and return whether it was created.
 
-        An existing view is left alone, because people customise theirs.
+        An existing view is left alone, because people customise theirs. All spaces share their
+        ids, so where another space has the view's id, this one's gets the space's name added.
         """
-        reply = self._request("GET", f"{_DATA_VIEW_API}/{quote(view['id'])}")
-        if missing := reply.status == 404:
-            reply = self._request("POST", _DATA_VIEW_API, {"data_view": view})
+        space = found[1] if (found := re.search("/s/([^/]+)$", self.url)) else "default"
+        ids = view["id"], f"{view['id']}.in-{space}"
+        for id in ids:
+            reply = self._request("GET", f"{_DATA_VIEW_API}/{quote(id)}")
+            if reply.status != 404:
+                self._require_view(reply, view)
+                return False
+        for id in ids:
+            reply = self._request("POST", _DATA_VIEW_API, {"data_view": view | {"id": id}})
+            if reply.status == 200 or b"] conflict" not in reply.data:
+                break
+        self._require_view(reply, view)
+        return True
+
+    def _require_view(self, reply: urllib3.BaseHTTPResponse, view: DataView) -> None:
+        """Raise an error that names the remedy, unless the reply is a data view."""
         try:
             answer = dict(json.loads(reply.data))
         except (ValueError, TypeError):
             answer = {}
         if reply.status == 200 and "data_view" in answer:
-            return missing
+            return
         cause = f"HTTP {reply.status} {str(answer.get('message', ''))[:300]}".strip()
         if reply.status >= 500:
             raise EngineUnavailable(f"Kibana at {self.url} is not ready ({cause}). Try again.")
         remedy = _REMEDIES.get(reply.status, _WRONG_URL_REMEDY)
         if "Duplicate" in cause:
             remedy = "Rename the data view that has this name."
+        elif "] conflict" in cause:
+            remedy = "Another space has a data view with this id. Share it here, or delete it."
         raise EngineRefused(f"{self.url} did not make {view['name']!r} ({cause}). {remedy}")
 
     def _request(self, method: str, path: str, body: object = None) -> urllib3.BaseHTTPResponse:

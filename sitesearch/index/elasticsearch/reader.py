@@ -20,7 +20,7 @@ from sitesearch.index.tokenizer import language_code
 _TERMS_PER_REQUEST = 500  # the server allows 1,024 clauses
 _FUZZY_WORDS, _FUZZY_CANDIDATES = 12, 200
 _HAS_VARIANTS = translate(Term(Field.FLAGS, flags.HAS_VARIANTS))
-_ACROSS_SHARDS = "dfs_query_then_fetch"  # score by the term statistics of all shards together
+ACROSS_SHARDS = "dfs_query_then_fetch"  # score by the term statistics of all shards together
 
 
 class Reader:
@@ -31,7 +31,7 @@ class Reader:
         self._search = search
 
     def search(self, index_query: IndexQuery) -> Results:
-        if not (reply := self._search(search_body(index_query), search_type=_ACROSS_SHARDS)):
+        if not (reply := self._search(search_body(index_query), search_type=ACROSS_SHARDS)):
             return Results()
         return Results(
             reply["hits"]["total"]["value"],
@@ -44,7 +44,7 @@ class Reader:
 
     def best_ids(self, clause: Clause, limit: int) -> dict[str, float]:
         body = {"query": translate(clause), "size": limit, "sort": BY_SCORE, "_source": False}
-        reply = self._search(body | {"track_total_hits": False}, search_type=_ACROSS_SHARDS)
+        reply = self._search(body | {"track_total_hits": False}, search_type=ACROSS_SHARDS)
         return {hit["_id"]: hit["_score"] for hit in reply["hits"]["hits"]} if reply else {}
 
     def variants(self, clause: Clause, limit: int) -> list[flags.VariantEntry]:

@@ -7,14 +7,20 @@ from itertools import product
 
 import elasticsearch
 
+from sitesearch.config.environment import Environment
 from sitesearch.index.elasticsearch import bulk, mapping, search_template
 from sitesearch.index.elasticsearch.analyzers import subfield_language
-from sitesearch.index.elasticsearch.client import create_index, error_for_status
+from sitesearch.index.elasticsearch.client import (
+    connect,
+    create_index,
+    error_for_status,
+    translate_errors,
+)
 from sitesearch.index.elasticsearch.field_types import FieldType
 from sitesearch.index.elasticsearch.layout import Layout, type_terms
 from sitesearch.index.elasticsearch.queries import facet_counts
 from sitesearch.model.document import Document
-from sitesearch.model.errors import EngineUnavailable
+from sitesearch.model.errors import EngineRefused, EngineUnavailable
 
 _MAPPING_ATTEMPTS = 5
 _MAX_LANGUAGE_TAGS = 1000
@@ -67,8 +73,7 @@ class Schema:
 
     def store_template(self, layout: Layout) -> None:
         """Store the search template, under the alias's name."""
-        script = {"lang": "mustache", "source": search_template.source(layout)}
-        self._client.put_script(id=self._alias, script=script)
+        self._client.put_script(id=self._alias, script=search_template.script(layout))
 
     def offer_template(self, layout: Layout) -> None:
         """Store the search template if the server lets us.
@@ -100,3 +105,19 @@ class Schema:
         return layout.inherited(
             languages, {terms[term]: count for term, count in counts.get("types", {}).items()}
         )
+
+
+def install_template(environment: Environment, collection: str) -> str:
+    """Store a collection's search template or raise an error, and return the template's id."""
+    alias = f"{environment.index_prefix}-{collection}"
+    with connect(environment) as client, translate_errors(client):
+        schema = Schema(client, alias)
+        _, layout = schema.read(alias)
+        try:
+            schema.store_template(layout)
+        except elasticsearch.AuthorizationException:
+            raise EngineRefused(
+                "This login may not store a search template. Run the command once with one that "
+                "has the cluster privilege manage, or cluster:admin/script/put."
+            ) from None
+    return alias

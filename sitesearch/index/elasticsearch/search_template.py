@@ -27,8 +27,8 @@ _SECTIONS = {
 }
 
 
-def source(layout: Layout) -> str:
-    """Return the template for an index that has this layout, in Mustache."""
+def script(layout: Layout) -> Json:
+    """Return the template for an index that has this layout, as the server stores it."""
     matches = [
         {"dis_max": {"queries": _by_language(layout) or [{"match_none": {}}]}},
         _match(mapping.OWN_NAMES, analyzers.NAME_ANALYZER, 1.2),
@@ -61,7 +61,7 @@ def source(layout: Layout) -> str:
     text = json.dumps(body, indent=0)
     for stand_in, section in _SECTIONS.items():
         text = text.replace(json.dumps(stand_in), section)
-    return text.replace("\n", " ")
+    return {"lang": "mustache", "source": text.replace("\n", " ")}
 
 
 def _by_language(layout: Layout) -> list[Json]:

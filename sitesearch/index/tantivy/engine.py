@@ -29,6 +29,7 @@ from sitesearch.index.interface import (
     Results,
     WriteFailure,
 )
+from sitesearch.index.tantivy import queries
 from sitesearch.index.tantivy.schema import SCHEMA, to_tantivy
 from sitesearch.index.tantivy.snapshot import Snapshot
 from sitesearch.model.document import Document, page_id
@@ -132,6 +133,9 @@ class TantivyIndex(Index):
     def fuzzy_words(self, word: str, max_edits: int, hidden: Clause | None = None) -> set[str]:
         with self._translate_errors():
             return self._snapshot().fuzzy_words(word, max_edits, hidden)
+
+    def describe(self, index_query: IndexQuery) -> str:
+        return queries.describe(index_query.clause)
 
     def close(self) -> None:
         self._opened = None

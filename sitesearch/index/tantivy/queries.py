@@ -1,11 +1,13 @@
 """Translate clauses into Tantivy queries."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from tantivy import FieldType, Occur, Query
 
+from sitesearch.index.analysis import Field
 from sitesearch.index.clauses import (
     Bool,
     Boost,
@@ -61,6 +63,16 @@ def translate(clause: Clause) -> Query:
             return _range(clause)
         case _:
             assert_never(clause)
+
+
+def describe(clause: Clause) -> str:
+    """Return the query as Tantivy prints it, but with names in place of the fields' numbers."""
+    names = {str(number): field for number, field in enumerate(Field)}  # they open the schema
+    return re.sub(
+        r"(?<=Term\(field=)\d+",
+        lambda found: names.get(found[0], found[0]),
+        repr(translate(clause)),
+    )
 
 
 def with_boosts(query: Query, boosts: Sequence[tuple[Clause, float]]) -> Query:
