@@ -1,16 +1,20 @@
 """The crawl's proxy: its failures are not the site's, and our other calls do not go through it."""
 
+import asyncio
 import json
 import socket
 from contextlib import closing
 
 import pytest
 
+from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.config.environment import Environment
 from sitesearch.embeddings.service_model import ServiceModel
 from sitesearch.index.elasticsearch.client import connect
 from sitesearch.index.elasticsearch.kibana import Kibana
+from sitesearch.jobs.pings.indexnow_key import SiteUnavailable, holds_key
 from tests.support.forked import run_spider
+from tests.support.freshness import add_site
 from tests.support.pages import Reply, page
 from tests.support.site import Site
 
@@ -62,6 +66,17 @@ def test_a_broken_answer_that_may_be_the_proxys_names_it(product, site, proxy):
     assert f"It was asked through the proxy {proxy.url.removeprefix('http://')}." in printed
 
 
+def test_a_407_does_not_mean_that_an_indexnow_key_is_wrong(product, site, proxy, monkeypatch):
+    proxy.fallback = Reply(status=407)
+    for name, value in {"http_proxy": proxy.url, "no_proxy": "", "NO_PROXY": ""}.items():
+        monkeypatch.setenv(name, value)
+    with (
+        closing(open_catalog(Environment(data_dir=product.folder / "data"))) as catalog,
+        pytest.raises(SiteUnavailable, match="proxy"),
+    ):
+        asyncio.run(holds_key(catalog, add_site(catalog, site.url), f"{site.url}/key.txt", "key"))
+
+
 def test_calls_to_our_own_servers_go_past_the_crawls_proxy(product, site, proxy, monkeypatch):
     site.fallback = proxy.fallback = Reply(json.dumps(ANSWER), "application/json")
     variables = dict.fromkeys(("http_proxy", "HTTP_PROXY", "all_proxy"), proxy.url)
@@ -69,7 +84,7 @@ def test_calls_to_our_own_servers_go_past_the_crawls_proxy(product, site, proxy,
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     # Python reads the variables for urllib once, so Scrapyd is called from a new process.
-    product.env |= variables
+    product.env, product.forks = product.env | variables, False
     call = f"from sitesearch.jobs.runners.scrapyd import Node; Node({site.url!r}).get('status')"
     assert product.run("python", "-c", call).returncode == 0
     urls = dict.fromkeys(("elasticsearch_url", "kibana_url", "embeddings"), site.url)

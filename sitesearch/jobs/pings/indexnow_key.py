@@ -13,6 +13,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.crawl.http.connections import Connections
 from sitesearch.crawl.http.credentials import Credentials
+from sitesearch.crawl.http.proxies import ProxyLoginRequired, describe_proxy_failure
 from sitesearch.model import address
 from sitesearch.model.errors import SitesearchError
 from sitesearch.policy import responses
@@ -47,12 +48,17 @@ async def holds_key(catalog: Catalog, site: StoredSite, location: str, key: str)
             url, hops = URL(location, encoded=True), MAX_REDIRECTS + 1
             request = client.get(url, proxy=proxy, max_redirects=hops, middlewares=[stay_on_site])
             async with request as reply:
+                if proxy and reply.status == ProxyLoginRequired.status:
+                    raise ProxyLoginRequired
                 if reply.status in responses.TRANSIENT:
                     raise SiteUnavailable(f"The site answered {responses.describe(reply.status)}.")
                 body = await _short_body(reply) if reply.status == 200 else b""
     except (aiohttp.RedirectClientError, aiohttp.TooManyRedirects):
         return False
-    except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError):
+    except (TimeoutError, aiohttp.ClientError, ssl.SSLError, OSError, ValueError) as error:
+        # Anyone may ask for a key to be checked, so the proxy's address is not given.
+        if describe_proxy_failure(error, proxy):
+            raise SiteUnavailable("The crawler's proxy did not reach the site.") from None
         raise SiteUnavailable("The site did not answer.") from None
     finally:
         await connections.close()
