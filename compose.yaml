@@ -15,6 +15,7 @@ services:
     command: [serve, --host, 0.0.0.0, --trusted-proxy, 172.29.84.1]
     environment:
       ELASTICSEARCH_URL: http://sitesearch:${SITESEARCH_PASSWORD:?set it in .env}@elasticsearch:9200
+      SITESEARCH_ALERTS: ${SITESEARCH_ALERTS:-}
     ports: ["127.0.0.1:8000:8000"]
     networks: [default, search]
     volumes: [sitesearch:/data]
