@@ -80,6 +80,7 @@ class Service:
             for name in deleted:
                 self._searchers.pop(name, None)  # not closed, since a search may be using it
                 self.searchable.pop(name, None)
+                self.analytics.discard(name)
                 delete_vector_file(self.environment, name)
 
     def searcher(self, collection: str) -> Searcher:

@@ -118,6 +118,14 @@ class AnalyticsRecorder:
                     collection, visitor, _BufferedQuery(text, now, True, False, clicked=True)
                 )
 
+    def discard(self, collection: str) -> None:
+        """Drop what has not been written of a collection that has been deleted."""
+        with self._lock:
+            for key in [key for key in self._buffer if key[0] == collection]:
+                del self._buffer[key]
+            for event in [event for event in self._events if event.collection == collection]:
+                del self._events[event]
+
     def flush(self, *, include_recent: bool = False) -> None:
         """Write the counts, with the queries that have been in the buffer long enough.
 
