@@ -84,6 +84,21 @@ def test_indexing_needs_no_cluster_privilege(restricted, gateway):
         index.delete()
 
 
+def test_a_refused_mapping_stops_the_first_pages_but_no_later_ones(restricted, gateway):
+    def refuse_additions(path, body):
+        return refusal(400, "too many fields") if "_mapping" in path and body else None
+
+    with closing(open_index(restricted, "default")) as index:
+        index.prepare()
+        gateway.rule = refuse_additions
+        with pytest.raises(EngineRefused, match="too many fields"):
+            index.write([PAGE], [])
+        gateway.rule = lambda *_: None
+        index.write([PAGE], [])
+        gateway.rule = refuse_additions
+        assert index.write([doc("/b", fields={"weight": 1}, language="de")], []) == []
+
+
 def test_the_first_releases_index_is_replaced_in_one_step(direct):
     alias = f"{direct.index_prefix}-default"
     properties = {

@@ -61,11 +61,15 @@ class Schema:
         """
         name, first = self.read(target)
         layout = first
-        for _ in range(_MAPPING_ATTEMPTS):
+        for attempt in range(1, _MAPPING_ATTEMPTS + 1):
             if (wanted := layout.covering(documents)) == layout:
                 break
-            with suppress(elasticsearch.BadRequestError):
+            try:
                 self._client.indices.put_mapping(index=name, properties=wanted.properties())
+            except elasticsearch.BadRequestError:
+                # Pages can do without one more language or custom field, but not without `title`.
+                if attempt == _MAPPING_ATTEMPTS and not layout.title_analyzer:
+                    raise
             layout = self.read(name)[1]
         if target == self._alias and layout.body_fields != first.body_fields:
             self.offer_template(layout)

@@ -15,7 +15,7 @@ from sitesearch.index.elasticsearch.queries import BY_SCORE, Json
 # For all languages together. A server may allow as few as 1,024 clauses in a query.
 _MAX_STEM_CLAUSES = 700
 _PASSAGE_LENGTH = 200
-_TYPOS = {"fuzziness": "AUTO:5,8", "prefix_length": 1, "max_expansions": 5}
+_TYPOS: Json = {"fuzziness": "AUTO:5,8", "prefix_length": 1, "max_expansions": 5}
 _SHOWN = ["url", "title", "description", "image", "language", "published_at", "fields"]
 
 # Mustache that is not JSON by itself, by the text that stands in for it until the body is encoded.
@@ -97,7 +97,7 @@ def _rarest_words(field: str, analyzer: str, weight: float, count: int) -> Json:
 
 def _highlight() -> Json:
     """Ask for one passage of the body as HTML, with the words marked in about the same form."""
-    endings = {"fuzziness": "AUTO:4,6", "prefix_length": 4, "max_expansions": 5}
+    endings: Json = {"fuzziness": "AUTO:4,6", "prefix_length": 4, "max_expansions": 5}
     passage = {
         "highlight_query": _match("body", analyzers.WORDS_ANALYZER, 1, **endings),
         "number_of_fragments": 1,
