@@ -49,6 +49,8 @@ bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings and relevanc
 	$(BIN)/python -m benchmarks.pings
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.relevance --meaning $(if $(SERVER),--plain $(SERVER))
+	$(if $(SERVER),$(BIN)/python -m benchmarks.by_hand $(SERVER))
+	$(if $(SERVER),$(BIN)/python -m benchmarks.loading $(SERVER))
 
 scrapyd: $(INSTALLED) ## Run a Scrapyd node on 127.0.0.1:6800 until Ctrl-C
 	@$(BIN)/python tools/scrapyd_node.py
