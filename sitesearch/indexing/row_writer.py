@@ -20,6 +20,7 @@ from sitesearch.model.page import Page, Template
 from sitesearch.model.site import DEFAULT_COLLECTION
 from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy.rules import PathRules
+from sitesearch.policy.scope import authority
 
 _DELETED = Verdict(Action.REMOVE, Reason.GONE, "An import deleted it.")
 
@@ -49,7 +50,10 @@ class RowWriter:
         *,
         confined: bool = False,
     ) -> None:
-        self._catalog, self._sites = catalog, list(known_sites)
+        self._catalog = catalog
+        self._sites_by_host: defaultdict[str, list[StoredSite]] = defaultdict(list)
+        for site in known_sites:
+            self._sites_by_host[authority(site.settings.url)].append(site)
         self._collection, self._confined = collection, confined
         self._rules: dict[int, PathRules] = {}
         self.page_writers: dict[int, PageWriter] = {}  # by the id of each site that a row touched
@@ -82,11 +86,12 @@ class RowWriter:
 
     def _add_to_batch(self, row: Row, by_site: dict[int, list[FetchResult]]) -> str:
         """Add the row to its site's batch. Returns why it was refused, or "" if it was not."""
-        covering = registry.all_covering(self._sites, row.url)
+        on_host = self._sites_by_host[authority(row.url)]
+        covering = registry.all_covering(on_host, row.url)
         if row.page and not covering:
             collection = self._collection or DEFAULT_COLLECTION
             covering = [registry.ensure_host_site(self._catalog, row.url, collection)]
-            self._sites += covering
+            on_host += covering
         if covering and self._collection not in ("", covering[0].settings.collection):
             return self._other_collection(row.url, covering[0])
         if row.page is None:

@@ -185,11 +185,11 @@ def ensure_host_site(
 
     If there is no such site, an unscheduled one is created.
     """
-    site = resolve(catalog, Scope(url).origin)
-    if site.id:
+    start = web_address(Scope(url).origin)
+    if site := _starting_at(sites.on_host(catalog, authority(start)), start):
         return site
-    settings = with_settings(site.settings, {"collection": collection})
-    return save(catalog, replace(site, settings=settings, scheduled=False))
+    settings = with_settings(Site(url=start), {"collection": collection})
+    return save(catalog, StoredSite(id=0, settings=settings, scheduled=False))
 
 
 def remove(catalog: Catalog, site: StoredSite) -> None:
