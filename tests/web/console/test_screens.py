@@ -266,13 +266,14 @@ def test_a_replaced_search_key_or_user_agent_is_the_one_in_use(owner, site):
 def test_private_pages_are_listed_with_their_cause_and_can_be_published(owner, site):
     fill(site, "/a", "/b")
     path = owner.add(site.url, "private")
-    owner.post(f"{path}/settings", groups='{"/a": ["staff"]}')
+    owner.post(f"{path}/access", groups='{"/a": ["staff"]}')
     assert set(owner.finds("private")) == {"/", "/b"}
     assert "1 private , 2 public" in text_of(owner.get(path))
     listed = text_of(owner.get(f"{path}/private"))
-    assert 'the groups rule "/a"' in listed and "staff" in listed and "To publish" in listed
+    assert '“Pages for certain groups” pattern "/a"' in listed
+    assert "staff" in listed and "To publish" in listed
     assert "private, for the group staff" in text_of(owner.get(f"{path}/diagnose", url="/a"))
-    owner.post(f"{path}/settings", groups="")
+    owner.post(f"{path}/access", groups="")
     assert set(owner.finds("private")) == {"/", "/a", "/b"}
 
 
