@@ -12,7 +12,7 @@ from tests.support.proxies import DelayingProxy
 from tests.support.serving import Serving
 from tests.support.site import Site
 
-_RECORD_VIOLATIONS = """
+RECORD_VIOLATIONS = """
 window.violations = [];
 addEventListener("securitypolicyviolation", (event) => violations.push(event.effectiveDirective));
 """
@@ -27,9 +27,6 @@ class Embedder:
     host: Site
     service: Serving
     proxy: DelayingProxy
-
-    def __post_init__(self):
-        self.tab.add_init_script(_RECORD_VIOLATIONS)
 
     def __call__(self, attributes="", query="", *, children="", collection="default", **page):
         key = self.service.key(collection)

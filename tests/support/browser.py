@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+VIEWPORT = {"width": 1200, "height": 800}
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -48,21 +49,33 @@ def browser():
         yield running
 
 
-@pytest.fixture
-def tab(browser):
-    """A page of its own. An error that one of its scripts does not catch fails the test."""
+@contextmanager
+def new_page(browser):
+    """A page in a profile of its own."""
     context = browser.new_context(
-        viewport={"width": 1200, "height": 800},
+        viewport=VIEWPORT,
         reduced_motion="reduce",
         ignore_https_errors=True,  # the https proxy's certificate is self-signed
     )
     page = context.new_page()
     page.set_default_timeout(15_000)
+    yield page
+    context.close()
+
+
+@contextmanager
+def no_script_errors(page):
+    """Fail if one of the page's scripts has an error that it does not catch."""
     errors = []
     page.on("pageerror", lambda error: errors.append(error.message))
     yield page
-    context.close()
     assert [error for error in errors if not _FIREFOX_NOTICE.search(error)] == []
+
+
+@pytest.fixture
+def tab(browser):
+    with new_page(browser) as page, no_script_errors(page):
+        yield page
 
 
 def accessibility_faults(page) -> list[str]:

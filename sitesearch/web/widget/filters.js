@@ -51,12 +51,14 @@ function rangeGroup(box, state, field, stats, unit) {
   const bounds = chosen ? filterValue(chosen).split("..") : [];
   const isDate = stats ? stats.type === "date" : bounds.some(isIsoDate);
   const extremes = [stats?.min, stats?.max];
+  const format = (number) => (field === "price" ? i18n.price(number) : i18n.number(number));
   const inputs = ["from", "to"].map((end, at) => {
     // A date field has no placeholder, so it starts at the extreme, where its calendar then opens.
     const attributes = isDate
-      ? { type: "date", value: bounds[at] || extremes[at], max: "9999-12-31" }
-      : { type: "number", value: bounds[at], step: "any", placeholder: stats && i18n.number(extremes[at]) };
-    return element("input", { ...attributes, "data-name": `${field} ${end}` });
+      ? { type: "date", value: bounds[at] || extremes[at], max: "9999-12-31", class: !bounds[at] && "unset" }
+      : { type: "number", value: bounds[at], step: "any", placeholder: stats && format(extremes[at]) };
+    const oninput = ({ target }) => target.classList.remove("unset");
+    return element("input", { ...attributes, oninput, "data-name": `${field} ${end}` });
   });
   const onsubmit = (event) => {
     event.preventDefault();

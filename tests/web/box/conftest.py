@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.box import Embedder, outfitter
-from tests.support.browser import PROGRAMS, launched
+from tests.support.box import RECORD_VIOLATIONS, Embedder, outfitter
+from tests.support.browser import PROGRAMS, VIEWPORT, launched, new_page, no_script_errors
 from tests.support.proxies import DelayingProxy
 from tests.support.serving import serving, shop
 from tests.support.site import Site
@@ -21,6 +21,22 @@ expect.set_options(timeout=15_000)
 def browser(request):
     with launched(request.param) as running:
         yield running
+
+
+@pytest.fixture(scope="package")
+def shared_page(browser):
+    """A new page costs more than most of these tests, and the box stores nothing in a browser."""
+    with new_page(browser) as page:
+        page.add_init_script(RECORD_VIOLATIONS)
+        yield page
+
+
+@pytest.fixture
+def tab(shared_page):
+    if shared_page.viewport_size != VIEWPORT:
+        shared_page.set_viewport_size(VIEWPORT)
+    with no_script_errors(shared_page):
+        yield shared_page
 
 
 @pytest.fixture(scope="package")

@@ -99,9 +99,9 @@ def test_one_search_counts_once_whatever_is_done_with_its_results(tab, embed, co
         step()
         expect(tab.locator(".list:not([inert])")).to_be_visible()
         counting.pause()
-    other = tab.context.new_page()
-    other.goto(tab.url)
-    expect(other.locator(".count")).to_have_text("6 results")
+    with tab.context.new_page() as other:
+        other.goto(tab.url)
+        expect(other.locator(".count")).to_have_text("6 results")
     counting.expect("jacket 1 3")
 
 

@@ -59,17 +59,21 @@ def test_a_slow_answer_does_not_replace_a_newer_one(tab, embed, proxy):
 
 
 def test_an_answer_that_stalls_after_its_headers_ends_in_a_message(tab, embed, proxy):
-    tab.clock.install()
     embed("inline no-cloud")
     proxy.hold("body")
-    # Playwright tells of a response in Firefox only once its body has come.
+    # Once the headers have come, every timer of ten seconds that is still set runs out.
     tab.evaluate("""() => {
-      const plainFetch = fetch;
-      window.fetch = (...given) => plainFetch(...given).finally(() => document.title = "Headers");
+      const [set, clear, get, timers] = [setTimeout, clearTimeout, fetch, new Map()];
+      window.setTimeout = (call, delay) => {
+        const id = set(call, delay === 10000 ? 1e6 : delay);
+        if (delay === 10000) timers.set(id, call);
+        return id;
+      };
+      window.clearTimeout = (id) => void (timers.delete(id), clear(id));
+      const runOut = () => timers.forEach((call) => call());
+      window.fetch = (...given) => get(...given).finally(() => set(runOut));
     }""")
     tab.get_by_role("searchbox").fill("soup")
-    expect(tab).to_have_title("Headers")
-    tab.clock.fast_forward(10_000)
     expect(tab.locator(".notice strong")).to_have_text("Search is unavailable just now.")
 
 

@@ -31,6 +31,8 @@ def test_sorts_and_ranges_of_numbers_and_dates_live_in_the_address(tab, embed):
 
     embed("inline", "?q=winter+sale&q-sort=-published_at")
     dates = tab.get_by_role("group", name="Date")
+    dates.get_by_role("button", name="Apply").click()
+    assert "filter" not in tab.url
     dates.get_by_label("From").fill("2024-01-09")
     dates.get_by_role("button", name="Apply").click()
     expect(tab.locator("time")).to_have_text(["Jan 10, 2025", "Jan 9, 2024"])
