@@ -28,7 +28,7 @@ def small_site(name, **more):
 
 PAGES = [
     *(
-        page(f"/shop/{name}", f"Jacket {name}", f"{name}.png", dir1="shop", fields=fields)
+        page(f"/shop/{name}", f"Jacket {name}", f"{name}.png", site_section="shop", fields=fields)
         for name, fields in {
             "red": {"price": 59, "tags": ["rain"], "ships": "2026-04-01"},
             "blue": {"price": 189.5, "tags": ["rain", "warm"], "ships": "2026-05-02T10:00:00Z"},
@@ -127,6 +127,11 @@ def test_stats_follow_a_tokens_groups_and_filter(corpus):
 
     assert highest(groups=frozenset(["staff"])) == 9999
     assert highest(filters=parse_filters(["tags:wind"])) == 120
+
+
+def test_the_sites_sections_are_counted_and_filtered(corpus):
+    answer = corpus.search(filters=["site_section:shop"], facets=["site_section"])
+    assert answer.facets == {"site_section": {"shop": 4}} and answer.hits[0].site_section == "shop"
 
 
 def test_a_filter_narrows_a_scope_on_the_same_field(corpus):
