@@ -67,7 +67,7 @@ def test_a_site_that_cannot_be_added_is_refused_with_a_code(catalog, url, collec
     known = sites.add_site(catalog, URL, "default")
     with pytest.raises(ConfigError, match=cause) as raised:
         sites.add_site(catalog, url, collection)
-    assert raised.value.code is ErrorCode.CONFIG
+    assert raised.value.code is (ErrorCode.CONFLICT if "already" in cause else ErrorCode.CONFIG)
     assert registry.all_sites(catalog) == [known]
 
 
