@@ -52,10 +52,11 @@ function hitParts({ i18n, options: { fields } }, hit) {
   };
   const heading = hit.heading && element("span", { class: "section" }, ` › ${hit.heading}`);
   const isScarce = ["OutOfStock", "PreOrder"].includes(hit.fields.availability);
+  const isBareNumber = typeof hit.fields.price === "number" && !hit.fields.currency; // it needs its label
   return {
     title: element("span", { class: "title", part: "title", ...ownWords }, fieldContent(i18n, hit, "title"), heading),
     snippet: part("snippet", "span", ownWords),
-    price: part("price"),
+    price: isBareNumber ? fields.includes("price") && other("price") : part("price"),
     availability: isScarce && part("availability"),
     type: part("type"),
     path: part("path"),
