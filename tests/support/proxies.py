@@ -58,6 +58,9 @@ class DelayingProxy:
                     self.send_header("Content-Length", str(len(body)))
                     self.end_headers()
                     if held_before == "body":
+                        # Firefox shows a page the headers only with the body's first byte.
+                        self.wfile.write(body[:1])
+                        body = body[1:]
                         released.wait()
                     self.wfile.write(body)
 
