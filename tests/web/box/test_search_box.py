@@ -7,7 +7,10 @@ from html import escape
 
 from playwright.sync_api import expect
 
+from sitesearch.catalog.access import installation
 from sitesearch.catalog.monitoring import analytics
+from sitesearch.model.document import Document
+from sitesearch.search.tokens import make_token
 from sitesearch.web.widget.embed import search_page_url
 from tests.support.box import go_back
 from tests.support.browser import accessibility_faults
@@ -89,6 +92,20 @@ def test_strings_are_translated_and_a_filter_scopes_the_box(tab, embed):
     attributes = f'inline filter="price:<=30" strings="{escape(json.dumps(strings))}"'
     embed(attributes, "?q=telescope", lang="pl")
     expect(tab.locator(".count")).to_have_text("3 wyniki")
+
+
+def test_a_members_token_adds_their_pages_and_a_refused_one_leaves_the_public_ones(
+    tab, embed, service, host
+):
+    pages = [
+        Document(url=f"{host.url}/{name}", site=host.url, title=f"Minutes {name}", groups=groups)
+        for name, groups in [("open", ()), ("closed", ("board",))]
+    ]
+    service.index_documents(*pages, collection="club")
+    token = make_token(installation.signing_secret(service.catalog, "club"), ["board"], [], 600)
+    for given, count in [(token, "2 results"), ("eyWrong", "1 result")]:
+        embed(f'inline token="{given}"', "?q=minutes", collection="club")
+        expect(tab.locator(".count")).to_have_text(count)
 
 
 def test_the_hosted_page_searches_and_needs_the_key(tab, service):
