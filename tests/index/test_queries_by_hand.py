@@ -142,4 +142,6 @@ def test_a_very_long_query_in_every_language_stays_within_the_clause_limit(empty
     for languages in (["en", "de", "fr", "es", "it"], ANALYZERS):
         pages = [doc(f"/{k}", text, text, headings=(text,), language=k) for k in languages]
         empty.index.replace(pages)
+        stored = empty.http.get(f"/_scripts/{empty.alias}").json()["script"]["source"]
+        assert all(f'"title.{language}"' in stored for language in languages)
         assert empty.template(f"{text} {text.upper()}s")["hits"]["total"]["value"] == len(pages)

@@ -1,7 +1,7 @@
 """The stored search template, with which any client of the server gets well-ranked public pages.
 
 docs/elasticsearch.md lists its parameters, and docs/benchmarks.md says how its weights were fitted.
-The visitor's text goes only into queries that have no syntax, and that read a bounded part of it.
+The visitor's text goes only into queries that have no syntax and a bounded number of clauses.
 """
 
 import json
