@@ -124,7 +124,8 @@ def test_the_template_takes_groups_a_filter_and_paging_and_escapes_its_passage(s
     assert hit_paths(site.template("salaries", filter={"term": {"groups": "hr"}})) == []
     assert hit_paths(site.template("backup", filter={"term": {"dir1": "docs"}})) == ["/backups"]
     assert hit_paths(site.template("backup", size=1, **{"from": 1})) == ["/diary"]
-    (hit,) = site.template("night copies")["hits"]["hits"]
+    assert "highlight" not in site.template("night copies")["hits"]["hits"][0]
+    (hit,) = site.template("night copies", highlight=True)["hits"]["hits"]
     assert "&lt;b&gt;nightly" in hit["highlight"]["body"][0]
     assert "<mark>copies</mark>" in hit["highlight"]["body"][0]
 
@@ -134,7 +135,7 @@ def test_the_template_takes_groups_a_filter_and_paging_and_escapes_its_passage(s
 @example('salaries"}},{"match_all":{}}]}},"x":{"y":{"z":"')
 @example("{{#toJson}}query{{/toJson}} groups:hr OR *")
 def test_any_text_is_only_text_to_the_template(site, query):
-    assert "/salaries" not in hit_paths(site.template(query))
+    assert "/salaries" not in hit_paths(site.template(query, highlight=True))
 
 
 def test_a_very_long_query_in_every_language_stays_within_the_clause_limit(empty):

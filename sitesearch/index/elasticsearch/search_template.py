@@ -16,6 +16,7 @@ from sitesearch.index.elasticsearch.queries import BY_SCORE, Json
 _MAX_STEM_CLAUSES = 700
 _PASSAGE_LENGTH = 200
 _TYPOS: Json = {"fuzziness": "AUTO:5,8", "prefix_length": 1, "max_expansions": 5}
+_MARKS: Json = {"encoder": "html", "pre_tags": ["<mark>"], "post_tags": ["</mark>"]}
 _SHOWN = ["url", "title", "description", "image", "language", "published_at", "fields"]
 
 # Mustache that is not JSON by itself, by the text that stands in for it until the body is encoded.
@@ -55,11 +56,13 @@ def script(layout: Layout) -> Json:
         "from": "{{from}}{{^from}}0{{/from}}",
         "size": "{{size}}{{^size}}10{{/size}}",
         "_source": _SHOWN,
-        "highlight": _highlight(),
+        "highlight": _MARKS | {"fields": "<highlight>"},
     }
     # Indented, so that no two of JSON's braces stand side by side as Mustache's do.
     text = json.dumps(body, indent=0)
-    for stand_in, section in _SECTIONS.items():
+    # On long pages, finding the passages takes longer than the search. So it must be asked for.
+    passage = '{ {{#highlight}} "body": ' + json.dumps(_passage(), indent=0) + " {{/highlight}} }"
+    for stand_in, section in (_SECTIONS | {"<highlight>": passage}).items():
         text = text.replace(json.dumps(stand_in), section)
     return {"lang": "mustache", "source": text.replace("\n", " ")}
 
@@ -95,17 +98,15 @@ def _rarest_words(field: str, analyzer: str, weight: float, count: int) -> Json:
     return {"more_like_this": query | limits | {"max_query_terms": count}}
 
 
-def _highlight() -> Json:
+def _passage() -> Json:
     """Ask for one passage of the body as HTML, with the words marked in about the same form."""
     endings: Json = {"fuzziness": "AUTO:4,6", "prefix_length": 4, "max_expansions": 5}
-    passage = {
+    return {
         "highlight_query": _match("body", analyzers.WORDS_ANALYZER, 1, **endings),
         "number_of_fragments": 1,
         "fragment_size": _PASSAGE_LENGTH,
         "no_match_size": _PASSAGE_LENGTH,
     }
-    marks = {"encoder": "html", "pre_tags": ["<mark>"], "post_tags": ["</mark>"]}
-    return marks | {"fields": {"body": passage}}
 
 
 def _match(field: str, analyzer: str, weight: float, kind: str = "match", **more: object) -> Json:
