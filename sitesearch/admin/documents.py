@@ -8,14 +8,19 @@ from msgspec import Struct
 from sitesearch.catalog.db.database import Catalog, batches
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import pages
+from sitesearch.catalog.urls import documents, pages
 from sitesearch.config.site import web_address
 from sitesearch.extract.imports import Row
 from sitesearch.indexing.row_writer import RowWriter
 from sitesearch.jobs.pings.ping_queue import request_pages, upgrade_to_https
 from sitesearch.model.address import route_of
+from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError
+from sitesearch.policy.traps import Traps
 from sitesearch.policy.url_filter import UrlFilter
+
+_REPLACED = "A later row of this request has the same address, and replaces this one."
+_NOTHING_DELETED = "No document had exactly this address, so none was deleted."
 
 
 class Outcome(Struct, frozen=True):
@@ -24,7 +29,7 @@ class Outcome(Struct, frozen=True):
     url: str  # in its normalised spelling, or "" if it has none
     ok: bool
     error: str | None = None
-    warnings: tuple[str, ...] = ()  # the values that were dropped from a stored document
+    warnings: tuple[str, ...] = ()  # how an accepted row did less than it said
 
 
 class StoredRows(Struct, frozen=True):
@@ -36,12 +41,24 @@ class StoredRows(Struct, frozen=True):
 
 def store_documents(catalog: Catalog, collection: str, rows: Iterable[Row]) -> StoredRows:
     """Store rows in a collection, by the rules of an import. The search engine is not contacted."""
+    rows = list(rows)
+    with catalog.read() as connection:
+        deleted_ids = [page_id(row.url) for row in rows if row.delete]
+        existing = set(documents.digests(connection, collection, ids=deleted_ids))
     writer = RowWriter(catalog, sites.list_all(catalog), collection, confined=True)
-    outcomes = [
-        Outcome(row.url, False, refusal) if refusal else Outcome(row.url, True, None, row.warnings)
-        for batch in batches(rows)
-        for row, refusal in zip(batch, writer.write(batch), strict=True)
-    ]
+    refusals = [refusal for batch in batches(rows) for refusal in writer.write(batch)]
+    last_rows = {row.url: row for row, refusal in zip(rows, refusals, strict=True) if not refusal}
+    outcomes = []
+    for row, refusal in zip(rows, refusals, strict=True):
+        if refusal:
+            outcomes.append(Outcome(row.url, False, refusal))
+        elif row is not last_rows[row.url]:
+            existing.add(page_id(row.url))
+            outcomes.append(Outcome(row.url, True, None, (_REPLACED,)))
+        elif row.delete and page_id(row.url) not in existing:
+            outcomes.append(Outcome(row.url, True, None, (_NOTHING_DELETED,)))
+        else:
+            outcomes.append(Outcome(row.url, True, None, row.warnings))
     ids = [id for each in writer.page_writers.values() for id in each.pending_ids]
     return StoredRows(outcomes, ids)
 
@@ -80,8 +97,9 @@ def _fetchable_url(catalog: Catalog, covering: list[StoredSite], url: str) -> st
         )
     site = covering[0]
     url = upgrade_to_https(site, url)
-    if verdict := UrlFilter(site.settings, site.scope).check_site(url):
-        raise ConfigError(f"{url} is left out. {verdict.evidence}")
+    url_filter, traps = UrlFilter(site.settings, site.scope), Traps(site.settings)
+    if verdict := traps.check_length(url) or url_filter.check_site(url):
+        raise ConfigError(f"{url[:200]} is left out. {verdict.evidence}")
     with catalog.read() as connection:
         record = pages.find(connection, site.id, [url]).get(url)
     if record and record.imported:

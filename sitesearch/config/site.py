@@ -16,6 +16,7 @@ from sitesearch.model import address
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.site import MAX_GROUP_LENGTH, Site
 
+_MAX_START_URL = 2048  # PostgreSQL cannot index a much longer key
 KEYS = Site.__struct_fields__
 _TYPES = Site.__annotations__
 # The parser for each setting that may be given as text but is not a string.
@@ -89,6 +90,10 @@ def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
     """Return a validated copy of `site` with the given settings in place of its own."""
     site = msgspec.structs.replace(site, **read_settings(given))
     site = msgspec.structs.replace(site, url=web_address(site.url))
+    if len(site.url) > _MAX_START_URL:
+        raise ConfigError(
+            f"{site.url[:60]}… has over {_MAX_START_URL:,} characters. Give a shorter address."
+        )
     if not NAME.fullmatch(site.collection):
         raise ConfigError(f"collection is {site.collection!r}. Use {NAME_RULE}.")
     if not site.sources:

@@ -159,7 +159,8 @@ def _as_texts(custom: Mapping[str, Any], problems: list[str]) -> Iterator[tuple[
                 case {"lat": lat, "lon": lon}:
                     yield name, f"{lat},{lon}", "location"
                 case dict() | list() if value:
-                    problems.append(f"{name[:64]!r} was dropped: a field cannot hold nested data.")
+                    problem = f"{name[:64]!r} was dropped: a field cannot hold nested data."
+                    _report(problems, problem)
                     break
 
 

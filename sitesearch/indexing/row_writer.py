@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.catalog.urls import private_pages
+from sitesearch.catalog.urls import pages, private_pages
 from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.extract.imports import Row
 from sitesearch.extract.packing import digest_of, pack
 from sitesearch.model.access import audience_of
+from sitesearch.model.errors import ConfigError
 from sitesearch.model.fetch import FetchResult, ParseData
 from sitesearch.model.page import Page, Template
 from sitesearch.model.site import DEFAULT_COLLECTION
@@ -22,6 +23,7 @@ from sitesearch.model.verdict import INDEXED, Action, Reason, Verdict
 from sitesearch.policy.rules import PathRules
 from sitesearch.policy.scope import authority
 
+MAX_SITES_BY_ROWS = 1000
 _DELETED = Verdict(Action.REMOVE, Reason.GONE, "An import deleted it.")
 
 
@@ -39,7 +41,7 @@ class RowWriter:
 
     Each row joins the one of `known_sites` that covers its URL, or else a new site for its host.
     With a `collection`, a row for a site of any other is refused. With `confined`, that refusal
-    tells nothing about the other collection.
+    tells nothing about the other collection, and rows make no site past MAX_SITES_BY_ROWS.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class RowWriter:
         for site in known_sites:
             self._sites_by_host[authority(site.settings.url)].append(site)
         self._collection, self._confined = collection, confined
+        self._site_count = sum(site.settings.collection == collection for site in known_sites)
         self._rules: dict[int, PathRules] = {}
         self.page_writers: dict[int, PageWriter] = {}  # by the id of each site that a row touched
         self.counts = ImportCounts()
@@ -86,14 +89,10 @@ class RowWriter:
 
     def _add_to_batch(self, row: Row, by_site: dict[int, list[FetchResult]]) -> str:
         """Add the row to its site's batch. Returns why it was refused, or "" if it was not."""
-        on_host = self._sites_by_host[authority(row.url)]
-        covering = registry.all_covering(on_host, row.url)
-        if row.page and not covering:
-            collection = self._collection or DEFAULT_COLLECTION
-            covering = [registry.ensure_host_site(self._catalog, row.url, collection)]
-            on_host += covering
-        if covering and self._collection not in ("", covering[0].settings.collection):
-            return self._other_collection(row.url, covering[0])
+        try:
+            covering = self._sites_for(row)
+        except ConfigError as error:
+            return str(error)
         if row.page is None:
             # The copy of a site around the innermost one would otherwise take the page's place.
             for site in covering:
@@ -111,6 +110,35 @@ class RowWriter:
         self.counts.stored += 1
         self.counts.with_groups += bool(audience_of(row.page.groups))
         return ""
+
+    def _sites_for(self, row: Row) -> list[StoredSite]:
+        """List the sites that cover a row, its own first. Raises ConfigError to refuse it."""
+        covering = registry.all_covering(self._sites_by_host[authority(row.url)], row.url)
+        if not covering:
+            return [self._new_site(row.url)] if row.page else []
+        if self._collection in ("", covering[0].settings.collection):
+            return covering
+        # A site around the other collection's may have a copy, which its owner can change.
+        own = [site for site in covering if site.settings.collection == self._collection]
+        with self._catalog.read() as connection:
+            copies = [pages.find(connection, site.id, [row.url]).get(row.url) for site in own]
+        if any(copy and copy.eligible for copy in copies):
+            return own
+        raise ConfigError(self._other_collection(row.url, covering[0]))
+
+    def _new_site(self, url: str) -> StoredSite:
+        if self._confined and self._site_count >= MAX_SITES_BY_ROWS:
+            raise ConfigError(
+                f"{url} is on a new host, and the collection has {MAX_SITES_BY_ROWS:,} sites or "
+                "more. Check the address, or add its site in the console or by the admin API."
+            )
+        site = registry.ensure_host_site(self._catalog, url, self._collection or DEFAULT_COLLECTION)
+        # Another collection's request may have made the site a moment ago.
+        if self._collection not in ("", site.settings.collection):
+            raise ConfigError(self._other_collection(url, site))
+        self._sites_by_host[authority(url)].append(site)
+        self._site_count += 1
+        return site
 
     def _touch(self, site: StoredSite) -> int:
         if site.id not in self.page_writers:

@@ -48,6 +48,8 @@ def read_synonyms(data: bytes) -> tuple[list[SynonymRule], list[str]]:
 
 def parse_rule(line: str) -> SynonymRule:
     """Split one line into its terms, without checking them."""
+    if len(line.strip().splitlines()) > 1:
+        raise ConfigError("A rule is one line. Give each line as a rule of its own.")
     sides = [[""]]
     for token in _TOKEN.findall(_BOOST.sub("", line)):
         if token == "=>":

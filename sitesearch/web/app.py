@@ -4,10 +4,12 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import cache
 
 from fastapi import APIRouter, FastAPI
 
 from sitesearch.web.api import search, web_bot_auth
+from sitesearch.web.api.openapi import with_named_schemas
 from sitesearch.web.background import (
     alerts,
     analytics,
@@ -97,6 +99,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     for router in ROUTERS:
         app.include_router(router)
+    app.openapi = cache(lambda: with_named_schemas(FastAPI.openapi(app)))  # type: ignore[method-assign]
     app.add_middleware(BodyLimitMiddleware, limits=BODY_LIMITS)
     app.add_middleware(CorsMiddleware)
     app.add_middleware(metrics.RequestTimingMiddleware)

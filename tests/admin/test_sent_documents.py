@@ -19,6 +19,7 @@ from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.config.environment import Environment
 from sitesearch.extract.imports import read_sent_rows
 from sitesearch.extract.packing import pack
+from sitesearch.indexing import row_writer
 from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.jobs.scheduling.flushing import flush_left_behind
 from sitesearch.model.errors import Unreadable
@@ -164,6 +165,44 @@ def test_a_row_for_another_collection_is_refused_without_naming_it(catalog):
     assert [each.url for each in documents.in_collection(catalog, "default")] == [ROOT + "a"]
 
 
+def test_a_collection_changes_its_own_copy_of_a_page_of_another_ones_nested_site(catalog):
+    url = ROOT + "docs/a"
+    store(catalog, ROOT, [url])
+    inner = store(catalog, ROOT + "docs/", [url])
+    registry.save(catalog, registry.resolve(catalog, inner.scope.root, {"collection": "docs"}))
+    new, deleted = send(catalog, {"url": "docs/b", "title": "B"}, {"url": url, "delete": True})
+    assert (new.ok, deleted.ok) == (False, True)
+    assert not list(documents.in_collection(catalog, "default"))
+    assert [each.url for each in documents.in_collection(catalog, "docs")] == [url]
+
+
+def test_a_row_that_has_no_effect_says_so(catalog):
+    send(catalog, {"url": "a", "title": "A"}, {"url": "b", "title": "B"})
+    twin, deleted, replaced, last = send(
+        catalog,
+        {"url": "http://example.com/a", "delete": True},
+        {"url": "b", "delete": True},
+        {"url": "faq#one", "title": "One"},
+        {"url": "faq#two", "title": "Two"},
+    )
+    assert "none was deleted" in twin.warnings[0] and "later row" in replaced.warnings[0]
+    assert not deleted.warnings and not last.warnings
+
+
+def test_each_route_of_an_app_is_a_document_of_its_own(catalog):
+    send(catalog, *({"url": path, "title": "T"} for path in ("app/", "app/#/a", "app/#/b")))
+    send(catalog, {"url": "app/#/a", "delete": True})
+    left = {each.url for each in documents.in_collection(catalog, "default")}
+    assert left == {ROOT + "app/", ROOT + "app/#/b"}
+
+
+def test_a_host_that_can_have_no_site_costs_only_its_row(catalog, monkeypatch):
+    monkeypatch.setattr(row_writer, "MAX_SITES_BY_ROWS", 2)
+    hosts = "a..example", "a" * 3000, "a.example", "b.example", "c.example", "a.example/page"
+    outcomes = send(catalog, *({"url": f"https://{host}", "title": "T"} for host in hosts))
+    assert [each.ok for each in outcomes] == [False, False, True, True, False, True]
+
+
 JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
     lambda parts: st.lists(parts, max_size=2) | st.dictionaries(st.text(max_size=3), parts),
@@ -200,6 +239,27 @@ def test_json_lines_are_read_as_programs_write_them(encoding):
     first, broken, last = read_sent_rows(text.encode(encoding), 3, base_url=ROOT)
     assert (first.page.title, last.url) == ("Caf\xe9", ROOT + "b")
     assert "not a JSON object" in broken.problem
+
+
+GOOD_LINE = '{"url": "a", "title": "A"}'
+BAD_LINES = ["null", "[]", "Notice: x", GOOD_LINE[:-3], GOOD_LINE + " x", '{"a": [{"url": "b"}]}']
+
+
+@given(st.lists(st.sampled_from([GOOD_LINE, " " + GOOD_LINE, *BAD_LINES]), max_size=4))
+def test_each_line_gives_one_row_whatever_the_others_hold(lines):
+    lines = ["Notice: x", *lines, GOOD_LINE]
+    rows = read_sent_rows("\n".join(lines).encode(), 100, base_url=ROOT)
+    assert [bool(row.page) for row in rows] == [line.strip() == GOOD_LINE for line in lines]
+
+
+def test_objects_may_be_indented_or_wrapped():
+    row = {"url": "a", "title": "A", "at": [{"lat": 1, "lon": 2}]}
+    for text, stored in (
+        (json.dumps(row, indent=0), [True]),
+        (f"{json.dumps(row, indent=2)}\n" * 2, [True, True]),
+        (json.dumps({"content": [{"title": "No address"}, row]}), [False, True]),
+    ):
+        assert [bool(r.page) for r in read_sent_rows(text.encode(), 3, base_url=ROOT)] == stored
 
 
 @pytest.mark.parametrize("body", [b"", b"url,title", b'[{"url": "a"},', b"[" * 9999, b'["\xe9"]'])

@@ -235,3 +235,20 @@ def test_texts_and_images_that_an_api_wraps_in_objects_are_read():
     page = rows(json.dumps(post))[0].page
     assert (page.title, page.image) == ("Fish & chips", f"{SITE}/cod.png")
     assert [block.text for block in page.blocks] == ["Cod", "Salt"]
+
+
+def test_a_private_row_that_lacks_its_address_does_not_publish_its_attachments():
+    row = {"title": "Wages", "groups": ["hr"], "files": [{"url": "/wages.pdf", "name": "Wages"}]}
+    assert outcomes(json.dumps(row)) == [(1, None)]
+
+
+def test_nan_is_an_empty_cell_but_publishes_no_page():
+    start = '{"url": "/a", "title": "A", '
+    (page,) = pages(start + '"description": NaN, "tags": NaN, "delete": NaN}')
+    assert (page.description, page.keywords) == ("", ())
+    assert pages(start + '"groups": NaN}') == [None]
+
+
+def test_a_row_reports_only_its_first_dropped_values():
+    (page,) = pages(json.dumps({"url": "/a", "title": "A", **{f"n{n}": [[n]] for n in range(99)}}))
+    assert len(page.problems) == 20

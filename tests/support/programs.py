@@ -88,7 +88,8 @@ class Program:
         media_type = answer.headers["content-type"].partition(";")[0]
         value = answer.json() if media_type == "application/json" else answer.text
         schema = operation["responses"][status]["content"][media_type]["schema"]
-        Draft202012Validator(schema).validate(value)
+        components = description(self.service.url)["components"]
+        Draft202012Validator(schema | {"components": components}).validate(value)
         return value
 
     def titles(self, q: str = "") -> set[str]:

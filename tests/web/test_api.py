@@ -107,11 +107,13 @@ def test_only_the_api_is_open_to_other_origins(service):
 
 
 def test_openapi_describes_what_a_search_really_answers(service):
-    paths = service.http.get("/openapi.json").json()["paths"]
-    answer = paths["/api/v1/search"]["get"]["responses"]["200"]["content"]["application/json"]
+    described = service.http.get("/openapi.json").json()
+    answer = described["paths"]["/api/v1/search"]["get"]["responses"]["200"]["content"]
+    assert answer["application/json"]["schema"] == {"$ref": "#/components/schemas/SearchAnswer"}
+    schemas = described["components"]["schemas"]
     real = service.get("search", q="soup").json()
-    assert set(answer["schema"]["required"]) == set(real)
-    assert set(answer["schema"]["properties"]["hits"]["items"]["required"]) == set(real["hits"][0])
+    assert set(schemas["SearchAnswer"]["required"]) == set(real)
+    assert set(schemas["Hit"]["required"]) == set(real["hits"][0])
     assert service.http.get("/docs").status_code == 404
 
 

@@ -1,5 +1,6 @@
 """Map the columns of an import file to a document's standard fields and custom fields."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -90,7 +91,10 @@ class Cells:
         return self._columns.get(standard_name, "")
 
     def get(self, standard_name: str) -> Any:
-        return self._cells.get(self.column(standard_name))
+        cell = self._cells.get(self.column(standard_name))
+        # pandas writes NaN for an empty cell. In `groups` it stays wrong, and so publishes nothing.
+        is_nan = isinstance(cell, float) and math.isnan(cell)
+        return None if is_nan and standard_name != "groups" else cell
 
     def text(self, standard_name: str) -> str:
         """Return a cell as text. Raises ValueError if it holds a list or an object."""

@@ -11,10 +11,13 @@ from sitesearch.model.errors import Unreadable
 
 _BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]+|(?://|#).*)*+")
 _REST_OF_LINE = re.compile(".*")
+_OBJECT_ON_ONE_LINE = re.compile(r"(?m)^\{.*\}[ \t\r,]*$")
+_FILLED_LINE = re.compile(r"\S[^\r\n]*")
 _DECODER = json.JSONDecoder(strict=False)
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEDY = 'write it as {"url": "…", "title": "…", "body": "…"}'
+_BODY_REMEDY = "send an array of objects, or one object on each line"
 
 
 def json_records(text: str) -> Iterator[Record]:
@@ -30,20 +33,47 @@ def json_records(text: str) -> Iterator[Record]:
         line += text.count("\n", start, end)
 
 
-def array_records(text: str) -> Iterator[Record]:
-    """Yield exactly one Record for each element of an array, whose position is its `line`.
+def sent_records(text: str) -> Iterator[Record]:
+    """Yield exactly one Record for each element or line that a program has sent.
 
-    After a syntax error the positions would be in doubt, so that raises Unreadable.
+    Its sender matches answers to rows by their position. After a syntax error in an array the
+    positions would be in doubt, so that raises Unreadable.
     """
     try:
-        elements = _without_lone_surrogates(_DECODER.decode(text), text)
+        value = _decode(text)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"it is not valid JSON ({error})") from None
-    for position, element in enumerate(elements, 1):
-        if isinstance(element, dict):
-            yield Record(position, _cells(element))
-        else:
-            yield Record(position, problem=f"it is not a JSON object; {_REMEDY}")
+        if not text.startswith("[") and _OBJECT_ON_ONE_LINE.search(text):
+            lines = _FILLED_LINE.finditer(text)
+            return (_line_record(at, line[0]) for at, line in enumerate(lines, 1))
+        if text.startswith("{"):  # indented objects, as jq prints them
+            return json_records(text)
+        raise Unreadable(f"it is not valid JSON ({error}); {_BODY_REMEDY}") from None
+    if not isinstance(value, list | dict):
+        raise Unreadable(f"it holds no JSON object; {_BODY_REMEDY}")
+    elements = value if isinstance(value, list) else _unwrapped(value)
+    return (_record(at, element) for at, element in enumerate(elements, 1))
+
+
+def _line_record(position: int, line: str) -> Record:
+    try:
+        return _record(position, _decode(line.strip(" \t,\ufeff")))
+    except (ValueError, RecursionError) as error:
+        return _broken(position, error)
+
+
+def _record(line: int, value: object) -> Record:
+    if isinstance(value, dict):
+        return Record(line, _cells(value))
+    return Record(line, problem=f"it is not a JSON object; {_REMEDY}")
+
+
+def _broken(line: int, error: Exception) -> Record:
+    cause = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else error
+    return Record(line, problem=f"it is not a JSON object ({cause}); {_REMEDY}")
+
+
+def _decode(text: str) -> Any:
+    return _without_lone_surrogates(_DECODER.decode(text), text)
 
 
 def _records(text: str, line: int) -> Iterator[Record]:
@@ -57,13 +87,10 @@ def _records(text: str, line: int) -> Iterator[Record]:
             value, end = _DECODER.raw_decode(text, at)
             value = _without_lone_surrogates(value, text[at:end])
         except (ValueError, RecursionError) as error:
-            cause = (
-                error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else error
-            )
-            yield Record(line, problem=f"it is not a JSON object ({cause}); {_REMEDY}")
+            yield _broken(line, error)
             end = len(text) if text[at] == "{" else _skip(_REST_OF_LINE, text, at)
         else:
-            yield from (Record(line, cells) for cells in _documents(value))
+            yield from (_record(line, each) for each in _unwrapped(value))
 
 
 def _without_lone_surrogates(value: Any, source: str) -> Any:
@@ -72,14 +99,23 @@ def _without_lone_surrogates(value: Any, source: str) -> Any:
     return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
-def _documents(value: dict[str, Any]) -> list[dict[str, object]]:
-    """Return the object's cells, or those of each object that it wraps, as in {"posts": [...]}."""
-    if "url" not in standard_columns(cells := _cells(value)):
-        for listed in value.values():
-            are_objects = isinstance(listed, list) and all(isinstance(x, dict) for x in listed)
-            if are_objects and listed and "url" in standard_columns(_cells(listed[0])):
-                return [_cells(item) for item in listed]
-    return [cells]
+def _unwrapped(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the objects that this one wraps, as in {"posts": [...]}, or else just this one.
+
+    An object with a text or groups is a row that lacks its address. What it lists, such as its
+    attachments, must not be published in its place.
+    """
+    cells = _cells(value)
+    lists = {
+        name: cell
+        for name, cell in cells.items()
+        if cell and isinstance(cell, list) and all(isinstance(each, dict) for each in cell)
+    }
+    if standard_columns(cells.keys() - lists.keys()).keys().isdisjoint(("url", "body", "groups")):
+        for listed in lists.values():
+            if any("url" in standard_columns(_cells(each)) for each in listed):
+                return listed
+    return [value]
 
 
 def _cells(value: dict[str, Any]) -> dict[str, object]:

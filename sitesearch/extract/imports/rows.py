@@ -13,10 +13,10 @@ from sitesearch.extract.feeds import read_entries
 from sitesearch.extract.imports.columns import Cells, Record
 from sitesearch.extract.imports.csv_records import csv_records
 from sitesearch.extract.imports.formats import DateOrder, ValueFormats
-from sitesearch.extract.imports.json_records import array_records, json_records
+from sitesearch.extract.imports.json_records import json_records, sent_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
 from sitesearch.extract.sniff import OLE
-from sitesearch.model.address import resolve, split
+from sitesearch.model.address import resolve, route_of, split
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Page
 
@@ -102,10 +102,7 @@ def read_sent_rows(
         text = body.decode(json.detect_encoding(body)).strip()
     except UnicodeDecodeError as error:
         raise Unreadable(f"byte {error.start:,} is not UTF-8; send it in that encoding") from None
-    if not text.startswith(("[", "{")):
-        raise Unreadable("it is not JSON; send an array of objects, or one object on each line")
-    found = array_records(text) if text.startswith("[") else json_records(text)
-    records = list(islice(found, max_rows + 1))
+    records = list(islice(sent_records(text), max_rows + 1))
     if len(records) > max_rows:
         raise TooManyRows(f"it has over {max_rows:,} rows; send them in several requests")
     return _rows(records, base_url, date_order, is_csv=False)
@@ -147,7 +144,7 @@ def _absolute_url(given: str, base_url: str) -> str:
     # "example.com/page" is not a path below the site.
     has_host = host and given.partition("/")[0].removeprefix("www.") == host.removeprefix("www.")
     if url := resolve(base_url, f"{scheme}//{given}" if has_host else given):
-        return url
+        return url + route_of(given)
     raise ValueError(f"{given[:200]!r} is not a full web address; {_RELATIVE_URL_REMEDY}")
 
 

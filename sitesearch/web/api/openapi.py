@@ -1,5 +1,6 @@
 """The OpenAPI description of routes that parse their own parameters and answer with Structs."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ from sitesearch.web.responses import Failure
 
 Schema = dict[str, Any]
 
+_RECORD_KEYS = {"properties", "enum"}
 _ERROR_DESCRIPTIONS = {
     400: "A parameter is wrong, or past its limit.",
     401: "The search key is missing, or the token is wrong or has expired.",
@@ -77,3 +79,28 @@ def schema_of(record: type) -> Schema:
 
     inlined: Schema = inline_refs(schema)
     return inlined
+
+
+def with_named_schemas(description: Schema) -> Schema:
+    """Move each titled schema from the paths to the components, and refer to it there.
+
+    A client generator then makes one class for a record, however many routes have it.
+    """
+    components = description.get("components", {})
+    named = dict(components.get("schemas", {}))
+
+    def with_refs(part: Any) -> Any:
+        if isinstance(part, list):
+            return [with_refs(item) for item in part]
+        if not isinstance(part, dict):
+            return part
+        part = {key: with_refs(value) for key, value in part.items()}
+        if not isinstance(title := part.get("title"), str) or not part.keys() & _RECORD_KEYS:
+            return part
+        name = re.sub(r"\W", "", title)  # a generic record's title is like Listing[Run]
+        if named.setdefault(name, part) != part:  # another record has that name
+            return part
+        return {"$ref": f"#/components/schemas/{name}"}
+
+    paths = with_refs(description["paths"])
+    return description | {"paths": paths, "components": components | {"schemas": named}}

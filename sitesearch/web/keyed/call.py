@@ -13,6 +13,7 @@ from sitesearch.model.collection import Collection
 from sitesearch.model.errors import ConfigError
 from sitesearch.web.service import service_of
 
+_COMPRESSIONS = ("gzip", "deflate", "br", "zstd")
 _NO_SITE = "No site has that id. GET /api/v1/admin/sites lists the sites."
 
 
@@ -26,6 +27,14 @@ class Call:
         self.request, self.service = request, service_of(request)
         self.catalog = self.service.catalog
         self.collection_name: str = key_collection or request.path_params.get("collection", "")
+
+    async def body(self) -> bytes:
+        """Read the body, or answer 413 or 415."""
+        # Some clients wrongly put a charset in this header, which does no harm.
+        if self.request.headers.get("content-encoding", "").lower() in _COMPRESSIONS:
+            message = "The body is compressed. Send it as it is, with no Content-Encoding."
+            raise HTTPException(415, message, {"Accept-Encoding": "identity"})
+        return await self.request.body()
 
     @cached_property
     def site(self) -> StoredSite:

@@ -18,7 +18,8 @@ class Refusal(Struct, frozen=True, omit_defaults=True):
 
 _REFUSALS = {
     "4XX": "400: the request is wrong. 401, 403: the key is missing or wrong. 404: there is no "
-    "such thing. 409: its state forbids this. 413: the body is too large. 429: see Retry-After.",
+    "such thing. 409: its state forbids this. 413: the body is too large. 415: it is compressed. "
+    "429: see Retry-After.",
     "5XX": "502: a page could not be diagnosed. 503: the catalog or the search engine is away.",
 }
 _PATH_PARAMETERS = {

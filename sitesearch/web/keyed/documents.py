@@ -21,10 +21,12 @@ MAX_BYTES, MAX_ROWS = 8 * 1024 * 1024, 1000
 router = KeyedRouter(PREFIX, "Documents", WRITE_KEY)
 
 _ROW = {
+    "title": "Row",
     "type": "object",
     "description": "A row as `sitesearch import` takes it. Other keys become custom fields.",
     "properties": {
         **{name: {"type": "string"} for name in ("url", "title", "description", "body")},
+        "groups": {"type": "array", "items": {"type": "string"}},
         "delete": {"type": "boolean"},
     },
 }
@@ -57,7 +59,7 @@ class Outcomes(Struct, frozen=True):
 @router.route("POST", "", requestBody=_ROWS_BODY)
 async def send_documents(call: Call, query: ImportOptions) -> Outcomes:
     """Add, replace or delete documents. The answer comes once they are safe in the catalog."""
-    body = await call.request.body()
+    body = await call.body()
     async with call.service.document_slots:
         stored = await run_in_threadpool(_store, call, body, query)
     call.service.sent_documents.add(call.collection_name, stored.pending_ids)

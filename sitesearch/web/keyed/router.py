@@ -85,7 +85,7 @@ class KeyedRouter:
             query = read_query(request.query_params, types.get("query", Input))
             work = partial(endpoint, call, **({"query": query} if "query" in types else {}))
             if "body" in types:
-                work = partial(work, body=read_body(await request.body(), types["body"]))
+                work = partial(work, body=read_body(await call.body(), types["body"]))
             result = await (
                 work() if inspect.iscoroutinefunction(work) else run_in_threadpool(work)
             )

@@ -1,6 +1,7 @@
 """Who may call the routes that take a secret key."""
 
 import http.client
+import json
 import re
 import ssl
 
@@ -18,6 +19,9 @@ SITES = "/api/v1/admin/sites"
 def test_every_route_asks_for_its_own_kind_of_key_and_is_documented(service):
     program, described = Program(service), description(service.url)
     assert described["components"]["securitySchemes"]["adminKey"]["scheme"] == "bearer"
+    # A client generator fails on, or repeats, a record that is written out in each route.
+    assert '"properties"' not in json.dumps([*described["paths"][SITES].values()])
+    assert "Site" in described["components"]["schemas"]
     others = {"adminKey": program.write_key, "writeKey": program.admin_key}
     operations = [
         (method, path, operation)

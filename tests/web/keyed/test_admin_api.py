@@ -131,7 +131,7 @@ def change_rules(program, own, site):
     changed = call(
         "PATCH", own, {**rules, "groups": None, "auth": "SHOP_LOGIN", "access": "public"}
     )
-    assert "groups" not in changed["settings"]
+    assert "groups" not in changed["settings"] and changed["moved_from"] is None
     assert program.titles() == {"Home", "Pricing", "Wages", "Unlinked"}
     access = call("GET", f"{own}/access")
     assert access["variables"] == {"SHOP_LOGIN": True}
@@ -181,7 +181,7 @@ def show_and_rotate_keys(program, collection, own):
 def move_and_delete(program, collection, own):
     call = program.call
     name = call("POST", "collections", {"name": f"New {program.collection}"}, status=201)["name"]
-    call("PATCH", own, {"collection": name})
+    assert call("PATCH", own, {"collection": name})["moved_from"] == program.collection
     assert call("GET", "collections", q=name)["items"] == [{"name": name, "sites": 1}]
     assert call("GET", collection)["moves"][0]["collection"] == name
     root = call("DELETE", f"{own}/move")["root"]
@@ -202,6 +202,7 @@ def test_wrong_input_is_refused_with_its_cause_and_changes_nothing(service):
         ({}, "url is missing"),
         ([new], "Expected `object`"),
         ({**new, "url": 5}, "url is 5"),
+        ({**new, "url": f"{new['url']}/{'a' * 3000}/"}, "shorter address"),
         ({**new, "dney": ["/a"]}, "Did you mean 'deny'"),
         ({**new, "max_pages": "many"}, "whole number"),
         ({**new, "collection": "absent"}, "no collection named"),
@@ -226,6 +227,9 @@ def test_wrong_input_is_refused_with_its_cause_and_changes_nothing(service):
     error = call("POST", f"{collection}/tuning/boosts", boost, status=400)["error"]
     assert "`facter`" in error and "prefix, factor" in error
     call("POST", f"{collection}/tuning/synonyms", {"rules": ["a" * 2**21]}, status=413)
+    for wrong in ("sofa", "a, b\nc, d"):
+        rules = {"rules": ["tv, telly", wrong]}
+        assert "Rule 2" in call("PUT", f"{collection}/tuning/synonyms", rules, status=400)["error"]
     for absent in ("sites/0", "sites/x", f"sites/{10**30}", "collections/absent/keys"):
         call("GET", absent, status=404)
     moved = call("PUT", f"{own}/address", {"url": f"http://{program.collection}.example"})

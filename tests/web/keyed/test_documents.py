@@ -1,5 +1,6 @@
 """Documents over HTTP, and fetching addresses now."""
 
+import gzip
 import json
 import socket
 import threading
@@ -72,6 +73,10 @@ def test_a_wrong_key_and_a_body_past_the_limits_are_refused_with_nothing_read_or
     cut_short = json.dumps(rows[:2])[:-5]
     answer = service.http.post(ROUTE, content=cut_short, headers=bearer(cms.write_key))
     assert answer.status_code == 400 and "not valid JSON" in answer.json()["error"]
+    headers = bearer(cms.write_key) | {"Content-Encoding": "gzip"}
+    assert (
+        service.http.post(ROUTE, content=gzip.compress(b"[]"), headers=headers).status_code == 415
+    )
     with service.catalog.read() as connection:
         assert not pending.count(connection, cms.collection) and not cms.titles()
     assert len(cms.send(rows[1:])) == MAX_ROWS
@@ -96,10 +101,10 @@ def test_rows_are_found_during_a_crawl_and_a_hook_has_pages_fetched(service, sit
 
     # The row makes a site for its host, which must not let the key send the crawler there.
     cms.send([{"url": f"{other.url}/row", "title": "Row"}])
-    paths = "/new?id=1", "/drafts/a", "/sent"
+    paths = "/new?id=1", "/drafts/a", "/sent", "/" + "a" * 3000
     urls = [*(site.url + path for path in paths), f"{other.url}/page", "ftp://a"]
     items = cms.send({"urls": urls}, "/fetch")
-    assert [item["ok"] for item in items] == [True, False, False, False, False]
+    assert [item["ok"] for item in items] == [True] + [False] * 5
     assert "/drafts/" in items[1]["error"] and "sent as a document" in items[2]["error"]
     assert not neighbour.send({"urls": urls[:1]}, "/fetch")[0]["ok"]
     cms.wait_for_titles("Home", "Slow", "Sent", "Row", "New")

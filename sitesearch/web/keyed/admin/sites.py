@@ -59,6 +59,12 @@ class SavedSite(SiteRecord, frozen=True):
     flush_problem: Problem | None
 
 
+class ChangedSite(SavedSite, frozen=True):
+    """After a move, the search box on the site still has the key of the collection `moved_from`."""
+
+    moved_from: str | None
+
+
 class SiteFilter(Filtered):
     collection: Annotated[str, Meta(description="Only this collection's sites.")] = ""
     troubled: Annotated[bool, Meta(description="Only sites with a failure or a hold.")] = False
@@ -79,12 +85,13 @@ class NewAddress(Input):
     ] = False
 
 
-def _settings_body(*required: str) -> Schema:
+def _settings_body(title: str, *required: str) -> Schema:
     properties = {
         key: {"anyOf": [schema, {"type": ["string", "null"]}]}
         for key, schema in schema_of(Site)["properties"].items()
     }
     schema = {
+        "title": title,
         "type": "object",
         "description": 'A setting may also be text, such as "12h", or null for the default.',
         "properties": properties | {key: {"type": "string"} for key in required},
@@ -109,7 +116,7 @@ def list_sites(call: Call, query: SiteFilter) -> Listing[SiteSummary]:
     return query.listing(items, page.total)
 
 
-@router.route("POST", "/sites", status=201, requestBody=_settings_body("url"))
+@router.route("POST", "/sites", status=201, requestBody=_settings_body("NewSite", "url"))
 def add_site(call: Call, query: FirstCrawl, body: dict[str, Any]) -> SavedSite:
     """Add a site with its settings, and start its crawl."""
     settings = _with_defaults(body)
@@ -137,11 +144,12 @@ def get_access(call: Call) -> AccessSummary:
     return access_summary(call.catalog, call.site)
 
 
-@router.route("PATCH", "/sites/{site_id}", requestBody=_settings_body())
-def change_site(call: Call, query: Recrawl, body: dict[str, Any]) -> SavedSite:
+@router.route("PATCH", "/sites/{site_id}", requestBody=_settings_body("SiteChanges"))
+def change_site(call: Call, query: Recrawl, body: dict[str, Any]) -> ChangedSite:
     """Replace the given settings, and keep the others. A new `collection` moves the site."""
-    changes = _with_defaults(body)
-    return _saved(use_cases.change_site(call.catalog, call.site, changes, crawl=query.crawl))
+    changes, former = _with_defaults(body), call.site.settings.collection
+    saved = _saved(use_cases.change_site(call.catalog, call.site, changes, crawl=query.crawl))
+    return ChangedSite(**asdict(saved), moved_from=None if saved.collection == former else former)
 
 
 @router.route("PUT", "/sites/{site_id}/address")

@@ -8,8 +8,10 @@ from starlette.responses import PlainTextResponse
 from sitesearch.admin import tuning
 from sitesearch.admin.tuning import TuningChange
 from sitesearch.explain.tuning_effects import TuningEffects, tuning_effects
-from sitesearch.model.collection import Tuning
+from sitesearch.model.collection import SynonymRule, Tuning
+from sitesearch.model.errors import ConfigError
 from sitesearch.search.solr_synonyms import parse_rule, write_synonyms
+from sitesearch.search.tuning_changes import checked_rule
 from sitesearch.web.keyed.call import Call
 from sitesearch.web.keyed.inputs import Input
 from sitesearch.web.keyed.router import admin_router
@@ -79,14 +81,13 @@ def export_synonyms(call: Call) -> PlainTextResponse:
 @router.route("POST", f"{_PATH}/synonyms")
 def add_synonyms(call: Call, body: Synonyms) -> TuningChange:
     """Add rules of synonyms."""
-    return tuning.add_synonyms(call.catalog, call.collection.name, [*map(parse_rule, body.rules)])
+    return tuning.add_synonyms(call.catalog, call.collection.name, _read_rules(body))
 
 
 @router.route("PUT", f"{_PATH}/synonyms")
 def replace_synonyms(call: Call, body: Synonyms) -> TuningChange:
     """Make these rules the collection's only synonyms."""
-    rules = [*map(parse_rule, body.rules)]
-    return tuning.add_synonyms(call.catalog, call.collection.name, rules, replace=True)
+    return tuning.add_synonyms(call.catalog, call.collection.name, _read_rules(body), replace=True)
 
 
 @router.route("DELETE", f"{_PATH}/synonyms")
@@ -138,3 +139,13 @@ def set_weight(call: Call, body: Weight) -> TuningChange:
 def set_recency(call: Call, body: Recency) -> TuningChange:
     """Give new pages an advantage that halves every so many days, or none with 0."""
     return tuning.set_recency(call.catalog, call.collection.name, body.days)
+
+
+def _read_rules(body: Synonyms) -> list[SynonymRule]:
+    rules = []
+    for number, line in enumerate(body.rules, 1):
+        try:
+            rules.append(checked_rule(parse_rule(line)))
+        except ConfigError as error:
+            raise ConfigError(f"Rule {number:,} is {line[:60]!r}. {error}") from None
+    return rules
