@@ -21,6 +21,7 @@ from sitesearch.model.errors import SitesearchError
 
 Send = Callable[[Message], None]
 
+DELIVERY_LOCK = "alerts delivery"
 _TEST = Message(
     "sitesearch: This is a test",
     "Alerts reach this receiver. It is told when a crawl fails, a hold begins, a login stops "
@@ -49,7 +50,7 @@ def deliver(catalog: Catalog, *, check_urls: bool = False) -> list[Delivery]:
             send(waiting.message)
             outbox.note_sent(waiting)
 
-    with lock(catalog, "alerts delivery"):
+    with lock(catalog, DELIVERY_LOCK):
         last_problem = installation.get(catalog, DELIVERY_PROBLEM) or ""
         is_due = check_urls or last_problem or any(waiting_messages(catalog))
         deliveries = _with_each_receiver(catalog.environment, send_waiting) if is_due else []

@@ -7,7 +7,7 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
-from sitesearch.alerts.delivery import deliver
+from sitesearch.alerts.delivery import DELIVERY_LOCK, deliver
 from sitesearch.alerts.failures import Failure
 from sitesearch.alerts.launcher import Order, retry_pauses
 from sitesearch.alerts.outbox import waiting_messages
@@ -33,8 +33,9 @@ def carry_out(encoded_order: bytes) -> None:
         if order.run_id:
             _record_death(catalog, order.run_id)
         Reviewer(catalog).review(failed_starts=_failed_starts(catalog, order))
-        deliver(catalog)
-        _keep_trying(catalog)
+        if _wait_for_turn(catalog):
+            deliver(catalog)
+            _keep_trying(catalog)
 
 
 def _record_death(catalog: Catalog, run_id: int) -> None:
@@ -52,6 +53,18 @@ def _failed_starts(catalog: Catalog, order: Order) -> dict[int, Failure]:
         with suppress(ConfigError):  # it is no address, and so no known site's
             return {registry.resolve(catalog, domain).id: Failure(time.time(), (problem,))}
     return {}
+
+
+def _wait_for_turn(catalog: Catalog) -> bool:
+    """Wait until no delivery is under way. Return False at once if another process waits already.
+
+    That one then sends this one's messages too, so senders do not pile up behind a slow receiver.
+    """
+    with lock(catalog, "alerts queue", wait=False) as is_next:
+        if is_next:
+            with lock(catalog, DELIVERY_LOCK):
+                pass
+        return is_next
 
 
 def _keep_trying(catalog: Catalog) -> None:

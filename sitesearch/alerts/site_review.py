@@ -19,6 +19,7 @@ from sitesearch.model.run import Run
 from sitesearch.policy.guard import WINDOW
 
 WITHDRAWAL_LIFETIME = 30 * 86400.0  # pages that are not back by then were meant to go
+POLLS_GIVEN_UP_AFTER = 86400.0  # a failed poll is repeated sooner, unless it has been turned off
 _NO_MESSAGE = ""
 
 
@@ -92,8 +93,13 @@ class SiteReview:
 
     def _review_polls(self) -> None:
         if alert := self.open_alerts.get(AlertKind.POLL):
-            if self._succeeded_at(alert.subjects[0]) > alert.occurred_at:
+            (spider,) = alert.subjects
+            last = self.state.latest.get(spider)
+            quiet = max(POLLS_GIVEN_UP_AFTER, 2 * self.state.site.settings.poll)
+            if self._succeeded_at(spider) > alert.occurred_at:
                 self.changes.ended.append((alert, wording.POLL_SUCCEEDED))
+            elif self._succeeded_at(CRAWL) > (last.heartbeat_at if last else 0) + quiet:
+                self.changes.ended.append((alert, wording.POLLS_GIVEN_UP))
             return
         failure = failures.poll_failure(self.connection, self.state.latest)
         if failure and failure.at > self._succeeded_at(CRAWL):

@@ -13,10 +13,12 @@ from sitesearch.model.run import Problem
 from sitesearch.model.terminal import printable
 
 MAX_CAUSE = 1200  # characters; chat services refuse a text of a few thousand
+_LONG_AGO = 3600.0  # seconds
 
 SITE_REMOVED = "The site was removed, so this no longer matters."
 CRAWL_SUCCEEDED = "A crawl of the whole site has succeeded."
 POLL_SUCCEEDED = "A poll has succeeded."
+POLLS_GIVEN_UP = "These polls are no longer made, and a crawl of the whole site has succeeded."
 PAGES_BACK = "The pages that were withdrawn are back."
 JOBS_RUN = "Jobs run again."
 HOLD_ENDED = {  # by the owner's decision
@@ -74,6 +76,8 @@ def opening_message(alerts: Sequence[Alert]) -> Message:
     """Compose the message for those of a site's alerts that began together."""
     first, *_ = alerts = _in_order(alerts)
     footer = f"This was noticed at {timestamp(first.opened_at)}."
+    if first.opened_at - first.occurred_at > _LONG_AGO:  # as when alerts have just been turned on
+        footer = f"This happened at {timestamp(first.occurred_at)}. {footer.replace('This', 'It')}"
     if first.site_id != NO_SITE:
         footer += f" For details, run: sitesearch report {shlex.quote(first.root)}"
     paragraphs = [*(alert.text for alert in alerts), footer]
@@ -84,6 +88,8 @@ def closing_message(alerts: Sequence[Alert]) -> Message:
     """Compose the message for those of a site's alerts that ended together."""
     first, *_ = alerts = _in_order(alerts)
     title = "{} was removed" if first.end_text == SITE_REMOVED else _TITLES[first.kind][1]
+    if first.end_text == POLLS_GIVEN_UP:
+        title = "The polls of {} have stopped"
     ends = [f"This ends the alert of {timestamp(a.opened_at)}: {title_of(a)}" for a in alerts]
     paragraphs = [*dict.fromkeys(alert.end_text for alert in alerts), "\n".join(ends)]
     return _message(first.root, title.format(first.root), paragraphs, is_trouble=False)

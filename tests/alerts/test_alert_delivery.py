@@ -14,7 +14,7 @@ from apprise.plugins.slack import NotifySlack
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesearch.alerts import receivers, wording
+from sitesearch.alerts import receivers, sender, wording
 from sitesearch.alerts.delivery import deliver, problems_of, send_test
 from sitesearch.alerts.outbox import KEEP_ENDED, forget_ended, waiting_messages
 from sitesearch.alerts.review import Reviewer
@@ -96,6 +96,22 @@ def test_a_receiver_that_hangs_keeps_no_other_waiting(reader, webhook, monkeypat
         crawl_ends(reader)
         assert "did not answer" in problems_of(deliver(catalog))
         assert [len(waiting) for waiting in waiting_messages(catalog)] == [1]
+
+
+def test_only_one_sender_waits_behind_a_slow_receiver(reader, webhook, monkeypatch):
+    catalog = send_to(reader, f"{webhook.receiver}?rto=100")
+    monkeypatch.setattr(sender, "load_environment", lambda: catalog.environment)
+    crawl_ends(reader, "It is down.")
+    webhook.may_answer.clear()
+    with ThreadPoolExecutor(5) as processes:
+        processes.submit(deliver, catalog)
+        assert wait_until(lambda: webhook.hits, 30)
+        senders = [processes.submit(sender.carry_out, b"{}") for _ in range(4)]
+        have_left = wait_until(lambda: sum(each.done() for each in senders) == 3, 30)
+        crawl_ends(reader)
+        webhook.may_answer.set()
+    assert have_left and not any(each.exception() for each in senders)
+    assert webhook.titles == BOTH
 
 
 def test_an_alert_waits_while_it_is_open_and_for_a_week_after(reader, webhook):

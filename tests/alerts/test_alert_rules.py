@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sitesearch.alerts.review import Reviewer
+from sitesearch.catalog.access import installation
+from sitesearch.catalog.db.backups import back_up, restore
 from sitesearch.catalog.scheduling import jobs
 from sitesearch.catalog.scheduling.jobs import JobKind, JobState
 from sitesearch.catalog.sites import registry
@@ -81,6 +83,36 @@ def save_job(reader, site, **changes):
 @pytest.mark.parametrize("name", STORIES)
 def test_runs_open_and_end_alerts(reader, name):
     tell(reader, STORIES[name])
+
+
+def test_an_old_failure_is_dated_and_polls_that_were_turned_off_end_their_alert(reader):
+    site = tell(reader, [("feed", *DOWN, []), ("feed", *DOWN, [])])
+    reader.store_run(site, "feed", *DOWN)
+    reader.ahead += 7200
+    assert reader.news() == [POLLS] and "This happened at" in reader.body
+    for seconds, expected in ((0, []), (86400, [f"The polls of {ROOT} have stopped"]), (0, [])):
+        reader.ahead += seconds
+        reader.store_run(site, "site", *GOOD)
+        assert reader.news() == expected
+
+
+def test_a_restore_keeps_open_alerts_and_takes_no_running_crawl_for_a_dead_one(
+    each_reader, tmp_path
+):
+    reader, environment = each_reader, each_reader.catalog.environment
+    installation.identifier(reader.catalog)
+    reader.ahead = -1000
+    site, other = tell(reader, [("site", *GOOD, [])]), add_site(reader.catalog, "https://b.example")
+    reader.store_run(other, "site", RunStatus.RUNNING)
+    back_up(environment, tmp_path / "backup")
+    reader.store_run(other, "site", *GOOD)
+    reader.store_run(site, "site", *DOWN)
+    assert reader.news() == [FAILED]
+    restore(environment, tmp_path / "backup", overwrite=True)
+    reader.ahead = 0
+    assert reader.news() == []
+    reader.store_run(site, "site", *GOOD)
+    assert reader.news() == [WORKS]
 
 
 def test_removing_a_site_ends_its_alert_in_either_database(each_reader):

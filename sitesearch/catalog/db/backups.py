@@ -8,7 +8,7 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from sitesearch.catalog.db.database import SQLITE_FILE, Catalog
 from sitesearch.catalog.db.migrations import newest_version
 from sitesearch.catalog.db.schema import open_catalog, stored_version
 from sitesearch.catalog.db.transfer import is_empty, snapshot, transfer
+from sitesearch.catalog.monitoring import alerts
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites.collections import collections, index_states
 from sitesearch.config.environment import Environment
@@ -93,8 +94,11 @@ def restore(environment: Environment, file: Path, *, overwrite: bool) -> Restore
             # An installation that has indices stays their owner, whichever made the backup.
             if any(state.index_identity for state in index_states(target).values()):
                 kept[installation.IDENTIFIER] = owner
-            with backup.read() as source:
+            is_ours = installation.get(backup, installation.IDENTIFIER) == owner
+            keeping = alerts.keeping_open_alerts(target) if is_ours else nullcontext()
+            with backup.read() as source, keeping:
                 rows = transfer(source, target)
+            runs.pause_running(target)
             nodes.set_shared_settings(target, kept)
             target.execute(collections.update().values(index_identity="outdated"))
             dropped = before.difference(target.scalars(sa.select(collections.c.name)))

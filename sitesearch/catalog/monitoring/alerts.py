@@ -1,6 +1,7 @@
 """Alerts, and which receivers have been told of each. An alert outlives its site."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Literal
 
@@ -72,10 +73,30 @@ def list_all(connection: sa.Connection) -> list[Alert]:
     return [msgspec.convert(row, Alert, from_attributes=True) for row in rows]
 
 
-def add(connection: sa.Connection, alert: Alert, now: float) -> None:
+def add(connection: sa.Connection, alert: Alert, now: float) -> int:
+    """Store an alert as opened at this time, and return its new id."""
     values = msgspec.to_builtins(alert) | {"opened_at": now}
     del values["id"]
-    connection.execute(alerts.insert().values(values))
+    return int(
+        connection.execute(alerts.insert().values(values).returning(alerts.c.id)).scalar_one()
+    )
+
+
+@contextmanager
+def keeping_open_alerts(connection: sa.Connection) -> Iterator[None]:
+    """Carry the open alerts over a restore, in the place of the backup's for the same sites.
+
+    Their receivers have been told of them, and wait to hear of their end.
+    """
+    kept = [alert for alert in list_all(connection) if alert.ended_at is None]
+    deliveries = connection.execute(alert_deliveries.select()).all()
+    yield
+    connection.execute(alerts.delete().where(alerts.c.site_id.in_({a.site_id for a in kept})))
+    for alert in kept:
+        added = msgspec.structs.replace(alert, id=add(connection, alert, alert.opened_at))
+        for row in deliveries:
+            if row.alert_id == alert.id:
+                note_delivery(connection, row.receiver, [added], has_end=False)
 
 
 def end(connection: sa.Connection, alert: Alert, text: str, now: float) -> None:

@@ -119,6 +119,14 @@ def mark_interrupted(connection: sa.Connection, now: float) -> None:
     _interrupt(connection, runs.c.heartbeat_at < now - HEARTBEAT_TIMEOUT)
 
 
+def pause_running(connection: sa.Connection) -> None:
+    """Mark as paused the runs that a backup shows under way. They did not die, as it would seem."""
+    running = runs.update().where(runs.c.status == RunStatus.RUNNING.value)
+    connection.execute(
+        running.values(status=RunStatus.PAUSED.value, finished_at=runs.c.heartbeat_at)
+    )
+
+
 def history(
     connection: sa.Connection, site_id: int, spider: str | None = None, limit: int = 20
 ) -> list[Run]:
