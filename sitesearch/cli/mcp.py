@@ -52,7 +52,7 @@ def mcp(
             searcher = Searcher(index, QueryModel(catalog).index_of(collection))
 
             def reader() -> Reader:
-                return Reader(searcher, collections.require(catalog, collection).tuning, visitor)
+                return Reader(catalog, collections.require(catalog, collection), searcher, visitor)
 
             async def with_reader(work: Callable[[Reader], Any]) -> Any:
                 return await asyncio.to_thread(lambda: work(reader()))

@@ -1,7 +1,7 @@
 """Find an indexed page by its address, however that is spelled, and the place that it links to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from sitesearch.index.analysis import Field
@@ -17,10 +17,10 @@ _MAX_LINE_BEFORE = 1000
 _WRAPPING = " \t\r\n<>\"'`"
 
 
-def find_page(index: IndexReader, given: str) -> Document | None:
-    """Return the page at this address, or else at the most similar spelling of it.
+def possible_urls(index: IndexReader, given: str) -> list[str]:
+    """List the addresses that this one may stand for, the most similar spelling first.
 
-    The address may lack its scheme, or be a path on one of the collection's sites.
+    It may lack its scheme, or be a path on one of the collection's sites.
     """
     given = given.strip(_WRAPPING).partition(_TEXT_DIRECTIVE)[0]
     if given.startswith("/") and not given.startswith("//"):
@@ -28,7 +28,12 @@ def find_page(index: IndexReader, given: str) -> Document | None:
     else:
         has_scheme = re.match(r"[A-Za-z]+://", given)
         urls = [given if has_scheme else f"https://{given.removeprefix('//')}"]
-    ids = tuple(dict.fromkeys(page_id(each) for url in urls for each in _spellings(url)))
+    return list(dict.fromkeys(each for url in urls for each in _spellings(url)))
+
+
+def find_page(index: IndexReader, urls: Sequence[str]) -> Document | None:
+    """Return the page at the first of these addresses that has one."""
+    ids = tuple(map(page_id, urls))
     if not ids:
         return None
     hits = index.search(IndexQuery(clause=TermSet(Field.ID, ids), limit=min(len(ids), 20))).hits

@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from sitesearch.model.document import Document, Section
 from sitesearch.model.query import BadRequest
 from sitesearch.search.links import section_url
-from sitesearch.search.page_lookup import find_page, linked_offset
+from sitesearch.search.page_lookup import linked_offset
 from sitesearch.search.page_text import end_within, json_size, shortened
 from sitesearch.web.mcp.page_details import PageDetails, page_details
 from sitesearch.web.mcp.reader import Reader
@@ -62,7 +62,8 @@ class FetchOutput(PageDetails, kw_only=True):
 
 def fetch(reader: Reader, arguments: FetchArguments) -> FetchOutput:
     """Answer within MAX_ANSWER_BYTES. A page that the reader may not see is not indexed."""
-    if not (document := find_page(reader.index, arguments.url)):
+    named = reader.page_at(arguments.url)
+    if not (document := named or reader.page_in_place_of(arguments.url)):
         raise BadRequest(
             "No page with this address is in the index. This tool cannot read from the web. "
             "Use search to find the page, and give the url of a result."
@@ -71,6 +72,7 @@ def fetch(reader: Reader, arguments: FetchArguments) -> FetchOutput:
     output = FetchOutput(
         **page_details(document, _METADATA_BYTES),
         crawled_at=document.crawled_at or "",
+        note="" if named else "The address redirects to this page, or holds a copy of it.",
         length=length,
         start=arguments.start or 0,
         text="",
@@ -85,7 +87,8 @@ def fetch(reader: Reader, arguments: FetchArguments) -> FetchOutput:
     if arguments.start is UNSET:
         offset = linked_offset(document, arguments.url)
         if offset is None and "#" in arguments.url.removeprefix(document.url):
-            output.note = "The fragment names no heading, so this is the top of the page."
+            note = "The fragment names no heading, so this is the top of the page."
+            output.note = f"{output.note} {note}".lstrip()
         output.start = offset or 0
     _fill(output, document)
     return output
@@ -109,20 +112,24 @@ def _fill(output: FetchOutput, document: Document) -> None:
 
 
 def _markdown(document: Document, start: int, end: int) -> str:
-    """Return the body between two offsets, with its headings marked and linked."""
+    """Return the body between two offsets, with its headings marked and linked.
+
+    A final line break is kept, so that a page's parts can be joined as they are.
+    """
     body, pieces, done = document.body, [], start
     for section in document.sections:
         if done <= section.start < end:
             pieces.append(_as_text(body[done : section.start]))
             done, title = section.start, section.title
             # The heading takes the place of its line. A PDF's "Page 2" has none.
-            if body[done : done + len(title) + 1].removesuffix("\n") == title:
-                done += len(title) + 1
+            if section.level:
+                line = body[done:end].partition("\n")[0]
+                done, title = done + len(line) + 1, line
             # The fragment alone is a valid link, and takes far less room than the whole address.
             if section.anchor:
                 title = f"[{title}](#{section_url(document, section).partition('#')[2]})"
             pieces.append(f"\n{_marks(section)} {title}\n")
-    return "".join([*pieces, _as_text(body[done:end])]).strip("\n")
+    return "".join([*pieces, _as_text(body[done:end])]).lstrip("\n")
 
 
 def _as_text(text: str) -> str:

@@ -50,7 +50,9 @@ async def mcp(request: Request) -> Response:
 
     async def with_reader(work: Callable[[Reader], Any]) -> Any:
         return await service.run_search(
-            lambda: work(Reader(service.searcher(collection.name), collection.tuning, visitor))
+            lambda: work(
+                Reader(service.catalog, collection, service.searcher(collection.name), visitor)
+            )
         )
 
     return _AnswerOf(partial(answer_http, create_server(with_reader)))

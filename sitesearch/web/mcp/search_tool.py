@@ -1,6 +1,6 @@
 """The tool `search`: the passages that answer a query, within a fixed size."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
@@ -20,7 +20,8 @@ MAX_ANSWER_BYTES = 12_000
 MAX_RESULTS = 10
 _MAX_PASSAGE_BYTES = 1100
 _FAR = 1000  # characters, or about a screen of text
-_PUNCTUATION_BYTES = 8  # a comma between results, and the ellipsis after a shortened passage
+_PUNCTUATION_BYTES = 8  # the ellipsis after a shortened passage, and a comma
+_TOO_LONG = "The last of these results did not fit. Use a lower limit to get them all."
 
 DESCRIPTION = (
     "Search the indexed pages{sites}. Gives the best pages, each with the passages that answer "
@@ -84,33 +85,32 @@ class SearchOutput(Struct, kw_only=True, omit_defaults=True):
 def search(reader: Reader, arguments: SearchArguments) -> SearchOutput:
     """Answer within MAX_ANSWER_BYTES.
 
-    Each page gets an equal share for its details and its best passage. Further passages take what
-    is left.
+    The pages' details come first, since a page that is left out would be on no page of results.
+    Their best passages share the remaining room equally, and further passages take what is left.
     """
     options = structs.asdict(arguments)
     request = parse_request(options.pop("query"), **options)
     size = min(_MAX_PASSAGE_BYTES, MAX_ANSWER_BYTES // request.limit // 2)
-    answer = reader.searcher.passages(request, reader.tuning, reader.visitor, size)
-    output = SearchOutput(total=answer.total, note=_note(reader, arguments, answer), results=[])
-    share = (MAX_ANSWER_BYTES - json_size(output)) // request.limit - _PUNCTUATION_BYTES
-
-    def add(items: list[Any], item: object) -> bool:
-        """Append the item to a list of the output, unless that makes the output too large."""
-        if fits := json_size(output) + json_size(item) < MAX_ANSWER_BYTES:
-            items.append(item)
-        return fits
-
-    further = []
-    for page in answer.pages:
+    answer = reader.searcher.passages(request, reader.collection.tuning, reader.visitor, size)
+    results = [Result(**page_details(p.document, size // 4), passages=[]) for p in answer.pages]
+    output = SearchOutput(
+        total=answer.total, note=_note(reader, arguments, answer), results=results
+    )
+    if json_size(output) > MAX_ANSWER_BYTES:
+        output.note = f"{output.note} {_TOO_LONG}".lstrip()
+        while json_size(output) > MAX_ANSWER_BYTES:
+            results.pop()
+    share = (MAX_ANSWER_BYTES - json_size(output)) // max(len(results), 1) - _PUNCTUATION_BYTES
+    ranked = []
+    for page, result in zip(answer.pages, results, strict=False):
         passages = [_passage(page.document, span, size // 4) for span in page.passages]
-        result = Result(**page_details(page.document, size // 4), passages=passages[:1])
-        for best in result.passages:
-            room = share - json_size(result) + json_size(best.text)
+        for best in passages[:1]:
+            room = share - json_size(best) + json_size(best.text)
             best.text = shortened(best.text, max(room, size // 4))
-        if add(output.results, result):
-            further += [(rank, result, passage) for rank, passage in enumerate(passages[1:])]
-    for _, result, passage in sorted(further, key=lambda each: each[0]):
-        add(result.passages, passage)
+        ranked += [(rank, result, passage) for rank, passage in enumerate(passages)]
+    for _, result, passage in sorted(ranked, key=lambda each: each[0]):
+        if json_size(output) + json_size(passage) < MAX_ANSWER_BYTES:
+            result.passages.append(passage)
     return output
 
 

@@ -4,11 +4,11 @@ import json
 from contextlib import closing
 
 from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.sites import collections
 from sitesearch.config.environment import DEFAULT_EMBEDDINGS, Environment
 from sitesearch.embeddings.semantic_index import QueryModel
 from sitesearch.index import open_index
 from sitesearch.model.access import Visitor
-from sitesearch.model.collection import Tuning
 from sitesearch.search.searcher import Searcher
 from sitesearch.web.mcp.reader import Reader
 from sitesearch.web.mcp.search_tool import SearchArguments, search
@@ -30,7 +30,8 @@ def test_a_page_with_none_of_the_words_gives_its_nearest_passage(product, model,
         closing(open_index(environment, "default")) as index,
     ):
         searcher = Searcher(index, QueryModel(catalog).index_of("default"))
-        output = search(Reader(searcher, Tuning(), Visitor()), SearchArguments("restaurant"))
+        reader = Reader(catalog, collections.ensure(catalog, "default"), searcher, Visitor())
+        output = search(reader, SearchArguments("restaurant"))
     (result,) = output.results
     passage = result.passages[0]
     assert (passage.heading, passage.url) == ("Refectory", "https://example.com/guide#meals")

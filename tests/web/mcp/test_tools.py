@@ -1,14 +1,20 @@
 """What the tools answer, through the SDK's client in process, on both engines."""
 
 import json
+import re
+from contextlib import closing
 from dataclasses import replace
 from itertools import combinations
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import MCPError
 
+from sitesearch.catalog.db.schema import open_catalog
+from sitesearch.catalog.sites import collections
+from sitesearch.config.environment import Environment
 from sitesearch.extract.compose import compose
 from sitesearch.model.access import Visitor
 from sitesearch.model.errors import EngineUnavailable
@@ -18,7 +24,7 @@ from sitesearch.search.page_text import json_size, spans
 from sitesearch.web.mcp import fetch_tool, search_tool
 from sitesearch.web.mcp.reader import Reader
 from sitesearch.web.mcp.server import create_server
-from tests.support.engines import ENGINES, SITE, UNTUNED, doc, indexed_corpus
+from tests.support.engines import ENGINES, SITE, doc, indexed_corpus
 from tests.support.mcp_client import connected
 from tests.support.pages import prose
 
@@ -75,9 +81,13 @@ LARGE = [
     for language, text in SCRIPTS.items()
     for number in range(10)
 ]
+LONG_ADDRESSES = [
+    composed(f"/{quote(SCRIPTS['th']) * repeats}{number}", "Birds", f"{word} {prose(number, 200)}")
+    for word, repeats in (("heron", 3), ("egret", 7))
+    for number in range(10)
+]
 DOCUMENTS = [
     MANUAL,
-    *LARGE,
     composed("/caf%C3%A9?item=1", "Café", "Open daily."),
     composed("/app/#/guide", "Guide", Block("Guide", 1), Block("Otters", 2, "/guide?id=o"), "Hi."),
     composed("/app/", "App", "The app's first screen."),
@@ -90,13 +100,22 @@ DOCUMENTS = [
 
 @pytest.fixture(scope="module", params=ENGINES)
 def agent(request, tmp_path_factory):
-    with indexed_corpus(request, tmp_path_factory, DOCUMENTS) as corpus:
+    large = [*LARGE, *LONG_ADDRESSES] if request.param == "embedded" else []
+    with (
+        indexed_corpus(request, tmp_path_factory, [*DOCUMENTS, *large]) as corpus,
+        closing(open_catalog(Environment(data_dir=tmp_path_factory.mktemp("data")))) as catalog,
+    ):
+        reader = Reader(catalog, collections.ensure(catalog, "default"), corpus.searcher, Visitor())
 
         async def with_reader(work):
-            return work(Reader(corpus.searcher, UNTUNED, Visitor()))
+            return work(reader)
 
         with connected(create_server(with_reader)) as connection:
             yield connection
+
+
+# An answer is cut to its size after the engine has given the pages.
+on_one_engine = pytest.mark.parametrize("agent", ["embedded"], indirect=True)
 
 
 def first_passage(agent, query):
@@ -147,6 +166,7 @@ def test_a_pdf_is_linked_by_page_and_a_page_with_no_text_has_its_fields(agent):
     assert agent.call("fetch", url=hat["url"])["fields"] == {"price": 25}
 
 
+@on_one_engine
 @pytest.mark.parametrize("query", ["备份", "สำรองข้อมูล", "копия", "quokka"])
 def test_answers_keep_to_their_size_in_any_script(agent, query):
     for limit in (1, 10):
@@ -157,15 +177,25 @@ def test_answers_keep_to_their_size_in_any_script(agent, query):
         assert all(query[:4] in each["passages"][0]["text"] for each in results)
 
 
+@on_one_engine
+def test_no_result_is_lost_unnoticed_for_its_long_address(agent):
+    all_ten, some = (agent.call("search", query=word, limit=10) for word in ("heron", "egret"))
+    assert len(all_ten["results"]) == 10 and all_ten["results"][0]["passages"]
+    assert "note" not in all_ten and "Use a lower limit" in some["note"]
+    assert max(map(json_size, (all_ten, some))) <= search_tool.MAX_ANSWER_BYTES
+
+
+@on_one_engine
 @pytest.mark.parametrize("document", [MANUAL, *LARGE[::10]], ids=lambda each: each.url)
-def test_the_parts_of_a_page_keep_to_their_size_and_lose_nothing(agent, document):
+def test_the_parts_of_a_page_keep_to_their_size_and_add_up_to_it(agent, document):
     parts = [agent.call("fetch", url=document.url)]
     while start := parts[-1].get("next_start"):
         parts.append(agent.call("fetch", url=document.url, start=start))
     assert len(parts) > 1 and max(map(json_size, parts)) <= fetch_tool.MAX_ANSWER_BYTES
     assert ["outline" in part for part in parts] == [True] + [False] * (len(parts) - 1)
-    remaining = iter("".join(part["text"] for part in parts))
-    assert all(character in remaining for character in "".join(document.body.split()))
+    whole = "".join(part["text"] for part in parts)
+    plain = re.sub(r"(?m)^\n?#+ (?:\[(.*)\]\(#.*\)$)?|^\\(?=#)", r"\1", whole)
+    assert plain == document.body
 
 
 def test_the_outline_of_a_long_page_leads_to_its_sections(agent):

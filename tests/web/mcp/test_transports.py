@@ -1,8 +1,8 @@
 """The server over HTTP and stdio, with the SDK's client: access, limits, logs and the docs."""
 
 import json
+import re
 import subprocess
-import sys
 from dataclasses import replace
 from datetime import date
 
@@ -51,7 +51,8 @@ def fill(service):
 
 @pytest.fixture(scope="module")
 def embedded(tmp_path_factory):
-    with started(tmp_path_factory.mktemp("mcp")) as running:
+    with started(tmp_path_factory.mktemp("mcp"), PYTHONPROFILEIMPORTTIME="1") as running:
+        del running.product.env["PYTHONPROFILEIMPORTTIME"]
         yield fill(running)
 
 
@@ -219,9 +220,6 @@ def test_the_examples_over_http_in_the_docs_work(embedded, tmp_path):
             assert agent.call(tool, **arguments) == output
 
 
-def test_the_sdk_is_imported_neither_by_the_command_line_nor_by_the_service():
-    script = (
-        "import sys, sitesearch.cli.app as cli, sitesearch.web.server.http_server; "
-        "cli.create_app(); sys.exit('mcp' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+def test_the_sdk_is_imported_neither_by_the_command_line_nor_by_the_service(embedded):
+    imported = re.findall(r"(?m)^import time:.* (\S+)$", embedded.log.partition("Serving on")[0])
+    assert "sitesearch.web.mcp.routes" in imported and "mcp" not in imported
