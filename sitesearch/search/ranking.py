@@ -110,9 +110,8 @@ class Ranking:
     def code_clause(self, code: Synonym) -> Clause:
         """Match a code's words side by side, or a version number and its releases."""
         if code.version:  # 3.1 finds 3.1.10, but neither 3.10 nor 2.3.1
-            return DisMax(
-                (Term(Field.WORDS, code.version), Prefix(Field.WORDS, f"{code.version}."))
-            )
+            releases = Term(Field.WORDS, code.version), Prefix(Field.WORDS, f"{code.version}.")
+            return self._vocabulary.fields.with_stems(DisMax(releases), code.version.split("."))
         return self._vocabulary.phrase_clause([self.query.words[at] for at in code.positions])
 
     def optional(self, *, whole_query: bool = True) -> tuple[Clause, ...]:

@@ -3,8 +3,17 @@
 from collections.abc import Collection, Sequence
 
 from sitesearch.index.analysis import Field, custom_term
-from sitesearch.index.clauses import Bool, Clause, ConstantScore, DisMax, Prefix, TermSet
+from sitesearch.index.clauses import (
+    Bool,
+    Clause,
+    ConstantScore,
+    DisMax,
+    IndexQuery,
+    Prefix,
+    TermSet,
+)
 from sitesearch.index.doc_values import qualified_field
+from sitesearch.index.interface import IndexReader
 from sitesearch.search.tuning import WEIGHTED_FIELDS
 
 _MIN_STEM, _MAX_SUFFIX = 3, 4
@@ -23,6 +32,11 @@ class SearchedFields:
         self.have_title = self.are_all or "title" in names
         self._standard = [WEIGHTED_FIELDS[name] for name in names if name in WEIGHTED_FIELDS]
         self._custom = [qualified_field(name) for name in names if name not in WEIGHTED_FIELDS]
+
+    def are_in(self, index: IndexReader) -> bool:
+        """Tell whether each of the custom fields has text on some page."""
+        words = (Prefix(Field.CUSTOM, custom_term(field, "")) for field in self._custom)
+        return all(index.search(IndexQuery(clause=each, limit=0)).total for each in words)
 
     def with_stems(self, clause: Clause, stems: Sequence[str]) -> Clause:
         """Match and score as `clause` does, if each of the stems is in one of the fields."""

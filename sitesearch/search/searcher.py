@@ -16,7 +16,7 @@ from sitesearch.search.best_passages import PassageAnswer, passage_answer
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.explanation.explainer import explained_answer
 from sitesearch.search.explanation.recording import RecordingIndex
-from sitesearch.search.searched_fields import SearchedFields
+from sitesearch.search.searched_fields import ALL_FIELDS, SearchedFields
 from sitesearch.search.vocabulary import Vocabulary
 
 
@@ -90,6 +90,8 @@ class Searcher:
         if request.weights:
             tuning = structs.replace(tuning, weights=tuning.weights | dict(request.weights))
         fields = SearchedFields(request.searched_fields)
+        if not (fields.are_all or fields.are_in(index)):
+            fields = ALL_FIELDS  # a front end may know the body by another name, such as "content"
         if not fields.are_all:
             meaning = None  # a page's meaning is that of its whole text
         vocabulary = Vocabulary(index, self._stemmers, fields)

@@ -9,6 +9,7 @@ from sitesearch.model.access import Visitor
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Section
 from sitesearch.model.query import BadRequest
+from sitesearch.search import value_boosts
 from sitesearch.search.value_boosts import RESCORED
 from sitesearch.web.swiftype.options import SwiftypeOptions
 from sitesearch.web.swiftype.records import swiftype_response
@@ -27,7 +28,9 @@ DOCUMENTS = [
     ),
     doc("/heading", "Zoo", "Otters\nFed at ten.", headings=("Otters",),
         sections=(Section("Otters", "otters", 0, 2),), fields={"external_id": "zoo-1"}),
-    doc("/secret", "Otters", "Hidden.", fields={"votes": 9000}, groups=("staff",)),
+    doc("/secret", "Otters", "Hidden.", fields={"votes": 9000, "notes": "x"}, groups=("staff",)),
+    doc("/release", "Release 14.2.1", "Out now."),
+    doc("/upgrade", "Upgrading", "Install 14.2 first."),
     # The more votes a post has, the longer it is, and so the lower its plain score.
     *(doc(f"/post/{n}", "Post", "heron " + "word " * n, fields={"votes": n}) for n in range(POSTS)),
 ]  # fmt: skip
@@ -63,7 +66,10 @@ def paths(corpus, q, **options):
         ("otter", ["sections", "tags^2"], {"/heading", "/author"}),
         ("poems ann", ["title", "author"], {"/author"}),
         ("verses", ["title"], set()),
-        ("otter", ["unknown"], set()),
+        ("otter", ["title", "url"], {"/title", "/both"}),
+        ("otter", ["title", "content"], {"/title", "/body", "/both", "/author", "/heading"}),
+        ("otter", ["notes"], {"/title", "/body", "/both", "/author", "/heading"}),
+        ("14.2", ["title"], {"/release"}),
         ("otter", ["title", "body"], {"/title", "/body", "/both", "/author", "/heading"}),
     ],
 )
@@ -114,6 +120,21 @@ def test_a_boost_reaches_weak_matches_and_paging_lists_each_page_once(corpus):
     listed = [path for page in (1, 2, 3) for path in paths(corpus, "heron", page=page, **options)]
     assert listed[:2] == [f"/post/{POSTS - 1}", f"/post/{POSTS - 2}"]
     assert len(set(listed)) == len(listed) == POSTS
+
+
+@pytest.mark.parametrize("steps", [0, 5])
+def test_a_boost_finds_the_pages_that_lead_neither_by_score_nor_by_value(
+    corpus, monkeypatch, steps
+):
+    def first_ten():
+        function = "logarithmic" if steps else "exponential"
+        return paths(corpus, "heron", per_page=10, functional_boosts={"votes": function})
+
+    monkeypatch.setattr(value_boosts, "RESCORED", POSTS)
+    exact = first_ten()
+    monkeypatch.setattr(value_boosts, "RESCORED", 40)
+    monkeypatch.setattr(value_boosts, "_MAX_STEPS", steps)
+    assert first_ten() == exact
 
 
 def test_a_pin_and_a_sort_come_before_a_boost(corpus):

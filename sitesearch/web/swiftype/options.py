@@ -86,7 +86,8 @@ class SwiftypeOptions:
             tuple(map(native_field_name, self.facets)),
             self._sort(),
             with_body=not self.fetch_fields or "body" in self.fetch_fields,
-            searched_fields=tuple(self.search_fields),
+            # Front ends often list `url`, but no word of an address is searched.
+            searched_fields=tuple(name for name in self.search_fields if name != "url"),
             weights=tuple(tuning_weights(self.search_fields).items()),
             value_boosts=parse_boosts(
                 {name: "".join(_as_strings(name, given)[:1]) for name, given in boosts.items()}
