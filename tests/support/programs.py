@@ -68,7 +68,7 @@ class Program:
         answer = self.service.http.request(
             method,
             f"/api/v1/admin/{path}",
-            json=body,
+            **{"content" if isinstance(body, bytes) else "json": body},
             params=parameters,
             headers=bearer(self.admin_key),
             timeout=90,

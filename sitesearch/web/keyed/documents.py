@@ -57,9 +57,8 @@ class Outcomes(Struct, frozen=True):
 
 
 @router.route("POST", "", requestBody=_ROWS_BODY)
-async def send_documents(call: Call, query: ImportOptions) -> Outcomes:
+async def send_documents(call: Call, query: ImportOptions, body: bytes) -> Outcomes:
     """Add, replace or delete documents. The answer comes once they are safe in the catalog."""
-    body = await call.body()
     async with call.service.document_slots:
         stored = await run_in_threadpool(_store, call, body, query)
     call.service.sent_documents.add(call.collection_name, stored.pending_ids)

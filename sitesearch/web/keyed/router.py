@@ -38,7 +38,8 @@ class KeyedRouter:
     """Makes routes that check a key before they read anything else.
 
     An endpoint takes a Call, and may take a `query` and a `body`, which are read as their annotated
-    types. Its result is sent as JSON. A plain function runs in a thread.
+    types. A body of `bytes` is passed as it came. The result is sent as JSON. A plain function runs
+    in a thread.
     """
 
     def __init__(self, prefix: str, tag: str, key: KeyKind) -> None:
@@ -84,8 +85,9 @@ class KeyedRouter:
         try:
             query = read_query(request.query_params, types.get("query", Input))
             work = partial(endpoint, call, **({"query": query} if "query" in types else {}))
-            if "body" in types:
-                work = partial(work, body=read_body(await call.body(), types["body"]))
+            if record := types.get("body"):
+                body = await call.body()
+                work = partial(work, body=body if record is bytes else read_body(body, record))
             result = await (
                 work() if inspect.iscoroutinefunction(work) else run_in_threadpool(work)
             )

@@ -93,6 +93,10 @@ def tune(program, collection, site):
         return [hit["title"] for hit in call("GET", f"{collection}/search", q=q)["hits"]]
 
     assert found("wages") == ["Wages"] and not program.titles("wages")
+    file = "\ufeff# Shop\r\n\r\nsofa, couch\r\nalone\r\n".encode()
+    imported = call("POST", f"{tuning}/synonyms.txt", file)
+    assert imported["tuning"] == {"synonyms": [["sofa", "couch"]]}
+    assert "Line 4" in imported["skipped"][0]
     call("PUT", f"{tuning}/synonyms", {"rules": ["cost, pricing"]})
     call("POST", f"{tuning}/synonyms", {"rules": ["tv => television"]})
     call("POST", f"{tuning}/pins", {"query": "plans", "urls": ["/tags/a"]})

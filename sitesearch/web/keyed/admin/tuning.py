@@ -10,7 +10,7 @@ from sitesearch.admin.tuning import TuningChange
 from sitesearch.explain.tuning_effects import TuningEffects, tuning_effects
 from sitesearch.model.collection import SynonymRule, Tuning
 from sitesearch.model.errors import ConfigError
-from sitesearch.search.solr_synonyms import parse_rule, write_synonyms
+from sitesearch.search.solr_synonyms import parse_rule, read_synonyms, write_synonyms
 from sitesearch.search.tuning_changes import checked_rule
 from sitesearch.web.keyed.call import Call
 from sitesearch.web.keyed.inputs import Input
@@ -21,6 +21,7 @@ router = admin_router("Tuning")
 _PATH = "/collections/{collection}/tuning"
 _Rule = Annotated[str, Meta(description='Such as "sofa, couch", or "tv => television".')]
 _Prefix = Annotated[str, Meta(description="A path on every site, or a URL on one.")]
+_FILE_BODY = {"required": True, "content": {"text/plain": {"schema": {"type": "string"}}}}
 
 
 class TuningState(Struct, frozen=True):
@@ -30,6 +31,14 @@ class TuningState(Struct, frozen=True):
 
 class Synonyms(Input):
     rules: list[_Rule]
+
+
+class FileOptions(Input):
+    replace: Annotated[bool, Meta(description="Remove all other synonyms.")] = False
+
+
+class ImportedSynonyms(TuningChange, frozen=True):
+    skipped: list[str]  # a message for each line that could not be used
 
 
 class OneRule(Input):
@@ -76,6 +85,14 @@ def get_tuning(call: Call) -> TuningState:
 def export_synonyms(call: Call) -> PlainTextResponse:
     """Download the synonyms in Solr's format, a rule on each line."""
     return PlainTextResponse(write_synonyms(call.collection.tuning))
+
+
+@router.route("POST", f"{_PATH}/synonyms.txt", requestBody=_FILE_BODY)
+def import_synonyms(call: Call, query: FileOptions, body: bytes) -> ImportedSynonyms:
+    """Add the synonyms of a file in Solr's format. Lines that cannot be used are skipped."""
+    rules, skipped = read_synonyms(body)
+    change = tuning.add_synonyms(call.catalog, call.collection.name, rules, replace=query.replace)
+    return ImportedSynonyms(change.tuning, change.message, skipped)
 
 
 @router.route("POST", f"{_PATH}/synonyms")
