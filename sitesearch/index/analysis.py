@@ -88,7 +88,7 @@ def analyse(document: Document) -> dict[Field, str]:
     """Return the terms of each field of the document, separated by spaces."""
     cache = stem_cache_for(tokenizer.stemmer_name(document.language))
     periods = page_periods(document)
-    custom = [value for value in custom_values(document) if value.number is None]
+    custom = [value for value in custom_values(document) if value.is_searchable]
     fields = {
         Field.TITLE: cache.field_terms([document.title]),
         Field.HEADINGS: cache.field_terms(document.headings),

@@ -19,6 +19,7 @@ from sitesearch.model.query import DATE_FIELDS, KEYWORD_FIELDS
 CUSTOM_PREFIX = "fields."
 MAX_VALUES_PER_PAGE = 1000  # for all the custom fields together, and for the keywords
 MAX_VALUE_LENGTH = 2048
+_MIN_CODE_DIGITS = 4
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _OFFSET = re.compile(r"[+-]\d\d:\d\d$")
 
@@ -30,6 +31,15 @@ class DocValue(Struct, frozen=True, gc=False):
     text: str  # what a filter must equal, and what a facet shows
     number: float | None = None  # what ranges and sorting compare; epoch seconds for a date
     is_date: bool = False
+
+    @property
+    def is_searchable(self) -> bool:
+        """Whether a query's words can match it.
+
+        Dates and amounts would only add noise. A long run of digits is a code that visitors type,
+        such as an article number, a barcode or a postcode.
+        """
+        return self.number is None or (self.text.isdigit() and len(self.text) >= _MIN_CODE_DIGITS)
 
     @property
     def local_time(self) -> float | None:

@@ -27,6 +27,7 @@ PAGES = [
     doc("/walk", "Night walk", "the eyepiece of a telescope on a tripod, and a comet"),
     doc("/rare", "Typesetting", "telescape trig managed", headings=("Alpha", "Omega")),
     doc("/field", "Product", fields={"maker": "Zeiss"}, link_texts=("binoculars",)),
+    doc("/part", "Hinge", fields={"sku": "004711", "ean": 4006381333931, "stock": 37}),
     doc("/stone", "Garden", "granite stone"),
     doc("/store", "Shop", "online store"),
     doc("/store2", "Outlet", "factory store"),
@@ -151,3 +152,8 @@ PIECES = st.sampled_from([*'"-+*:()[]\\/~^_#|\0\x01\ud800½ﷺ図İ ', "AND", "t
 def test_no_query_is_an_error(corpus, q):
     for answer in (corpus.search(q), corpus.suggest(q)):
         assert len(answer.hits) == min(answer.total, 10)
+
+
+def test_a_code_of_digits_in_a_custom_field_is_found_and_an_amount_is_not(corpus):
+    assert paths(corpus.search("004711")) == paths(corpus.search("4006381333931")) == ["/part"]
+    assert paths(corpus.search("37")) == []
