@@ -1,4 +1,4 @@
-"""Find the section of a site that a page is in: the first folder that is no language or version.
+"""Find the section of a site that a page is in: its first folder that is no language, version or date.
 
 A folder's name is often not enough. /it/ holds the Italian pages of one site and the computing help
 of another, and /current/ may be for current students. There the page's language and version decide.
@@ -15,6 +15,7 @@ _PLAIN_LANGUAGE = re.compile("bg|da|de|el|en|es|fi|fr|hu|ja|ko|nb|nl|pl|pt|ro|ru
 _ENGLISH_COUNTRIES = ("au", "ca", "gb", "ie", "nz", "uk", "us")
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[-_](?:hans|hant|latn|cyrl))?(?:[-_]([a-z]{2}|\d{3}))?")
 _VERSION_NUMBER = re.compile(r"(?:v|version-)\d+(?:\.(?:\d+|x))*|\d{1,3}(?:\.(?:\d+|x))+")
+_DATE_OR_ID = re.compile(r"\d+(?:[-_]\d+)*")  # as in /2024/05/ and /2024-05-31/
 _VERSIONS_AFTER_LANGUAGE = ("latest", "stable")  # as in /en/latest/, even if it is the only one
 
 
@@ -30,6 +31,7 @@ def site_section(folders: Sequence[str], language: str, versions: Sequence[str])
         elif not (
             folder in versions
             or _VERSION_NUMBER.fullmatch(name)
+            or _DATE_OR_ID.fullmatch(name)
             or (has_language and name in _VERSIONS_AFTER_LANGUAGE)
         ):
             return folder

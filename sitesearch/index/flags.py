@@ -1,10 +1,12 @@
 """The terms that say who may read a page, whether it is a listing, and which variant it is.
 
-Others serve to count the pages of a site that have the same picture or date.
+Others serve to count the pages of a site that have the same picture, date or section.
 """
 
 import hashlib
+import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 import msgspec
 
@@ -14,6 +16,7 @@ PRIVATE = "private"
 INDEX_LISTING = "index-listing"
 HAS_VARIANTS = "has-variants"
 SUPERSEDED = "superseded"
+_FOLDERS_OWN_PAGE = re.compile(r"/([^/]+)/(?:index\.\w+)?(?:\?.*)?$")
 
 
 class VariantEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -45,6 +48,8 @@ def flags_of(document: Document) -> Iterator[str]:
         yield image_flag(document)
     if date := document.stated_date:
         yield day_flag(document, date)
+    if _is_inside_section(document):
+        yield section_flag(document.site_section)
     if document.groups:
         yield PRIVATE
         yield from map(group_flag, document.groups)
@@ -71,6 +76,10 @@ def day_flag(document: Document, date: str) -> str:
     return _flag("day", f"{document.site} {date[:10]}")
 
 
+def section_flag(section: str) -> str:
+    return _flag("section", section)
+
+
 def group_flag(group: str) -> str:
     return _flag("group", group)
 
@@ -94,6 +103,18 @@ def other_language_flag(language: str) -> str:
 def version_key(version: str) -> str:
     """Return the form in which the names of versions are compared, so that "V1.0" is "1.0"."""
     return version.strip().lower().removeprefix("v")
+
+
+def _is_inside_section(document: Document) -> bool:
+    """Tell whether the page shows that its first folder is a section of the site.
+
+    The folder's own page does not, since many sites give every page a folder, as in /contact/. Nor
+    does an archive, such as /tag/roses/.
+    """
+    if not document.site_section or document.listing == "archive":
+        return False
+    folder = _FOLDERS_OWN_PAGE.search(document.url)
+    return not folder or unquote(folder[1]) != document.site_section
 
 
 def _flag(kind: str, name: str) -> str:

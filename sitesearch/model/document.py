@@ -56,7 +56,7 @@ class Document:
     terms: tuple[str, ...] = ()  # the terms that the page defines, in <dt>, <dfn> and the like
     link_texts: tuple[str, ...] = ()  # the texts of its backlinks, the commonest first
     language: str = ""
-    site_section: str = ""  # the first folder that names no language or version
+    site_section: str = ""  # the first folder that names no language, version or date
     dir1: str = ""  # the first folder of the URL's path
     dir2: str = ""  # the second folder
     content_type: str = "text/html"

@@ -6,6 +6,9 @@ from itertools import islice
 from msgspec import UNSET
 
 from sitesearch.embeddings.passages import split_passages
+from sitesearch.index import flags
+from sitesearch.index.analysis import Field
+from sitesearch.index.clauses import Term
 from sitesearch.index.doc_values import qualified_field
 from sitesearch.index.interface import Results
 from sitesearch.model.document import Document, page_id
@@ -15,6 +18,7 @@ from sitesearch.search.execution import SearchExecution
 from sitesearch.search.hit_details import HitDetails
 from sitesearch.search.links import link_to_match, section_url
 from sitesearch.search.snippets import Highlighter
+from sitesearch.search.vocabulary import Vocabulary
 
 
 def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
@@ -36,11 +40,19 @@ def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
         page=request.page,
         limit=request.limit,
         hits=hits,
-        facets={
-            name: dict(results.facets.get(qualified_field(name), {})) for name in request.facets
-        },
+        facets={name: _facet(name, results, query.vocabulary) for name in request.facets},
         stats=search.selection.stats() if results.total else {},
     )
+
+
+def _facet(name: str, results: Results, vocabulary: Vocabulary) -> dict[str, int]:
+    """Return a field's counts. A folder is offered as a section only if it has pages inside it."""
+    counts = dict(results.facets.get(qualified_field(name), {}))
+    if name != "site_section":
+        return counts
+    terms = [Term(Field.FLAGS, flags.section_flag(section)) for section in counts]
+    inside = dict(zip(counts, vocabulary.term_doc_freqs(terms), strict=True))
+    return {section: count for section, count in counts.items() if inside[section]}
 
 
 def _hit(

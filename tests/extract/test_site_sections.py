@@ -1,4 +1,4 @@
-"""A page's section is its first folder that names no language or version."""
+"""A page's section is its first folder that names no language, version or date."""
 
 import pytest
 
@@ -33,7 +33,9 @@ def document(path, language, **more):
         ("/v2/guide/", "en", "guide"),
         ("/3.12/library/re", "en", "library"),
         ("/docs/2.0/install", "en", "docs"),
-        # These only look like a language or a version.
+        ("/2024/05/post", "en", ""),
+        ("/de/2024-05-31/sport/finale", "de", "sport"),
+        # These only look like a language, a version or a date.
         ("/it/wifi", "en", "it"),
         ("/hr/leave", "de", "hr"),
         ("/ai/models/", "en", "ai"),
@@ -41,10 +43,10 @@ def document(path, language, **more):
         ("/how-to/cook", "en", "how-to"),
         ("/current/fees", "en", "current"),
         ("/latest/storm", "en", "latest"),
-        ("/2024/05/post", "en", "2024"),
+        ("/3d/printers", "en", "3d"),
     ],
 )
-def test_a_language_or_a_version_is_no_section(path, language, section):
+def test_a_language_a_version_or_a_date_is_no_section(path, language, section):
     assert document(path, language).site_section == section
 
 

@@ -53,6 +53,19 @@ PAGES = [
         )
         for language in LANGUAGES
     ),
+    *(
+        page(path, "Folder", site_section=section, **more)
+        for path, section, more in [
+            ("/contact/", "contact", {}),
+            ("/de/contact/index.html", "contact", {}),
+            ("/2024/05/caf%C3%A9/", "café", {}),
+            ("/tag/roses/", "tag", {"listing": "archive"}),
+            ("/board/", "board", {}),
+            ("/board/minutes/", "board", {"groups": ("staff",)}),
+            ("/help/", "help", {}),
+        ]
+    ),
+    page("/help/returns/", "Returns", site_section="help"),
     page("/edited", "Edited", modified_at="2025-06-01T00:00:00Z"),
     page("/copied", "Copied", modified_at="2025-06-01T00:00:00Z", modified_by_server=True),
     page("/dynamic", "Dynamic", modified_at="2026-03-10T11:59:58Z"),
@@ -132,6 +145,14 @@ def test_stats_follow_a_tokens_groups_and_filter(corpus):
 def test_the_sites_sections_are_counted_and_filtered(corpus):
     answer = corpus.search(filters=["site_section:shop"], facets=["site_section"])
     assert answer.facets == {"site_section": {"shop": 4}} and answer.hits[0].site_section == "shop"
+
+
+def test_a_folder_is_a_section_only_if_the_visitor_can_find_pages_inside_it(corpus):
+    def sections(**token):
+        return public(corpus, "folder", Visitor(**token), facets=["site_section"]).facets
+
+    assert sections() == {"site_section": {"help": 1}}
+    assert sections(groups=frozenset(["staff"])) == {"site_section": {"board": 2, "help": 1}}
 
 
 def test_a_filter_narrows_a_scope_on_the_same_field(corpus):
