@@ -71,7 +71,8 @@ def search(
     if as_json:
         print_json(explained or answer)
         return
-    typer.echo("\n".join(_answer_lines(answer, explained.explanations if explained else [])))
+    explanations = explained.explanations if explained else []
+    typer.echo("\n".join(_answer_lines(request.q, answer, explanations)))
     if explained and explained.request:
         echo(f"\nThe request to the engine:\n{explained.request}")
 
@@ -97,12 +98,16 @@ def _opened_index(collection: str) -> Iterator[tuple["Catalog", "Index", "Tuning
             yield catalog, index, tuning
 
 
-def _answer_lines(answer: "SearchAnswer", explanations: list["HitExplanation"]) -> Iterator[str]:
+def _answer_lines(
+    q: str, answer: "SearchAnswer", explanations: list["HitExplanation"]
+) -> Iterator[str]:
+    from sitesearch.model.query import partial_note
+
     reasons = {each.url: each for each in explanations}
     if answer.corrected:
         yield f"Showing results for: {printable(answer.corrected)}"
     if answer.partial:
-        yield "No page has all the words. These are the closest."
+        yield partial_note(q)
     yield {0: "No results.", 1: "1 result"}.get(answer.total, f"{answer.total:,} results")
     for number, hit in enumerate(answer.hits, (answer.page - 1) * answer.limit + 1):
         title = f"{hit.title} › {hit.section.title}" if hit.section else hit.title

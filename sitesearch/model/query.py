@@ -177,6 +177,12 @@ class SearchAnswer(Struct, frozen=True, kw_only=True):
     stats: dict[str, FieldStats]  # without the fields in which no match has a number or a date
 
 
+def partial_note(q: str) -> str:
+    """Return what a reader is told of an answer to this query that is `partial`."""
+    missing = "all the words" if len(q.split()) > 1 else "this word"
+    return f"No page has {missing}. These are the closest."
+
+
 class CloudTerm(Struct, frozen=True):
     """One term of the word cloud."""
 

@@ -22,6 +22,7 @@ def test_pages_are_found_by_meaning_within_the_querys_limits(site, each_product,
     said = each_product.output("embed")
     assert "5 of 6 pages" in said and "language of 1" in said
     assert each_product.search("mental health") == ["/care"]
+    assert each_product.output("search", "gym").startswith("No page has this word.")
     with each_product.serve() as service:
         assert service.paths("gym") == ["/sport"] and service.paths("jobs") == ["/posts"]
         (hit,) = service.search("where to eat")["hits"]

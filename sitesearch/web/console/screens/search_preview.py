@@ -4,7 +4,7 @@ from fastapi import Response
 
 from sitesearch.admin.tuning import pin_pages, unpin_page
 from sitesearch.model.errors import ConfigError
-from sitesearch.model.query import MAX_DEPTH, MAX_QUERY_LENGTH, SearchRequest
+from sitesearch.model.query import MAX_DEPTH, MAX_QUERY_LENGTH, SearchRequest, partial_note
 from sitesearch.web.console.access import collection_router
 from sitesearch.web.console.context import InjectedContext
 from sitesearch.web.console.pagination import ListPage, page_number
@@ -23,7 +23,8 @@ def show_results(console: InjectedContext, name: str) -> Response:
     answer = console.service.searcher(name).search(request, tuning)
     has_next = number * HITS_PER_PAGE < min(answer.total, MAX_DEPTH)
     page = ListPage(answer.hits, number, (number - 1) * HITS_PER_PAGE, has_next, answer.total)
-    return console.render("search_preview", answer=answer, list_page=page)
+    note = partial_note(request.q)
+    return console.render("search_preview", answer=answer, list_page=page, partial_note=note)
 
 
 @router.post("/search")
