@@ -80,10 +80,12 @@ def tab(browser):
 
 def accessibility_faults(page) -> list[str]:
     """What axe finds wrong with the page as it stands."""
-    from axe_playwright_python.sync_playwright import Axe
+    from axe_playwright_python.base import AXE_SCRIPT
 
-    return [
-        f"{violation['id']}: {node['html'][:200]} {node.get('failureSummary')}"
-        for violation in Axe().run(page).response["violations"]
-        for node in violation["nodes"]
-    ]
+    # `Axe.run` would fetch the whole report, with every check that passed, which takes far longer.
+    page.evaluate(f"() => {{ {AXE_SCRIPT}\n}}")
+    return page.evaluate("""async () => {
+      const { violations } = await axe.run({ resultTypes: ["violations"] });
+      return violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
+    }""")
