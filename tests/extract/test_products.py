@@ -62,6 +62,17 @@ def test_each_way_to_state_an_offer_gives_the_same_fields(data):
     assert shop_page(data).fields == FIELDS
 
 
+@pytest.mark.parametrize(
+    "offers",
+    [
+        [OFFER | {"price": 30}, OFFER, DEARER | {"price": 99}],
+        {"lowPrice": 19.9, "highPrice": "30", "priceCurrency": "EUR", "availability": "InStock"},
+    ],
+)
+def test_a_range_of_prices_has_its_upper_end_too(offers):
+    assert shop_page(product(offers=offers)).fields == FIELDS | {"price_max": 30}
+
+
 def test_microdata_and_open_graph_give_them_too():
     related = microdata("Scarf", "1").replace("itemscope", 'itemprop="isRelatedTo" itemscope', 1)
     assert shop_page([], body=microdata("Wool hat", "19,90 €", related)).fields == FIELDS

@@ -37,7 +37,8 @@ class Embedder:
     def show(self, code, query="", *, path="/", lang="en", css="", around="{}", pictures=True):
         """Serve `code` at `path`, whatever the query. `around` is the page, with {} for <main>."""
         policy = (
-            f"default-src 'none'; script-src {self.proxy.url}; connect-src {self.proxy.url}; "
+            f"default-src 'none'; script-src {self.proxy.url}; "
+            f"connect-src 'self' {self.proxy.url}; "
             f"style-src 'nonce-page'; img-src data: {self.host.url if pictures else ''}; "
             "require-trusted-types-for 'script'"
         )

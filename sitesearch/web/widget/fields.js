@@ -8,8 +8,15 @@ const FIELD_CONTENT = {
   path: (hit) => breadcrumb(hit.url),
   date: (hit, i18n) => hit.date && i18n.date(hit.date),
   type: (hit, i18n) => !hit.content_type.includes("html") && i18n.value("content_type", hit.content_type),
-  price: ({ fields }, i18n) => fields.price != null && i18n.price(fields.price, fields.currency),
+  price: ({ fields }, i18n) => fields.price != null && i18n.price(fields.price, fields.currency, fields.price_max),
+  availability: (hit, i18n) => hit.fields.availability && i18n.value("availability", availabilityOf(hit)),
 };
+// schema.org has several names for what is the same to a buyer.
+const AVAILABILITY_ALIASES = { SoldOut: "OutOfStock", Discontinued: "OutOfStock", PreSale: "PreOrder" };
+
+function availabilityOf({ fields: { availability } }) {
+  return Object.hasOwn(AVAILABILITY_ALIASES, availability) ? AVAILABILITY_ALIASES[availability] : String(availability);
+}
 
 // Returns text or nodes, or "" if the page has nothing for that name.
 function fieldContent(i18n, hit, name) {

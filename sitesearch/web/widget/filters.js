@@ -1,5 +1,6 @@
 // The controls that filter the results. A filter is "field:value", or "field:low..high" for a range.
 const FACET_VALUES = 12;
+const ONE_NUMBER = "\\P{Nd}*\\p{Nd}[\\p{Nd}\\s.,'’٫٬]*\\P{Nd}*"; // with any sign or unit around it
 
 function fieldOf(filter) {
   return filter.split(":")[0];
@@ -51,18 +52,25 @@ function rangeGroup(box, state, field, stats, unit) {
   const bounds = chosen ? filterValue(chosen).split("..") : [];
   const isDate = stats ? stats.type === "date" : bounds.some(isIsoDate);
   const extremes = [stats?.min, stats?.max];
-  const format = (number) => (field === "price" ? i18n.price(number) : i18n.number(number));
+  const format = (number) => (field === "price" ? i18n.price(number) : i18n.plainNumber(number));
   const inputs = ["from", "to"].map((end, at) => {
     // A date field has no placeholder, so it starts at the extreme, where its calendar then opens.
     const attributes = isDate
       ? { type: "date", value: bounds[at] || extremes[at], max: "9999-12-31", class: !bounds[at] && "unset" }
-      : { type: "number", value: bounds[at], step: "any", placeholder: stats && format(extremes[at]) };
+      : {
+          value: bounds[at] && i18n.plainNumber(Number(bounds[at])),
+          placeholder: stats && format(extremes[at]),
+          pattern: ONE_NUMBER,
+          inputmode: stats?.min < 0 ? "text" : "decimal", // a phone's decimal keys have no minus
+          autocomplete: "off",
+        };
     const oninput = ({ target }) => target.classList.remove("unset");
     return element("input", { ...attributes, oninput, "data-name": `${field} ${end}` });
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    const ends = inputs.map(({ value }, at) => (isDate && value === extremes[at] && !bounds[at] ? "" : value));
+    const chosenDate = (value, at) => (value === extremes[at] && !bounds[at] ? "" : value);
+    const ends = inputs.map(({ value }, at) => (isDate ? chosenDate(value, at) : i18n.readNumber(value)));
     const [low, high] = ends.map(isDate ? Date.parse : Number);
     if (ends.every(Boolean) && low > high) ends.reverse();
     inputs.forEach((input) => (input.defaultValue = input.value));
@@ -90,7 +98,7 @@ function filterChips(box, { filters }) {
 function rangeLabel(i18n, filter) {
   const format = (bound) => (isIsoDate(bound) ? i18n.date(bound) : bound && !isNaN(bound) ? i18n.number(+bound) : bound);
   const [low, high] = filterValue(filter).split("..").map(format);
-  const span = low && high ? `${low} – ${high}` : low ? `≥ ${low}` : `≤ ${high}`;
+  const span = high === undefined ? low : low && high ? `${low} – ${high}` : low ? `≥ ${low}` : `≤ ${high}`;
   return `${i18n.facet(fieldOf(filter))}: ${span}`;
 }
 

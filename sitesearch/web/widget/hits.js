@@ -51,7 +51,7 @@ function hitParts({ i18n, options: { fields } }, hit) {
     return content && element("span", { class: "fact", part: "fact" }, `${i18n.facet(name)}: `, element("bdi", {}, content));
   };
   const heading = hit.heading && element("span", { class: "section" }, ` › ${hit.heading}`);
-  const isScarce = ["OutOfStock", "PreOrder"].includes(hit.fields.availability);
+  const isScarce = ["OutOfStock", "PreOrder"].includes(availabilityOf(hit));
   const isBareNumber = typeof hit.fields.price === "number" && !hit.fields.currency; // it needs its label
   return {
     title: element("span", { class: "title", part: "title", ...ownWords }, fieldContent(i18n, hit, "title"), heading),

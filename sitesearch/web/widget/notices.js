@@ -10,6 +10,16 @@ function queryNotes(i18n, q, answer) {
   return notes.filter(Boolean).map((text) => element("p", { class: "remark" }, text));
 }
 
+// Enter finishes the last word, and so can shorten the list that the visitor has just seen or been
+// promised: "camp" no longer finds "campaign". This button says so, and leads back to that list.
+function longerWordsOffer(box, state, answer) {
+  const seen = box.view.unfinished;
+  if (state.prefix || !seen || !isSameSearch(seen.state, { ...state, prefix: true })) return null;
+  if (seen.total <= answer.total && (seen.partial || !answer.partial)) return null;
+  const text = box.i18n.text("longerWords", { word: state.q.split(/\s/).at(-1), count: seen.total });
+  return element("p", { class: "remark" }, button({ onclick: () => box.refine({ prefix: true }) }, text));
+}
+
 // Like every view, a notice is its `content` and the `status` that a screen reader announces.
 function notice(iconName, status, detail) {
   return { content: element("div", { class: "notice" }, icon(iconName), element("strong", {}, status), detail), status };

@@ -1,5 +1,5 @@
 // The owner's settings. They are read from the element each time, so a page can change them.
-const DEFAULT_FACETS = "site_section,content_type,language";
+const DEFAULT_FACETS = "site_section,content_type,language,currency";
 const DEFAULT_RANGES = "price,published_at";
 const DEFAULT_SORTS = "price,price:desc,published_at:desc,published_at";
 const DEFAULT_FIELDS = "image,price,availability,snippet,type,path,date";

@@ -12,8 +12,7 @@ async function resultsView(box, state, signal) {
   const { q } = state;
   const pages = Math.min(Math.ceil(answer.total / answer.limit), Math.floor(MAX_DEPTH / answer.limit));
   if (state.page > pages && pages) return resultsView(box, { ...state, page: pages }, signal);
-  const currencies = new Set(answer.hits.map((hit) => hit.fields.currency).filter(Boolean));
-  const unitOf = (field) => field === "price" && currencies.size === 1 && [...currencies][0];
+  const unitOf = (field) => field === "price" && onlyCurrency(answer);
   const groups = [
     ...Object.entries(answer.facets).map(([field, counts]) => facetGroup(box, state, field, counts)),
     ...options.ranges.map((field) => rangeGroup(box, state, field, answer.stats[field], unitOf(field))),
@@ -31,15 +30,16 @@ async function resultsView(box, state, signal) {
     groups.length && filterToggle(box),
     answer.total && sortMenu(box, state, answer.stats),
   );
+  const offer = longerWordsOffer(box, state, answer);
   const content = element(
     "div",
     { class: groups.length ? "results filterable" : "results" },
     (answer.total || groups.length) && bar,
     groups.length && element("div", { class: "side", part: "filters" }, groups),
-    element("div", { class: "main" }, filterChips(box, state), list, pages > 1 && pagination(box, state, pages)),
+    element("div", { class: "main" }, filterChips(box, state), offer, list, pages > 1 && pagination(box, state, pages)),
     narrowingCloud(box, state, answer, signal),
   );
-  return { content, status };
+  return { content, status, answer };
 }
 
 // The API's answer, with the choices that each filtered field has, and the `unfilteredTotal`.
@@ -61,6 +61,13 @@ async function fetchResults(box, { q, page, filters, sort, prefix }, track, sign
   const merged = (name) => Object.assign({}, answer[name], ...recounted.map((each) => each[name]));
   const unfiltered = !answer.total && filters.length && (counted || (await get([])));
   return { ...answer, facets: merged("facets"), stats: merged("stats"), unfilteredTotal: unfiltered.total };
+}
+
+// Prices in several currencies have no one unit. The facet counts all matches, and not only this page.
+function onlyCurrency({ facets, hits }) {
+  const counted = facets.currency ? Object.keys(facets.currency) : hits.map((hit) => hit.fields.currency);
+  const currencies = [...new Set(counted.filter(Boolean))];
+  return currencies.length === 1 && currencies[0];
 }
 
 function pagination(box, state, pages) {

@@ -50,9 +50,29 @@ class Translator {
     return number.toLocaleString(this.locale);
   }
 
+  // A number as a visitor would type it, with all of its digits and no separators of thousands.
+  plainNumber(number) {
+    return number.toLocaleString(this.locale, { useGrouping: false, maximumFractionDigits: 20, numberingSystem: "latn" });
+  }
+
+  // Reads a number as people type it, such as "49,90", "1,000" or "€ 1.299,50". Returns it as the API
+  // reads it, or "". A browser's own number field would drop the comma, and take the first for 4990.
+  readNumber(typed) {
+    const latin = typed.normalize("NFKC").replace(/[٠-٩۰-۹]/g, (digit) => digit.charCodeAt(0) % 16).replace("٫", ".");
+    const [digits] = latin.replace(/[\s'’٬]/g, "").match(/(?:(?<!\p{L})[.,])?\d(?:[\d.,]*\d)?/u) ?? [];
+    if (!digits) return "";
+    const [, whole, mark, fraction] = digits.match(/^(.*)([.,])(\d+)$/) ?? [];
+    // One mark before three digits is ambiguous, so the page's language decides.
+    const isOfThousands = /^[1-9]\d{0,2}$/.test(whole) && fraction.length === 3 && !this.plainNumber(0.5).includes(mark);
+    const isDecimal = mark && !whole.includes(mark) && !isOfThousands;
+    const number = Number(digits.replace(/[.,]/g, "")) / 10 ** (isDecimal ? fraction.length : 0);
+    return String(/^\D*[-−]/.test(latin) ? -number : number);
+  }
+
   // An owner's own field may hold a price as text, or have a symbol for its currency.
-  price(amount, currency) {
+  price(amount, currency, highest) {
     if (typeof amount !== "number") return [amount].flat().join(", ");
+    if (highest > amount) return `${this.price(amount, currency)} – ${this.price(highest, currency)}`;
     const isCode = /^[a-z]{3}$/i.test(currency ?? "");
     const format = isCode ? { style: "currency", currency } : { minimumFractionDigits: 2 };
     const text = amount.toLocaleString(this.locale, { ...format, trailingZeroDisplay: "stripIfInteger" });

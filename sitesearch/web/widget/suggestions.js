@@ -2,7 +2,9 @@
 const SUGGESTIONS = 6;
 
 async function suggestionsView(box, { q }, signal) {
-  const answer = await box.client.get("suggest", { q, limit: SUGGESTIONS, track: box.tracker.trackFor(q) }, signal);
+  // A sort leaves the weak matches out, so without the owner's the count would be another list's.
+  const parameters = { q, limit: SUGGESTIONS, sort: box.options.sort, track: box.tracker.trackFor(q) };
+  const answer = await box.client.get("suggest", parameters, signal);
   const { i18n } = box;
   const { hits, total: count } = answer;
   if (!count) return noResultsNotice(i18n, q);
@@ -28,6 +30,7 @@ async function suggestionsView(box, { q }, signal) {
   return {
     content: [queryNotes(i18n, q, answer), element("div", list, links, all)],
     status: i18n.text("results", { count }),
+    answer,
   };
 }
 

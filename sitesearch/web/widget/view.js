@@ -4,6 +4,7 @@ const WAITING_MS = 300; // an answer that comes sooner needs no sign of waiting
 class View {
   node = element("div", { class: "view", part: "results", tabindex: -1 });
   status = element("div", { class: "unseen", role: "status" });
+  unfinished; // the `state`, `total` and `partial` of the latest list for an unfinished word
   #box;
   #requests = new AbortController();
   #shown = EMPTY_STATE;
@@ -52,12 +53,13 @@ class View {
     const { signal } = this.#requests;
     const view = !state.q.trim() ? topicsView : box.frame.dialog && state.typing ? suggestionsView : resultsView;
     await box.translated;
-    const { content, status } = await view(box, state, signal).catch((error) => {
+    const { content, status, answer } = await view(box, state, signal).catch((error) => {
       if (signal.aborted) return {};
       warnOwner(error.message);
       return failureNotice(box, state, error);
     });
     if (signal.aborted) return;
+    if (state.prefix && answer) this.unfinished = { state, total: answer.total, partial: answer.partial };
     this.#waitingTimer = clearTimeout(this.#waitingTimer);
     this.node.ariaBusy = null;
     this.status.textContent = status;

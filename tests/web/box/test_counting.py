@@ -103,6 +103,10 @@ def test_one_search_counts_once_whatever_is_done_with_its_results(tab, embed, co
         other.goto(tab.url)
         expect(other.locator(".count")).to_have_text("6 results")
     counting.expect("jacket 1 3")
+    tab.get_by_role("combobox", name="Search").fill("lanter")
+    tab.get_by_role("option", name="Camp 1").click()
+    counting.expect("jacket 1 3 lanter 1 1")
+    assert "/help/camp-1" in counting.owner.get("collections/default/analytics").text
 
 
 def test_an_inline_search_counts_once_whether_a_link_brings_it_or_it_is_only_typed(

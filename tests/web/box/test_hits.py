@@ -43,6 +43,23 @@ def test_a_picture_that_is_blocked_or_broken_leaves_a_tile_and_moves_nothing(
         assert tab.locator(".picture, .title").evaluate_all(BOXES) == layout
 
 
+def test_prices_keep_their_currencies_and_ranges(tab, embed, service, host):
+    offers = [
+        {"price": 80, "price_max": 140.5, "currency": "EUR", "availability": "SoldOut"},
+        {"price": 15800, "currency": "JPY", "availability": "PreSale"},
+    ]
+    pages = [
+        Document(url=f"{host.url}/{number}", site=host.url, title="Parka", fields=fields)
+        for number, fields in enumerate(offers)
+    ]
+    service.index_documents(*pages, collection="abroad")
+    embed('inline limit="1" sort="price"', "?q=parka", collection="abroad")
+    expect(tab.locator(".facts > *")).to_have_text(["€80 – €140.50", "Sold out"])
+    expect(tab.get_by_role("group", name="Price", exact=True)).to_be_visible()
+    tab.get_by_role("group", name="Currency").get_by_label("JPY").check()
+    expect(tab.locator(".facts > *")).to_have_text(["¥15,800", "Pre-order"])
+
+
 def test_the_owner_chooses_the_fields(tab, embed):
     embed('inline fields="price, colour" sort="-price"', "?q=trail")
     expect(tab.get_by_role("listitem").first).to_have_text("Trail jacket€1,249Colour: black")

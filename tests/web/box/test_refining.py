@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from sitesearch.web.widget.embed import embed_code
@@ -39,6 +40,25 @@ def test_sorts_and_ranges_of_numbers_and_dates_live_in_the_address(tab, embed):
     assert "published_at%3A2024-01-09..&" in tab.url
 
 
+@pytest.mark.parametrize(
+    ("language", "typed"),
+    [
+        ("en", {"49,90": "49.9", "$1,000": "1000", "1.299,50 €": "1299.5", "-.5": "-0.5"}),
+        ("de", {"1.000": "1000", "1,250": "1.25", "Fr. 1'200.50": "1200.5", "٥٠": "50"}),
+    ],
+)
+def test_a_range_takes_numbers_as_people_type_them(tab, embed, language, typed):
+    embed("inline no-cloud", "?q=jacket", lang=language)
+    high = tab.locator(".numbers input").last
+    for text, number in typed.items():
+        high.fill(text)
+        high.press("Enter")
+        assert tab.url.endswith(f"price%3A..{number}")
+    high.fill("50-100")
+    high.press("Enter")
+    assert tab.url.endswith(f"price%3A..{number}")
+
+
 def test_an_unfinished_word_gives_the_same_list_after_a_reload_and_back(tab, embed):
     embed("inline")
     count, titles = tab.locator(".count"), tab.locator(".title")
@@ -55,6 +75,8 @@ def test_an_unfinished_word_gives_the_same_list_after_a_reload_and_back(tab, emb
     expect(titles).to_have_text(listed)
     tab.get_by_role("searchbox").press("Enter")
     expect(count).to_have_text("2 results")
+    tab.get_by_role("button", name="Include words that begin with “camp” (8)").click()
+    expect(titles).to_have_text(listed)
     embed("inline", "?q=ca")
     expect(count).to_have_text("9 results")
 
@@ -68,6 +90,14 @@ def test_see_all_opens_the_list_that_it_counted_and_the_cloud_narrows_that_list(
     tab.get_by_role("button", name="paper signatures", exact=True).click()
     expect(tab.locator(".count")).to_have_text("3 results")
     assert tab.locator(".remark").count() == 0
+
+
+def test_see_all_counts_the_list_in_the_owners_order(tab, embed):
+    embed('sort="price"')
+    tab.get_by_role("button", name="Search").click()
+    tab.get_by_role("combobox", name="Search").fill("winter sale jacket")
+    tab.get_by_role("option", name="See 1 result").click()
+    expect(tab.locator(".count")).to_have_text("1 result")
 
 
 def test_one_word_or_a_topic_gives_results_with_no_talk_of_missing_words(tab, embed):

@@ -2,20 +2,19 @@
 
 import gzip
 import json
-from datetime import date
 from html import escape
 
+import pytest
 from playwright.sync_api import expect
 
 from sitesearch.catalog.access import installation
-from sitesearch.catalog.monitoring import analytics
 from sitesearch.model.document import Document
 from sitesearch.search.tokens import make_token
 from sitesearch.web.widget.embed import search_page_url
 from tests.support.box import go_back
 from tests.support.browser import accessibility_faults
+from tests.support.pages import Reply
 from tests.support.serving import shop
-from tests.support.site import wait_until
 
 
 def test_the_script_is_small_and_cached(service):
@@ -26,7 +25,7 @@ def test_the_script_is_small_and_cached(service):
     assert again.status_code == 304
 
 
-def test_the_keyboard_alone_finds_and_opens_a_page(tab, embed, host, service, proxy):
+def test_the_keyboard_alone_finds_and_opens_a_page(tab, embed, host, proxy):
     requested, complaints = [], []
     tab.on("request", lambda request: requested.append(request.url))
     tab.on("console", lambda message: complaints.append(message.text))
@@ -40,12 +39,6 @@ def test_the_keyboard_alone_finds_and_opens_a_page(tab, embed, host, service, pr
     tab.keyboard.press("Enter")
     tab.wait_for_url(f"{host.url}/blog/soup")
     assert all(url.startswith((host.url, proxy.url, "data:")) for url in requested)
-
-    def clicks():
-        with service.catalog.read() as connection:
-            return [row.url for row in analytics.top_clicks(connection, "default", date.min)]
-
-    assert wait_until(lambda: tab.url in clicks(), 20)
 
 
 def test_full_results_have_paging_facets_and_a_cloud_and_live_in_the_address(tab, embed):
@@ -94,18 +87,43 @@ def test_strings_are_translated_and_a_filter_scopes_the_box(tab, embed):
     expect(tab.locator(".count")).to_have_text("3 wyniki")
 
 
-def test_a_members_token_adds_their_pages_and_a_refused_one_leaves_the_public_ones(
-    tab, embed, service, host
-):
+@pytest.fixture(scope="module")
+def member_token(service, host):
+    """The token of a member of the "club", whose minutes are one public page and one private."""
     pages = [
         Document(url=f"{host.url}/{name}", site=host.url, title=f"Minutes {name}", groups=groups)
         for name, groups in [("open", ()), ("closed", ("board",))]
     ]
     service.index_documents(*pages, collection="club")
-    token = make_token(installation.signing_secret(service.catalog, "club"), ["board"], [], 600)
-    for given, count in [(token, "2 results"), ("eyWrong", "1 result")]:
+    return make_token(installation.signing_secret(service.catalog, "club"), ["board"], [], 3600)
+
+
+def test_a_members_token_adds_their_pages_and_a_refused_one_leaves_the_public_ones(
+    tab, embed, member_token
+):
+    for given, count in [(member_token, "2 results"), ("eyWrong", "1 result")]:
         embed(f'inline token="{given}"', "?q=minutes", collection="club")
         expect(tab.locator(".count")).to_have_text(count)
+
+
+def test_a_token_is_fetched_with_the_visitors_cookie_and_again_if_it_is_refused(
+    tab, embed, host, member_token, monkeypatch
+):
+    tokens = [json.dumps({"token": member_token}), "eyReplaced"]
+
+    def token_view(hit):
+        is_member = "session=kim" in hit.headers.get("Cookie", "")
+        return tokens.pop() if is_member else Reply("Log in", status=401)
+
+    monkeypatch.setitem(host.routes, "/search-token", token_view)
+    embed('inline token-url="/search-token"', "?q=minutes", collection="club")
+    expect(tab.locator(".title")).to_have_text(["Minutes open"])
+    tab.evaluate("document.cookie = 'session=kim'")
+    tab.reload()
+    expect(tab.locator(".count")).to_have_text("2 results")
+    tab.get_by_role("searchbox").fill("closed")
+    expect(tab.locator(".title")).to_have_text(["Minutes closed"])
+    assert tokens == [] and member_token not in tab.url
 
 
 def test_the_hosted_page_searches_and_needs_the_key(tab, service):

@@ -45,5 +45,7 @@ def with_product_fields(
 ) -> dict[str, FieldValue]:
     """Add a product's fields to the owner's, except under names that the owner uses."""
     taken = {name.lower() for name in (*fields, *site.fields)}
+    if "price" in taken:  # the owner's price may be another than the lower end of this range
+        taken.add("price_max")
     added = [(name, value) for name, value in product.items() if name not in taken]
     return fields | dict(added[: MAX_FIELDS - len(fields)])

@@ -5,7 +5,7 @@ from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_
 
 _PROPERTIES = frozenset({
     "name", "url", "image", "contentUrl", "offers", "hasVariant", "priceSpecification",
-    "price", "lowPrice", "priceType", "priceCurrency", "availability",
+    "price", "lowPrice", "highPrice", "priceType", "priceCurrency", "availability",
 })  # fmt: skip
 _MAX_ELEMENTS = 1000
 _MAX_DEPTH = 60

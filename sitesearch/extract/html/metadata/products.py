@@ -40,6 +40,7 @@ class _Offer(NamedTuple):
     price: float | None
     currency: str
     availability: str
+    high_price: float | None  # of an offer that stands for a range of prices
 
 
 class Product:
@@ -59,10 +60,10 @@ class Product:
 
     @cached_property
     def fields(self) -> dict[str, FieldValue]:
-        """Those of `price`, `currency` and `availability` that the page states.
+        """Those of `price`, `price_max`, `currency` and `availability` that the page states.
 
-        Of several offers or variants, the best availability counts, and the lowest price that
-        can be had.
+        Of several offers or variants, the best availability counts, and the lowest and the highest
+        price that can be had.
         """
         sources = [list(islice(self._offers(each), _MAX_OFFERS)) for each in self._sources]
         found: dict[str, FieldValue] = {}
@@ -70,7 +71,7 @@ class Product:
             # Shops write 0 where the price is on request.
             if "price" not in found and (priced := [offer for offer in offers if offer.price]):
                 currency = next(filter(None, (offer.currency for offer in priced)), "")
-                found["price"] = _lowest_price([o for o in priced if o.currency in (currency, "")])
+                found |= _prices([o for o in priced if o.currency in (currency, "")])
                 found |= {"currency": currency} if currency else {}
             if stated := [offer.availability for offer in offers if offer.availability]:
                 found.setdefault("availability", min(stated, key=_AVAILABILITY.index))
@@ -132,7 +133,8 @@ class Product:
         objects = self._jsonld.objects
         for variant in self._with_variants(products):
             for outer in objects(variant.get("offers")) or [variant]:
-                for offer in (outer, *objects(outer.get("offers"))):
+                inner = objects(outer.get("offers"))
+                for offer in (outer, *inner):
                     specified = (
                         each
                         for each in objects(offer.get("priceSpecification"))
@@ -141,7 +143,10 @@ class Product:
                     )
                     stated = {**outer, **next(specified, {}), **offer}
                     price = stated.get("price") or stated.get("lowPrice") or stated.get("minPrice")
-                    yield _offer(price, stated.get("priceCurrency"), stated.get("availability"))
+                    currency, availability = stated.get("priceCurrency"), stated.get("availability")
+                    high = stated.get("highPrice") or stated.get("maxPrice")
+                    # The offers inside a range say better which prices can still be had.
+                    yield _offer(price, currency, availability, None if inner else high)
 
     def _open_graph(self) -> list[_Offer]:
         tags = dict(reversed(self._tree.metas))
@@ -158,14 +163,16 @@ class Product:
         return [_offer(price, currency, tag("availability"))]
 
 
-def _lowest_price(offers: list[_Offer]) -> float:
-    """Return the lowest price. If some offers are sold out, it is that of the others."""
+def _prices(offers: list[_Offer]) -> dict[str, FieldValue]:
+    """Return the lowest price, and the highest if it differs. Sold-out offers count if all are."""
     if any(offer.availability in _UNAVAILABLE for offer in offers):
         offers = [o for o in offers if o.availability not in ("", *_UNAVAILABLE)] or offers
-    return min(offer.price or 0 for offer in offers)
+    lowest = min(offer.price or 0 for offer in offers)
+    highest = max(offer.high_price or offer.price or 0 for offer in offers)
+    return {"price": lowest} | ({"price_max": highest} if highest > lowest else {})
 
 
-def _offer(price: Any, currency: Any, availability: Any) -> _Offer:
+def _offer(price: Any, currency: Any, availability: Any, high_price: Any = None) -> _Offer:
     price, currency, availability = (
         next(iter(as_list(v)), None) for v in (price, currency, availability)
     )
@@ -177,6 +184,7 @@ def _offer(price: Any, currency: Any, availability: Any) -> _Offer:
         _amount(price),
         code if re.fullmatch("[A-Z]{3}", code) else "",
         _SPELLINGS.get(re.sub("[^a-z]", "", name.lower()), ""),
+        _amount(high_price),
     )
 
 
