@@ -1,4 +1,4 @@
-"""Find the section of a site that a page is in: its first folder that is no language, version or date.
+"""Find a page's section of its site: the first folder that is no language, version or date.
 
 A folder's name is often not enough. /it/ holds the Italian pages of one site and the computing help
 of another, and /current/ may be for current students. There the page's language and version decide.

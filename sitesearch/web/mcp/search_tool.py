@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, structs
 
 from sitesearch.model.document import Document, Section
-from sitesearch.model.query import MAX_QUERY_LENGTH
+from sitesearch.model.query import MAX_QUERY_LENGTH, partial_note
 from sitesearch.search.best_passages import PassageAnswer
 from sitesearch.search.links import link_to_match, section_url
 from sitesearch.search.page_lines import Span
@@ -149,7 +149,7 @@ def _note(reader: Reader, arguments: SearchArguments, answer: PassageAnswer) -> 
     if answer.corrected:
         notes.append(f"The spelling was corrected to: {shortened(answer.corrected, 300)}.")
     if answer.partial:
-        notes.append("No page has all the words. These are the closest, and may not answer.")
+        notes.append(f"{partial_note(arguments.query)} They may not answer.")
     if answer.excluded:  # a model that looks for `tar -x` would not know what it has lost
         notes.append(
             f"The minus sign left out all pages with: {shortened(', '.join(answer.excluded), 100)}."
