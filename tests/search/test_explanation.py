@@ -82,7 +82,11 @@ def test_fields_priors_boosts_pins_synonyms_and_meaning_are_named(corpus):
         "being a listing of other pages": 0.2,
         "the boost for /": 1.1,
     }
-    assert {signal.words for signal in why["/safe"].signals} == {"snapshots (synonym)"}
+    assert {signal.words for signal in why["/safe"].signals} == {"snapshots (for backups)"}
+    assert why["/safe"].notes == []
+    _, why = explain(corpus, "snap-shots")
+    assert {signal.words for signal in why["/safe"].signals} == {"snapshots (for snap shots)"}
+    assert why["/safe"].notes == []
 
     _, why = explain(corpus, "restore nightly copies", NearOnePage())
     assert [signal.name for signal in why["/safe"].signals] == ["near in meaning"]

@@ -3,11 +3,12 @@
 from collections import defaultdict
 
 from sitesearch.index.analysis import Field
-from sitesearch.index.clauses import ConstantScore, IndexQuery, Term
+from sitesearch.index.clauses import Clause, ConstantScore, DisMax, IndexQuery, Term
 from sitesearch.index.interface import Index, Results
 from sitesearch.index.priors import prior_factors
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.explanation import ExplainedAnswer, HitExplanation, Signal
+from sitesearch.search.analysed_query import AnalysedQuery
 from sitesearch.search.answers import build_answer
 from sitesearch.search.execution import SearchExecution
 from sitesearch.search.explanation.recording import RecordingIndex
@@ -99,7 +100,7 @@ def _notes(
     own_scores = {document.url: score for score, document in unordered.hits}
     ids = [page_id(document.url) for _, document in results.hits]
     having = {
-        word: score_parts(index, query.vocabulary.word_clause(word), ids)
+        word: score_parts(index, _in_any_form(query, word), ids)
         for word in dict.fromkeys(query.words)
         if word != search.prefix and word not in query.stop_words
     }
@@ -112,3 +113,15 @@ def _notes(
         if own_scores.get(document.url, score) != score:
             notes[id].append("It is one of a series, whose editions change places by their dates.")
     return notes
+
+
+def _in_any_form(query: AnalysedQuery, word: str) -> Clause:
+    """Match the pages that have the word, or a synonym or another spelling in its place."""
+    others = [
+        words
+        for synonym in query.synonyms
+        if word in (query.words[at] for at in synonym.positions)
+        for words in (*synonym.alternatives, synonym.parts)
+        if words
+    ]
+    return DisMax(tuple(map(query.vocabulary.all_words_clause, [(word,), *others])))

@@ -39,8 +39,14 @@ class SignalNames:
     """Names the signals of one query."""
 
     def __init__(self, query: AnalysedQuery) -> None:
-        synonyms = [w for each in query.synonyms for words in each.alternatives for w in words]
-        shown = {word: f"{word} (synonym)" for word in synonyms} | {w: w for w in query.words}
+        # Both the owner's synonyms and other spellings, such as "wifi" for "wi-fi".
+        shown = {
+            word: f"{word} (for {' '.join(query.words[at] for at in synonym.positions)})"
+            for synonym in query.synonyms
+            for words in (*synonym.alternatives, synonym.parts)
+            for word in words
+            if word != synonym.version
+        } | {word: word for word in query.words}
         stems = query.vocabulary.stems
         self._words = {stem: text for word, text in shown.items() for stem in stems(word)} | shown
         self._custom = {custom_term(name, ""): name for name in custom_field_weights(query.tuning)}
