@@ -16,6 +16,11 @@ def new_name(owner: str) -> str:
     return f"v{FORMAT}-{secrets.token_hex(6)}-{owner}".removesuffix("-")
 
 
+def is_name(text: str) -> bool:
+    """Whether `new_name` made the text, in this release or another."""
+    return bool(_NAME.fullmatch(text))
+
+
 def owner_of(identity: str) -> str:
     """Return the id of the installation that made an index, or "" if the index names none."""
     match = _NAME.search(identity)

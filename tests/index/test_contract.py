@@ -51,6 +51,12 @@ def environment(request, tmp_path, monkeypatch):
         yield made
 
 
+# For the tests that would show nothing more on one shard than they do on three.
+once_on_each_engine = pytest.mark.parametrize(
+    "environment", ["embedded", "server-3-shards"], indirect=True
+)
+
+
 @pytest.fixture
 def index(environment):
     with closing(open_index(environment, "default")) as opened:
@@ -68,6 +74,7 @@ def generations(environment):
     return list((environment.data_dir / "index/default").glob("v*"))
 
 
+@once_on_each_engine
 def test_a_missing_index_is_empty_and_reading_does_not_make_it(index, environment):
     corpus = Corpus(index)
     assert stored(index) == [] and index.count() == 0
@@ -94,6 +101,7 @@ def test_a_word_of_a_deleted_page_is_neither_found_nor_suggested(index):
     assert Corpus(index).search("walrux").corrected == "walnux"
 
 
+@once_on_each_engine
 def test_a_long_passage_copied_from_a_page_finds_it_whichever_shard_has_it(index):
     bodies = {f"/{n}": " ".join(f"{c}{letter}walked" for c in "bcdfghjklmnpqr") for n, letter in
               enumerate("aeiouy")}  # fmt: skip
@@ -117,6 +125,7 @@ def test_nothing_that_a_page_holds_gets_it_rejected(index):
     assert stored(index) == odd
 
 
+@once_on_each_engine
 def test_a_document_that_cannot_be_encoded_does_not_fail_its_batch(index):
     index.prepare()
     (refusal,) = index.write([doc("/bad", "\ud800"), doc("/good")], [])
@@ -124,11 +133,13 @@ def test_a_document_that_cannot_be_encoded_does_not_fail_its_batch(index):
     assert stored(index) == [doc("/good")]
 
 
+@once_on_each_engine
 def test_a_large_index_is_read_back_whole(index):
     index.replace(doc(f"/{n}") for n in range(450))
     assert len({document.url for document in stored(index)}) == 450
 
 
+@once_on_each_engine
 def test_collections_whose_names_overlap_stay_apart(index, environment):
     with closing(open_index(environment, "default-v1")) as neighbour:
         neighbour.replace([doc("/theirs")])
@@ -149,6 +160,7 @@ def test_a_long_lived_searcher_sees_writes_swaps_and_new_languages(index, enviro
     assert (corpus.paths("bil"), corpus.paths("walrus")) == ([], ["/en"])
 
 
+@once_on_each_engine
 def test_searches_go_on_during_swaps(index, environment):
     pages = [doc(f"/{n}", body="walrus") for n in range(20)]
     index.replace(pages)
@@ -175,6 +187,7 @@ def test_searches_go_on_during_swaps(index, environment):
     assert set(totals) == {20}
 
 
+@once_on_each_engine
 def test_a_failed_swap_leaves_the_old_index(index, environment):
     def failing():
         yield doc("/new")
@@ -202,6 +215,7 @@ def write_until_killed(environment, during):
     )
 
 
+@once_on_each_engine
 def test_a_kill_leaves_no_lock_and_the_next_swap_cleans_up(index, environment):
     index.replace([doc("/old")])
     for during in ("write", "replace"):
@@ -217,6 +231,7 @@ def test_a_kill_leaves_no_lock_and_the_next_swap_cleans_up(index, environment):
     assert len(generations(environment)) == 1
 
 
+@once_on_each_engine
 def test_a_deleted_index_takes_no_write_and_comes_back_with_a_new_identity(index, environment):
     identity = index.prepare()
     if environment.uses_elasticsearch:

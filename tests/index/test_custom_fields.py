@@ -38,7 +38,7 @@ def custom_types(collection):
 def test_a_field_serves_ranges_terms_sorts_and_aggregations_also_after_a_rebuild(shop, monkeypatch):
     monkeypatch.setattr(engine, "_BATCH_CHARACTERS", 1)
     mapped = shop.properties()
-    for _ in ("as written", "rebuilt"):
+    for state in ("as written", "rebuilt"):
         assert shop.paths({"range": {"fields.price": {"gt": 10}}}) == ["/kayak"]
         assert shop.paths({"term": {"fields.price": 9.5}}) == ["/paddle"]
         assert shop.paths({"term": {"fields.price.keyword": "free"}}) == ["/map"]
@@ -54,8 +54,30 @@ def test_a_field_serves_ranges_terms_sorts_and_aggregations_also_after_a_rebuild
         assert found["a"]["buckets"][0] == {"key": "Red", "doc_count": 2}
         assert found["b"]["value"] == 120
         assert shop.properties() == mapped
-        # Each page in a batch of its own, and first the one that would give other types.
-        shop.index.replace(reversed(SHOP))
+        if state == "as written":
+            # Each page in a batch of its own, and first the one that would give other types.
+            shop.index.replace(reversed(SHOP))
+
+
+def test_a_range_is_not_misled_by_values_of_another_type(shop):
+    def above(field, low):
+        return sorted(shop.paths({"range": {f"fields.{field}": {"gt": low}}}))
+
+    first = doc("/a", fields={"cost": "Call us", "stock": "9", "zip": "01234", "since": 5})
+    later = [
+        doc("/b", fields={"cost": 9, "stock": "100", "zip": "99999", "since": "1700000000"}),
+        doc("/c", fields={"cost": "200.50", "stock": "few", "since": "2025-01-01"}),
+    ]
+    shop.write(first)
+    shop.write(*later)
+    assert above("stock", 50) == ["/b"] and above("cost.number", 50) == ["/c"]
+    assert shop.paths({"range": {"fields.since": {"lt": "2000"}}}) == []
+    assert shop.paths({"term": {"fields.cost.keyword": "Call us"}}) == ["/a"]
+
+    shop.index.replace([first, *later])
+    assert above("cost", 50) == above("cost.number", 50) == ["/c"]
+    assert shop.paths({"term": {"fields.cost.keyword": "Call us"}}) == ["/a"]
+    assert custom_types(shop)["zip"] == "keyword"
 
 
 def test_the_source_has_each_value_once_and_the_first_releases_queries_still_work(shop):

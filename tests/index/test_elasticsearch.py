@@ -169,6 +169,15 @@ def test_a_rebuild_on_an_overloaded_server_loses_no_document(index, gateway, mon
     assert (index.prepare(), index.count()) == (identity, 1)
 
 
+def test_bm25s_usual_scale_is_asked_for_and_a_refusal_costs_no_other_setting(index, gateway):
+    unknown = 400, b'{"error": {"reason": "Unknown Similarity type"}}'
+    gateway.rule = lambda _, body: unknown if b"LegacyBM25" in body else None
+    index.prepare()
+    first, second = (json.loads(body) for *_, body in gateway.requests if b'"mappings"' in body)
+    assert first["settings"].pop("similarity") == {"default": {"type": "LegacyBM25"}}
+    assert first == second
+
+
 def test_an_index_of_another_owner_is_left_alone(direct):
     connect(direct).indices.create(index=f"{direct.index_prefix}-default")
     with pytest.raises(EngineRefused, match="SITESEARCH_INDEX_PREFIX"):

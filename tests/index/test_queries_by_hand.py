@@ -5,6 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sitesearch.index.elasticsearch.analyzers import ANALYZERS
+from sitesearch.index.elasticsearch.layout import MAX_CUSTOM_FIELDS
 from tests.support.by_hand import collection_on_server, hit_paths
 from tests.support.engines import doc
 
@@ -85,15 +86,18 @@ def test_kibanas_highlighting_takes_a_body_of_over_a_million_characters(empty):
     assert reply["hits"]["hits"][0]["highlight"]["body"][0].startswith("<em>walrus</em>")
 
 
-def test_the_public_alias_and_a_users_own_last_through_a_rebuild(empty):
+def test_the_public_alias_and_a_users_own_aliases_and_indices_last_through_a_rebuild(empty):
     empty.index.replace(PAGES[:4])
+    theirs = f"/{empty.alias}.videos"
     own = {"filter": {"term": {"groups": "hr"}}}
     empty.http.put(f"/{empty.alias}.v*/_alias/{empty.alias}.hr", json=own).raise_for_status()
+    empty.http.put(theirs).raise_for_status()
     empty.index.replace(PAGES[:4])
     assert sorted(hit_paths(empty.post(".public/_search", {}))) == ["/backups", "/diary", "/who"]
     assert hit_paths(empty.post(".hr/_search", {})) == ["/salaries"]
     empty.index.delete()
     assert empty.http.get(f"/_scripts/{empty.alias}").status_code == 404
+    assert [*empty.http.get(f"/{empty.alias}*/_alias").json()] == [theirs[1:]]
 
 
 @pytest.mark.parametrize(
@@ -138,11 +142,13 @@ def test_any_text_is_only_text_to_the_template(site, query):
     assert "/salaries" not in hit_paths(site.template(query, highlight=True))
 
 
-def test_a_very_long_query_in_every_language_stays_within_the_clause_limit(empty):
+def test_the_largest_mapping_and_a_very_long_query_stay_within_the_servers_limits(empty):
     text = " ".join(MANY_WORDS)
+    custom = doc("/custom", fields={f"name{n}": "x" for n in range(MAX_CUSTOM_FIELDS)})
     for languages in (["en", "de", "fr", "es", "it"], ANALYZERS):
         pages = [doc(f"/{k}", text, text, headings=(text,), language=k) for k in languages]
-        empty.index.replace(pages)
+        empty.index.replace([*pages, custom])
+        assert len(empty.properties()["fields"]["properties"]) == MAX_CUSTOM_FIELDS
         stored = empty.http.get(f"/_scripts/{empty.alias}").json()["script"]["source"]
         assert all(f'"title.{language}"' in stored for language in languages)
         assert empty.template(f"{text} {text.upper()}s")["hits"]["total"]["value"] == len(pages)

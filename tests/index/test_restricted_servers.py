@@ -73,12 +73,23 @@ def test_pages_and_events_need_nothing_that_serverless_refuses(restricted, gatew
     assert all(SERVERLESS_APIS.fullmatch(path.partition("?")[0]) for path, *_ in gateway.requests)
 
 
-def test_indexing_needs_no_cluster_privilege(restricted, gateway):
-    gateway.rule = lambda path, _: refusal(403, "unauthorized") if "_scripts" in path else None
+def test_indexing_needs_no_cluster_privilege_and_says_what_it_leaves_undone(
+    restricted, gateway, capsys
+):
+    def unauthorized(path, _):
+        return refusal(403, "unauthorized") if "_scripts" in path else None
+
+    gateway.rule = unauthorized
     with closing(open_index(restricted, "default")) as index:
         index.prepare()
         assert index.write([PAGE], []) == []
+        assert index.write([PAGE], []) == []
+        (said,) = capsys.readouterr().err.splitlines()
+        assert "cluster privilege" in said and "search-template --collection default" in said
+        gateway.rule = lambda path, _: refusal(503, "busy") if "_scripts" in path else None
         assert index.replace([PAGE])[1] == []
+        assert "busy" in capsys.readouterr().err
+        gateway.rule = unauthorized
         with pytest.raises(EngineRefused, match="cluster privilege"):
             install_template(restricted, "default")
         index.delete()

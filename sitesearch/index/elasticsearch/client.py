@@ -3,7 +3,7 @@
 import logging
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -78,18 +78,21 @@ def create_index(
     name: str,
     settings: dict[str, Any],
     mapping: dict[str, Any],
+    optional_settings: dict[str, Any] | None = None,
 ) -> None:
     """Create an index, with one replica where there is a second node.
 
-    Elastic Serverless refuses both that setting and the mapping's `_source.excludes`. Nothing
-    depends on either, so a refused request is sent again without them.
+    A refused request is sent again without `optional_settings`. Then it is sent without the
+    replica setting and the mapping's `_source.excludes`, both of which Elastic Serverless refuses.
+    Asking the server what it is would take a cluster privilege.
     """
-    try:
-        replicas = {"auto_expand_replicas": "0-1"}
-        client.indices.create(index=name, settings=settings | replicas, mappings=mapping)
-    except elasticsearch.BadRequestError:
-        whole_source = {key: value for key, value in mapping.items() if key != "_source"}
-        client.indices.create(index=name, settings=settings, mappings=whole_source)
+    usual = settings | {"auto_expand_replicas": "0-1"}
+    for each in [usual | optional_settings, usual] if optional_settings else [usual]:
+        with suppress(elasticsearch.BadRequestError):
+            client.indices.create(index=name, settings=each, mappings=mapping)
+            return
+    whole_source = {key: value for key, value in mapping.items() if key != "_source"}
+    client.indices.create(index=name, settings=settings, mappings=whole_source)
 
 
 def server_url(client: elasticsearch.Elasticsearch) -> str:

@@ -52,11 +52,9 @@ class ElasticsearchIndex(Index):
     def __init__(self, environment: Environment, collection: str) -> None:
         self._client = connect(environment)
         self._search_client = self._client.options(request_timeout=_SEARCH_TIMEOUT)
-        self._alias = f"{environment.index_prefix}-{collection}"
         self._reader = Reader(self._search)
-        self._schema = Schema(self._client, self._alias)
-        # No collection's name has a dot, so this never matches another collection's index.
-        self._generation_prefix = f"{self._alias}.v"
+        self._schema = Schema(self._client, environment.index_prefix, collection)
+        self._alias = self._schema.alias
 
     @property
     def location(self) -> str:
@@ -102,13 +100,14 @@ class ElasticsearchIndex(Index):
             self._move_aliases(name)
             with best_effort:
                 self._remove_other_generations()
+            with best_effort:
                 self._schema.offer_template(self._schema.read(name)[1])
         return name, refusals
 
     def delete(self) -> None:
         with translate_errors(self._client):
             for name in self._list_generations():
-                if name.startswith(self._generation_prefix):
+                if self._is_generation(name):
                     self._client.indices.delete(index=name, ignore_unavailable=True)
             self._schema.withdraw_template()
 
@@ -231,7 +230,7 @@ class ElasticsearchIndex(Index):
     def _list_generations(self) -> dict[str, Json]:
         """Return the name of each generation, with the aliases that point to it."""
         found = self._search_client.indices.get_alias(
-            index=[self._alias, f"{self._generation_prefix}*"], ignore_unavailable=True
+            index=[self._alias, f"{self._alias}.v*"], ignore_unavailable=True
         ).body
         if not all(isinstance(entry, dict) and "aliases" in entry for entry in found.values()):
             raise error_for_status(self._client, 200, "")
@@ -240,7 +239,16 @@ class ElasticsearchIndex(Index):
                 f"{self.location} is an index that sitesearch did not make. "
                 "Delete it, or set SITESEARCH_INDEX_PREFIX to another name."
             )
-        return {name: entry["aliases"] for name, entry in found.items()}
+        # The pattern also finds a user's own `<alias>.videos`, or the index behind such an alias.
+        return {
+            name: entry["aliases"]
+            for name, entry in found.items()
+            if self._is_generation(name) or self._alias in entry["aliases"]
+        }
+
+    def _is_generation(self, name: str) -> bool:
+        alias, _, rest = name.partition(".")  # no prefix and no collection's name has a dot
+        return alias == self._alias and generations.is_name(rest)
 
     def _current_generations(self) -> list[str]:
         return sorted(name for name, own in self._list_generations().items() if self._alias in own)

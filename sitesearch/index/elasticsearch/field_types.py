@@ -1,7 +1,7 @@
 """The type that a custom field gets on the server, and which values may stand under `fields`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 
 from sitesearch.index.doc_values import as_number
@@ -10,6 +10,10 @@ from sitesearch.model.document import Document, FieldValue
 # The server reads a dot as a path and a star as a wildcard, and refuses a blank name.
 _PLAIN_NAME = re.compile(r"[\w:-]{1,64}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(T.+)?")
+# Text that is a number, as a field with no stated type gives it. A range on a keyword would put "9"
+# after "100". A leading zero, or more digits than a double holds, marks a code.
+_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+_DIGITS = re.compile(r"-?[0-9]+(\.[0-9]*)?")
 
 
 class FieldType(StrEnum):
@@ -31,10 +35,11 @@ def field_types(document: Document) -> Iterator[tuple[str, FieldType]]:
 def split_fields(
     fields: Mapping[str, FieldValue], mapped: Mapping[str, FieldType]
 ) -> tuple[dict[str, FieldValue], dict[str, FieldValue]]:
-    """Return the fields that may stand under `fields`, and those that would get the page rejected.
+    """Return the fields that may stand under `fields`, and those that the server would mistake.
 
     The server passes over a word where it expects a number or a date. But it rejects the page for
     a location where it expects one of those or text, and for anything else in a location's place.
+    And where it expects a date, it reads a number as milliseconds since 1970.
     """
 
     def is_accepted(name: str, value: FieldValue) -> bool:
@@ -42,14 +47,26 @@ def split_fields(
             return bool(_PLAIN_NAME.fullmatch(name)) and None not in _types_in(value)
         if mapped[name] is FieldType.LOCATION:
             return _types_in(value) <= {FieldType.LOCATION}
+        if mapped[name] is FieldType.DATE and any(map(_reads_as_epoch, _values_in(value))):
+            return False
         return _types_in(value).isdisjoint((FieldType.LOCATION, None))
 
     accepted = {name: value for name, value in fields.items() if is_accepted(name, value)}
     return accepted, {name: value for name, value in fields.items() if name not in accepted}
 
 
+def _values_in(value: FieldValue) -> Sequence[FieldValue]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _reads_as_epoch(value: FieldValue) -> bool:
+    return (
+        bool(_DIGITS.fullmatch(value)) if isinstance(value, str) else isinstance(value, int | float)
+    )
+
+
 def _types_in(value: FieldValue) -> set[FieldType | None]:
-    return set(map(_type_of, value if isinstance(value, list | tuple) else [value]))
+    return set(map(_type_of, _values_in(value)))
 
 
 def _type_of(value: FieldValue) -> FieldType | None:
@@ -57,6 +74,8 @@ def _type_of(value: FieldValue) -> FieldType | None:
         case bool():
             return None
         case int() | float():
+            return FieldType.NUMBER
+        case str() if _NUMERAL.fullmatch(value):
             return FieldType.NUMBER
         case str():
             is_date = _DATE.fullmatch(value) and as_number(value) is not None

@@ -14,7 +14,7 @@ from sitesearch.index.elasticsearch.analyzers import ANALYZERS, subfield_languag
 from sitesearch.index.elasticsearch.field_types import FieldType, field_types
 from sitesearch.model.document import Document
 
-MAX_CUSTOM_FIELDS = 200
+MAX_CUSTOM_FIELDS = 200  # with their subfields and all languages, within the server's 1,000 fields
 # A subfield analyses every page, whatever its language. That is cheap for titles and headings, but
 # only this many languages get one of `body`. Each other has a field that only its own pages fill.
 MAX_BODY_SUBFIELDS = 3
@@ -24,10 +24,12 @@ KEYWORD = {"type": "keyword", "ignore_above": MAX_VALUE_LENGTH}
 LONG_TEXT = {"type": "text", "index_options": "offsets"}
 _LENIENT = {"ignore_malformed": True}
 _NUMBER = {"type": "double"} | _LENIENT
+# Numbers and text have the same subfields, so a query on them outlasts a change between the two.
+_SUBFIELDS = {"fields": {"keyword": KEYWORD, "number": _NUMBER, "text": {"type": "text"}}}
 _CUSTOM_MAPPINGS: dict[FieldType, dict[str, Any]] = {
-    FieldType.NUMBER: _NUMBER | {"fields": {"keyword": KEYWORD}},
+    FieldType.NUMBER: _NUMBER | _SUBFIELDS,
     FieldType.DATE: {"type": "date", "fields": {"keyword": KEYWORD}} | _LENIENT,
-    FieldType.TEXT: KEYWORD | {"fields": {"text": {"type": "text"}, "number": _NUMBER}},
+    FieldType.TEXT: KEYWORD | _SUBFIELDS,
     FieldType.LOCATION: {"type": "geo_point"},
 }
 
@@ -67,15 +69,19 @@ class Layout(Struct, frozen=True):
     def inherited(self, languages: Mapping[str, int], types: TypeCounts) -> Self:
         """Return the layout for a rebuild, given the pages of each language and field type.
 
-        Whatever a page still uses keeps its name and type, so that queries go on working. The rest
-        gives up its place.
+        Whatever a page still uses keeps its name, so that queries go on working. The rest gives up
+        its place. A custom field changes its type only if more pages have another.
         """
         ranked = _commonest_first(languages)
         with_subfield = [each for each in ranked if self.body_fields.get(each) == f"body.{each}"]
-        kept = {name: each for name, each in self.custom.items() if types.get((name, each))}
+        kept = {}
+        for name, current in self.custom.items():
+            counts = {each: types.get((name, each), 0) for each in (current, *FieldType)}
+            if any(counts.values()):
+                kept[name] = max(counts, key=counts.__getitem__)
         main = title_analyzer(ranked[0]) if ranked else ""
         start = structs.replace(self, title_analyzer=main, body_fields={}, custom=kept)
-        return start._with_languages([*with_subfield, *ranked])._with_custom(types)
+        return start._with_languages([*with_subfield, *ranked])
 
     def properties(self) -> dict[str, Any]:
         """Return the mapping's properties that depend on the layout."""

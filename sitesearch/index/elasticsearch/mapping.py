@@ -37,6 +37,9 @@ DERIVED_FIELDS = [SEARCH_OBJECT, "custom", "tags", "body_*"]
 # A search names them too, for a server that does not let a mapping leave anything out.
 DOCUMENT_SOURCE = {"excludes": DERIVED_FIELDS}
 IS_PUBLIC = {"bool": {"must_not": {"term": {f"{SEARCH_OBJECT}.{Field.FLAGS}": flags.PRIVATE}}}}
+# Ranking adds BM25 scores to constants, so their scale matters. OpenSearch 3's are 2.2 times
+# smaller unless it is asked for this. The other servers score so already, and refuse the name.
+BM25_SCALE = {"similarity": {"default": {"type": "LegacyBM25"}}}
 
 _DOCUMENT_FIELDS = [field.name for field in dataclasses.fields(Document)]
 _KEYWORD_FIELDS = [

@@ -1,5 +1,6 @@
 """Create an index on the server, and keep its mapping in step with the pages that are written."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,6 +9,7 @@ from itertools import product
 import elasticsearch
 
 from sitesearch.config.environment import Environment
+from sitesearch.config.logs import announce
 from sitesearch.index.elasticsearch import bulk, mapping, search_template
 from sitesearch.index.elasticsearch.analyzers import subfield_language
 from sitesearch.index.elasticsearch.client import (
@@ -27,10 +29,11 @@ _MAX_LANGUAGE_TAGS = 1000
 
 
 class Schema:
-    """The mappings and the search template of the collection that has this alias."""
+    """The mappings and the search template of a collection."""
 
-    def __init__(self, client: elasticsearch.Elasticsearch, alias: str) -> None:
-        self._client, self._alias = client, alias
+    def __init__(self, client: elasticsearch.Elasticsearch, prefix: str, collection: str) -> None:
+        self._client, self._collection = client, collection
+        self.alias = f"{prefix}-{collection}"
 
     def create(self, name: str) -> None:
         """Create a generation, with what the current one has mapped and still uses."""
@@ -38,7 +41,9 @@ class Schema:
         # A rebuild is the remedy for a lost or damaged index, so it must not depend on that index.
         with suppress(elasticsearch.ApiError, EngineUnavailable):
             layout = self._inherited_layout()
-        create_index(self._client, name, mapping.settings(), mapping.mapping(layout))
+        create_index(
+            self._client, name, mapping.settings(), mapping.mapping(layout), mapping.BM25_SCALE
+        )
 
     def read(self, target: str) -> tuple[str, Layout]:
         """Return the name and the layout of an index, or of the one that an alias points to."""
@@ -71,29 +76,44 @@ class Schema:
                 if attempt == _MAPPING_ATTEMPTS and not layout.title_analyzer:
                     raise
             layout = self.read(name)[1]
-        if target == self._alias and layout.body_fields != first.body_fields:
+        if target == self.alias and layout.body_fields != first.body_fields:
             self.offer_template(layout)
         return layout
 
     def store_template(self, layout: Layout) -> None:
         """Store the search template, under the alias's name."""
-        self._client.put_script(id=self._alias, script=search_template.script(layout))
+        with translate_errors(self._client):
+            try:
+                self._client.put_script(id=self.alias, script=search_template.script(layout))
+            except elasticsearch.AuthorizationException:
+                raise EngineRefused(
+                    "This login may not store a search template. That takes the cluster privilege "
+                    "manage, or cluster:admin/script/put."
+                ) from None
 
     def offer_template(self, layout: Layout) -> None:
-        """Store the search template if the server lets us.
+        """Store the search template, or else tell the operator how to.
 
-        That takes a cluster privilege, which indexing does not need and a login may lack.
+        It takes a cluster privilege, which indexing does not need and a login may lack.
         """
-        with suppress(elasticsearch.ApiError):
+        try:
             self.store_template(layout)
+        except (EngineRefused, EngineUnavailable) as error:
+            if layout.body_fields:  # otherwise it is offered again with the first pages
+                announce(
+                    f"The search template {self.alias} was not updated. {error} Only other "
+                    "programs use it. To store it, run: "
+                    f"sitesearch search-template --collection {self._collection}",
+                    logging.WARNING,
+                )
 
     def withdraw_template(self) -> None:
         """Delete the search template, if there is one and the server lets us."""
         with suppress(elasticsearch.ApiError):
-            self._client.delete_script(id=self._alias)
+            self._client.delete_script(id=self.alias)
 
     def _inherited_layout(self) -> Layout:
-        name, layout = self.read(self._alias)
+        name, layout = self.read(self.alias)
         terms = type_terms(product(layout.custom, FieldType))
         aggs = {"languages": {"field": "language", "missing": "", "size": _MAX_LANGUAGE_TAGS}}
         if terms:
@@ -113,15 +133,7 @@ class Schema:
 
 def install_template(environment: Environment, collection: str) -> str:
     """Store a collection's search template or raise an error, and return the template's id."""
-    alias = f"{environment.index_prefix}-{collection}"
     with connect(environment) as client, translate_errors(client):
-        schema = Schema(client, alias)
-        _, layout = schema.read(alias)
-        try:
-            schema.store_template(layout)
-        except elasticsearch.AuthorizationException:
-            raise EngineRefused(
-                "This login may not store a search template. Run the command once with one that "
-                "has the cluster privilege manage, or cluster:admin/script/put."
-            ) from None
-    return alias
+        schema = Schema(client, environment.index_prefix, collection)
+        schema.store_template(schema.read(schema.alias)[1])
+    return schema.alias
