@@ -87,8 +87,8 @@ class Schema:
                 self._client.put_script(id=self.alias, script=search_template.script(layout))
             except elasticsearch.AuthorizationException:
                 raise EngineRefused(
-                    "This login may not store a search template. That takes the cluster privilege "
-                    "manage, or cluster:admin/script/put."
+                    "This login may not store a search template. Use one that has the cluster "
+                    "privilege manage, or cluster:admin/script/put."
                 ) from None
 
     def offer_template(self, layout: Layout) -> None:
@@ -101,8 +101,8 @@ class Schema:
         except (EngineRefused, EngineUnavailable) as error:
             if layout.body_fields:  # otherwise it is offered again with the first pages
                 announce(
-                    f"The search template {self.alias} was not updated. {error} Only other "
-                    "programs use it. To store it, run: "
+                    f"The search template {self.alias}, which only other programs use, was not "
+                    f"updated. {error} To store it, run: "
                     f"sitesearch search-template --collection {self._collection}",
                     logging.WARNING,
                 )
