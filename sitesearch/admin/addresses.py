@@ -11,17 +11,20 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.catalog.urls import origins
 from sitesearch.config.site import web_address, with_settings
 from sitesearch.indexing.ownership import require_engine
+from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.jobs.scheduling import control
 from sitesearch.model.errors import ConfigError, Conflict, ErrorCode
 from sitesearch.model.site import Site
+from sitesearch.model.verdict import Reason
 from sitesearch.model.wording import pluralize
 from sitesearch.policy.scope import Scope
 
 
 class PagesWouldBeLost(Conflict):
-    """A new address is on another host or in another folder, and the site has indexed pages."""
+    """Indexed pages would leave the index with the site's old address."""
 
 
 def change_address(
@@ -29,9 +32,10 @@ def change_address(
 ) -> SiteChange:
     """Give a site another address, keep its settings, and crawl it if it is on the schedule.
 
-    With another scheme, www or start page, it stays the same site. On another host or in another
-    folder it is a new one, with a new id and no pages, so a site with indexed pages needs
-    `discard_pages`. An address with no scheme means https.
+    With another scheme, www or start page, it stays the same site, but loses the pages that were
+    crawled under the old scheme or www. On another host or in another folder it is a new one, with
+    a new id and no pages. Losing any indexed page needs `discard_pages`. An address with no scheme
+    means https.
     """
     require_engine(catalog)
     with editing(catalog, site) as old:
@@ -42,13 +46,35 @@ def change_address(
                 ErrorCode.ALREADY_CRAWLING,
             )
         if Scope(settings.url).key == old.scope.key:
-            new = registry.save_address(catalog, old, settings)
+            new = _keep_site(catalog, old, settings, discard_pages)
         else:
             new = _replace_site(catalog, old, settings, discard_pages)
     problem = flush_site(catalog, old)
     if new.scheduled:
         control.restart_crawl(catalog, new.id)
     return SiteChange(new, problem, site_warnings(catalog, new))
+
+
+def _keep_site(
+    catalog: Catalog, old: StoredSite, settings: Site, discard_pages: bool
+) -> StoredSite:
+    origin = Scope(settings.url).origin
+    if origin == old.scope.origin:
+        return registry.save_address(catalog, old, settings)
+    # The old pages cannot stay until the crawl: the new ones would count as their duplicates, and
+    # searches would go on leading to an address that may be dead.
+    with catalog.read() as connection:
+        rows = origins.crawled_elsewhere(connection, old.id, origin)
+    if (indexed := sum(row.reason is Reason.INDEXED for row in rows)) and not discard_pages:
+        raise PagesWouldBeLost(
+            f"{pluralize(indexed, 'page')} would leave the index until a crawl has read the "
+            f"site at {origin}."
+        )
+    new = registry.save_address(catalog, old, settings)
+    with catalog.write() as connection:
+        origins.forget_others(connection, new.id, origin)
+    postprocess(catalog, new, analyse=False)
+    return new
 
 
 def _replace_site(

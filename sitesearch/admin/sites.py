@@ -126,10 +126,7 @@ def change_site(
         settings = _merged(based_on or old, changes, old)
         changed = registry.save(catalog, replace(current, settings=settings))
     problem = None
-    same_readers = (settings.access, settings.groups) == (old.access, old.groups)
-    if settings.collection != old.collection or not (
-        same_readers and have_same_rules(settings, old)
-    ):
+    if _audience(settings) != _audience(old) or not have_same_rules(settings, old):
         postprocess(catalog, changed, analyse=False)
         problem = flush_site(catalog, changed)
     if crawl:
@@ -169,6 +166,12 @@ def remove_site(catalog: Catalog, site: StoredSite) -> SiteChange:
     require_engine(catalog)
     registry.remove(catalog, site)
     return SiteChange(site, flush_site(catalog, site))
+
+
+def _audience(settings: Site) -> object:
+    """Return what decides who finds a site's stored pages. Credentials do for imported ones."""
+    groups = list(settings.groups.items())
+    return settings.collection, settings.access, groups, settings.has_credentials
 
 
 def _merged(base: Site, changes: Mapping[str, Any], current: Site) -> Site:

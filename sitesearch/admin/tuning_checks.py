@@ -33,8 +33,7 @@ def check_pin(targets: TuningTargets, typed: str, *, allow_new_site: bool) -> Pi
         raise ConfigError(f"{target.note} Only a page that this collection indexes can be pinned.")
     sites = [site for site in targets.sites if site.scope.contains(url)]
     if cause := _why_ahead_of_crawl(targets, sites, url, allow_new_site):
-        effect = f"the pin changes nothing until exactly {url} is indexed."
-        return PinTarget(url, f"{cause}, so {effect}")
+        return PinTarget(url, f"{cause}, so the pin changes nothing until {url} is indexed.")
     raise ConfigError(
         f"{target.note} Check the address, or see why with: sitesearch diagnose {shlex.quote(url)}"
     )

@@ -64,7 +64,7 @@ def change_address(
     new_url: Annotated[str, typer.Argument(help="Its new address.")],
     discard_pages: Annotated[
         bool,
-        typer.Option("--discard-pages", help="Let its pages go, for another host or folder."),
+        typer.Option("--discard-pages", help="Let the pages at the old address go."),
     ] = False,
 ) -> None:
     """Give a site another address, and keep its settings."""

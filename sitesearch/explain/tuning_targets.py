@@ -79,7 +79,7 @@ class TuningTargets:
     def page(self, url: str) -> PinTarget:
         """Find the indexed page at a URL, at one that it leads to, or at another spelling of it."""
         left_out = None
-        for site, record in self._records(_spellings(url)):
+        for site, record in self._records(spellings(url)):
             end_site, end = self._follow(site, record)
             if end.reason is not Reason.INDEXED:
                 left_out = left_out or end
@@ -136,7 +136,7 @@ class TuningTargets:
         return site, record
 
 
-def _spellings(url: str) -> list[str]:
+def spellings(url: str) -> list[str]:
     """List a URL, and then the others that a person would take for the same page."""
     path, rest = re.findall("([^?#]*)(.*)", address.split(url)[1])[0]
     folder = _INDEX_FILE.sub("", path).removesuffix("/")

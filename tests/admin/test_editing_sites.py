@@ -1,5 +1,6 @@
 """Merging edits of a site, its address, its moves, and the warnings about its settings."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from sitesearch.catalog.urls import pages
 from sitesearch.config.environment import Environment
 from sitesearch.config.file import read_sites
 from sitesearch.config.site import with_settings
+from sitesearch.index import open_index
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.fetch import PageRecord
@@ -79,6 +81,16 @@ def test_a_new_address_takes_the_settings_along_and_a_known_one_is_refused(catal
         ("/a",),
     )
     assert [warning.key for warning in change.warnings] == ["login.fields.password"]
+
+
+def test_imported_pages_leave_the_public_index_as_soon_as_their_site_has_a_login(product):
+    rows = product.folder / "rows.jsonl"
+    rows.write_text(json.dumps({"url": f"{URL.rstrip('/')}/pay", "title": "Pay", "body": "Wages"}))
+    product.output("import", rows)
+    with closing(open_catalog(Environment(data_dir=product.folder / "data"))) as catalog:
+        sites.change_site(catalog, registry.require(catalog, URL), {"auth": "UNSET_LOGIN"})
+        with closing(open_index(catalog.environment, "default")) as index:
+            assert [document.groups for document in index.documents()] == [("members",)]
 
 
 def test_a_variable_is_not_doubted_where_other_machines_crawl(catalog):
@@ -151,3 +163,31 @@ def test_the_terminal_offers_http_and_changes_an_address(product, site):
     change = "sites", "change-address", site.url, f"{site.url}/docs/"
     assert "1 page would leave the index" in product.run("sitesearch", *change).stderr
     assert f"crawl {site.url}/docs/" in product.output(*change, "--discard-pages")
+
+
+def test_pages_and_pins_follow_a_site_to_www_when_its_old_address_is_dead(each_product, site):
+    product, old, new = each_product, "http://shop.test", "http://www.shop.test"
+    product.env |= {"http_proxy": site.url, "no_proxy": "127.0.0.1"}  # so it serves both hosts
+    routes = {"/": page("home", "/plans/"), "/plans/": page("plans")}
+    site.fallback = Reply(status=503)
+
+    def crawl_at(origin):
+        served = routes | {"/robots.txt": Reply(status=404)}
+        site.routes = {origin + path: reply for path, reply in served.items()}
+        status, printed = run_spider(product, "site", domain=origin)
+        assert status == 0, printed
+
+    def found(query):
+        return [hit["url"] for hit in json.loads(product.output("search", "--json", query))["hits"]]
+
+    product.output("tuning", "pin", "cost", f"{old}/plans")
+    crawl_at(old)
+    assert found("cost") == [f"{old}/plans/"]
+
+    change = "sites", "change-address", old, new
+    assert "2 pages would leave the index" in product.run("sitesearch", *change).stderr
+    assert found("plans") == [f"{old}/plans/"]
+    product.output(*change, "--discard-pages")
+    assert found("plans") == []
+    crawl_at(new)
+    assert found("cost") == found("plans") == [f"{new}/plans/"]

@@ -18,6 +18,7 @@ from sitesearch.crawl.component import Component
 from sitesearch.crawl.extensions.heartbeat import Heartbeat
 from sitesearch.crawl.extensions.status import status_of
 from sitesearch.crawl.internals import engine
+from sitesearch.crawl.pins import respell_pins
 from sitesearch.crawl.pipelines.index import IndexPipeline
 from sitesearch.indexing.consistency import is_due_after_crawl
 from sitesearch.indexing.flusher import FlushResult
@@ -125,6 +126,8 @@ class RunFinalizer(Component):
             self._note_unmatched_selectors()
         share_texts(catalog, site)
         postprocess(catalog, site, analyse=orderly and (context.full or self._lacks_template()))
+        if orderly and context.full:
+            respell_pins(catalog, site)
         return hold
 
     def _health(self) -> SiteHealth:

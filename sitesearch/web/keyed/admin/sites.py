@@ -81,7 +81,7 @@ class Recrawl(Input):
 class NewAddress(Input):
     url: str
     discard_pages: Annotated[
-        bool, Meta(description="Agree that another host or folder begins with no pages.")
+        bool, Meta(description="Agree that the pages at the old address leave the index.")
     ] = False
 
 
