@@ -8,14 +8,7 @@ from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.indexing import holds
 from sitesearch.indexing.ownership import require_engine
-from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.model.run import Problem
-
-
-class HoldChanged(SitesearchError):
-    """The held changes are no longer the ones that the owner reviewed."""
-
-    code = ErrorCode.CHANGES_HELD
 
 
 class ConfirmedHold(Struct, frozen=True):
@@ -32,17 +25,15 @@ def count_held(catalog: Catalog, site: StoredSite) -> int:
 
 
 def confirm_hold(
-    catalog: Catalog, site: StoredSite, *, expected_count: int | None = None
+    catalog: Catalog, site: StoredSite, *, reviewed: str | None = None
 ) -> ConfirmedHold:
     """Apply the site's held changes, and flush them to the index.
 
-    `expected_count` is how many changes the owner reviewed. A crawl may have added to them since,
-    so any other count raises HoldChanged, and nothing is applied.
+    `reviewed` is the digest of the list that the owner saw. If a crawl has changed that list since,
+    HoldChanged is raised, and nothing is applied.
     """
-    if expected_count is not None and expected_count != count_held(catalog, site):
-        raise HoldChanged("The list has changed. Review it again.")
     require_engine(catalog)
-    count = holds.confirm(catalog, site)
+    count = holds.confirm(catalog, site, reviewed)
     return ConfirmedHold(count, flush_site(catalog, site))
 
 

@@ -21,6 +21,7 @@ class HeldChanges(Struct, frozen=True):
     summary: str  # a sentence with their number and their cause
     figures: str  # a sentence on what confirming them would do to the index
     changes: list[HeldChange]
+    digest: str  # by which a confirmation names the list that was reviewed
 
 
 def describe_hold(connection: Connection, site_id: int) -> HeldChanges | None:
@@ -30,7 +31,8 @@ def describe_hold(connection: Connection, site_id: int) -> HeldChanges | None:
     indexed = pages.count_by_reason(connection, site_id).get(Reason.INDEXED, 0)
     # A duplicate can be held too, but it is not in the index.
     risks = Counter(c.risk for c in changes if c.was_indexed or c.risk is Risk.ARRIVAL)
-    return HeldChanges(len(changes), _summary(changes), _figures(risks, indexed), changes)
+    digest = staged_changes.digest(changes)
+    return HeldChanges(len(changes), _summary(changes), _figures(risks, indexed), changes, digest)
 
 
 def _summary(changes: list[HeldChange]) -> str:

@@ -63,9 +63,9 @@ def _short_schedule(settings: Site) -> Iterator[SettingWarning]:
         count, unit = settings.recrawl, "second"
         if count % 60 == 0:
             count, unit = count / 60, "minute"
-        every = unit if count == 1 else f"{count:g} {unit}s"
+        period = f"{count:g} {unit}{'s' * (count != 1)}"
         yield SettingWarning(
             "recrawl",
-            f"recrawl has the whole site crawled every {every}. If that is not meant, give a "
+            f"recrawl is only {period}, so the crawler hardly rests. If that is not meant, give a "
             'longer time, such as "12h", "3d" or "1 month".',
         )

@@ -11,8 +11,15 @@ from sitesearch.catalog.urls import applied_changes, staged_changes
 from sitesearch.catalog.urls.page_writer import PageWriter
 from sitesearch.indexing.nested_sites import share_removals, share_texts
 from sitesearch.indexing.postprocessing import postprocess
+from sitesearch.model.errors import ErrorCode, SitesearchError
 from sitesearch.policy.decider import Risk
 from sitesearch.policy.guard import Hold, SiteHealth, StagedChange, review
+
+
+class HoldChanged(SitesearchError):
+    """The held changes are no longer the ones that the owner reviewed."""
+
+    code = ErrorCode.CHANGES_HELD
 
 
 def apply_or_hold(writer: PageWriter, health: SiteHealth, requested: Container[str]) -> Hold | None:
@@ -42,10 +49,15 @@ def apply_or_hold(writer: PageWriter, health: SiteHealth, requested: Container[s
     return hold
 
 
-def confirm(catalog: Catalog, site: StoredSite) -> int:
-    """Apply the held changes, and return their number. The caller must flush afterwards."""
+def confirm(catalog: Catalog, site: StoredSite, reviewed: str | None = None) -> int:
+    """Apply the held changes, and return their number. The caller must flush afterwards.
+
+    If their digest is not `reviewed`, HoldChanged is raised and nothing is applied.
+    """
     with catalog.write() as connection:
         held = staged_changes.held(connection, site.id)
+        if reviewed not in (None, staged_changes.digest(held)):
+            raise HoldChanged("Nothing was confirmed, because the list has changed. Review it.")
         if held:
             alerts.note_decision(connection, site.id, "confirmed", time.time())
     _apply(PageWriter(catalog, site), held)

@@ -13,7 +13,9 @@ from sitesearch.catalog.scheduling import pings
 from sitesearch.catalog.sites import collections, registry
 from sitesearch.catalog.sites.sites import in_collection
 from sitesearch.config.environment import Environment
+from sitesearch.explain.holds import describe_hold
 from sitesearch.index import open_index
+from sitesearch.indexing.holds import HoldChanged
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.errors import ConfigError, EngineUnavailable, ErrorCode
 from sitesearch.search.tuning_changes import InvalidFactor
@@ -135,9 +137,11 @@ def test_a_hold_is_dismissed_or_confirmed_as_it_was_reviewed(catalog, product, s
     assert (holds.dismiss_hold(catalog, stored), indexed(catalog)) == (12, 15)
 
     product.run("sitesearch", "crawl", site.url)
-    with pytest.raises(holds.HoldChanged):
-        holds.confirm_hold(catalog, stored, expected_count=11)
-    assert holds.confirm_hold(catalog, stored, expected_count=12) == holds.ConfirmedHold(12, None)
+    with pytest.raises(HoldChanged):
+        holds.confirm_hold(catalog, stored, reviewed="")
+    with catalog.read() as connection:
+        digest = describe_hold(connection, stored.id).digest
+    assert holds.confirm_hold(catalog, stored, reviewed=digest) == holds.ConfirmedHold(12, None)
     assert (holds.count_held(catalog, stored), indexed(catalog)) == (0, 3)
 
 

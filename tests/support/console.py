@@ -8,7 +8,9 @@ import httpx
 from selectolax.lexbor import LexborHTMLParser
 
 from sitesearch.catalog.access import installation
+from sitesearch.catalog.sites import sites
 from sitesearch.jobs.scheduling.control import crawl_states
+from sitesearch.model.site import Site
 from tests.support.serving import Serving
 from tests.support.site import wait_until
 
@@ -20,6 +22,16 @@ def text_of(response: httpx.Response, selector: str = "main") -> str:
 
 def attribute(response: httpx.Response, selector: str, name: str) -> list[str | None]:
     return [node.attributes.get(name) for node in LexborHTMLParser(response.text).css(selector)]
+
+
+def press(tab, name: str, role: str = "button") -> None:
+    tab.get_by_role(role, name=name, exact=True).click()
+
+
+def sign_in(service: Serving, key: str = "", **headers: str) -> httpx.Response:
+    key = key or installation.admin_key(service.catalog)
+    url = f"{service.url}/console/login"
+    return httpx.post(url, data={"key": key}, headers=headers, trust_env=False, verify=False)
 
 
 class Owner:
@@ -34,7 +46,10 @@ class Owner:
             follow_redirects=True,
             verify=False,
         )
-        home = self.http.post("login", data={"key": installation.admin_key(service.catalog)})
+        self.sign_in()
+
+    def sign_in(self) -> None:
+        home = self.http.post("login", data={"key": installation.admin_key(self.service.catalog)})
         self.csrf = unescape(re.search('name="csrf" value="(.*?)"', home.text)[1])
 
     def get(self, screen: str, /, **query) -> httpx.Response:
@@ -74,6 +89,9 @@ class Owner:
             )
 
         assert wait_until(is_idle, 60), self.service.log
+
+    def settings(self, site: str) -> Site:
+        return sites.get(self.service.catalog, int(site.removeprefix("sites/"))).settings
 
     def finds(self, collection: str, q: str = "") -> list[str]:
         """The paths that a visitor's search finds."""

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store
 from sitesearch.catalog.sites.sites import site_column
+from sitesearch.extract.packing import digest_of
 from sitesearch.model.document import page_id
 from sitesearch.model.fetch import FetchResult
 from sitesearch.model.verdict import Reason
@@ -96,6 +97,11 @@ def held_with_causes(
         HeldChange(url, Risk(risk), Reason(reason), *rest)
         for url, risk, reason, *rest in connection.execute(query)
     ]
+
+
+def digest(changes: Iterable[HeldChange | StagedChange]) -> str:
+    """Return a hash that tells this list of changes from any other, even one of the same length."""
+    return digest_of(sorted((change.url, change.risk, change.reason) for change in changes))
 
 
 def any_for(connection: sa.Connection, site_id: int) -> bool:

@@ -53,6 +53,7 @@ def _environment() -> jinja2.Environment:
         "relative_time": _relative_time,
         "due_time": lambda at: _relative_time(at) if at > time.time() + 1 else "due now",
         "short_url": _short_url,
+        "unquoted": _unquote_for_display,
         "url_path": lambda url: _unquote_for_display(address.split(url)[1]),
         "external_link": _external_link,
         "without_commands": without_commands,

@@ -3,10 +3,14 @@
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from playwright.sync_api import expect
 
+from tests.support.browser import accessibility_faults
 from tests.support.console import Owner
 from tests.support.postgres import fresh_database
 from tests.support.serving import serving
+
+expect.set_options(timeout=60_000)  # under load, a crawl takes longer than the default 5 seconds
 
 # A group stays with one worker, which then starts its shared service once.
 SETUPS = [
@@ -16,12 +20,16 @@ SETUPS = [
 
 
 @pytest.fixture(scope="package", params=SETUPS)
-def start_service(request, tmp_path_factory):
+def in_production(request):
+    return request.param == "production"
+
+
+@pytest.fixture(scope="package")
+def start_service(request, in_production, tmp_path_factory):
     """Give a context manager that runs a new service. It takes the arguments of `serving`.
 
     In production that is on the search server and PostgreSQL, behind nginx with https.
     """
-    in_production = request.param == "production"
     server = request.getfixturevalue("search_server") if in_production else ""
     postgres = request.getfixturevalue("postgres_server") if in_production else ""
 
@@ -43,3 +51,24 @@ def owner(start_service):
     with start_service() as service:
         yield Owner(service)
         assert "Traceback" not in service.log
+
+
+@pytest.fixture
+def tab(tab):
+    """A tab whose screens refresh without their pause of one to five seconds."""
+    tab.add_init_script("""{
+        const original = setTimeout, pauses = [1000, 2000, 3000, 5000];
+        setTimeout = (run, ms, ...rest) => original(run, pauses.includes(ms) ? 300 : ms, ...rest);
+    }""")
+    return tab
+
+
+@pytest.fixture
+def check_accessibility(in_production, tab):
+    """Give a function that runs axe on the tab. Both set-ups have the same screens, so one does."""
+
+    def check():
+        if not in_production:
+            assert accessibility_faults(tab) == []
+
+    return check

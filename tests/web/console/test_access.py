@@ -10,7 +10,7 @@ from fastapi.routing import iter_route_contexts
 from sitesearch.catalog.access import installation, logins
 from sitesearch.web.app import create_app
 from sitesearch.web.console.context import COOKIE
-from tests.support.console import Owner, attribute, text_of
+from tests.support.console import Owner, attribute, sign_in, text_of
 
 OPEN = {"/console", "/console/login", "/console/static/{file}"}
 ROUTES = sorted(
@@ -24,16 +24,18 @@ CHANGES = [path for method, path in ROUTES if method != "GET"]
 
 
 @pytest.fixture(scope="module")
-def service(start_service):
-    with start_service() as running:
-        Owner(running).add(f"{running.url}/never-crawled/", "default", crawl=False)
-        yield running
+def service(owner):
+    return owner.service
 
 
-def sign_in(service, key=None, **headers):
-    key = key or installation.admin_key(service.catalog)
-    url = f"{service.url}/console/login"
-    return httpx.post(url, data={"key": key}, headers=headers, trust_env=False, verify=False)
+@pytest.fixture(scope="module")
+def site_path(owner):
+    return owner.add(f"{owner.service.url}/never-crawled/", "default", crawl=False)
+
+
+@pytest.fixture(scope="module")
+def screens(site_path):
+    return [path.replace("sites/1", site_path) for path in SCREENS]
 
 
 def test_every_route_refuses_a_visitor_who_has_only_the_search_key(service):
@@ -64,9 +66,9 @@ def test_every_change_refuses_a_missing_or_foreign_csrf_token(service):
         assert owner.http.post(url, data={"csrf": owner.csrf}, headers=elsewhere).status_code == 403
 
 
-def test_every_screen_is_sealed_off_and_links_relatively_for_the_sake_of_proxies(service):
+def test_every_screen_is_sealed_off_and_links_relatively_for_the_sake_of_proxies(service, screens):
     owner = Owner(service)
-    for path in SCREENS:
+    for path in screens:
         answer = owner.get(service.url + path)
         assert answer.status_code == (404 if path == "/console/default" else 200), path
         policy = answer.headers["content-security-policy"]
@@ -112,28 +114,20 @@ def test_signing_out_ends_the_login_even_for_a_copy_of_the_cookie(service):
     assert other.get("collections").url.path == "/console/collections"
 
 
-def test_a_new_admin_key_signs_out_everyone_but_whoever_made_it(service):
-    owner, other, old = Owner(service), Owner(service), installation.admin_key(service.catalog)
-    shown = text_of(owner.post("admin-key", collection="default"), "#admin-key")
-    assert shown == installation.admin_key(service.catalog) != old
-    assert owner.get("collections").url.path == "/console/collections"
-    assert other.get("collections").url.path == "/console/login"
-    assert sign_in(service, old).status_code == 401
-
-
-def test_a_link_from_elsewhere_puts_no_words_on_the_screen_and_fetches_nothing(service):
+def test_a_link_from_elsewhere_puts_no_words_on_the_screen_and_fetches_nothing(service, site_path):
     owner = Owner(service)
     assert "Call us" not in owner.get("collections", notice="Call us", seal="0").text
-    answer = owner.http.get("sites/1/diagnose?url=page", headers={"Sec-Fetch-Site": "cross-site"})
+    elsewhere = {"Sec-Fetch-Site": "cross-site"}
+    answer = owner.http.get(f"{site_path}/diagnose?url=page", headers=elsewhere)
     assert attribute(answer, "#url", "value") == ["page"] and "Checks" not in text_of(answer)
 
 
-def test_odd_addresses_get_a_screen_and_no_fault(service):
+def test_odd_addresses_get_a_screen_and_no_fault(service, screens):
     owner = Owner(service)
-    for path in ("sites/99", f"sites/{10**30}", "collections/none", "static/context.py"):
+    for path in ("sites/9999", f"sites/{10**30}", "collections/none", "static/context.py"):
         assert owner.get(path).status_code == 404
     odd = dict.fromkeys(("q", "page", "reason", "kind", "days", "seal"), "é\0%_" * 100)
-    for path in SCREENS:
+    for path in screens:
         assert owner.get(service.url + path, **odd).status_code in (200, 404), path
         assert owner.get(service.url + path, page="999999").status_code in (200, 404), path
 
@@ -145,14 +139,3 @@ def test_a_login_expires_and_is_then_cleared_away(catalog):
     assert not logins.is_valid(catalog, token, now + logins.LIFETIME)
     logins.begin(catalog, now + logins.LIFETIME)
     assert not logins.is_valid(catalog, token, now)
-
-
-# This comes last, because behind the proxy it locks the tests' own address out.
-def test_wrong_keys_lock_out_one_address_and_no_other(service):
-    guesser = {"X-Forwarded-For": "192.0.2.1"}
-    assert 429 in [sign_in(service, "wrong", **guesser).status_code for _ in range(12)]
-    refused = sign_in(service, **guesser)
-    assert refused.status_code == 429 and int(refused.headers["retry-after"]) > 0
-    # The proxy names the client itself, so there a guesser cannot claim another address.
-    expected = 429 if service.url.startswith("https:") else 303
-    assert sign_in(service, **{"X-Forwarded-For": "192.0.2.2"}).status_code == expected

@@ -6,20 +6,10 @@ import threading
 from playwright.sync_api import expect
 
 from sitesearch.admin.sites import add_site
-from sitesearch.catalog.sites import collections, sites
-from tests.support.browser import accessibility_faults
+from sitesearch.catalog.sites import collections
+from tests.support.console import press, text_of
 from tests.support.pages import page
 from tests.support.site import wait_until
-
-expect.set_options(timeout=30_000)
-
-
-def press(tab, name, role="button"):
-    tab.get_by_role(role, name=name, exact=True).click()
-
-
-def settings_of(owner, path):
-    return sites.get(owner.service.catalog, int(path.removeprefix("sites/"))).settings
 
 
 def uncrawled(owner, url, collection, **settings):
@@ -27,7 +17,9 @@ def uncrawled(owner, url, collection, **settings):
     return f"sites/{add_site(owner.service.catalog, url, collection, settings, crawl=False).id}"
 
 
-def test_save_and_crawl_reaches_a_crawl_under_way_and_doubtful_settings_are_named(owner, tab, site):
+def test_save_and_crawl_reaches_a_crawl_under_way_and_doubtful_settings_are_named(
+    owner, tab, site, check_accessibility
+):
     released = threading.Event()
     site.routes |= {
         "/": page("home", "/a", "/slow"),
@@ -50,9 +42,10 @@ def test_save_and_crawl_reaches_a_crawl_under_way_and_doubtful_settings_are_name
     released.set()
     reminders = tab.locator("#reminders")
     expect(reminders).to_contain_text('“Leave out” has the selector ".typo", which matches no')
-    expect(reminders).to_contain_text("crawled every 12 minutes")
+    expect(reminders).to_contain_text("“Crawl the whole site every” is only 12 minutes")
     expect(tab.locator("#state")).to_have_text("Up to date")
-    assert '".ad"' not in reminders.inner_text() and accessibility_faults(tab) == []
+    assert '".ad"' not in reminders.inner_text()
+    check_accessibility()
     assert (owner.finds("restarted", "quokka"), owner.finds("restarted", "apple")) == ([], ["/a"])
 
     reminders.get_by_role("link").first.click()
@@ -70,27 +63,29 @@ def test_an_older_tab_keeps_newer_changes_and_warns_of_a_conflict(owner, tab, si
     tab.get_by_label("Pause between requests").fill("2s")
     press(tab, "Save")
     expect(tab.get_by_text("Saved the settings.")).to_be_visible()
-    saved = settings_of(owner, path)
+    saved = owner.settings(path)
     assert (saved.collection, saved.max_pages, saved.delay) == ("tabs-moved", 70, 2)
 
     owner.post(f"{path}/settings", max_pages="80", retries="5")
     tab.get_by_label("Most pages in a crawl").fill("90")
     press(tab, "Save")
     expect(tab.locator("#max_pages-error")).to_have_text(re.compile(r"changed this to:\s80$"))
-    assert settings_of(owner, path).max_pages == 80
+    assert owner.settings(path).max_pages == 80
     press(tab, "Save")
     expect(tab.get_by_text("Saved the settings.")).to_be_visible()
-    assert (settings_of(owner, path).max_pages, settings_of(owner, path).retries) == (90, 5)
+    assert (owner.settings(path).max_pages, owner.settings(path).retries) == (90, 5)
 
     press(tab, "Path rules", "link")
     tab.get_by_label("Never fetch").fill("/old/\n/mine/")
     owner.post(f"{path}/rules", deny="/old/\n/theirs/", noindex="/tag/", then="save")
     press(tab, "Save and apply")
     expect(tab.get_by_label("Never fetch")).to_have_value("/old/\n/theirs/\n/mine/")
-    assert settings_of(owner, path).noindex == ("/tag/",)
+    assert owner.settings(path).noindex == ("/tag/",)
 
 
-def test_a_preview_gives_the_whole_real_outcome_and_a_move_asks_for_new_code(owner, tab, site):
+def test_a_preview_gives_the_whole_real_outcome_and_a_move_asks_for_new_code(
+    owner, tab, site, check_accessibility
+):
     many = [f"/x/{number:02}" for number in range(52)]
     site.routes |= {path: page(f"page{path[3:]}") for path in many}
     site.routes |= {
@@ -116,7 +111,7 @@ def test_a_preview_gives_the_whole_real_outcome_and_a_move_asks_for_new_code(own
     )
     assert (added, kept) == (["/copy-of-first"], ["/x/docs/"])
     assert 'the “Never fetch” rule "/x/"' in tab.locator("#removed").inner_text()
-    assert accessibility_faults(tab) == []
+    check_accessibility()
     press(tab, "Save and apply")
     expect(tab.get_by_text("Saved the rules.")).to_be_visible()
     assert set(owner.finds("previewed")) == before.difference(removed).union(added)
@@ -138,14 +133,17 @@ def test_a_preview_gives_the_whole_real_outcome_and_a_move_asks_for_new_code(own
     expect(reminders).to_be_empty()
 
 
-def test_a_site_without_https_is_offered_http_and_its_address_can_be_changed(owner, tab, site):
+def test_a_site_without_https_is_offered_http_and_its_address_can_be_changed(
+    owner, tab, site, check_accessibility
+):
     site.routes |= {"/": page("home", "/docs/"), "/docs/": page("manual")}
     owner.post("collections", name="plain")
     owner.open(tab, "collections/plain")
     tab.get_by_label("The site's address").fill(site.url.removeprefix("http://"))
     press(tab, "Add site")
     expect(tab.locator("#news")).to_contain_text("If the site serves only plain http, give it an")
-    assert site.hits == [] and accessibility_faults(tab) == []
+    assert site.hits == []
+    check_accessibility()
     press(tab, "Use http instead")
     expect(tab.locator("#state")).to_have_text("Up to date")
     assert sorted(owner.finds("plain")) == ["/", "/docs/"]
@@ -157,13 +155,16 @@ def test_a_site_without_https_is_offered_http_and_its_address_can_be_changed(own
         with tab.expect_navigation():
             tab.keyboard.press("Enter")
         expect(tab.get_by_role("alert")).to_contain_text("Nothing has been changed yet")
-    assert len(owner.finds("plain")) == 2 and accessibility_faults(tab) == []
+    assert len(owner.finds("plain")) == 2
+    check_accessibility()
     press(tab, "Change it, and remove those pages")
     expect(tab.get_by_role("heading", level=1)).to_contain_text("/docs")
     assert "/" not in owner.finds("plain")
 
 
-def test_a_login_and_groups_are_set_in_plain_fields_and_their_effect_is_shown(owner, tab, site):
+def test_a_login_and_groups_are_set_in_plain_fields_and_their_effect_is_shown(
+    owner, tab, site, check_accessibility
+):
     site.routes |= {"/": page("home", "/hr/pay"), "/hr/pay": page("salaries")}
     path = owner.add(site.url, "readers")
     owner.open(tab, f"{path}/access")
@@ -184,12 +185,21 @@ def test_a_login_and_groups_are_set_in_plain_fields_and_their_effect_is_shown(ow
     )
     readers = [re.compile(rf"{who}\s*1 page") for who in ("search key", "board", "hr")]
     expect(tab.locator("#readers li")).to_have_text(readers)
-    assert owner.finds("readers") == ["/"] and accessibility_faults(tab) == []
-    assert settings_of(owner, path).login.fields == {"name": "UNSET_NAME", "password": "HOME"}
+    assert owner.finds("readers") == ["/"]
+    check_accessibility()
+    assert owner.settings(path).login.fields == {"name": "UNSET_NAME", "password": "HOME"}
 
     for label in ("Login page", "Inputs to fill in"):
         tab.get_by_label(label).clear()
     press(tab, "Save")
     expect(tab.locator("#credentials")).to_contain_text("As any visitor does")
-    saved = settings_of(owner, path)
+    saved = owner.settings(path)
     assert (saved.login, saved.groups) == (None, {"/hr/": ("hr", "board")})
+
+    assert "1 private , 1 public" in text_of(owner.get(path))
+    listed = text_of(owner.get(f"{path}/private"))
+    assert '“Pages for certain groups” pattern "/hr/"' in listed
+    assert "board" in listed and "To publish" in listed
+    assert "private, for the groups" in text_of(owner.get(f"{path}/diagnose", url="/hr/pay"))
+    owner.post(f"{path}/access", groups="")
+    assert sorted(owner.finds("readers")) == ["/", "/hr/pay"]

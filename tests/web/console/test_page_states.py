@@ -2,23 +2,13 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import accessibility_faults
-from tests.support.console import text_of
+from tests.support.console import press, text_of
 from tests.support.pages import Reply, page, text
 from tests.support.site import wait_until
 
 INDEXNOW_KEY = "0123456789abcdef"
-
-
-@pytest.fixture(autouse=True)
-def patient_assertions():
-    """These screens wait for jobs, which take longer than Playwright's five seconds under load."""
-    expect.set_options(timeout=60_000)
-    yield
-    expect.set_options(timeout=None)
 
 
 def crawled(owner, site, collection, count):
@@ -45,7 +35,9 @@ def index_page(owner, tab, screen, path):
     return tab.locator("#outcome")
 
 
-def test_instant_indexing_shows_skipped_failed_and_refused_requests(owner, site, tab):
+def test_instant_indexing_shows_skipped_failed_and_refused_requests(
+    owner, site, tab, check_accessibility
+):
     site.routes[f"/{INDEXNOW_KEY}.txt"] = text(INDEXNOW_KEY)
     screen = crawled(owner, site, "instant", 4)
     site.routes["/p1"] = Reply(status=503, headers={"Retry-After": "3600"})
@@ -73,7 +65,7 @@ def test_instant_indexing_shows_skipped_failed_and_refused_requests(owner, site,
     assert index_now(owner, f"{site.url}/p2", key="not-published") in (202, 403)
     expect(tab.locator("#refused-pushes")).to_contain_text("does not publish the request's key")
     expect(tab.locator("main")).not_to_contain_text("not-published")
-    assert accessibility_faults(tab) == []
+    check_accessibility()
 
     # With a replaced key the browser is refused the script itself, and so sends no ping.
     visitor = tab.context.new_page()
@@ -88,13 +80,15 @@ def test_instant_indexing_shows_skipped_failed_and_refused_requests(owner, site,
     expect(tab.locator("#refused-pings")).to_be_hidden()
 
 
-def test_a_failing_page_and_a_long_retry_after_are_named_as_the_cause(owner, site, tab):
+def test_a_failing_page_and_a_long_retry_after_are_named_as_the_cause(
+    owner, site, tab, check_accessibility
+):
     screen = crawled(owner, site, "failing", 2)
     site.routes["/p0"] = Reply(status=500)
     owner.open(tab, f"{screen}/diagnose?url=/p0")
     verdict = tab.locator(".verdict")
     expect(verdict).to_contain_text(re.compile("stays indexed.*500.*keeps the page as it", re.S))
-    assert accessibility_faults(tab) == []
+    check_accessibility()
 
     # A robots.txt that cannot be read has allowed nothing.
     site.routes["/robots.txt"] = Reply(status=503)
@@ -108,11 +102,13 @@ def test_a_failing_page_and_a_long_retry_after_are_named_as_the_cause(owner, sit
     # Another page is not even fetched, and must not seem to be on its way.
     expect(index_page(owner, tab, screen, "/p1")).to_contain_text("Retry-After")
     expect(tab.locator(".spinner")).to_have_count(0)
-    assert accessibility_faults(tab) == []
+    check_accessibility()
     assert "Its Retry-After ends in 2 hours" in text_of(owner.get(screen))
 
 
-def test_a_hold_gives_its_own_cause_wherever_its_pages_appear(owner, site, tab):
+def test_a_hold_gives_its_own_cause_wherever_its_pages_appear(
+    owner, site, tab, check_accessibility
+):
     screen = crawled(owner, site, "causes", 14)
     site.routes |= {f"/p{number}": Reply(status=404) for number in range(12)}
     owner.post(f"{screen}/crawl")
@@ -123,19 +119,36 @@ def test_a_hold_gives_its_own_cause_wherever_its_pages_appear(owner, site, tab):
     tab.get_by_role("link", name="Review the changes").click()
     expect(tab.locator("main h2")).to_contain_text(summary)
     expect(tab.locator("main")).to_contain_text("15 indexed pages, and confirming would remove 12.")
-    assert accessibility_faults(tab) == []
+    check_accessibility()
 
     # The owner's own request removes a page that is gone, unless the whole site seems to be away.
     expect(index_page(owner, tab, screen, "/p0")).to_contain_text("This page was not indexed Gone")
     assert "/p0" not in owner.finds("causes")
-    site.routes["/"] = Reply(status=404)
+    home, site.routes["/"] = site.routes["/"], Reply(status=404)
     held = re.compile("is held.*404.*because the start page failed", re.S)
     expect(index_page(owner, tab, screen, "/p1")).to_contain_text(held)
     assert "/p1" in owner.finds("causes")
     assert "; 1 because the start page failed." in text_of(owner.get(f"{screen}/held"))
 
+    assert "Needs review" in text_of(owner.get("collections/causes", troubled="yes"))
+    owner.open(tab, f"{screen}/held")
+    expect(tab.locator("td a")).to_have_count(11)
     assert "Dismissed 11 held changes" in text_of(owner.post(f"{screen}/held/dismiss"))
     assert "Nothing was dismissed" in text_of(owner.post(f"{screen}/held/dismiss"))
+    assert len(owner.finds("causes")) == 14
+
+    # The next crawl holds as many changes as the tab shows, but one is of another page.
+    site.routes |= {"/": home, "/p1": page("wp1"), "/p12": Reply(status=404)}
+    owner.post(f"{screen}/crawl")
+    owner.wait(screen)
+    press(tab, "Confirm 11 changes")
+    expect(tab.get_by_text("Nothing was confirmed")).to_be_visible()
+    assert "/p12" in owner.finds("causes")
+    press(tab, "Confirm 11 changes")
+    expect(tab.get_by_text("Confirmed 11 held changes.")).to_be_visible()
+    expect(tab.locator("#news")).not_to_contain_text("guard")
+    expect(tab.locator(".chart g")).to_have_count(3)
+    assert sorted(owner.finds("causes")) == ["/", "/p1", "/p13"]
 
 
 def test_a_site_that_was_never_crawled_is_not_called_sound(owner, site):

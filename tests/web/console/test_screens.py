@@ -12,7 +12,7 @@ from sitesearch.model.verdict import Reason
 from sitesearch.web.console.messages import problems_text
 from sitesearch.web.console.rewording import without_commands
 from tests.support.console import attribute, text_of
-from tests.support.pages import Reply, document, page, prose, text
+from tests.support.pages import document, page, prose, text
 from tests.support.serving import shop
 from tests.support.site import wait_until
 
@@ -21,10 +21,6 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def fill(site, *paths):
     site.routes |= {"/": page("home", *paths)} | {path: page(f"w{path[1:]}") for path in paths}
-
-
-def settings_of(owner, path):
-    return sites.get(owner.service.catalog, int(path.removeprefix("sites/"))).settings
 
 
 def test_a_bad_or_known_address_is_refused_with_what_was_typed(owner, site):
@@ -40,13 +36,13 @@ def test_a_bad_or_known_address_is_refused_with_what_was_typed(owner, site):
 
 def test_settings_show_every_mistake_at_once_and_save_only_when_all_is_right(owner, site):
     path = owner.add(site.url, "settings", crawl=False)
-    before = settings_of(owner, path)
+    before = owner.settings(path)
     wrong = {"recrawl": "2", "concurrency": "0", "exclude": "a[", "sources": ""}
     answer = owner.post(f"{path}/settings", delay="2s", **wrong)
     assert set(attribute(answer, "[aria-invalid]", "name")) == set(wrong)
     assert text_of(answer, "#concurrency-error") == "Give at least 1."
     assert attribute(answer, "#delay", "value") == ["2s"] and text_of(answer, "#exclude") == "a["
-    assert settings_of(owner, path) == before
+    assert owner.settings(path) == before
 
     typed = {
         "recrawl": "12 hours",
@@ -57,7 +53,7 @@ def test_settings_show_every_mistake_at_once_and_save_only_when_all_is_right(own
     answer = owner.post(
         f"{path}/settings", sources=["", "links"], feed_content=["", "yes"], **typed
     )
-    saved = settings_of(owner, path)
+    saved = owner.settings(path)
     assert (saved.recrawl, saved.poll, saved.exclude) == (43200, 0, (".ad", ".menu"))
     assert (saved.sources, saved.feed_content) == (("links",), True)
     shown = attribute(answer, "#recrawl, #poll, #max_page_size", "value")
@@ -75,7 +71,7 @@ def test_a_site_from_the_file_cannot_be_changed_or_removed(owner, site):
     for action in ("settings", "rules", "remove"):
         answer = owner.post(f"{path}/{action}", deny="/b", delay="1", then="save")
         assert answer.is_client_error and "defin" in text_of(answer)
-    assert (settings_of(owner, path).deny, settings_of(owner, path).delay) == (("/a",), 0)
+    assert (owner.settings(path).deny, owner.settings(path).delay) == (("/a",), 0)
 
 
 def test_rules_do_what_their_preview_said_and_a_site_can_move_and_go(owner, site):
@@ -89,7 +85,7 @@ def test_rules_do_what_their_preview_said_and_a_site_can_move_and_go(owner, site
     preview = owner.post(f"{path}/rules", deny="/a\n/typo")
     assert text_of(preview, "[data-result] section:first-child a") == "/a1 /a2"
     assert text_of(preview, "[data-result] section:last-child a") == "/b1"
-    assert '"/typo"' in text_of(preview, ".note") and settings_of(owner, path).deny == ("/b",)
+    assert '"/typo"' in text_of(preview, ".note") and owner.settings(path).deny == ("/b",)
     assert "not a regular expression" in text_of(owner.post(f"{path}/rules", deny="re:("))
     owner.post(f"{path}/rules", deny="/a", then="save")
     owner.wait(path)
@@ -124,21 +120,6 @@ def test_a_crawl_can_be_watched_and_stopped_and_new_rules_reach_one_under_way(ow
     owner.wait(path)
     released.set()
     assert text_of(owner.get(path), "#state") == "Stopped"
-
-
-def test_held_removals_wait_to_be_dismissed_or_confirmed(owner, site):
-    fill(site, *(f"/p{n}" for n in range(14)))
-    path = owner.add(site.url, "held")
-    site.routes |= {f"/p{n}": Reply(status=404) for n in range(12)}
-    for action, left in [("dismiss", 15), ("confirm", 3)]:
-        owner.post(f"{path}/crawl")
-        owner.wait(path)
-        assert "Needs review" in text_of(owner.get("collections/held", troubled="yes"))
-        assert len(attribute(owner.get(f"{path}/held"), "td a", "href")) == 12
-        assert "has changed" in text_of(owner.post(f"{path}/held/confirm", count="11"))
-        overview = owner.post(f"{path}/held/{action}", count="12")
-        assert "guard" not in text_of(overview, "#news") and len(owner.finds("held")) == left
-    assert len(attribute(overview, ".chart g", "id")) == 3
 
 
 def test_pages_findings_robots_and_diagnosis_explain_a_site_and_keep_its_text_as_text(owner, site):
@@ -261,20 +242,6 @@ def test_a_replaced_search_key_or_user_agent_is_the_one_in_use(owner, site):
     owner.post(f"{path}/settings", then="crawl")
     owner.wait(path)
     assert site.hits[-1].headers["User-Agent"] == agent != old_agent
-
-
-def test_private_pages_are_listed_with_their_cause_and_can_be_published(owner, site):
-    fill(site, "/a", "/b")
-    path = owner.add(site.url, "private")
-    owner.post(f"{path}/access", groups='{"/a": ["staff"]}')
-    assert set(owner.finds("private")) == {"/", "/b"}
-    assert "1 private , 2 public" in text_of(owner.get(path))
-    listed = text_of(owner.get(f"{path}/private"))
-    assert '“Pages for certain groups” pattern "/a"' in listed
-    assert "staff" in listed and "To publish" in listed
-    assert "private, for the group staff" in text_of(owner.get(f"{path}/diagnose", url="/a"))
-    owner.post(f"{path}/access", groups="")
-    assert set(owner.finds("private")) == {"/", "/a", "/b"}
 
 
 def test_advice_names_buttons_and_not_commands():

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from sitesearch.catalog.monitoring import analytics
-from tests.support.browser import accessibility_faults
 from tests.support.pages import page, redirect
 from tests.support.site import Site
 
@@ -57,7 +56,9 @@ def submit(tab, button):
     return tab.locator("main > .note, .field-error").inner_text()
 
 
-def test_a_pin_finds_its_page_or_is_refused_and_keeps_the_other_pins(owner, sites, tab):
+def test_a_pin_finds_its_page_or_is_refused_and_keeps_the_other_pins(
+    owner, sites, tab, check_accessibility
+):
     first, _, foreign = sites
     owner.open(tab, TUNING)
     assert f"is indexed as {first.url}/plans/" in pin(tab, "cost", "/plans")
@@ -76,7 +77,7 @@ def test_a_pin_finds_its_page_or_is_refused_and_keeps_the_other_pins(owner, site
         assert cause in pin(tab, "cost", f"{first.url}/ {address}")
         expect(tab.get_by_label("Addresses or paths")).to_have_attribute("aria-invalid", "true")
     assert owner.finds("effects", "cost") == pinned
-    assert accessibility_faults(tab) == []
+    check_accessibility()
 
     submit(tab, f"Unpin {first.url}/faq for cost")
     assert owner.finds("effects", "cost") == pinned[1:]
@@ -105,12 +106,14 @@ def test_a_boost_is_for_one_site_or_for_all_and_must_match_a_page(owner, sites, 
     assert "changes nothing yet" in submit(tab, "Add weight")
 
 
-def test_a_page_is_unpinned_from_the_results_of_a_corrected_query(owner, sites, tab):
+def test_a_page_is_unpinned_from_the_results_of_a_corrected_query(
+    owner, sites, tab, check_accessibility
+):
     owner.post(f"{TUNING}/pins", query="questions", urls="/plans/")
     owner.open(tab, "collections/effects/search?q=qeustions")
     assert "for “questions”" in submit(tab, "Unpin plans")
     assert owner.finds("effects", "qeustions") == owner.finds("effects", "questions") == ["/faq"]
-    assert accessibility_faults(tab) == []
+    check_accessibility()
 
     stale = {"then": "unpin", "query": "questions", "url": f"{sites[0].url}/plans/"}
     assert "Nothing was changed" in owner.post("collections/effects/search", **stale).text
@@ -130,7 +133,9 @@ def test_a_synonym_from_analytics_is_typed_after_the_query(owner, sites, tab):
     assert owner.finds("effects", "tariff") == ["/plans/"]
 
 
-def test_pages_are_filtered_by_an_address_however_it_is_typed(owner, sites, tab):
+def test_pages_are_filtered_by_an_address_however_it_is_typed(
+    owner, sites, tab, check_accessibility
+):
     first = sites[0]
     owner.open(tab, f"{first.screen}/pages")
     for typed, path in [
@@ -144,4 +149,4 @@ def test_pages_are_filtered_by_an_address_however_it_is_typed(owner, sites, tab)
     ]:
         tab.get_by_role("searchbox").fill(typed)
         expect(tab.locator("#rows td a")).to_have_text([path])
-    assert accessibility_faults(tab) == []
+    check_accessibility()

@@ -163,8 +163,8 @@ def settle_holds(program, site_id, site):
     assert call("GET", "sites", collection=program.collection, troubled=True)["total"] == 0
     lose_pages()
     assert "2 changes" in call("GET", hold)["summary"]
-    assert call("POST", f"{hold}/confirm", {"count": 1}, status=409)["code"] == "changes-held"
-    assert call("POST", f"{hold}/confirm", {"count": 2})["count"] == 2
+    assert call("POST", f"{hold}/confirm", {"digest": "0"}, status=409)["code"] == "changes-held"
+    assert call("POST", f"{hold}/confirm", {"digest": call("GET", hold)["digest"]})["count"] == 2
     assert program.titles() == {"Home", "Wages"} and call("GET", hold)["total"] == 0
 
 

@@ -1,11 +1,10 @@
 """The screen on which an owner reviews a site's held changes, and confirms or dismisses them."""
 
-import re
-
 from fastapi import Response
 
-from sitesearch.admin.holds import HoldChanged, confirm_hold, dismiss_hold
+from sitesearch.admin.holds import confirm_hold, dismiss_hold
 from sitesearch.explain.holds import describe_hold
+from sitesearch.indexing.holds import HoldChanged
 from sitesearch.model.wording import pluralize
 from sitesearch.web.console.access import site_router
 from sitesearch.web.console.context import InjectedContext
@@ -28,11 +27,9 @@ def list_held_changes(console: InjectedContext, site_id: int) -> Response:
 
 @router.post("/held/confirm")
 def confirm(console: InjectedContext, site_id: int) -> Response:
-    site, count = console.load_site(site_id), console.field("count")
-    # A form with no valid count must confirm nothing, and no hold has -1 changes.
-    reviewed = int(count) if re.fullmatch("[0-9]{1,9}", count) else -1
+    site = console.load_site(site_id)
     try:
-        result = confirm_hold(console.catalog, site, expected_count=reviewed)
+        result = confirm_hold(console.catalog, site, reviewed=console.field("digest"))
     except HoldChanged as error:
         return console.redirect(f"sites/{site.id}/held", str(error))
     notice = f"Confirmed {pluralize(result.count, 'held change')}."

@@ -44,10 +44,11 @@ class Hold(Listing[HeldChange], frozen=True):
 
     summary: str
     figures: str
+    digest: str
 
 
 class Review(Input):
-    count: Annotated[int, Meta(ge=0, description="The `total` of the hold that was reviewed.")]
+    digest: Annotated[str, Meta(description="That of the hold which was reviewed.")]
 
 
 @router.route("GET", "/sites/{site_id}/crawl")
@@ -88,15 +89,15 @@ def get_hold(call: Call, query: Paging) -> Hold:
     site = call.site
     with call.catalog.read() as connection:
         if not (hold := describe_hold(connection, site.id)):
-            return Hold(0, None, [], "", "")
+            return Hold(0, None, [], "", "", "")
     page = query.cut(hold.changes)
-    return Hold(page.total, page.next_page, page.items, hold.summary, hold.figures)
+    return Hold(page.total, page.next_page, page.items, hold.summary, hold.figures, hold.digest)
 
 
 @router.route("POST", "/sites/{site_id}/hold/confirm")
 def confirm_hold(call: Call, body: Review) -> ConfirmedHold:
-    """Carry out the held changes. If their number is no longer `count`, the answer is 409."""
-    return holds.confirm_hold(call.catalog, call.site, expected_count=body.count)
+    """Carry out the held changes. If their `digest` has changed, the answer is 409."""
+    return holds.confirm_hold(call.catalog, call.site, reviewed=body.digest)
 
 
 @router.route("POST", "/sites/{site_id}/hold/dismiss")
