@@ -30,8 +30,11 @@ function noResultsNotice(i18n, query) {
 }
 
 function filteredOutNotice(box, query, count) {
-  const clear = button({ onclick: () => box.refine({ filters: [] }) }, box.i18n.text("withoutFilters", { count }));
-  return notice("filter", box.i18n.text("noFilteredResults", { query }), clear);
+  return notice("filter", box.i18n.text("noFilteredResults", { query }), withoutFiltersButton(box, count));
+}
+
+function withoutFiltersButton(box, count) {
+  return button({ onclick: () => box.refine({ filters: [] }) }, box.i18n.text("withoutFilters", { count }));
 }
 
 // A visitor is offered only what can help. The service's own words go to the browser's console.

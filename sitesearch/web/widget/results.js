@@ -30,7 +30,9 @@ async function resultsView(box, state, signal) {
     groups.length && filterToggle(box),
     answer.total && sortMenu(box, state, answer.stats),
   );
-  const offer = longerWordsOffer(box, state, answer);
+  const offer = answer.total && answer.unfilteredTotal
+    ? element("p", { class: "remark" }, withoutFiltersButton(box, answer.unfilteredTotal))
+    : longerWordsOffer(box, state, answer);
   const content = element(
     "div",
     { class: groups.length ? "results filterable" : "results" },
@@ -42,7 +44,8 @@ async function resultsView(box, state, signal) {
   return { content, status, answer };
 }
 
-// The API's answer, with the choices that each filtered field has, and the `unfilteredTotal`.
+// The API's answer, with the choices that each filtered field has. It has an `unfilteredTotal` if the
+// filters are why it has no hits, or none with all the words.
 async function fetchResults(box, { q, page, filters, sort, prefix }, track, signal) {
   const { options } = box;
   const common = { q, sort: sort || options.sort, limit: 1, track: false, submitted: prefix || null };
@@ -59,8 +62,9 @@ async function fetchResults(box, { q, page, filters, sort, prefix }, track, sign
   const listing = get(filters, { page, limit: options.limit, facet: options.facets, stats, track: !counting && track });
   const [answer, counted, ...recounted] = await Promise.all([listing, counting, ...recounts]);
   const merged = (name) => Object.assign({}, answer[name], ...recounted.map((each) => each[name]));
-  const unfiltered = !answer.total && filters.length && (counted || (await get([])));
-  return { ...answer, facets: merged("facets"), stats: merged("stats"), unfilteredTotal: unfiltered.total };
+  const unfiltered = (!answer.total || answer.partial) && filters.length && (counted || (await get([])));
+  const unfilteredTotal = !(answer.total && unfiltered.partial) && unfiltered.total;
+  return { ...answer, facets: merged("facets"), stats: merged("stats"), unfilteredTotal };
 }
 
 // Prices in several currencies have no one unit. The facet counts all matches, and not only this page.

@@ -125,6 +125,8 @@ def test_a_tick_narrows_the_owners_filter_and_an_address_cannot_widen_it(tab, em
 def test_a_kept_filter_that_leaves_nothing_is_named_as_the_cause(tab, embed):
     embed("inline", "?q=jacket&q-filter=site_section:shop")
     expect(tab.locator(".count")).to_have_text("4 results")
+    tab.get_by_role("searchbox").fill("jacket monday")
+    expect(tab.locator(".remark button")).to_contain_text("without filters")
     tab.get_by_role("searchbox").fill("soup")
     expect(tab.locator(".notice strong")).to_have_text("No results for “soup” with these filters")
     tab.get_by_role("button", name="Show 1 result without filters").click()
