@@ -69,8 +69,8 @@ function rangeGroup(box, state, field, stats, unit) {
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    const chosenDate = (value, at) => (value === extremes[at] && !bounds[at] ? "" : value);
-    const ends = inputs.map(({ value }, at) => (isDate ? chosenDate(value, at) : i18n.readNumber(value)));
+    const chosenDate = ({ value, classList }, at) => (value === extremes[at] && classList.contains("unset") ? "" : value);
+    const ends = inputs.map((input, at) => (isDate ? chosenDate(input, at) : i18n.readNumber(input.value)));
     const [low, high] = ends.map(isDate ? Date.parse : Number);
     if (ends.every(Boolean) && low > high) ends.reverse();
     inputs.forEach((input) => (input.defaultValue = input.value));

@@ -10,14 +10,22 @@ function queryNotes(i18n, q, answer) {
   return notes.filter(Boolean).map((text) => element("p", { class: "remark" }, text));
 }
 
-// Enter finishes the last word, and so can shorten the list that the visitor has just seen or been
-// promised: "camp" no longer finds "campaign". This button says so, and leads back to that list.
-function longerWordsOffer(box, state, answer) {
-  const seen = box.view.unfinished;
-  if (state.prefix || !seen || !isSameSearch(seen.state, { ...state, prefix: true })) return null;
-  if (seen.total <= answer.total && (seen.partial || !answer.partial)) return null;
-  const text = box.i18n.text("longerWords", { word: state.q.split(/\s/).at(-1), count: seen.total });
-  return element("p", { class: "remark" }, button({ onclick: () => box.refine({ prefix: true }) }, text));
+// A button that leads to a fuller list for the same query, where a visitor would miss one. Enter
+// finishes the last word, so "camp" no longer finds "campaign". A sort leaves the weak matches out.
+function widerListOffer(box, state, answer) {
+  const { i18n, options, view } = box;
+  const offer = (text, changes) => element("p", { class: "remark" }, button({ onclick: () => box.refine(changes) }, text));
+  if (answer.unfilteredTotal) {
+    return answer.total && offer(i18n.text("withoutFilters", { count: answer.unfilteredTotal }), { filters: [] });
+  }
+  const typed = view.seen({ ...state, prefix: true });
+  if (!state.prefix && typed && (typed.total > answer.total || (answer.partial && !typed.partial))) {
+    return offer(i18n.text("longerWords", { word: state.q.split(/\s/).at(-1), count: typed.total }), { prefix: true });
+  }
+  const sort = options.sort === "relevance" ? "" : "relevance";
+  const count = view.seen({ ...state, sort })?.total;
+  const text = state.sort !== sort && count > answer.total && i18n.text("seeAll", { count });
+  return text && offer(`${text} (${i18n.text("sort.relevance")})`, { sort });
 }
 
 // Like every view, a notice is its `content` and the `status` that a screen reader announces.
@@ -30,11 +38,8 @@ function noResultsNotice(i18n, query) {
 }
 
 function filteredOutNotice(box, query, count) {
-  return notice("filter", box.i18n.text("noFilteredResults", { query }), withoutFiltersButton(box, count));
-}
-
-function withoutFiltersButton(box, count) {
-  return button({ onclick: () => box.refine({ filters: [] }) }, box.i18n.text("withoutFilters", { count }));
+  const clear = button({ onclick: () => box.refine({ filters: [] }) }, box.i18n.text("withoutFilters", { count }));
+  return notice("filter", box.i18n.text("noFilteredResults", { query }), clear);
 }
 
 // A visitor is offered only what can help. The service's own words go to the browser's console.

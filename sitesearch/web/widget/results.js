@@ -30,9 +30,7 @@ async function resultsView(box, state, signal) {
     groups.length && filterToggle(box),
     answer.total && sortMenu(box, state, answer.stats),
   );
-  const offer = answer.total && answer.unfilteredTotal
-    ? element("p", { class: "remark" }, withoutFiltersButton(box, answer.unfilteredTotal))
-    : longerWordsOffer(box, state, answer);
+  const offer = widerListOffer(box, state, answer);
   const content = element(
     "div",
     { class: groups.length ? "results filterable" : "results" },

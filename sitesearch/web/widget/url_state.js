@@ -54,7 +54,11 @@ class UrlState {
   }
 }
 
+// Equal for two states that show the same list, on any of its pages.
+function listKey({ q, filters, sort, prefix }) {
+  return JSON.stringify([q, filters, sort, prefix]);
+}
+
 function isSameSearch(one, other) {
-  const [a, b] = [one, other].map(({ q, page, filters, sort, prefix }) => [q, page, filters, sort, prefix]);
-  return JSON.stringify(a) === JSON.stringify(b);
+  return listKey(one) === listKey(other) && one.page === other.page;
 }

@@ -4,10 +4,10 @@ const WAITING_MS = 300; // an answer that comes sooner needs no sign of waiting
 class View {
   node = element("div", { class: "view", part: "results", tabindex: -1 });
   status = element("div", { class: "unseen", role: "status" });
-  unfinished; // the `state`, `total` and `partial` of the latest list for an unfinished word
   #box;
   #requests = new AbortController();
   #shown = EMPTY_STATE;
+  #seen = new Map(); // the lists of the current query, by their `listKey`
   #waitingTimer;
   #focusName; // of the control that had the focus when the list went out of date
   #steps = 0; // arrow keys that were pressed for a list that has not come yet
@@ -18,6 +18,11 @@ class View {
 
   get selected() {
     return this.node.querySelector("[aria-selected=true]");
+  }
+
+  // The `total` and `partial` of this state's list, if the visitor has been shown it.
+  seen(state) {
+    return this.#seen.get(listKey(state));
   }
 
   // Abort the requests under way, so that a slow answer can never replace a newer one.
@@ -59,7 +64,8 @@ class View {
       return failureNotice(box, state, error);
     });
     if (signal.aborted) return;
-    if (state.prefix && answer) this.unfinished = { state, total: answer.total, partial: answer.partial };
+    if (state.q !== this.#shown.q) this.#seen.clear();
+    if (answer) this.#seen.set(listKey(state), { total: answer.total, partial: answer.partial });
     this.#waitingTimer = clearTimeout(this.#waitingTimer);
     this.node.ariaBusy = null;
     this.status.textContent = status;
@@ -106,6 +112,9 @@ class View {
       if (losesFocus && !this.#box.frame.dialog) this.#box.frame.input.scrollIntoView({ block: "nearest" });
     }
     if (losesFocus) (named(focusName) ?? this.node).focus({ preventScroll: true });
+    if (isAtFilters && focused.type === "text") {
+      named(focusName).setSelectionRange(focused.selectionStart, focused.selectionEnd);
+    }
     [this.#shown, this.#focusName] = [state, undefined];
   }
 

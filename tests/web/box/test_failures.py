@@ -36,13 +36,14 @@ def test_choices_made_while_an_answer_is_slow_are_all_kept(tab, embed, proxy):
     tab.get_by_role("checkbox", name="Help").check()
     tab.get_by_role("checkbox", name="Shop").check()
     low = tab.get_by_role("group", name="Price").get_by_label("From")
-    low.fill("7")
+    low.fill("75")
+    low.press("ArrowLeft")
     proxy.release()
     expect(tab.locator(".count")).to_have_text("5 results")
     expect(tab.get_by_role("checkbox", checked=True)).to_have_count(2)
     expect(low).to_be_focused()
     tab.keyboard.type("0")
-    expect(low).to_have_value("70")
+    expect(low).to_have_value("705")
 
 
 def test_a_slow_answer_does_not_replace_a_newer_one(tab, embed, proxy):

@@ -38,6 +38,10 @@ def test_sorts_and_ranges_of_numbers_and_dates_live_in_the_address(tab, embed):
     dates.get_by_role("button", name="Apply").click()
     expect(tab.locator("time")).to_have_text(["Jan 10, 2025", "Jan 9, 2024"])
     assert "published_at%3A2024-01-09..&" in tab.url
+    dates.get_by_label("To").clear()
+    dates.get_by_label("To").fill("2025-01-10")
+    dates.get_by_role("button", name="Apply").click()
+    assert "published_at%3A2024-01-09..2025-01-10&" in tab.url
 
 
 @pytest.mark.parametrize(
@@ -92,12 +96,19 @@ def test_see_all_opens_the_list_that_it_counted_and_the_cloud_narrows_that_list(
     assert tab.locator(".remark").count() == 0
 
 
-def test_see_all_counts_the_list_in_the_owners_order(tab, embed):
-    embed('sort="price"')
+def test_see_all_counts_the_list_in_the_owners_order_and_a_sort_hides_nothing_silently(tab, embed):
+    embed('sort="price" sorts="price"')
     tab.get_by_role("button", name="Search").click()
     tab.get_by_role("combobox", name="Search").fill("winter sale jacket")
     tab.get_by_role("option", name="See 1 result").click()
-    expect(tab.locator(".count")).to_have_text("1 result")
+    count, order = tab.locator(".count"), tab.get_by_role("combobox", name="Sort by")
+    expect(count).to_have_text("1 result")
+    order.select_option("relevance")
+    expect(count).not_to_have_text("1 result")
+    with_weak_matches = count.text_content()
+    order.select_option("price")
+    tab.get_by_role("button", name=f"See all {with_weak_matches} (Best match)").click()
+    expect(count).to_have_text(with_weak_matches)
 
 
 def test_one_word_or_a_topic_gives_results_with_no_talk_of_missing_words(tab, embed):
