@@ -128,6 +128,14 @@ class Site(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return any(self.credentials)
 
     @property
+    def content_settings(self) -> tuple[object, ...]:
+        """The settings that decide which pages a crawl finds, and what it takes from them."""
+        finding = self.sources, self.sitemaps, self.feeds, self.feed_content, self.max_pages
+        rules = self.allow, self.deny, self.noindex, self.robots_agent
+        rendering = self.render, self.render_always, self.render_never
+        return finding, rules, rendering, self.credentials, self.include, self.exclude, self.fields
+
+    @property
     def selectors(self) -> list[tuple[str, str]]:
         """Each CSS selector or XPath expression, after the setting that holds it."""
         return [

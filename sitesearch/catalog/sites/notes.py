@@ -17,6 +17,7 @@ class Subject(StrEnum):
 
     MOVE = "move"  # see `moves`
     UNMATCHED_SELECTORS = "unmatched selectors"  # those that the last whole crawl found on no page
+    CONTENT_SETTINGS_CHANGED = "content settings changed"  # when: see `Site.content_settings`
     CRAWL_CREDENTIALS = "crawl credentials"  # a hash of the last full crawl's credential settings
 
 

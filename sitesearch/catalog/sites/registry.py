@@ -1,5 +1,6 @@
 """Adding, finding, changing and removing sites, from the configuration file and the catalog."""
 
+import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -285,6 +286,8 @@ def _store(catalog: Catalog, site: Site, *, from_file: bool, scheduled: bool) ->
         ):
             pending.add_site(connection, site.collection, old.id)
             sites.increment_revision(connection, old.id)
+        if site.content_settings != old_settings.content_settings:
+            notes.put(connection, old.id, notes.Subject.CONTENT_SETTINGS_CHANGED, time.time())
         if not have_same_rules(site, old_settings):
             stored = StoredSite(id=old.id, settings=site)
             rule_changes.remove_excluded(catalog, connection, stored)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.scheduling import jobs, runs
 from sitesearch.catalog.scheduling.jobs import UNDER_WAY, JobKind, JobState
-from sitesearch.catalog.sites import sites
+from sitesearch.catalog.sites import notes, sites
 from sitesearch.jobs.scheduling.schedule import ScheduleState, last_attempt, next_due
 from sitesearch.jobs.scheduling.state import read_states
 from sitesearch.model.errors import ErrorCode
@@ -20,6 +20,7 @@ class CrawlState(Struct, frozen=True, kw_only=True):
 
     state: Literal["idle", "queued", "running", "stopping"]
     run: Run | None  # the latest full crawl, with its live counts while it runs
+    has_new_settings: bool  # whether settings have changed since that crawl, and need another
     node: str  # the Scrapyd node that runs it, if one does
     next_crawl: float | None  # None while one runs, and where none is scheduled
     next_poll: float | None
@@ -81,11 +82,16 @@ def stop_crawl(catalog: Catalog, site_id: int) -> bool:
 def crawl_states(catalog: Catalog, site_id: int | None = None) -> dict[int, CrawlState]:
     """Return the crawl state of every site, or of the given one, by site id."""
     now = time.time()
-    return {state.site.id: _crawl_state(state, now) for state in read_states(catalog, site_id)}
+    with catalog.read() as connection:
+        changed_at = notes.by_site(connection, notes.Subject.CONTENT_SETTINGS_CHANGED, float)
+    return {
+        state.site.id: _crawl_state(state, changed_at.get(state.site.id, 0), now)
+        for state in read_states(catalog, site_id)
+    }
 
 
-def _crawl_state(state: ScheduleState, now: float) -> CrawlState:
-    job = state.job(JobKind.CRAWL)
+def _crawl_state(state: ScheduleState, settings_changed_at: float, now: float) -> CrawlState:
+    job, run = state.job(JobKind.CRAWL), state.runs.get(JobKind.CRAWL.spider)
     attempts = {kind: last_attempt(state, kind, now) for kind in JobKind}
     problems = {kind: last.problems for kind, last in attempts.items() if last and last.problems}
     problems |= {
@@ -97,7 +103,8 @@ def _crawl_state(state: ScheduleState, now: float) -> CrawlState:
     polls = (next_due(state, kind, now) for kind in (JobKind.SITEMAP, JobKind.FEED))
     return CrawlState(
         state="stopping" if job.stopping else "running" if running else waiting,
-        run=state.runs.get(JobKind.CRAWL.spider),
+        run=run,
+        has_new_settings=run is not None and run.started_at < settings_changed_at,
         node=job.node if job.state in UNDER_WAY else "",
         next_crawl=None if running else next_due(state, JobKind.CRAWL, now),
         next_poll=min(filter(None, polls), default=None),

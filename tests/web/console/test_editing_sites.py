@@ -54,6 +54,7 @@ def test_save_and_crawl_reaches_a_crawl_under_way_and_doubtful_settings_are_name
     press(tab, "Save")
     expect(tab.get_by_label("Crawl the whole site every")).to_have_value("30d")
     expect(reminders).to_be_empty()
+    expect(tab.locator("#state")).to_have_text("Needs a crawl")
 
 
 def test_an_older_tab_keeps_newer_changes_and_warns_of_a_conflict(owner, tab, site):

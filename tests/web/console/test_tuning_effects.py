@@ -72,6 +72,7 @@ def test_a_pin_finds_its_page_or_is_refused_and_keeps_the_other_pins(
     for address, cause in [
         (f"{first.url}/secret", "noindex"),
         (f"{first.url}/nowhere", "No crawl has met"),
+        (f"{first.url}/price list.pdf", "/price%20list.pdf"),
         (f"{foreign.url}/", "belongs to the collection not-crawled"),
     ]:
         assert cause in pin(tab, "cost", f"{first.url}/ {address}")

@@ -20,6 +20,9 @@ from sitesearch.web.console.context import ConsoleContext, InjectedContext
 
 router = collection_router()
 
+# A space may be part of an address, so it divides two only before a path, a scheme or a host.
+_BETWEEN_ADDRESSES = re.compile(r",?\s+(?=/|https?://|[\w.-]+\.\w+(?::\d+)?/)", re.IGNORECASE)
+
 
 @router.get("/tuning")
 def show_tuning(console: InjectedContext, name: str) -> Response:
@@ -63,7 +66,7 @@ def change_pins(console: InjectedContext, name: str) -> Response:
             if url := console.field("url"):
                 return tuning.unpin_page(console.catalog, name, query, url)
             return tuning.remove_pins(console.catalog, name, query)
-        addresses = [each for each in re.split(r",?\s+", console.field("urls")) if each]
+        addresses = [each for each in _BETWEEN_ADDRESSES.split(console.field("urls")) if each]
         return tuning.pin_pages(console.catalog, name, console.field("query"), addresses)
 
     return _apply(console, name, change, "urls", {InvalidQuery: "query"})
