@@ -98,7 +98,6 @@ def test_diagnose_does_not_open_a_link_that_would_log_the_crawler_out(site, prod
     assert "/logout" not in site.requested
 
 
-@pytest.mark.xdist_group("diagnose")
 class TestOneCrawl:
     @pytest.mark.parametrize("reason", CASES)
     def test_the_crawl_and_diagnose_agree(self, crawled, reason):

@@ -10,8 +10,6 @@ import pytest
 from tests.support.doc_examples import examples
 from tests.support.product import Product
 
-pytestmark = pytest.mark.xdist_group("documented-queries")
-
 ROWS = [
     {"url": "/docs/backups", "title": "Running backups", "body": "Restore the foreign key first."},
     {"url": "/docs/pay", "title": "Backup of salaries", "body": "Restore it.", "groups": ["hr"]},

@@ -99,7 +99,6 @@ def crawled(search_server, tmp_path_factory):
         yield environment_of(p)
 
 
-@pytest.mark.xdist_group("events")
 @pytest.mark.parametrize(("title", "path", "body"), QUERIES, ids=[query[0] for query in QUERIES])
 def test_each_documented_query_finds_what_it_promises(crawled, title, path, body):
     reply = ask(crawled, path, json.loads(body))
@@ -125,7 +124,6 @@ def test_each_documented_query_finds_what_it_promises(crawled, title, path, body
             pytest.fail(f"Say here what the query {title!r} should find.")
 
 
-@pytest.mark.xdist_group("events")
 def test_a_crawl_sends_events_only_for_itself_and_for_changed_pages(crawled):
     second = [event for event in sent(crawled) if event["sitesearch"].get("run", {}).get("id") == 2]
     assert sorted((event["url"]["path"], event["event"]["reason"]) for event in second) == [
