@@ -8,7 +8,15 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.pages import Reply, canonical, document, page, redirect, text, words
-from tests.support.rendering import Rendering, app, article, needs_chromium, script, showing
+from tests.support.rendering import (
+    CHROMIUM,
+    Rendering,
+    app,
+    article,
+    needs_chromium,
+    script,
+    showing,
+)
 from tests.support.site import Site
 
 pytestmark = needs_chromium
@@ -100,7 +108,8 @@ def docs(other, tcp, udp):
 
 @pytest.fixture(scope="module")
 def crawl(tmp_path_factory):
-    site, other, product = Site(), Site(), Rendering(tmp_path_factory.mktemp("rendering"))
+    # This crawl has the whole browser, as most users do. Others have its headless shell.
+    site, other, product = Site(), Site(), Rendering(tmp_path_factory.mktemp("rendering"), CHROMIUM)
     tcp, udp, posted = (
         socket.create_server(("127.0.0.1", 0)),
         socket.socket(type=socket.SOCK_DGRAM),

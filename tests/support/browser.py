@@ -6,7 +6,11 @@ from contextlib import contextmanager
 
 import pytest
 
-PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+# Chromium's headless shell opens a page with a third of the work of the whole browser.
+PROGRAMS = {
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 VIEWPORT = {"width": 1200, "height": 800}
 FLAGS = [
     "--disable-background-networking",
@@ -26,13 +30,15 @@ FIREFOX_OPTIONS = {
 _FIREFOX_NOTICE = re.compile("settings blocked|CORS request did not succeed")
 
 
+def find_program(name):
+    return next(filter(None, map(shutil.which, PROGRAMS[name])), None)
+
+
 @contextmanager
 def launched(name):
     """Start Debian's "chromium" or "firefox". The test is skipped if it is not installed."""
-    package, other_name = PROGRAMS[name]
-    program = shutil.which(package) or shutil.which(other_name)
-    if not program:
-        pytest.skip(f"no {name} on PATH: apt-get install {package}")
+    if not (program := find_program(name)):
+        pytest.skip(f"no {name} on PATH: apt-get install {PROGRAMS[name][0]}")
     from playwright.sync_api import sync_playwright
 
     options = {"args": FLAGS} if name == "chromium" else FIREFOX_OPTIONS

@@ -10,6 +10,7 @@ from sitesearch.catalog.db.schema import open_catalog
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.urls import pages
 from sitesearch.config.environment import Environment
+from tests.support.browser import find_program
 from tests.support.pages import Reply, document, prose
 from tests.support.product import Product
 
@@ -46,13 +47,13 @@ def script(code: str) -> Reply:
 class Rendering(Product):
     """Its browser is Chromium, behind a script that notes each start."""
 
-    def __init__(self, folder) -> None:
+    def __init__(self, folder, browser=None) -> None:
         super().__init__(folder)
         self._log, program = folder / "starts", folder / "browser"
         self._log.touch()
         program.write_text(
             f'#!/bin/sh\necho $$ $PPID >> "{self._log}"\nenv > "{folder}/variables"\n'
-            f'exec {CHROMIUM} "$@"\n'
+            f'exec {browser or find_program("chromium")} "$@"\n'
         )
         program.chmod(0o755)
         self.env["SITESEARCH_BROWSER"] = str(program)
