@@ -73,7 +73,7 @@ def test_a_browser_that_crashes_or_hangs_is_replaced(site, product):
 
     def strike(hit):
         if blow := signals.pop(hit.path, None):
-            os.kill(product.starts()[-1][0], blow)
+            os.killpg(product.starts()[-1][0], blow)
         return article(hit.path[1:]) + "<a href='/second'>on</a>"
 
     site.routes = {"/": app("load('/crash')"), "/second": app("load('/hang')")}
