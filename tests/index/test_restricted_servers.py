@@ -128,3 +128,13 @@ def test_the_first_releases_index_is_replaced_in_one_step(direct):
         assert list(http.get(f"/{alias}*/_alias").json()) == [identity]
         query = {"query": {"range": {"fields.price": {"gt": 10}}}}
         assert http.post(f"/{alias}/_count", json=query).json()["count"] == 1
+
+
+def test_pages_are_written_where_the_mapping_cannot_be_read(restricted, gateway):
+    gateway.rule = lambda path, body: (200, b"{}") if "/_mapping" in path else None
+    with closing(open_index(restricted, "default")) as index:
+        index.prepare()
+        assert index.write([PAGE], []) == []
+        index.refresh()
+        assert list(index.documents()) == [PAGE]
+        assert Corpus(index).paths("kayak", filters=["price:10.."]) == ["/a"]

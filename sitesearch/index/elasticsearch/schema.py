@@ -12,12 +12,7 @@ from sitesearch.config.environment import Environment
 from sitesearch.config.logs import announce
 from sitesearch.index.elasticsearch import bulk, mapping, search_template
 from sitesearch.index.elasticsearch.analyzers import subfield_language
-from sitesearch.index.elasticsearch.client import (
-    connect,
-    create_index,
-    error_for_status,
-    translate_errors,
-)
+from sitesearch.index.elasticsearch.client import connect, create_index, translate_errors
 from sitesearch.index.elasticsearch.field_types import FieldType
 from sitesearch.index.elasticsearch.layout import Layout, type_terms
 from sitesearch.index.elasticsearch.queries import facet_counts
@@ -46,7 +41,11 @@ class Schema:
         )
 
     def read(self, target: str) -> tuple[str, Layout]:
-        """Return the name and the layout of an index, or of the one that an alias points to."""
+        """Return the name and the layout of an index, or of the one that an alias points to.
+
+        The layout serves only queries by hand. So an answer that shows no mapping, as a gateway's
+        may not, counts as an empty one, and keeps no page from being written.
+        """
         try:
             found = self._client.indices.get_mapping(index=target).body
         except elasticsearch.NotFoundError as missing:
@@ -56,7 +55,7 @@ class Schema:
         for name, entry in found.items():
             if isinstance(entry, dict) and "mappings" in entry:
                 return name, Layout.of(entry["mappings"])
-        raise error_for_status(self._client, 200, "")
+        return target, Layout()
 
     def extend(self, target: str, documents: Sequence[Document]) -> Layout:
         """Map the documents' languages and custom fields, and return the layout that then holds.
