@@ -6,13 +6,14 @@ import msgspec
 from msgspec.structs import replace
 
 from sitesearch.admin.flushing import flush_site
-from sitesearch.admin.sites import SiteChange, editing, require_new_site, site_warnings
+from sitesearch.admin.sites import SiteChange, editing, require_new_site
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import origins
 from sitesearch.config.site import web_address, with_settings
+from sitesearch.explain.setting_warnings import setting_warnings
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.jobs.scheduling import control
@@ -40,7 +41,7 @@ def change_address(
     require_engine(catalog)
     with editing(catalog, site) as old:
         settings = _readdressed(old.settings, web_address(url))
-        if control.crawl_states(catalog, old.id)[old.id].state in ("running", "stopping"):
+        if control.crawl_states(catalog, old.id)[old.id].is_running:
             raise ConfigError(
                 f"{old.scope.root} is being crawled. Stop that crawl first.",
                 ErrorCode.ALREADY_CRAWLING,
@@ -52,7 +53,7 @@ def change_address(
     problem = flush_site(catalog, old)
     if new.scheduled:
         control.restart_crawl(catalog, new.id)
-    return SiteChange(new, problem, site_warnings(catalog, new))
+    return SiteChange(new, problem, setting_warnings(catalog, new))
 
 
 def _keep_site(

@@ -42,7 +42,7 @@ def check_deletion(catalog: Catalog, name: str) -> CollectionContents:
                 f"{file} puts {site.scope.root} in this collection, and would create it again. "
                 "Take the site out of that file, or give it another collection there."
             )
-        if site.id in states and states[site.id].state in ("running", "stopping"):
+        if site.id in states and states[site.id].is_running:
             raise ConfigError(
                 f"{site.scope.root} is being crawled. Stop that crawl first.",
                 ErrorCode.ALREADY_CRAWLING,

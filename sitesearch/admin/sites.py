@@ -132,7 +132,7 @@ def change_site(
     if crawl:
         control.restart_crawl(catalog, site.id)
     changed = replace(changed, scheduled=current.scheduled or crawl)
-    return SiteChange(changed, problem, site_warnings(catalog, changed))
+    return SiteChange(changed, problem, setting_warnings(catalog, changed))
 
 
 def change_path_rules(
@@ -151,11 +151,6 @@ def preview_path_rules(catalog: Catalog, site: StoredSite, rules: Mapping[str, A
     overlapping = registry.overlapping(catalog, site)
     with catalog.read() as connection:
         return preview_rules(connection, changed, overlapping)
-
-
-def site_warnings(catalog: Catalog, site: StoredSite) -> list[SettingWarning]:
-    """List the doubts about a site's stored settings."""
-    return setting_warnings(catalog, site)
 
 
 def remove_site(catalog: Catalog, site: StoredSite) -> SiteChange:

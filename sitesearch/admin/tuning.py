@@ -4,15 +4,15 @@ Each function stores its change, which the next search uses, and says what effec
 a boost that names no indexed page is refused, unless its site has yet to be crawled.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 
 from msgspec import Struct
 
 from sitesearch.admin.tuning_checks import check_boost, check_pin
 from sitesearch.catalog.db.database import Catalog
-from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.sites import collections
+from sitesearch.catalog.sites.collections import update_tuning
 from sitesearch.explain.tuning_targets import TuningTargets
 from sitesearch.index import open_index
 from sitesearch.index.analysis import Field, custom_term
@@ -45,14 +45,16 @@ def add_synonyms(
         added = len(new.synonym_rules) - len(kept.synonym_rules)
         return new
 
-    tuning = _update(catalog, collection, change)
+    tuning = update_tuning(catalog, collection, change)
     known = f" The collection had {len(rules) - added:,} already." * (added < len(rules))
     return TuningChange(tuning, f"Added {pluralize(added, 'rule')} of synonyms.{known}")
 
 
 def remove_synonyms(catalog: Catalog, collection: str, member: str) -> TuningChange:
     """Remove every rule of synonyms that has this word or phrase."""
-    tuning = _update(catalog, collection, lambda old: tuning_changes.remove_synonyms(old, member))
+    tuning = update_tuning(
+        catalog, collection, lambda old: tuning_changes.remove_synonyms(old, member)
+    )
     return TuningChange(tuning, f"Removed the synonyms of “{member}”.")
 
 
@@ -64,7 +66,7 @@ def remove_synonym_rule(catalog: Catalog, collection: str, rule: SynonymRule) ->
             raise ConfigError("There is no such rule of synonyms. It may have been removed.")
         return tuning_changes.with_synonyms(old, [r for r in old.synonym_rules if r != rule])
 
-    return TuningChange(_update(catalog, collection, change), "Removed the synonyms.")
+    return TuningChange(update_tuning(catalog, collection, change), "Removed the synonyms.")
 
 
 def pin_pages(
@@ -93,7 +95,7 @@ def pin_pages(
         others = [url for url in pinned if url not in urls]
         return tuning_changes.pin(old, query, urls + others if first else others + urls)
 
-    tuning = _update(catalog, collection, change)
+    tuning = update_tuning(catalog, collection, change)
     total = len(pinned_urls(query, tuning.pins))
     in_all = f", which now has {total} pins" * (total > len(urls))
     done = f"Pinned {pluralize(len(urls), 'page')} for “{query}”{in_all}."
@@ -102,7 +104,7 @@ def pin_pages(
 
 def remove_pins(catalog: Catalog, collection: str, query: str) -> TuningChange:
     """Remove all of a query's pins."""
-    tuning = _update(catalog, collection, lambda old: tuning_changes.unpin(old, query))
+    tuning = update_tuning(catalog, collection, lambda old: tuning_changes.unpin(old, query))
     return TuningChange(tuning, f"Removed the pins for “{query}”.")
 
 
@@ -126,7 +128,7 @@ def unpin_page(
             raise ConfigError(f"{url} is not pinned for “{query}”.")
         return tuning
 
-    tuning = _update(catalog, collection, change)
+    tuning = update_tuning(catalog, collection, change)
     return TuningChange(tuning, f"Unpinned {url} for {' and '.join(queries)}.")
 
 
@@ -147,20 +149,22 @@ def set_boost(
         effect = check_boost(targets, prefix, new.boosts, allow_new_site=allow_new_site)
         return new
 
-    tuning = _update(catalog, collection, change)
+    tuning = update_tuning(catalog, collection, change)
     return TuningChange(tuning, f"Saved the boost of {prefix}. {effect}")
 
 
 def remove_boost(catalog: Catalog, collection: str, prefix: str) -> TuningChange:
     """Remove the boost of a path or a URL."""
     prefix = _targets(catalog, collection).with_scheme(prefix)
-    tuning = _update(catalog, collection, lambda old: tuning_changes.unboost(old, prefix))
+    tuning = update_tuning(catalog, collection, lambda old: tuning_changes.unboost(old, prefix))
     return TuningChange(tuning, "Removed the boost.")
 
 
 def set_weight(catalog: Catalog, collection: str, field: str, factor: float) -> TuningChange:
     """Multiply what a match in a field scores. A factor of 1 removes the weight."""
-    tuning = _update(catalog, collection, lambda old: tuning_changes.weight(old, field, factor))
+    tuning = update_tuning(
+        catalog, collection, lambda old: tuning_changes.weight(old, field, factor)
+    )
     name = tuning_changes.checked_field(field)
     if factor == 1:
         return TuningChange(tuning, "That field has its usual weight.")
@@ -170,7 +174,7 @@ def set_weight(catalog: Catalog, collection: str, field: str, factor: float) -> 
 
 def set_recency(catalog: Catalog, collection: str, days: int) -> TuningChange:
     """Give new pages an advantage that halves every `days` days, or none if that is 0."""
-    tuning = _update(catalog, collection, lambda old: tuning_changes.favour_recent(old, days))
+    tuning = update_tuning(catalog, collection, lambda old: tuning_changes.favour_recent(old, days))
     if not days:
         return TuningChange(tuning, "Recent pages get no extra advantage.")
     period = pluralize(days, "day")
@@ -179,15 +183,6 @@ def set_recency(catalog: Catalog, collection: str, days: int) -> TuningChange:
 
 def _targets(catalog: Catalog, collection: str) -> TuningTargets:
     return TuningTargets(catalog, collections.require(catalog, collection).name)
-
-
-def _update(catalog: Catalog, collection: str, change: Callable[[Tuning], Tuning]) -> Tuning:
-    """Read, change and store the tuning under a lock, so that no concurrent change is lost."""
-    collections.require(catalog, collection)  # so that no lock is made for an unknown name
-    with lock(catalog, f"tuning {collection}"):
-        tuning = change(collections.require(catalog, collection).tuning)
-        collections.set_tuning(catalog, collection, tuning)
-    return tuning
 
 
 def _caveat_on_custom_field(catalog: Catalog, collection: str, name: str) -> str:

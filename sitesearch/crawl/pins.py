@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from sitesearch.catalog.db.database import Catalog
-from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.sites import collections
 from sitesearch.catalog.sites.sites import StoredSite
+from sitesearch.model.collection import Tuning
 
 
 def respell_pins(catalog: Catalog, site: StoredSite) -> None:
@@ -23,12 +23,13 @@ def respell_pins(catalog: Catalog, site: StoredSite) -> None:
     pinned = {url for urls in collection.tuning.pins.values() for url in urls}
     indexed = {url: targets.page(url).url for url in pinned if site.scope.on_host(url)}
     new = {old: url for old, url in indexed.items() if url in spellings(old)[1:]}
-    if not new:
-        return
-    with lock(catalog, f"tuning {name}"):
-        tuning = collections.require(catalog, name).tuning
+
+    def respell(tuning: Tuning) -> Tuning:
         pins = {
             query: tuple(dict.fromkeys(new.get(url, url) for url in urls))
             for query, urls in tuning.pins.items()
         }
-        collections.set_tuning(catalog, name, replace(tuning, pins=pins))
+        return replace(tuning, pins=pins)
+
+    if new:
+        collections.update_tuning(catalog, name, respell)

@@ -17,6 +17,7 @@ from sitesearch.catalog.urls import pages
 from sitesearch.config.environment import Environment
 from sitesearch.config.file import read_sites
 from sitesearch.config.site import with_settings
+from sitesearch.explain.setting_warnings import setting_warnings
 from sitesearch.index import open_index
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import ConfigError
@@ -95,9 +96,9 @@ def test_imported_pages_leave_the_public_index_as_soon_as_their_site_has_a_login
 
 def test_a_variable_is_not_doubted_where_other_machines_crawl(catalog):
     site = sites.add_site(catalog, URL, "default", {"auth": "UNSET_LOGIN"}, crawl=False)
-    assert "UNSET_LOGIN, which is not set" in sites.site_warnings(catalog, site)[0].message
+    assert "UNSET_LOGIN, which is not set" in setting_warnings(catalog, site)[0].message
     catalog.environment = replace(catalog.environment, scrapyd_urls=("http://node.invalid",))
-    assert sites.site_warnings(catalog, site) == []
+    assert setting_warnings(catalog, site) == []
 
 
 def test_a_move_is_remembered_from_the_collection_whose_key_the_site_holds(catalog):

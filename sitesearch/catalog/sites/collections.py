@@ -1,12 +1,14 @@
 """Collections, with their search keys and tuning."""
 
 import secrets
+from collections.abc import Callable
 from functools import lru_cache
 
 import msgspec
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import Catalog, metadata, upsert
+from sitesearch.catalog.db.locks import lock
 from sitesearch.config.environment import NAME, NAME_RULE
 from sitesearch.model.collection import Collection, Tuning
 from sitesearch.model.errors import ConfigError
@@ -79,6 +81,15 @@ def rotate_key(catalog: Catalog, name: str) -> None:
 
 def set_tuning(catalog: Catalog, name: str, tuning: Tuning) -> None:
     _update(catalog, name, tuning=msgspec.json.encode(tuning).decode())
+
+
+def update_tuning(catalog: Catalog, name: str, change: Callable[[Tuning], Tuning]) -> Tuning:
+    """Read, change and store the tuning under a lock, so that no concurrent change is lost."""
+    require(catalog, name)  # so that no lock is made for an unknown name
+    with lock(catalog, f"tuning {name}"):
+        tuning = change(require(catalog, name).tuning)
+        set_tuning(catalog, name, tuning)
+    return tuning
 
 
 def index_states(connection: sa.Connection, name: str | None = None) -> dict[str, IndexState]:

@@ -27,6 +27,11 @@ class CrawlState(Struct, frozen=True, kw_only=True):
     problems: dict[JobKind, tuple[Problem, ...]]  # for each kind of job whose last try failed, why
 
     @property
+    def is_running(self) -> bool:
+        """Whether a crawl has begun and not ended, even if it has been told to stop."""
+        return self.state in ("running", "stopping")
+
+    @property
     def failures(self) -> dict[JobKind, tuple[Problem, ...]]:
         """The problems other than a hold, which the owner may have dealt with since the run."""
         others = {

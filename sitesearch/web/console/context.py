@@ -11,13 +11,12 @@ from starlette.exceptions import HTTPException
 
 from sitesearch.admin.holds import count_held
 from sitesearch.admin.moves import MovedSite, list_moves
-from sitesearch.admin.sites import site_warnings
 from sitesearch.catalog.access import logins
 from sitesearch.catalog.sites import collections, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.environment import NAME
 from sitesearch.config.secret import derive
-from sitesearch.explain.setting_warnings import SettingWarning
+from sitesearch.explain.setting_warnings import SettingWarning, setting_warnings
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.model.collection import Collection
 from sitesearch.model.site import DEFAULT_COLLECTION
@@ -94,7 +93,7 @@ class ConsoleContext:
 
     def site_warnings(self) -> list[SettingWarning]:
         """The doubts about the loaded site's settings."""
-        return site_warnings(self.catalog, self._layout_values["site"])
+        return setting_warnings(self.catalog, self._layout_values["site"])
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         """Answer with a screen. It shows the notice of a redirect if the signature is right."""

@@ -9,12 +9,12 @@ from sitesearch.admin import addresses, moves
 from sitesearch.admin import sites as use_cases
 from sitesearch.admin.access import AccessSummary, access_summary
 from sitesearch.admin.site_states import PageCounts, SiteState, count_pages, site_states
-from sitesearch.admin.sites import SiteChange, site_warnings
+from sitesearch.admin.sites import SiteChange
 from sitesearch.catalog.monitoring import totals
 from sitesearch.catalog.sites import collections, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.site import read_settings
-from sitesearch.explain.setting_warnings import SettingWarning
+from sitesearch.explain.setting_warnings import SettingWarning, setting_warnings
 from sitesearch.jobs.scheduling.control import CrawlState
 from sitesearch.model.errors import ConfigError
 from sitesearch.model.run import Problem
@@ -125,7 +125,7 @@ def add_site(call: Call, query: FirstCrawl, body: dict[str, Any]) -> SavedSite:
         raise ConfigError('url is missing. Give it as in {"url": "https://example.com/"}.')
     collection = read.get("collection", DEFAULT_COLLECTION)
     site = use_cases.add_site(call.catalog, read["url"], collection, settings, crawl=query.crawl)
-    return _saved(SiteChange(site, warnings=site_warnings(call.catalog, site)))
+    return _saved(SiteChange(site, warnings=setting_warnings(call.catalog, site)))
 
 
 @router.route("GET", "/sites/{site_id}")
@@ -134,7 +134,7 @@ def get_site(call: Call) -> SiteDetails:
     return SiteDetails(
         **_state(call.site_state),
         pages=count_pages(call.catalog, call.site),
-        warnings=site_warnings(call.catalog, call.site),
+        warnings=setting_warnings(call.catalog, call.site),
     )
 
 
