@@ -53,7 +53,7 @@ def test_a_slow_answer_does_not_replace_a_newer_one(tab, embed, proxy):
     tab.get_by_role("searchbox").fill("tele")
     assert wait_until(lambda: any(path.startswith(proxy.prefix) for path in proxy.requests), 15)
     tab.get_by_role("searchbox").fill("soup")
-    expect(tab.get_by_role("link")).to_have_text("Lentil soup")
+    expect(tab.get_by_role("link")).to_have_text(["Lentil soup"])
     proxy.release()
     tab.keyboard.press("ArrowDown")
     expect(tab.get_by_role("link", name="Lentil soup")).to_be_focused()

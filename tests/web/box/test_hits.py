@@ -132,4 +132,4 @@ def test_the_pages_language_and_version_choose_the_hits_and_the_texts(tab, embed
     expect(sections).to_have_text(["Api", "Docs"])
     tab.evaluate("document.documentElement.lang = 'en'")
     expect(tab.locator(".count")).to_have_text("2 results")
-    expect(tab.locator(".title", has_text="docs")).to_have_text("Setup docs en 1.0")
+    expect(tab.locator(".title", has_text="docs")).to_have_text(["Setup docs en 1.0"])

@@ -141,12 +141,12 @@ def test_a_kept_filter_that_leaves_nothing_is_named_as_the_cause(tab, embed):
     tab.get_by_role("searchbox").fill("soup")
     expect(tab.locator(".notice strong")).to_have_text("No results for “soup” with these filters")
     tab.get_by_role("button", name="Show 1 result without filters").click()
-    expect(tab.get_by_role("link")).to_have_text("Lentil soup")
+    expect(tab.get_by_role("link")).to_have_text(["Lentil soup"])
     tab.get_by_role("searchbox").fill("zzzz")
     expect(tab.locator(".notice")).to_contain_text("Try fewer")
     embed("inline", "?q=soup&q-filter=published_at:x..y")
     tab.get_by_role("button", name="Clear filters").click()
-    expect(tab.get_by_role("link")).to_have_text("Lentil soup")
+    expect(tab.get_by_role("link")).to_have_text(["Lentil soup"])
 
 
 def test_of_two_boxes_back_opens_only_the_one_that_searched(tab, embed, service, proxy):

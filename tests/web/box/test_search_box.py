@@ -71,10 +71,10 @@ def test_full_results_have_paging_facets_and_a_cloud_and_live_in_the_address(tab
 
 def test_markup_in_a_page_or_a_query_stays_text(tab, embed):
     embed(query="?site-search=walrus")
-    expect(tab.get_by_role("link")).to_have_text(shop()[-1].title)
+    expect(tab.get_by_role("link")).to_have_text([shop()[-1].title])
     expect(tab.locator(".snippet")).to_contain_text("</mark><b>it's</b>")
     tab.get_by_role("combobox").fill("walr")
-    expect(tab.locator(".option .title")).to_have_text(shop()[-1].title)
+    expect(tab.locator(".option .title")).to_have_text([shop()[-1].title])
     assert tab.locator("img, b").count() == 0
     tab.get_by_role("combobox").fill("<q>$&zzz")
     expect(tab.locator(".notice strong")).to_have_text("No results for “<q>$&zzz”")
@@ -130,7 +130,7 @@ def test_the_hosted_page_searches_and_needs_the_key(tab, service):
     tab.goto(search_page_url(service.url, service.key()))
     expect(tab.get_by_role("searchbox")).to_be_focused()
     tab.keyboard.type("comet")
-    expect(tab.get_by_role("link")).to_have_text("Night walk")
+    expect(tab.get_by_role("link")).to_have_text(["Night walk"])
     assert accessibility_faults(tab) == []
     refused = service.http.get("/search", params={"key": '"><b>'})
     assert refused.status_code == 403 and "<b>" not in refused.text
