@@ -56,7 +56,7 @@ def store_documents(catalog: Catalog, collection: str, rows: Iterable[Row]) -> S
             existing.add(page_id(row.url))
             outcomes.append(Outcome(row.url, True, None, (_REPLACED,)))
         elif row.delete and page_id(row.url) not in existing:
-            outcomes.append(Outcome(row.url, True, None, (_NOTHING_DELETED,)))
+            outcomes.append(Outcome(row.url, True, None, row.warnings or (_NOTHING_DELETED,)))
         else:
             outcomes.append(Outcome(row.url, True, None, row.warnings))
     ids = [id for each in writer.page_writers.values() for id in each.pending_ids]

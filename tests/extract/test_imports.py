@@ -222,7 +222,25 @@ def test_no_cell_costs_more_than_its_own_row(cell):
 def test_a_published_column_of_yes_and_no_is_no_date_and_keeps_drafts_out():
     live, draft = rows("url,title,published,date\n/a,A,TRUE,2024-03-05\n/b,B,false,2024-03-05")
     assert live.page.published_at == "2024-03-05T00:00:00Z"
-    assert "not published" in draft.problem
+    assert draft.delete == f"{SITE}/b" and "published is false" in draft.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_published"),
+    [
+        ({"status": "draft"}, False),
+        ({"Status": " Private"}, False),
+        ({"post_status": "pending"}, False),
+        ({"draft": True}, False),
+        ({"status": "publish", "draft": False}, True),
+        ({"status": "pending", "draft": 1}, True),  # a boat that is nearly sold
+        ({"fields": {"status": "Draft"}}, True),  # a standard, as an export has it
+    ],
+)
+def test_a_row_that_a_cms_marks_as_not_published_deletes_its_document(cells, is_published):
+    (row,) = rows(json.dumps({"url": "/a", "title": "A", **cells}))
+    assert (bool(row.page), row.delete) == (is_published, "" if is_published else f"{SITE}/a")
+    assert bool(row.warnings) != is_published
 
 
 def test_texts_and_images_that_an_api_wraps_in_objects_are_read():

@@ -41,6 +41,15 @@ _TAG = re.compile(r"<[^<>]*>")
 _JSON_TYPES = {"headings": list, "sections": list, "terms": list, "fields": dict}
 _YES = ("true", "yes", "y", "x", "1", "1.0", "delete", "deleted", "wahr", "vrai", "verdadero", "ja")
 _NO = ("", "false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein")
+# The values by which a CMS says that a row is not published. "pending" and "scheduled" count only
+# in WordPress's own column, since a house or an event has such a status too.
+_NOT_LIVE = ("draft", "auto-draft", "unpublished", "private", "future", "trash")
+_UNPUBLISHED = {
+    "published": tuple(filter(None, _NO)),
+    "draft": ("true", "yes"),
+    "status": _NOT_LIVE,
+    "post_status": (*_NOT_LIVE, "pending", "scheduled"),
+}
 _STANDARD_NAMES = {
     name.replace("_", ""): (standard_name, rank)
     for standard_name, names in _ALIASES.items()
@@ -77,7 +86,6 @@ class Cells:
         self._cells = cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
         # Many exports have a yes or a no under "published", and not a date.
         state = str(cells.get("published")).lower()
-        self.is_draft = state in _NO and state != ""
         named = (name for name in cells if name != "published" or state not in _YES)
         self._columns = {
             standard_name: name
@@ -118,6 +126,13 @@ class Cells:
         if marker not in _YES + _NO:
             raise ValueError(f"{self.column('delete')} is {marker[:60]!r}; write true or false")
         return marker in _YES or self.text("action").lower() in ("delete", "remove")
+
+    def unpublished_mark(self) -> str:
+        """Return what marks the row as not published, such as "status is draft", or else ""."""
+        for name, values in _UNPUBLISHED.items():
+            if name in self._cells and (value := str(self._cells[name]).strip().lower()) in values:
+                return f"{name} is {value}"
+        return ""
 
 
 def _unwrapped(name: str, cell: Any) -> Any:

@@ -32,6 +32,9 @@ _RELATIVE_URL_REMEDY = (
     "give the full address, starting with https://, or name the site with --site URL "
     "(over HTTP, ?site=URL)"
 )
+_DRAFT_OUTCOME = (
+    "so it is kept out of search, as if it were deleted. If it is public, rename that column."
+)
 
 
 class Row(Struct, frozen=True):
@@ -44,6 +47,7 @@ class Row(Struct, frozen=True):
     # Whether it has that column. Without it, a page keeps the groups that it has.
     names_groups: bool = False
     refused_url: str = ""  # the address of a row with a problem, if it has a good one
+    unpublished_mark: str = ""  # why it deletes, if it does so as a draft and not by asking to
 
     @property
     def url(self) -> str:
@@ -51,7 +55,9 @@ class Row(Struct, frozen=True):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What was dropped from a page that is stored all the same."""
+        """How a row that is accepted does less than it says."""
+        if self.unpublished_mark:
+            return (f"{self.url[:200]}: its {self.unpublished_mark}, {_DRAFT_OUTCOME}",)
         return self.page.problems if self.page else ()
 
 
@@ -127,8 +133,8 @@ def _row(record: Record, base_url: str, formats: ValueFormats, is_csv: bool) -> 
     try:
         if cells.is_deletion():
             return Row(record.line, delete=url)
-        if cells.is_draft:
-            raise ValueError('it is not published; leave the row out, or set "delete" to true')
+        if mark := cells.unpublished_mark():  # it may have been published before
+            return Row(record.line, delete=url, unpublished_mark=mark)
         page = page_of(url, cells, formats, is_csv)
         return Row(record.line, page, names_groups=bool(cells.column("groups")))
     except ValueError as error:
