@@ -44,7 +44,8 @@ class CrawlContext:
     catalog: Catalog
     site: StoredSite
     is_new_site: bool
-    run: Run | None  # None in a dry run, which fetches and judges pages but stores nothing
+    run: Run | None  # None in a dry run, and in a poll that the scheduler makes by itself
+    dry_run: bool  # it fetches and judges pages but stores nothing, and no failure ends it
     full: bool  # it crawls the whole site, and follows links
     conditional: bool  # it may ask for a response only if that has changed
     is_privileged: bool  # its credentials or its token may open pages that are not public
@@ -60,10 +61,6 @@ class CrawlContext:
     @property
     def settings(self) -> Site:
         return self.site.settings
-
-    @property
-    def dry_run(self) -> bool:
-        return self.run is None
 
     @property
     def resumed(self) -> bool:
@@ -120,7 +117,37 @@ def open_run(
         if full:
             _start_over_if_other_credentials(catalog, site)
         run = runs.begin(catalog, site.id, kind, job, time.time(), full=full)
-    site = replace(site, settings=effective)
+    context, result = make_context(
+        catalog,
+        replace(site, settings=effective),
+        settings,
+        credentials,
+        user_code,
+        resources,
+        run=run,
+        full=full,
+        dry_run=dry_run,
+        is_new_site=is_new_site,
+    )
+    context.parsers.start()
+    return context, result
+
+
+def make_context(
+    catalog: Catalog,
+    site: StoredSite,
+    settings: BaseSettings,
+    credentials: Credentials,
+    user_code: UserCode,
+    resources: ExitStack,
+    *,
+    run: Run | None = None,
+    full: bool = False,
+    dry_run: bool = False,
+    is_new_site: bool = False,
+) -> tuple[CrawlContext, RunResult]:
+    """Put together what the components share. This stores nothing, and starts no process."""
+    effective = site.settings
     with catalog.read() as connection:
         parsers = ParserPool(effective, sites.template(connection, site.id))
         knows_token = shown_tokens.may_be_known(connection, site.scope)
@@ -132,7 +159,7 @@ def open_run(
     writer = PageWriter(catalog, site, run.id if run else 0)
     writer.has_credentials = credentials.has_login or effective.has_credentials
     result = RunResult(writer.counts, not_before=site.not_before)
-    buffer = ResultBuffer(writer, url_filter, result, dry_run=dry_run)
+    buffer = ResultBuffer(writer, url_filter, result, dry_run=run is None)
     digest = extraction_hash(effective, user_code.digest)
     frontier = Frontier(
         catalog,
@@ -149,6 +176,7 @@ def open_run(
         site=site,
         is_new_site=is_new_site,
         run=run,
+        dry_run=dry_run,
         full=full,
         # A 304 has no body for a user's code to read, or for the HTTP cache to keep.
         conditional=not (

@@ -43,6 +43,10 @@ class ThrottleMiddleware(Component):
                 request.meta["dont_retry"] = True
         return response
 
+    async def wait_for_turn(self) -> None:
+        """Return when the site may get its next request, which another process is to send."""
+        await self._wait(Request(self.context.settings.url))
+
     async def _wait(self, request: Request) -> None:
         if self.context.url_filter.scope.on_host(request.url):
             async with self._queue:

@@ -58,6 +58,11 @@ def status_of(
     return RunStatus.SUCCEEDED, ()
 
 
+def no_seed_file(kind: str) -> str:
+    """The message of a poll that could read none of the site's sitemaps, or of its feeds."""
+    return f"No {kind} could be read. Name one with -a {kind}s=URL, or crawl the whole site."
+
+
 def _offer_of_http(spider: BaseSpider) -> list[Problem]:
     """The crawler never falls back to http by itself, since anyone on the way could force that."""
     result, url = spider.run_result, spider.crawl_context.settings.url
@@ -89,8 +94,7 @@ def _nothing_indexed(spider: BaseSpider, named: Sequence[PageRecord]) -> str:
         useful = (p for p in named if not p.failure and (p.eligible or p.eligible_at or p.target))
         return "" if any(useful) else "None of these pages could be indexed."
     if not context.full and all(file.problem for file in result.seed_files):
-        kind = spider.run_kind
-        return f"No {kind} could be read. Name one with -a {kind}s=URL, or crawl the whole site."
+        return no_seed_file(spider.run_kind)
     if not result.counts.reasons.get(Reason.INDEXED):
         start = context.settings.url
         return f"It found nothing to index. See why with: sitesearch diagnose {start}"

@@ -113,18 +113,20 @@ class BaseSpider(Spider):
                 has_settings=bool(arguments.site),
             )
             on_error.pop_all()
-        engine.set_spider(crawler, spider)
-        spider.response_parser, spider.start_page_fetcher = (
-            ResponseParser(crawler),
-            StartPageFetcher(crawler),
-        )
-        if spider.crawl_context.is_privileged or spider.crawl_context.has_user_code:
-            from sitesearch.crawl.members import crawl
-
-            spider.members = crawl.MembersCrawl(crawler)
+        spider.attach(crawler)
         crawler.signals.connect(spider.crawl_context.resources.close, signals.spider_closed)
         crawler.signals.connect(catalog.close, signals.engine_stopped)
         return spider
+
+    def attach(self, crawler: Crawler) -> None:
+        """Become the crawler's spider, and make the components that the middlewares call."""
+        engine.set_spider(crawler, self)
+        self.response_parser = ResponseParser(crawler)
+        self.start_page_fetcher = StartPageFetcher(crawler)
+        if self.crawl_context.is_privileged or self.crawl_context.has_user_code:
+            from sitesearch.crawl.members import crawl
+
+            self.members = crawl.MembersCrawl(crawler)
 
     def choose_site(self, catalog: Catalog, arguments: dict[str, Any]) -> StoredSite:
         """The site that the arguments name, with the settings that they give."""
@@ -221,12 +223,17 @@ class BaseSpider(Spider):
             async for output in _outputs(entry.request.errback, failure):
                 yield output
 
-    async def _crawl_seeds(self) -> None:
-        context = self.crawl_context
+    async def enter_site(self) -> bool:
+        """Log in and read robots.txt. Returns False if nothing may be fetched."""
         if self.members:
             await self.members.log_in()
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
-        if robots and await robots.load(context.url_filter.scope.origin) and not self.dry_run:
+        failure = robots and await robots.load(self.crawl_context.url_filter.scope.origin)
+        return self.dry_run or not failure
+
+    async def _crawl_seeds(self) -> None:
+        context = self.crawl_context
+        if not await self.enter_site():
             return
         await self.add_seeds()
         await self.scheduler.drained()

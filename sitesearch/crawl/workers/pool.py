@@ -29,8 +29,12 @@ class ParserPool:
     def __init__(self, site: Site, template: Template) -> None:
         self._site, self.template = site, template
         self._initialize = partial(initialize, site, template)
-        self._for_pages = [Worker(partial(self._initialize, for_files=False))]
+        self._for_pages: list[Worker] = []
         self._for_files: list[Worker] = []
+
+    def start(self) -> None:
+        """Start the first worker, so that it is ready when the first page arrives."""
+        self._for_pages.append(Worker(partial(self._initialize, for_files=False)))
 
     async def parse(
         self, body: bytes, url: str, content_type: str, kind: ContentKind, disposition: str = ""
