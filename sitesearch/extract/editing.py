@@ -167,6 +167,7 @@ def _pair(old: Sequence[Block], lines: list[str]) -> Iterator[Block]:
         yield replace(
             block,
             text=normalise_space(line),
+            code="",  # which would keep what the edit took out
             anchor="" if is_revealing and block.level else block.anchor,
             terms=tuple(term for term in block.terms if term.casefold() in line.casefold()),
         )

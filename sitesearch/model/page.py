@@ -31,6 +31,7 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     # Template removal must keep the block, because the owner asks for it or because it is part of a
     # table or code.
     protected: bool = False
+    code: str = ""  # for a block in <pre>, its text with the line breaks and the indentation
 
 
 class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -17,8 +17,8 @@ from sitesearch.catalog.urls.server_dates import server_dates
 from sitesearch.extract.compose import compose
 from sitesearch.extract.packing import digest_of, unpack_page
 from sitesearch.model.access import Audience, groups_in
-from sitesearch.model.document import Document
-from sitesearch.model.page import Template
+from sitesearch.model.document import Document, page_id
+from sitesearch.model.page import Page, Template
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.access import AccessRules
 from sitesearch.policy.dating import with_dates
@@ -62,6 +62,13 @@ def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[s
         if row.id != previous:
             yield row.id, _document(row, templates[row.site_id], rules[row.site_id])
         previous = row.id
+
+
+def stored_page(connection: sa.Connection, collection: str, url: str) -> Page | None:
+    """Return the page from which the collection's document at this address is composed."""
+    query = _WITH_CONTENT.where(sites.sites.c.collection == collection, pages.c.id == page_id(url))
+    row = connection.execute(query).first()
+    return unpack_page(row.page) if row else None
 
 
 def digests(

@@ -8,4 +8,4 @@ from sitesearch.model.page import Block
 def html_blocks(body: bytes, content_type: str) -> list[Block]:
     """Return all of the visible text. It has no anchors, since no link can lead into the file."""
     blocks = TextBlocks([DomTree(body, "", content_type).body]).blocks
-    return [Block(block.text, block.level) for block in blocks]
+    return [Block(block.text, block.level, code=block.code) for block in blocks]

@@ -119,5 +119,5 @@ def _cleaned(blocks: Iterable[Block], limit: int) -> tuple[Block, ...]:
         if (size := size + len(block.text)) > limit:
             raise Unreadable(f"its text is over {limit:,} characters; raise max_file_size")
         if text := clean_file_text(block.text):
-            kept.append(Block(text, block.level, block.anchor))
+            kept.append(Block(text, block.level, block.anchor, code=block.code))
     return tuple(kept)

@@ -1,6 +1,5 @@
 """The tool `fetch`: one indexed page as Markdown, a part at a time."""
 
-import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from sitesearch.model.query import BadRequest
 from sitesearch.search.links import section_url
 from sitesearch.search.page_lookup import linked_offset
 from sitesearch.search.page_text import end_within, json_size, shortened
+from sitesearch.web.mcp.code_blocks import CodeBlocks
 from sitesearch.web.mcp.page_details import PageDetails, page_details
 from sitesearch.web.mcp.reader import Reader
 
@@ -79,7 +79,8 @@ def fetch(reader: Reader, arguments: FetchArguments) -> FetchOutput:
     )
     if output.start and output.start >= length:
         raise BadRequest(f"start is past the end of this page. Use a number below {length or 1}.")
-    _fill(output, document)
+    code = CodeBlocks(document.body, reader.stored_blocks(document))
+    _fill(output, document, code)
     if output.next_start is UNSET or arguments.start:
         return output
     # Whoever reads on from a given start has had the outline, or does not need it.
@@ -90,36 +91,36 @@ def fetch(reader: Reader, arguments: FetchArguments) -> FetchOutput:
             note = "The fragment names no heading, so this is the top of the page."
             output.note = f"{output.note} {note}".lstrip()
         output.start = offset or 0
-    _fill(output, document)
+    _fill(output, document, code)
     return output
 
 
-def _fill(output: FetchOutput, document: Document) -> None:
+def _fill(output: FetchOutput, document: Document, code: CodeBlocks) -> None:
     """Give the output as much text as fits, from its start on."""
     body, start = document.body, output.start
     output.text, output.next_start = "", len(body)
     size = room = max(MAX_ANSWER_BYTES - json_size(output), _MIN_TEXT_BYTES)
-    while True:  # the marks and links of headings take some of the room
+    while True:  # headings' links and the layout of code take some of the room
         end = end_within(body, start, len(body), size)
         if end < len(body):  # rather end before a heading, if one is in the last third
             late = (s.start for s in document.sections if end - (end - start) // 3 < s.start <= end)
             end = max(late, default=end)
-        output.text = _markdown(document, start, end)
+        output.text = _markdown(document, code, start, end)
         if (taken := json_size(output.text)) <= room or size == 1:
             break
         size = max(size * room // taken, 1)
     output.next_start = end if end < len(body) else UNSET
 
 
-def _markdown(document: Document, start: int, end: int) -> str:
-    """Return the body between two offsets, with its headings marked and linked.
+def _markdown(document: Document, code: CodeBlocks, start: int, end: int) -> str:
+    """Return the body between two offsets, with its headings linked and its code fenced.
 
     A final line break is kept, so that a page's parts can be joined as they are.
     """
     body, pieces, done = document.body, [], start
     for section in document.sections:
         if done <= section.start < end:
-            pieces.append(_as_text(body[done : section.start]))
+            pieces.append(code.markdown(done, section.start))
             done, title = section.start, section.title
             # The heading takes the place of its line. A PDF's "Page 2" has none.
             if section.level:
@@ -129,12 +130,7 @@ def _markdown(document: Document, start: int, end: int) -> str:
             if section.anchor:
                 title = f"[{title}](#{section_url(document, section).partition('#')[2]})"
             pieces.append(f"\n{_marks(section)} {title}\n")
-    return "".join([*pieces, _as_text(body[done:end])]).lstrip("\n")
-
-
-def _as_text(text: str) -> str:
-    """Escape the lines that would pass for headings, such as a comment in a shell script."""
-    return re.sub(r"(?m)^(?=#+ )", r"\\", text)
+    return "".join([*pieces, code.markdown(done, end)]).lstrip("\n")
 
 
 def _outline(document: Document) -> list[Heading]:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from sitesearch.catalog.db.database import Catalog
-from sitesearch.catalog.urls import aliases
+from sitesearch.catalog.urls import aliases, documents
 from sitesearch.model.access import Visitor
 from sitesearch.model.collection import Collection
 from sitesearch.model.document import Document
+from sitesearch.model.page import Block
 from sitesearch.search.access import VisibleIndex
 from sitesearch.search.page_lookup import find_page, possible_urls
 from sitesearch.search.searcher import Searcher
@@ -30,6 +31,12 @@ class Reader:
     def page_at(self, url: str) -> Document | None:
         """Return the indexed page at this address, however that is spelled."""
         return find_page(self.index, possible_urls(self.index, url))
+
+    def stored_blocks(self, document: Document) -> tuple[Block, ...]:
+        """Return the blocks that the catalog has for a document that this visitor may read."""
+        with self.catalog.read() as connection:
+            page = documents.stored_page(connection, self.collection.name, document.url)
+        return page.blocks if page else ()
 
     def page_in_place_of(self, url: str) -> Document | None:
         """Return the indexed page that this address redirects to, or that it is a copy of."""

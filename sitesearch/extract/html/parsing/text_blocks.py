@@ -97,6 +97,7 @@ class TextBlocks:
         self._open: list[tuple[Node, int, int]] = []  # element, category, blocks before it
         self._level = 0
         self._anchor = ""
+        self._pre_depth = 0  # how many <pre> elements are open
         for root in roots:
             self._walk(root)
             self._end_block()
@@ -118,12 +119,14 @@ class TextBlocks:
                         ranges.append((node, start, end))
                     if category == _HEADING:
                         self._level, self._anchor = 0, ""
+                    elif category == _PRE:
+                        self._pre_depth -= 1
                 else:
                     after_inline = True
                     if category == _LINK:
                         link_depth -= 1
             elif (category := category_of(tag_id := node.tag_id, _BLOCK)) == _TEXT:
-                if pieces or not node.is_empty_text_node:
+                if pieces or not node.is_empty_text_node or self._pre_depth:
                     text = node.text_content or ""
                     pieces.append(text)
                     after_inline = False
@@ -188,7 +191,7 @@ class TextBlocks:
                 if (child := node.first_child) is not None:
                     only_text = child.text_content
                     is_special = link_depth or self._level or phrases or tag_id in _DEFINITION_TAGS
-                    if only_text is None or is_special:
+                    if only_text is None or is_special or self._pre_depth:
                         stack.append((node, category, len(blocks)))
                         node = child
                         continue
@@ -209,6 +212,8 @@ class TextBlocks:
                     pieces.append(" ")
                 elif pieces:
                     self._end_block(stack[-1][0] if stack else None)
+                if category == _PRE and child is not None:
+                    self._pre_depth += 1
                 if category == _HEADING:
                     self._begin_heading(node)
                 elif len(stack) > _MAX_SHORTCUT_DEPTH:
@@ -248,6 +253,7 @@ class TextBlocks:
             text = _BOUNDARY_BETWEEN_WORDS.sub(" ", text).replace(_BOUNDARY, "")
         if "protected" in text:
             text = _EMAIL_PLACEHOLDER.sub("", text)
+        code = text if self._pre_depth else ""
         if text := clean_text(text):
             length, linked = len(text), self._link_length
             if self._level and length <= MAX_HEADING_LENGTH:
@@ -257,9 +263,9 @@ class TextBlocks:
                 and 2 * linked <= length
                 and (self._may_define or element.tag_id in _DEFINITION_TAGS)
             ):
-                block = Block(text, 0, "", defined_terms(element, text, self._phrases))
+                block = Block(text, 0, "", defined_terms(element, text, self._phrases), code=code)
             else:
-                block = Block(text)
+                block = Block(text, code=code) if code else Block(text)
             self.blocks.append(block)
             self.link_lengths.append(linked if linked < length else length)
         self._pieces.clear()
