@@ -127,7 +127,8 @@ def test_markdown_is_read_as_it_is_shown(encoding):
     )
     page = read(text.replace("\n", "\r\n").encode(encoding), "/README.md", "text/plain")
     assert page.blocks == (
-        Block("Café set-up", 1), *map(Block, ["See the guide and a_b.", "A", "b", "# remark"]),
+        Block("Café set-up", 1), *map(Block, ["See the guide and a_b.", "A", "b"]),
+        Block("# remark", code="# remark\n"),
     )  # fmt: skip
     assert (page.title, page.content_type) == ("Café set-up", "text/markdown")
 
