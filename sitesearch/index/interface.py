@@ -103,6 +103,10 @@ class Index(IndexReader, Protocol):
         Return the new index's identity and the documents' failures.
         """
 
+    def has_outdated_types(self) -> bool:
+        """Whether a rebuild is due because a custom field is mapped with the wrong type."""
+        return False
+
     def delete(self) -> None:
         """Delete the index with all its generations. The caller must hold the index lock."""
 

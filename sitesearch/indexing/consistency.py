@@ -77,6 +77,9 @@ def repair(
     try:
         with closing(open_index(catalog.environment, collection)) as index:
             _prepare(catalog, collection, index, result)
+            # A search server cannot change a field's type in place.
+            if ids is None and should_continue() and index.has_outdated_types():
+                Flusher(catalog, collection, index, FlushResult()).rebuild(take_over=False)
             began = time.time()
             parts = _id_prefixes(index.count()) if ids is None else ids
             found = sum(

@@ -1,5 +1,6 @@
 """An index belongs to one installation, and equals its catalog."""
 
+import json
 import shutil
 from contextlib import closing
 from dataclasses import replace
@@ -14,12 +15,14 @@ from sitesearch.catalog.sites import collections
 from sitesearch.catalog.urls import passages
 from sitesearch.config.environment import Environment
 from sitesearch.config.secret import metrics_key
+from sitesearch.extract.imports import read_sent_rows
 from sitesearch.index import generations, open_index
 from sitesearch.index.tantivy.engine import TantivyIndex
 from sitesearch.indexing import consistency
 from sitesearch.indexing.consistency import ensure_searchable, repair
-from sitesearch.indexing.flusher import index_lock
+from sitesearch.indexing.flusher import FlushResult, index_lock
 from sitesearch.indexing.flushing import flush, rebuild
+from sitesearch.indexing.importing import Importer
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import WrongIndex
 from tests.support.engines import ENGINES, SITE, doc, drop_server_indices, engine_environment
@@ -86,6 +89,23 @@ def test_missing_outdated_and_stray_documents_are_repaired_and_counted(
     assert recorded.keys() == {page_id(url) for url in (*URLS[:2], f"{SITE}/stray")}
     assert repair(filled, "default").repaired == 0
     assert collections.index_state(filled, "default").repaired == 3
+
+
+@on_the_server
+def test_a_field_whose_first_pages_held_text_becomes_a_number_with_no_command(filled):
+    def identity_after(prices):
+        rows = [{"url": f"{SITE}/{path}", "title": "Hat", "price": p} for path, p in prices.items()]
+        Importer(filled, "default", print).load(read_sent_rows(json.dumps(rows).encode(), 10))
+        assert repair(filled, "default") == FlushResult()
+        return collections.index_state(filled, "default").index_identity
+
+    first = identity_after({"a": "Call us"})
+    assert identity_after({"b": 9, "c": 100}) == first
+    retyped = identity_after({"d": 20})
+    assert first != retyped == identity_after({"e": "Call us"})
+    url = f"{filled.environment.elasticsearch_url}/{retyped}/_count"
+    above = httpx.post(url, json={"query": {"range": {"fields.price": {"gt": 50}}}})
+    assert above.json()["count"] == 1
 
 
 def test_a_pending_change_is_no_difference(filled):

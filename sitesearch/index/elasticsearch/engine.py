@@ -104,6 +104,10 @@ class ElasticsearchIndex(Index):
                 self._schema.offer_template(self._schema.read(name)[1])
         return name, refusals
 
+    def has_outdated_types(self) -> bool:
+        with translate_errors(self._client):
+            return self._schema.has_outdated_types()
+
     def delete(self) -> None:
         with translate_errors(self._client):
             for name in self._list_generations():

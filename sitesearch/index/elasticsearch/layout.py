@@ -83,6 +83,16 @@ class Layout(Struct, frozen=True):
         start = structs.replace(self, title_analyzer=main, body_fields={}, custom=kept)
         return start._with_languages([*with_subfield, *ranked])
 
+    def has_outdated_types(self, types: TypeCounts) -> bool:
+        """Whether over twice as many pages give some custom field another type than its mapped one.
+
+        A bare majority is not enough, or a field near a tie would cause one rebuild after another.
+        """
+        return any(
+            count > 2 * types.get((name, self.custom[name]), 0)
+            for (name, _), count in types.items()
+        )
+
     def properties(self) -> dict[str, Any]:
         """Return the mapping's properties that depend on the layout."""
         if not self.title_analyzer:

@@ -14,7 +14,7 @@ from sitesearch.index.elasticsearch import bulk, mapping, search_template
 from sitesearch.index.elasticsearch.analyzers import subfield_language
 from sitesearch.index.elasticsearch.client import connect, create_index, translate_errors
 from sitesearch.index.elasticsearch.field_types import FieldType
-from sitesearch.index.elasticsearch.layout import Layout, type_terms
+from sitesearch.index.elasticsearch.layout import Layout, TypeCounts, type_terms
 from sitesearch.index.elasticsearch.queries import facet_counts
 from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineRefused, EngineUnavailable
@@ -111,8 +111,17 @@ class Schema:
         with suppress(elasticsearch.ApiError):
             self._client.delete_script(id=self.alias)
 
+    def has_outdated_types(self) -> bool:
+        """Whether the pages have outgrown the type that a custom field got from its first ones."""
+        name, layout = self.read(self.alias)
+        return bool(layout.custom) and layout.has_outdated_types(self._count_pages(name, layout)[1])
+
     def _inherited_layout(self) -> Layout:
         name, layout = self.read(self.alias)
+        return layout.inherited(*self._count_pages(name, layout))
+
+    def _count_pages(self, name: str, layout: Layout) -> tuple[Counter[str], TypeCounts]:
+        """Count an index's pages by language, and by the type of each mapped custom field."""
         terms = type_terms(product(layout.custom, FieldType))
         aggs = {"languages": {"field": "language", "missing": "", "size": _MAX_LANGUAGE_TAGS}}
         if terms:
@@ -125,9 +134,7 @@ class Schema:
         languages: Counter[str] = Counter()
         for tag, count in counts.get("languages", {}).items():
             languages[subfield_language(tag)] += count
-        return layout.inherited(
-            languages, {terms[term]: count for term, count in counts.get("types", {}).items()}
-        )
+        return languages, {terms[term]: count for term, count in counts.get("types", {}).items()}
 
 
 def install_template(environment: Environment, collection: str) -> str:
