@@ -102,6 +102,13 @@ def test_a_feeds_full_text_stands_in_for_its_page_even_when_that_is_linked(site,
     assert "/a" not in site.requested
 
 
+def test_the_log_names_a_missing_feed_without_the_secrets_in_its_address(site, product):
+    site.routes = {"/": page("home")}
+    product.configure(site.url, feeds=["/rss?kind=news&api_key=hunter2&u=0123456789abcdef"])
+    log = product.try_crawl(site.url).stderr
+    assert "/rss?kind=news&api_key=…&u=…: The server answered 404" in log and "hunter2" not in log
+
+
 def test_directives_decide_what_is_indexed_and_what_is_followed(site, product):
     def tagged(word, name, content):
         return page(word, f"/from-{word}", head=f'<META NAME="{name}" CONTENT="{content}">')

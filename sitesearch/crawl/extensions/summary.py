@@ -15,6 +15,7 @@ from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.urls import pages, private_pages
 from sitesearch.config.logs import announce
 from sitesearch.crawl.component import Component
+from sitesearch.crawl.http.redaction import without_secrets
 from sitesearch.embeddings.progress import embedding_progress
 from sitesearch.explain.setting_warnings import setting_warnings
 from sitesearch.index import open_index
@@ -124,7 +125,7 @@ class Summary(Component):
         if counts.repaired:
             yield f"  Repaired {counts.repaired:,} in which the index differed from the catalog"
         for file in [file for file in self.result.seed_files if file.problem][:MAX_LISTED]:
-            yield f"  Warning  The {file.kind} {file.url}: {file.problem}"
+            yield f"  Warning  The {file.kind} {without_secrets(file.url)}: {file.problem}"
         for warning in setting_warnings(context.catalog, context.site):
             yield f"  Warning  {warning.message}"
         if counts.over_limit:

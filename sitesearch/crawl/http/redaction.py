@@ -22,6 +22,17 @@ def is_secret(name: str, value: str) -> bool:
     )
 
 
+def without_secrets(url: str) -> str:
+    """Return an address for a log, without the values in its query that look like secrets."""
+
+    def blanked(parameter: re.Match[str]) -> str:
+        name, value = parameter.groups()
+        return f"{name}=…" if SECRET_NAME.search(name) or has_token(value) else parameter[0]
+
+    start, mark, query = url.partition("?")
+    return start + mark + re.sub("(?<![^&])([^&=]*)=([^&]*)", blanked, query)
+
+
 class Redactor:
     """Puts a placeholder for each secret in a response, and the secret back in a link."""
 
