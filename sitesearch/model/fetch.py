@@ -115,7 +115,7 @@ class StartPage(Struct, frozen=True, kw_only=True):
     noindex: bool = False
 
 
-class PageRecord(Struct, frozen=True, kw_only=True):
+class PageRecord(Struct, frozen=True, gc=False):
     """The stored state of one URL: a row of the catalog's pages table.
 
     Many fields are copied from `Verdict`, `FetchResult`, `Validators` and `PackedContent`, which

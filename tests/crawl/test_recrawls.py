@@ -102,6 +102,33 @@ def test_sitemap_and_feed_runs_fetch_only_what_is_new_or_changed(site, product):
     assert len(found) == 5 and "afterword" in found["/edited"]["body"]
 
 
+def test_a_recrawl_takes_what_the_sitemaps_call_new_or_changed_first_and_skips_nothing(
+    site, product
+):
+    tags = [f"tag{n}" for n in range(30)]
+    posts = dict.fromkeys(["liar", "same", "also", "future", "edited"], "2020-01-01")
+    site.routes = {f"/{name}": page(name) for name in (*tags, *posts, "new")}
+    site.routes |= {
+        "/": page("home", *(f"/{name}" for name in (*tags, *posts))),
+        "/tags.xml": dated(site.url, **dict.fromkeys(tags, "2020-01-01")),
+        "/posts.xml": dated(site.url, **posts),
+    }
+    product.crawl(site.url, sitemaps=["/tags.xml", "/posts.xml"], concurrency=1)
+    posts |= {"future": "2099-01-01", "edited": "2020-01-02", "new": "2019-01-01"}
+    site.routes |= {
+        "/tags.xml": dated(site.url, **dict.fromkeys(tags, "2020-06-01")),
+        "/posts.xml": dated(site.url, **posts),
+        "/liar": page("liar", body="afterword"),
+    }
+    site.hits.clear()
+    assert "afterword" in product.crawl(site.url)["/liar"]["body"]
+    order = [hit.path[1:] for hit in site.hits if hit.path[1:] in (*tags, *posts)]
+    assert sorted(order) == sorted([*tags, *posts])
+    assert [name for name in order if name in posts][:3] == ["new", "edited", "future"]
+    # The first few tags are fetched while the sitemaps are read.
+    assert order.index("edited") < order.index(tags[-1]) < order.index("liar")
+
+
 def test_a_feed_of_a_known_site_is_read_under_its_rules_and_a_typo_moves_no_start(site, product):
     site.routes = {f"/{name}": page(name) for name in ("", "news", "admin")}
     site.routes["/blog/feed"] = rss("<link>/news</link>", "<link>/admin</link>")

@@ -12,6 +12,7 @@ from sitesearch.catalog.urls.pages import pages
 from sitesearch.model.document import page_id
 from sitesearch.model.seed import SeedEntry
 from sitesearch.model.verdict import Reason
+from sitesearch.policy.fetch_order import Due
 
 seed_files = sa.Table(
     "seed_files",
@@ -89,8 +90,8 @@ def save_entries(
     file: SeedFile,
     entries: Sequence[SeedEntry],
     now: float,
-) -> set[str]:
-    """Record that a sitemap or feed lists these pages, and return the URLs that are due.
+) -> dict[str, Due]:
+    """Record that a sitemap or feed lists these pages. Returns the URLs that are due, and why.
 
     A page is due if it is new, or has changed since its last check. An entry's date is compared
     with the date that was listed before. It is not compared with our clock, because the site's
@@ -101,14 +102,16 @@ def save_entries(
         seed_entries.c.site_id == site_id, seed_entries.c.kind == file.kind
     )
     before = {row.id: row for row in connection.execute(query.where(seed_entries.c.id.in_(by_id)))}
-    checks = sa.select(pages.c.id, pages.c.checked_at).where(
+    has_failed = (pages.c.reason == Reason.FETCH_FAILED) | (
+        pages.c.failing_since.is_not(None) & pages.c.eligible
+    )
+    checks = sa.select(pages.c.id, pages.c.checked_at, has_failed).where(
         pages.c.site_id == site_id,
         pages.c.id.in_(by_id),
-        pages.c.reason.not_in([Reason.FETCH_FAILED, Reason.LIMIT, Reason.TRAP]),
-        pages.c.failing_since.is_(None) | ~pages.c.eligible,
+        pages.c.reason.not_in([Reason.LIMIT, Reason.TRAP]),
     )
-    checked = {row.id: row.checked_at for row in connection.execute(checks)}
-    rows, due, redated = [], set(), False
+    checked = {id: (at, failed) for id, at, failed in connection.execute(checks).all()}
+    rows, due, redated = [], {}, False
     shared = {"site_id": site_id, "kind": file.kind, "source": file.url, "listed_at": now}
     for id, entry in by_id.items():
         modified = entry.modified
@@ -121,8 +124,12 @@ def save_entries(
         dates = _dates(entry, old, now)
         redated |= any(date != getattr(old, name, "") for name, date in dates.items())
         rows.append({**shared, **dates, "id": id, "modified": modified, "changed_at": changed_at})
-        if checked.get(id, -1) < max(changed_at, 0):
-            due.add(entry.url)
+        if id not in checked:
+            due[entry.url] = Due.NEW
+        elif checked[id][0] < changed_at:
+            due[entry.url] = Due.REDATED
+        elif checked[id][1]:
+            due[entry.url] = Due.FAILED
     if redated:  # the site is then postprocessed, even if none of its pages changes
         increment_revision(connection, site_id)
     store(connection, seed_entries, rows)

@@ -49,7 +49,8 @@ def records_with_parse_data(
     """Return the page record and packed parse data of each URL that has a record."""
     query = sa.select(*RECORD_COLUMNS, contents.c.parse_data).select_from(pages.outerjoin(contents))
     query = query.where(pages.c.site_id == site_id, pages.c.id.in_([*map(page_id, urls)]))
-    return {row.url: (as_record(row), row.parse_data) for row in connection.execute(query)}
+    rows = ((as_record(row), row[-1]) for row in connection.execute(query).all())
+    return {record.url: (record, parse_data) for record, parse_data in rows}
 
 
 def packed_page(connection: sa.Connection, site_id: int, id: str) -> bytes | None:

@@ -1,6 +1,6 @@
 """The page records: one row for each URL that a site's crawls have found, with its verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -88,9 +88,9 @@ def page_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
     )
 
 
-def as_record(row: Iterable[Any]) -> PageRecord:
+def as_record(row: Sequence[Any]) -> PageRecord:
     """Make a page record from a row that starts with RECORD_COLUMNS."""
-    return PageRecord(**dict(zip(PageRecord.__struct_fields__, row, strict=False)))
+    return PageRecord(*row[: len(RECORD_COLUMNS)])
 
 
 def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[str, PageRecord]:
@@ -104,7 +104,7 @@ def with_ids(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> lis
     return [
         as_record(row)
         for batch in batches(ids)
-        for row in connection.execute(query.where(pages.c.id.in_(batch)))
+        for row in connection.execute(query.where(pages.c.id.in_(batch))).all()
     ]
 
 
@@ -176,16 +176,18 @@ def crawl_verdicts(connection: sa.Connection, site_id: int) -> list[UrlVerdict]:
     return [UrlVerdict(*row) for row in rows]
 
 
-def worth_rechecking(connection: sa.Connection, site_id: int, now: float) -> list[tuple[str, bool]]:
-    """List the URLs that a full crawl fetches even if nothing links to them, stalest first.
+def worth_rechecking(
+    connection: sa.Connection, site_id: int, now: float
+) -> Iterator[tuple[str, bool]]:
+    """Yield the URLs that a full crawl fetches even if nothing links to them, stalest first.
 
     Each comes with whether its page is eligible.
     """
     query = sa.select(pages.c.url, pages.c.eligible).where(
         pages.c.site_id == site_id, ~pages.c.imported, _is_worth_rechecking(now)
     )
-    rows = connection.execute(query.order_by(pages.c.checked_at, pages.c.id))
-    return [(row.url, row.eligible) for row in rows]
+    query = query.order_by(pages.c.checked_at, pages.c.id).execution_options(yield_per=2000)
+    return ((url, eligible) for url, eligible in connection.execute(query))
 
 
 def with_content(connection: sa.Connection, site_id: int) -> list[str]:

@@ -1,12 +1,13 @@
 """The URLs that are yet to be fetched. Each is judged once, before any request is built."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import contents, pages
 from sitesearch.crawl.frontier.entry import FrontierEntry
+from sitesearch.crawl.frontier.queue import EntryQueue
 from sitesearch.crawl.pipelines.buffer import ResultBuffer
 from sitesearch.crawl.result import RunResult
 from sitesearch.crawl.workers.tesseract import ocr_setup
@@ -14,6 +15,7 @@ from sitesearch.extract.packing import unpack_parse_data
 from sitesearch.extract.sniff import is_unsupported_url
 from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy import responses
+from sitesearch.policy.fetch_order import Priority
 from sitesearch.policy.traps import Traps
 from sitesearch.policy.url_filter import UrlFilter
 
@@ -25,7 +27,7 @@ _STATS = {Reason.OFF_SITE: "offsite/filtered", Reason.ROBOTS_TXT: "robotstxt/for
 
 
 class Frontier:
-    """A first-in, first-out queue of URLs, with the set of those that the run has seen."""
+    """A queue of URLs, with the set of those that the run has seen."""
 
     def __init__(
         self,
@@ -48,15 +50,16 @@ class Frontier:
         self._seen: set[int] = set()
         self._trapped: set[int] = set()
         self._too_deep: set[int] = set()
-        self._superseded: set[int] = set()
         self._over_limit: set[int] = set()
         self._is_winding_down = False
         self.is_cut_short = False  # `wind_down` has kept a URL from being fetched
-        self._queue: deque[FrontierEntry] = deque()
-        self._ready: deque[FrontierEntry] = deque()  # those that have their catalog record
+        self._queue = EntryQueue()
+        self._looked_up: set[FrontierEntry] = set()  # those at its head have their catalog record
+        self._ready: deque[FrontierEntry] = deque()  # these go before the whole queue
         with catalog.read() as connection:
             self._consults_catalog = pages.any_for(connection, site.id) and not buffer.dry_run
-            indexed = 0 if full else pages.count_crawled(connection, site.id)
+            adds_to_site = self._consults_catalog and not full
+            indexed = pages.count_crawled(connection, site.id) if adds_to_site else 0
         self._requests_left = site.settings.max_pages
         # A run of some pages must not take the site past its limit either.
         self._room = site.settings.max_pages - indexed
@@ -73,6 +76,11 @@ class Frontier:
         fresh = [url for url in urls if hash(url) not in seen]
         self.stats["dupefilter/filtered"] += len(urls) - len(fresh)
         return fresh
+
+    def has_dealt_with(self, url: str) -> bool:
+        """Whether the run has met the URL, other than as a trap or past max_pages."""
+        key = hash(url)
+        return key in self._seen and key not in self._trapped and key not in self._over_limit
 
     def add_link(self, entry: FrontierEntry) -> None:
         """Queue a link's target, unless it was seen, is not allowed, is a trap or lies too deep."""
@@ -113,7 +121,16 @@ class Frontier:
         """Queue a URL although it may have been seen, in place of a plain link that still waits."""
         if self._is_within_depth(entry) and self._admit(entry, is_link=False) and entry.store:
             self.mark_seen(entry.url)
-            self._superseded.add(hash(entry.url))
+            self._queue.discard(entry.url)
+
+    def promote(self, priorities: Mapping[str, Priority]) -> None:
+        """Move forward those of these URLs that wait, which a sitemap or a feed has listed."""
+        if not self._consults_catalog:  # in a first crawl, every page is new
+            return
+        for url, priority in priorities.items():
+            if entry := self._queue.promote(url, priority):
+                # It has a seed's depth, as its links must not lie deeper for being found earlier.
+                entry.depth = min(entry.depth, 1)
 
     def add_first(self, entry: FrontierEntry) -> None:
         """Fetch this next, with no checks here: the start page, or where a redirect leads."""
@@ -130,7 +147,7 @@ class Frontier:
         """Give up the URLs that wait, and admit no others. Redirects are still followed."""
         self._is_winding_down = True
         waiting = len(self)
-        self._queue.clear()
+        self._queue = EntryQueue()
         self._ready = deque(entry for entry in self._ready if entry.via or entry.is_start)
         self.is_cut_short |= len(self) < waiting
 
@@ -143,10 +160,10 @@ class Frontier:
         return fresh
 
     def pop(self) -> FrontierEntry | None:
-        while self._queue and not self._ready and not self._halted.is_set():
-            self._prepare_batch()
         self._counts.queued = len(self)
-        return self._ready.popleft() if self._ready and not self._halted.is_set() else None
+        if self._halted.is_set():
+            return None
+        return self._ready.popleft() if self._ready else self._pop_queued()
 
     def _is_within_depth(self, entry: FrontierEntry) -> bool:
         """A URL that lies too deep is not marked as seen, since a shorter way may lead to it."""
@@ -200,17 +217,19 @@ class Frontier:
         if entry.store and not self._halted.is_set():
             self._buffer.add_unfetched(entry.set_result(verdict))
 
-    def _prepare_batch(self) -> None:
-        taken = [self._queue.popleft() for _ in range(min(len(self._queue), LOOKUP_BATCH))]
-        entries = [e for e in taken if e.request or hash(e.url) not in self._superseded]
-        self._look_up(entries)
-        for entry in entries:
+    def _pop_queued(self) -> FrontierEntry | None:
+        while (entry := self._queue.pop()) and self._consults_catalog:
+            if entry not in self._looked_up:
+                batch = [entry, *self._queue.peek(LOOKUP_BATCH)]
+                self._look_up(batch)
+                self._looked_up = set(batch)
+            self._looked_up.remove(entry)
             is_new = entry.record is None or not entry.record.eligible
             self._room -= is_new
-            if is_new and self._room < 0 and self._consults_catalog:
-                self._reject_over_limit(entry)
-            else:
-                self._ready.append(entry)
+            if not is_new or self._room >= 0:
+                break
+            self._reject_over_limit(entry)
+        return entry
 
     def _look_up(self, entries: list[FrontierEntry]) -> None:
         """Give the entries what the catalog knows of their pages."""
@@ -221,6 +240,7 @@ class Frontier:
             found = contents.records_with_parse_data(connection, self._site.id, urls)
         for entry in entries:
             entry.record, packed = found.get(entry.url, (None, None))
+            entry.stored_parse_data = None
             # A callback of the user's own may edit the item, so it must be given one every time.
             if not (entry.record and packed) or (entry.request and entry.request.callback):
                 continue

@@ -21,6 +21,7 @@ from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.seed import SeedEntry
 from sitesearch.policy import responses
+from sitesearch.policy.fetch_order import Due, priorities
 
 AT_ONCE = 3
 MAX_NESTING = 5
@@ -29,7 +30,10 @@ BATCH = 500
 
 
 class SeedFiles(Component):
-    """A full crawl takes every entry. Other runs take those that are new or changed."""
+    """A full crawl takes every entry. Other runs take those that are new or changed.
+
+    In both, those pages are fetched first.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -130,13 +134,14 @@ class SeedFiles(Component):
         listed = [entry for entry in entries if not entry.is_sitemap]
         ours = [entry for entry in listed if context.url_filter.scope.contains(entry.url)]
         if context.full:
-            await self._save(file, [entry for entry in ours if self._queue(file, entry)])
+            due = await self._save(file, [entry for entry in ours if self._queue(file, entry)])
         else:
             due = await self._save(file, ours)
             for entry in ours:
                 # A feed's text may change under one date, and comparing it costs no request.
                 if entry.url in due or (entry.html and context.settings.feed_content):
                     self._queue(file, entry)
+        context.frontier.promote(priorities(ours, due, file.checked_at))
         self.spider.scheduler.wake()
         await (context.buffer.commit() if context.buffer.is_behind else asyncio.sleep(0))
         return replace(
@@ -151,13 +156,13 @@ class SeedFiles(Component):
         html = entry.html if self.context.settings.feed_content else ""
         return self.context.frontier.add_seed(FrontierEntry(entry.url, file.url, 1, feed_html=html))
 
-    async def _save(self, file: SeedFile, entries: list[SeedEntry]) -> set[str]:
-        """Store that the file lists these pages. Returns the URLs that are new or changed."""
+    async def _save(self, file: SeedFile, entries: list[SeedEntry]) -> dict[str, Due]:
+        """Store that the file lists these pages. Returns the URLs that are due, and why."""
         context = self.context
         began = context.run.started_at if context.run else time.time()
 
-        def write() -> set[str]:
+        def write() -> dict[str, Due]:
             with context.catalog.write() as connection:
                 return seeds.save_entries(connection, context.site.id, file, entries, began)
 
-        return await asyncio.to_thread(write) if entries else set()
+        return await asyncio.to_thread(write) if entries else {}

@@ -46,7 +46,7 @@ class SiteSpider(BaseSpider):
             await seed_files.read_feeds(announced)
         await self.scheduler.drained()
         # No link led to these. At DEPTH_LIMIT they are checked without taking the crawl deeper.
-        for url, has_content in await asyncio.to_thread(self._known_urls):
+        for url, has_content in await asyncio.to_thread(self._unreached_urls):
             add = frontier.add_stored if has_content else frontier.add_seed
             add(FrontierEntry(url, depth=frontier.depth_limit))
 
@@ -56,6 +56,8 @@ class SiteSpider(BaseSpider):
         unnamed_feeds = "feeds" in settings.sources and not settings.feeds
         return unnamed_feeds or settings.url != self.crawl_context.url_filter.scope.root
 
-    def _known_urls(self) -> list[tuple[str, bool]]:
-        with self.crawl_context.catalog.read() as connection:
-            return pages.worth_rechecking(connection, self.crawl_context.site.id, time.time())
+    def _unreached_urls(self) -> list[tuple[str, bool]]:
+        context = self.crawl_context
+        with context.catalog.read() as connection:
+            known = pages.worth_rechecking(connection, context.site.id, time.time())
+            return [row for row in known if not context.frontier.has_dealt_with(row[0])]
