@@ -232,6 +232,8 @@ def test_a_published_column_of_yes_and_no_is_no_date_and_keeps_drafts_out():
         ({"Status": " Private"}, False),
         ({"post_status": "pending"}, False),
         ({"draft": True}, False),
+        ({"post_status": "publish", "post_password": "hunter2"}, False),
+        ({"post_status": "publish", "post_password": ""}, True),
         ({"status": "publish", "draft": False}, True),
         ({"status": "pending", "draft": 1}, True),  # a boat that is nearly sold
         ({"fields": {"status": "Draft"}}, True),  # a standard, as an export has it

@@ -132,6 +132,9 @@ class Cells:
         for name, values in _UNPUBLISHED.items():
             if name in self._cells and (value := str(self._cells[name]).strip().lower()) in values:
                 return f"{name} is {value}"
+        # WordPress shows such a post only to those who know the password.
+        if str(self._cells.get("post_password") or "").strip().lower() not in ("", "nan", "null"):
+            return "post_password is set"
         return ""
 
 
