@@ -21,10 +21,12 @@ STANDARD_INPUT = "-"
 def import_file(
     file: Annotated[
         str,
-        typer.Argument(help="JSON Lines, CSV, or an RSS, Atom or JSON feed. - is standard input."),
+        typer.Argument(help="CSV, TSV, JSON, JSON Lines or a feed. - is standard input."),
     ],
     site: Annotated[str, typer.Option(help="The address that relative URLs start from.")] = "",
-    collection: Annotated[str, typer.Option(help="The collection for hosts that are new.")] = "",
+    collection: Annotated[
+        str, typer.Option(help="The collection for new hosts. Rows for any other are refused.")
+    ] = "",
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2024.")
     ] = None,

@@ -34,7 +34,7 @@ def kibana() -> None:
 
 @commands.command("search-template")
 def store_search_template(collection: CollectionOption = "default") -> None:
-    """Store a collection's search template on the server, if the usual login may not."""
+    """Store a collection's search template on the search server, for other programs to use."""
     from sitesearch.catalog.sites import collections
     from sitesearch.index.elasticsearch.schema import install_template
     from sitesearch.indexing.consistency import ensure_searchable

@@ -31,7 +31,7 @@ def report(
     as_json: JsonOption = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
-    """Show a site's runs, its pages by reason, and what wants mending."""
+    """Show a site's runs, its pages by reason, and its faults, such as broken links."""
     from msgspec.structs import replace
 
     from sitesearch.catalog.sites import registry

@@ -79,7 +79,7 @@ def search(
 
 @commands.command()
 def export(collection: CollectionOption = "default") -> None:
-    """Print every document in the index, as JSON Lines."""
+    """Print every document in the index, private ones too, as JSON Lines."""
     with _opened_index(collection) as (_, index, _):
         for document in index.documents():
             print_json(document)

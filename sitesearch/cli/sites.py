@@ -98,7 +98,7 @@ def user_agent(
 
 @commands.command()
 def confirm(url: SiteArgument) -> None:
-    """Carry out the removals that the guard holds for a site."""
+    """Carry out the removals and other changes that a crawl has held for your review."""
     from sitesearch.admin.holds import confirm_hold
     from sitesearch.catalog.sites import registry
 
@@ -111,7 +111,7 @@ def confirm(url: SiteArgument) -> None:
 
 @commands.command()
 def dismiss(url: SiteArgument) -> None:
-    """Drop the removals that the guard holds for a site."""
+    """Cancel the changes that a crawl has held for your review, and keep the pages."""
     from sitesearch.admin.holds import dismiss_hold
     from sitesearch.catalog.sites import registry
 
