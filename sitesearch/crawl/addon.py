@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings, default_settings
@@ -12,6 +12,9 @@ from sitesearch.crawl.internals.project import remove_stock_components
 from sitesearch.crawl.project.logs import choose_log_format
 from sitesearch.policy import responses
 from sitesearch.policy.user_agent import PUBLIC_USER_AGENT
+
+if TYPE_CHECKING:
+    from sitesearch.crawl.context import CrawlContext
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +41,8 @@ DEFAULTS = {
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 16_000_000,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "DEFAULT_DROPITEM_LOG_LEVEL": "INFO",  # the summary counts dropped pages
+    "LOG_FORMATTER": "sitesearch.crawl.project.logs.LogFormatter",
+    "STATS_CLASS": "sitesearch.crawl.internals.stats.StatsCollector",
 }
 # For sitesearch's spiders, which cannot work with other values.
 REQUIRED: dict[str, Any] = {
@@ -107,6 +112,17 @@ REPLACED = {
     ),
     "EXTENSIONS": ("scrapy.extensions.feedexport.FeedExporter",),
 }
+# Stock spider middlewares that only act on the requests that a user's code yields.
+_FOR_YIELDED_REQUESTS = (
+    "scrapy.spidermiddlewares.start.StartSpiderMiddleware",
+    "scrapy.spidermiddlewares.referer.RefererMiddleware",
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
+)
+# Stock extensions that are slow to import, by the setting that turns each on.
+_OPTIONAL = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+}
 # These must come before, or after, all of a user's components, whatever their numbers. Otherwise
 # a pipeline's edit would come too late to be stored, or a middleware would be handed credentials.
 _FIRST = ("VerdictMiddleware", "SeedsMiddleware", "LinksMiddleware", "RegionsPipeline")
@@ -117,14 +133,16 @@ _ABOVE_ALL = 1000  # a priority above that of the command line
 class Addon:
     """Sets up sitesearch's spiders. Any other spider runs on Scrapy's stock components."""
 
-    def __init__(self, *, is_sitesearch_spider: bool) -> None:
-        self._is_sitesearch_spider = is_sitesearch_spider
+    def __init__(self, context: "CrawlContext | None") -> None:
+        """`context` is None for a spider that is not one of sitesearch's."""
+        self._context = context
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         from sitesearch.crawl.spiders.base import BaseSpider
 
-        return cls(is_sitesearch_spider=isinstance(crawler.spider, BaseSpider))
+        spider = crawler.spider
+        return cls(spider.crawl_context if isinstance(spider, BaseSpider) else None)
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
@@ -135,7 +153,7 @@ class Addon:
         gc.set_threshold(50_000)
 
     def update_settings(self, settings: Settings) -> None:
-        if not self._is_sitesearch_spider:
+        if self._context is None:
             return
         settings.update(DEFAULTS, "addon")
         settings.update(REQUIRED, _ABOVE_ALL)
@@ -143,6 +161,10 @@ class Addon:
             theirs = {load_object(path): order for path, order in settings[name].items()}
             _turn_off_replaced(settings, name, theirs)
             settings.set(name, _merge(name, ours, theirs), _ABOVE_ALL)
+        unused = (path for switch, path in _OPTIONAL.items() if not settings.getbool(switch))
+        remove_stock_components(settings, "EXTENSIONS", unused)
+        if not self._context.has_user_output:
+            remove_stock_components(settings, "SPIDER_MIDDLEWARES", _FOR_YIELDED_REQUESTS)
 
 
 def enable_addon(settings: BaseSettings) -> None:

@@ -50,6 +50,7 @@ class CrawlContext:
     conditional: bool  # it may ask for a response only if that has changed
     is_privileged: bool  # its credentials or its token may open pages that are not public
     has_user_code: bool
+    has_user_output: bool  # a user's spider or spider middleware may yield requests and items
     extraction_hash: str
     url_filter: UrlFilter
     credentials: Credentials
@@ -184,6 +185,7 @@ def make_context(
         ),
         is_privileged=writer.has_credentials or knows_token,
         has_user_code=bool(user_code.digest),
+        has_user_output=user_code.yields_output,
         extraction_hash=digest,
         url_filter=url_filter,
         credentials=credentials,

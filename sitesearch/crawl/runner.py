@@ -18,6 +18,7 @@ from sitesearch.catalog.scheduling import runs
 from sitesearch.config.environment import load_environment
 from sitesearch.config.logs import announce
 from sitesearch.crawl.alerting import RunAlerts
+from sitesearch.crawl.internals.crawler import SiteCrawler
 from sitesearch.crawl.project.components import describe_error
 from sitesearch.crawl.project.remembered import ProjectNeeded, load_project
 from sitesearch.crawl.project.settings_module import project_settings
@@ -52,6 +53,7 @@ class Runner:
     def run(self, spider_runs: Sequence[SpiderRun]) -> int:
         """Returns the exit status. Twisted's reactor lets a process call this only once."""
         gc.freeze()  # what is imported by now lives for good
+        gc.enable()
         task = asyncio.get_event_loop().create_task(self._run_all(spider_runs))
         task.add_done_callback(_stop_reactor)
         self._process.start(stop_after_crawl=False)
@@ -92,7 +94,7 @@ class Runner:
         self, cls: type[Spider], settings: Settings, arguments: dict[str, Any]
     ) -> None:
         self._process.settings = settings
-        self._crawler = self._process.create_crawler(cls)
+        self._crawler = (SiteCrawler if issubclass(cls, BaseSpider) else Crawler)(cls, settings)
         self._crawler.signals.connect(self._alerts.on_spider_opened, signals.spider_opened)
         await self._process.crawl(self._crawler, **arguments)
 

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from scrapy.settings import Settings
@@ -18,7 +19,7 @@ from tests.support.site import Site
 def test_the_add_on_changes_exactly_these_settings(is_ours):
     settings = Settings()
     Addon.update_pre_crawler_settings(settings)
-    Addon(is_sitesearch_spider=is_ours).update_settings(settings)
+    Addon(SimpleNamespace(has_user_output=True) if is_ours else None).update_settings(settings)
     stock = Settings().copy_to_dict()
     for_every_spider = {
         "ASYNCIO_EVENT_LOOP", "FEED_EXPORT_ENCODING", "LOG_LEVEL", "LOG_VERSIONS",
@@ -26,7 +27,7 @@ def test_the_add_on_changes_exactly_these_settings(is_ours):
     }  # fmt: skip
     for_ours = {
         "CONCURRENT_ITEMS", "DEFAULT_DROPITEM_LOG_LEVEL", "DEFAULT_REQUEST_HEADERS",
-        "DOWNLOADER",
+        "DOWNLOADER", "LOG_FORMATTER", "STATS_CLASS",
         "DOWNLOADER_MIDDLEWARES", "DOWNLOADER_MIDDLEWARES_BASE", "DOWNLOAD_HANDLERS", "EXTENSIONS",
         "EXTENSIONS_BASE", "ITEM_PIPELINES", "ITEM_PROCESSOR", "RETRY_HTTP_CODES", "SCHEDULER",
         "SCRAPER_SLOT_MAX_ACTIVE_SIZE", "SPIDER_MIDDLEWARES", "SPIDER_MIDDLEWARES_BASE",

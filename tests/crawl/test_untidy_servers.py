@@ -12,6 +12,11 @@ from hypothesis import strategies as st
 from sitesearch.crawl.http.untidy_headers import tidy
 from tests.support.pages import page, pdf, prose, words
 
+FIELDS = [
+    b"Content-Length: 7", b"content-length: 8", b"Content-Length: 7, 7", b"Content-Length: x",
+    b"Transfer-Encoding: chunked", b"Transfer-Encoding: identity", b"A: b", b"B:c", b" folded",
+]  # fmt: skip
+
 
 def answer(body, *headers, length=None, status="200 OK"):
     body = body.encode() if isinstance(body, str) else body
@@ -96,3 +101,15 @@ def test_no_junk_line_hides_a_header_or_survives_tidying(junk):
     head, length = tidy(b"\r\n".join([b"HTTP/1.1 200 OK", b"A: b", *junk, b"Content-Length: 7"]))
     assert length == 7 and head.endswith(b"\r\nContent-Length: 7\r\n\r\n")
     assert tidy(head.removesuffix(b"\r\n\r\n")) == (head, 7) and b"\0" not in head
+
+
+@seed(1)
+@settings(max_examples=100, deadline=None, database=None)
+@given(st.lists(st.sampled_from(FIELDS), max_size=4))
+def test_a_well_formed_head_is_read_as_it_would_be_after_rewriting(fields):
+    given, with_junk = (
+        tidy(b"".join(line + b"\r\n" for line in [b"HTTP/1.1 200 OK", *fields, *junk])[:-1])
+        for junk in ([], [b"junk"])
+    )
+    assert given[1] == with_junk[1]
+    assert sorted(given[0].lower().split(b"\r\n")) == sorted(with_junk[0].lower().split(b"\r\n"))

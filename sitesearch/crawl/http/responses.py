@@ -3,6 +3,7 @@
 Scrapy's own would raise there, and so fail a component that was written with pages in mind.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from scrapy.http import HtmlResponse, JsonResponse, Response, TextResponse, XmlResponse
@@ -45,9 +46,10 @@ _CLASSES: dict[type, type[Response]] = {
     TextResponse: PlainTextResponse,
     Response: FileResponse,
 }
+_declared_class = lru_cache(maxsize=100)(responsetypes.from_content_type)
 
 
 def response_class(content_type: str, body: bytes) -> type[Response]:
     """Chosen as in Scrapy: by the Content-Type, or else by the first bytes."""
-    stock = responsetypes.from_content_type(content_type)
+    stock = _declared_class(content_type)
     return _CLASSES[responsetypes.from_body(body) if stock is Response else stock]

@@ -8,6 +8,13 @@ _CONTROLS = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 _FOLD = re.compile(rb"\r?\n[ \t]+")
 _VERSION = re.compile(rb"(?i)HTTP/(?:(1\.0)|[\d.]*)[ \t]+(\d{3})\b[ \t]*")
 _LENGTH = re.compile(rb"\d{1,18}")
+# What nearly every server sends, and what therefore needs no rewriting.
+_PLAIN_FIELDS = rb"(?:\r\n(?!content-length|transfer-encoding)%s: [ -~]*+)*+" % _TOKEN
+_WELL_FORMED = re.compile(
+    rb"(?-i:HTTP)/1\.[01] \d{3} [ -~]*+%s(?:\r\ncontent-length: (\d{1,18})%s)?\r"
+    % (_PLAIN_FIELDS, _PLAIN_FIELDS),
+    re.IGNORECASE,
+)
 
 
 def tidy(head: bytes) -> tuple[bytes, int | None]:
@@ -16,6 +23,8 @@ def tidy(head: bytes) -> tuple[bytes, int | None]:
     A line that is no header is left out. So is a Content-Length that is not a number, or that
     chunked encoding overrides.
     """
+    if plain := _WELL_FORMED.fullmatch(head):
+        return head + b"\n\r\n", None if plain[1] is None else int(plain[1])
     status, *lines = _FOLD.sub(b" ", head).split(b"\n")
     if start := _VERSION.match(status):
         status = b"HTTP/%s %s %s" % (start[1] or b"1.1", start[2], status[start.end() :])

@@ -33,6 +33,8 @@ _SPIDER = "sitesearch.crawl.spiders.base"
 _CALLERS = (
     *DISPATCHING_MODULES,
     "sitesearch.crawl.http.downloads",
+    "sitesearch.crawl.internals.crawler",
+    "sitesearch.crawl.internals.downloader",
     "sitesearch.crawl.pipelines.manager",
     "sitesearch.crawl.runner",
     "sitesearch.crawl.spidermiddlewares.",
@@ -47,6 +49,7 @@ class UserCode:
 
     digest: str = ""  # changes when they could treat a page otherwise; empty if there are none
     reads_responses: bool = False  # one of them is given responses, and so needs their bodies
+    yields_output: bool = False  # one of them is a spider or a spider middleware
 
 
 def inspect_user_code(spider: type, settings: BaseSettings, project: ScrapyProject) -> UserCode:
@@ -78,10 +81,12 @@ def inspect_user_code(spider: type, settings: BaseSettings, project: ScrapyProje
         skipkeys=True,
     )
     code = _sources(each.__module__ for one in components for each in user_classes(one))
+    yields_output = bool(own_spider or tables["SPIDER_MIDDLEWARES"])
     return UserCode(
         digest=digest(described.encode(), *code),
-        reads_responses=bool(own_spider or tables["SPIDER_MIDDLEWARES"])
+        reads_responses=yields_output
         or any(hasattr(each, "process_response") for each in tables["DOWNLOADER_MIDDLEWARES"]),
+        yields_output=yields_output,
     )
 
 

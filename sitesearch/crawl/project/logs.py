@@ -1,8 +1,11 @@
-"""Puts a JSON log in the place of Scrapy's, where the profile or the environment asks for one."""
+"""The crawl's log: JSON where that is asked for, and no cost for lines that are not shown."""
 
 import logging
 from contextlib import suppress
+from typing import Any, Self
 
+from scrapy import logformatter
+from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from sitesearch.config.environment import load_environment
@@ -11,6 +14,27 @@ from sitesearch.model.errors import ConfigError
 
 # At INFO these list the same components and settings for every run.
 _REPETITIVE = ("scrapy.addons", "scrapy.crawler", "scrapy.middleware", "scrapy.utils.log")
+
+
+class LogFormatter(logformatter.LogFormatter):
+    """Leaves out the lines for each response and item, unless a handler takes DEBUG records.
+
+    Scrapy's loggers accept every level, so each such line would be made and then thrown away.
+    """
+
+    def __init__(self, *, is_debugging: bool) -> None:
+        self._is_debugging = is_debugging
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        handlers = (*logging.root.handlers, *logging.getLogger("scrapy").handlers)
+        return cls(is_debugging=any(handler.level <= logging.DEBUG for handler in handlers))
+
+    def crawled(self, *arguments: Any, **keywords: Any) -> Any:
+        return super().crawled(*arguments, **keywords) if self._is_debugging else None
+
+    def scraped(self, *arguments: Any, **keywords: Any) -> Any:
+        return super().scraped(*arguments, **keywords) if self._is_debugging else None
 
 
 def choose_log_format(settings: BaseSettings) -> None:

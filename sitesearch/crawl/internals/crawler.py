@@ -1,0 +1,124 @@
+"""Scrapy's crawler and engine, with one task for each request.
+
+Scrapy's engine passes a request through five tasks and as many Deferreds, which takes about as
+long as downloading a page from a fast server. These subclasses call the same components, and send
+the same signals, in the same order.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable
+from typing import TYPE_CHECKING, Any, cast
+
+from pydispatch import dispatcher
+from scrapy import Request, signals
+from scrapy.core.engine import ExecutionEngine, _Slot
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.signalmanager import SignalManager
+from scrapy.utils.defer import aiter_errback
+from scrapy.utils.log import logformatter_adapter
+from twisted.python.failure import Failure
+
+from sitesearch.crawl.internals.downloader import SiteDownloader
+
+if TYPE_CHECKING:
+    from scrapy.core.scraper import Slot as ScraperSlot
+
+    from sitesearch.crawl.spiders.base import BaseSpider
+
+logger = logging.getLogger(ExecutionEngine.__module__)
+
+
+class SiteCrawler(Crawler):
+    """The crawler of sitesearch's spiders. They also run on Scrapy's own, more slowly."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.signals = _SignalManager(self)
+
+    def _create_engine(self) -> ExecutionEngine:
+        return _Engine(self, lambda _: self.stop_async())
+
+
+class _SignalManager(SignalManager):
+    """Returns at once from a signal that has no receiver, as most of a request's have none."""
+
+    def send_catch_log(self, signal: Any, **keywords: Any) -> list[tuple[Any, Any]]:
+        for by_signal in dispatcher.connections.values():
+            if signal in by_signal or dispatcher.Any in by_signal:
+                return super().send_catch_log(signal, **keywords)
+        return []
+
+
+class _Engine(ExecutionEngine):
+    downloader: SiteDownloader
+    _slot: _Slot
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._tasks: set[asyncio.Task[None]] = set()  # the event loop keeps only weak references
+        self._spider = cast("BaseSpider", self.crawler.spider)
+        if not self._spider.crawl_context.has_user_output:
+            vars(self.scraper)["handle_spider_output_async"] = self._handle_own_output
+
+    def _start_scheduled_request(self) -> bool:
+        if (request := self._slot.scheduler.next_request()) is None:
+            self.signals.send_catch_log(signals.scheduler_empty)
+            return False
+        self._slot.add_request(request)
+        self._tasks.add(asyncio.create_task(self._process(request, self.downloader.admit(request))))
+        return True
+
+    async def _process(self, request: Request, download: Awaitable[Response | Request]) -> None:
+        slot = self._slot
+        try:
+            outcome = await self._receive(request, download)
+            slot.nextcall.schedule()
+            if isinstance(outcome, Request):
+                self.crawl(outcome)
+            else:
+                await self._scrape(outcome, request)
+        except Exception:
+            logger.exception("Error while processing %s", request, extra={"spider": self._spider})
+        finally:
+            self._tasks.discard(cast("asyncio.Task[None]", asyncio.current_task()))
+            slot.nextcall.schedule()
+            slot.remove_request(request)
+
+    async def _receive(
+        self, request: Request, download: Awaitable[Response | Request]
+    ) -> Response | Request | Failure:
+        try:
+            outcome = await download
+        except Exception:
+            return Failure()  # type: ignore[no-untyped-call]
+        if isinstance(outcome, Response):
+            outcome.request = request = outcome.request or request
+            if (line := self.logformatter.crawled(request, outcome, self._spider)) is not None:
+                logger.log(*logformatter_adapter(line), extra={"spider": self._spider})
+            self.signals.send_catch_log(
+                signals.response_received, response=outcome, request=request, spider=self._spider
+            )
+        return outcome
+
+    async def _scrape(self, outcome: Response | Failure, request: Request) -> None:
+        """Take a response through the spider and the pipelines, or a failure to its errback."""
+        slot = cast("ScraperSlot", self.scraper.slot)
+        slot.add_response_request(outcome, request)
+        slot.next_response_request_deferred()
+        try:
+            await self.scraper._scrape(outcome, request)
+        finally:
+            slot.finish_response(outcome, request)
+            self.scraper._check_if_closing()
+
+    async def _handle_own_output(
+        self, output: Any, request: Request, response: Response | Failure
+    ) -> None:
+        """Our own spiders give at most one item for a response, which needs no queue or task."""
+        if isinstance(output, AsyncIterator):
+            checked = aiter_errback(output, self.scraper.handle_spider_error, request, response)
+            output = [item async for item in checked]
+        for item in output:
+            await self.scraper.start_itemproc_async(item, response=response)
