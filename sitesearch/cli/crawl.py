@@ -35,8 +35,10 @@ def crawl(
             raise ConfigError("--due follows every site's schedule. Give it no URL or setting.")
         raise typer.Exit(_run_due())
     from sitesearch.config.site import read_arguments
+    from sitesearch.crawl.warm_up import warm_up
 
     arguments = read_arguments(settings or ())
+    warm_up()
     if url or "domain" in arguments:
         chosen = {"collection": collection} if collection else {}
         spider_runs = [("site", {"domain": url, **arguments, **chosen})]
@@ -60,6 +62,9 @@ def update(
     collection: OnlyCollectionOption = "",
 ) -> None:
     """Index these pages now, or remove them if they have gone."""
+    from sitesearch.crawl.warm_up import warm_up
+
+    warm_up()
     from sitesearch.crawl.runner import Runner, runs_for_pages
 
     spider_runs = runs_for_pages({"urls": urls}, collection)

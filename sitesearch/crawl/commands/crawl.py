@@ -10,6 +10,7 @@ from scrapy.exceptions import UsageError
 
 from sitesearch.config.site import did_you_mean, read_arguments
 from sitesearch.crawl.addon import enable_addon
+from sitesearch.crawl.warm_up import warm_up
 from sitesearch.model.errors import ConfigError, SitesearchError
 from sitesearch.model.terminal import printable
 
@@ -21,6 +22,7 @@ class Command(crawl.Command):
         super().process_options(args, opts)
         if self.settings is not None:
             enable_addon(self.settings)
+        warm_up()
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from sitesearch.crawl.runner import Runner, runs_for_pages

@@ -1,6 +1,10 @@
-"""The program of a worker process: read a call, make it, send back what it gave."""
+"""The program of a worker process: read a call, make it, send back what it gave.
+
+Its arguments name modules to import before the first call.
+"""
 
 import gc
+import importlib
 import pickle
 import signal
 import socket
@@ -27,6 +31,7 @@ def serve(channel: socket.socket) -> None:
         break
     gc.freeze()
     gc.set_threshold(50_000)
+    gc.enable()
     for function, seconds in calls:
         # SIGALRM ends the process even inside a C library, and even if the crawl has been killed.
         signal.setitimer(signal.ITIMER_REAL, seconds)
@@ -50,5 +55,8 @@ def _calls(channel: socket.socket) -> Iterator[tuple[Callable[[], object], float
 
 
 if __name__ == "__main__":
+    gc.disable()  # until it is initialized: importing makes many objects and no garbage
+    for module in sys.argv[1:]:
+        importlib.import_module(module)
     with suppress(ConnectionError):  # the crawl has gone
         serve(socket.socket(fileno=sys.stdin.fileno()))

@@ -17,6 +17,28 @@ from sitesearch.crawl.workers.main import HEADER, frame
 
 T = TypeVar("T")
 
+_Process = tuple["subprocess.Popen[bytes]", socket.socket]
+_spare_processes: list[_Process] = []
+
+
+def start_spare_process(*modules: str) -> None:
+    """Start the process that the next `Worker` will use, and have it import these modules."""
+    _spare_processes.append(_start(*modules))
+
+
+def _start(*modules: str) -> _Process:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "sitesearch.crawl.workers.main", *modules],
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            # The path finds this package also when Scrapyd runs it from an egg.
+            env=child_environment(PYTHONPATH=":".join(sys.path), OPENBLAS_NUM_THREADS="1"),
+            start_new_session=True,  # Ctrl-C is for the crawl, which finishes what it began
+        )
+    return process, ours
+
 
 class WorkerDied(Exception):
     def __init__(self, status: int) -> None:
@@ -64,16 +86,7 @@ class Worker:
             os.killpg(self._process.pid, signal.SIGKILL)
 
     def _spawn(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "sitesearch.crawl.workers.main"],
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                # The path finds this package also when Scrapyd runs it from an egg.
-                env=child_environment(PYTHONPATH=":".join(sys.path), OPENBLAS_NUM_THREADS="1"),
-                start_new_session=True,  # Ctrl-C is for the crawl, which finishes what it began
-            )
+        self._process, self._socket = _spare_processes.pop() if _spare_processes else _start()
         self._socket.sendall(self._initializer)
 
     async def _exchange_messages(self) -> None:
