@@ -5,8 +5,9 @@ Each field is a string of terms separated by spaces, so an engine only has to sp
 
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
+from itertools import accumulate
 
 from sitesearch.index import tokenizer
 from sitesearch.index.doc_values import custom_values
@@ -70,6 +71,7 @@ POSITIONAL_FIELDS = frozenset(list(Field)[: list(Field).index(Field.KEYWORDS)])
 MAX_PATH_LENGTH = 250  # Elasticsearch cuts a term at 255 characters
 
 _MAX_BODY_FOR_NAMES = 1_000_000  # only lines in this many characters can be names
+_FOLDER = re.compile("[^/]*+/")
 # These patterns run on text that has one label or body line on each line.
 _NUMBERING = re.compile(r"\n(?:(?:[^\W\d]+\s)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]|\d+(?:\.\d+)+)\s")
 _ARGUMENTS = re.compile(r"\((?<=[^\n]\().*|\[(?<=[^\n]\[).*")
@@ -89,36 +91,40 @@ def analyse(document: Document) -> dict[Field, str]:
     cache = stem_cache_for(tokenizer.stemmer_name(document.language))
     periods = page_periods(document)
     custom = [value for value in custom_values(document) if value.is_searchable]
-    fields = {
-        Field.TITLE: cache.field_terms([document.title]),
-        Field.HEADINGS: cache.field_terms(document.headings),
-        Field.KEYWORDS: cache.field_terms(document.keywords),
-        Field.LINKS: cache.field_terms(document.link_texts),
-        Field.SUMMARY: cache.field_terms([document.description]),
-    }
+    title = cache.field_terms([document.title])
+    headings = cache.field_terms(document.headings)
+    keywords = cache.field_terms(document.keywords)
+    links = cache.field_terms(document.link_texts)
+    summary = cache.field_terms([document.description])
     terms = cache.field_terms(document.terms)
     # The year makes "sale 2021" find the sale of that year, even if only its date says so.
     year = [] if title_year(document) else periods[:1]
-    body = cache.field_terms([document.body, *(value.text for value in custom), *year])
-    text = [body, terms, *fields.values()]
-    labels = [fields[Field.HEADINGS], fields[Field.KEYWORDS], terms]
+    body = cache.field_terms([document.body, *[value.text for value in custom], *year])
+    text = [body, terms, title, headings, keywords, links, summary]
     words, inner = cache.unstemmed_words(*text)
-    return {field: each.stems for field, each in fields.items()} | {
+    return {
         Field.TEXT: " ".join([each.stems for each in text]),
+        Field.TITLE: title.stems,
+        Field.HEADINGS: headings.stems,
+        Field.LINKS: links.stems,
+        Field.KEYWORDS: keywords.stems,
+        Field.SUMMARY: summary.stems,
         Field.WORDS: f"{words} {inner}",
-        Field.TITLE_WORDS: " ".join(cache.unstemmed_words(fields[Field.TITLE])),
-        Field.LABEL_WORDS: " ".join(cache.unstemmed_words(*labels)),
-        Field.NAMES: " ".join([*_names(document, cache), *_inner_word_names(words, inner)]),
+        Field.TITLE_WORDS: " ".join(cache.unstemmed_words(title)),
+        Field.LABEL_WORDS: " ".join(cache.unstemmed_words(terms, headings, keywords)),
+        Field.NAMES: " ".join(_names(document, cache) + _inner_word_names(words, inner)),
+        Field.PATHS: " ".join(_path_terms(document.url)),
         Field.CUSTOM: " ".join(
-            custom_term(value.field, stem)
-            for value in custom
-            for stem in set(cache.stem_values([value.text]).split())
+            [
+                custom_term(value.field, stem)
+                for value in custom
+                for stem in set(cache.stem_values([value.text]).split())
+            ]
         ),
         Field.PERIODS: " ".join(periods),
         Field.LANGUAGE: tokenizer.language_code(document.language),
         Field.FLAGS: " ".join(flags_of(document)),
         Field.ID: page_id(document.url),
-        Field.PATHS: " ".join(_path_terms(document.url)),
     }
 
 
@@ -142,22 +148,24 @@ def _inner_word_names(words: str, inner: str) -> list[str]:
     return [name_term(NameKind.INNER_WORD, [word]) for word in only_inner]
 
 
-def _names(document: Document, cache: StemCache) -> Iterator[str]:
-    """Yield the terms of `Field.NAMES`, several to a string."""
-    terms = clean_labels(document.terms)
+def _names(document: Document, cache: StemCache) -> list[str]:
+    """Return the terms of `Field.NAMES`, several to a string."""
+    titles = {document.title, _NUMBERING.sub("", f"\n{document.title}")}
+    names = [_name_terms(NameKind.TITLE, cache.stem_values(titles))]
+    if document.terms:
+        terms = clean_labels(document.terms)
+        terms.update(_LAST_IDENTIFIER.findall("\n".join([*terms, ""])))
+        names.append(_name_terms(NameKind.DEFINED_TERM, cache.stem_values(terms)))
+    if document.link_texts:
+        names.append(_name_terms(NameKind.LINK, unstemmed(clean_labels(document.link_texts))))
     lines = f"\n{document.body[:_MAX_BODY_FOR_NAMES]}\n"
-    stemmed = {
-        NameKind.TITLE: {document.title, _NUMBERING.sub("", f"\n{document.title}")},
-        NameKind.DEFINED_TERM: {*terms, *_LAST_IDENTIFIER.findall("\n".join([*terms, ""]))},
-        NameKind.SIGNATURE: set(_SIGNATURE.findall(lines)),
-    }
-    yield from (
-        _name_terms(kind, cache.stem_values(each)) for kind, each in stemmed.items() if each
-    )
-    dotted = {found[1:].lower() for found in _LEADING_DOT.findall(f"{lines}{document.title}")}
-    yield from (name_term(NameKind.LEADING_DOT, [word]) for word in dotted)
-    yield _name_terms(NameKind.LINK, unstemmed(clean_labels(document.link_texts)))
-    yield _name_terms(NameKind.SHORT_LINE, unstemmed(set(_SHORT_LINE.findall(lines))))
+    if signatures := set(_SIGNATURE.findall(lines)):
+        names.append(_name_terms(NameKind.SIGNATURE, cache.stem_values(signatures)))
+    if short_lines := set(_SHORT_LINE.findall(lines)):
+        names.append(_name_terms(NameKind.SHORT_LINE, unstemmed(short_lines)))
+    for word in {found[1:].lower() for found in _LEADING_DOT.findall(lines + document.title)}:
+        names.append(name_term(NameKind.LEADING_DOT, [word]))
+    return names
 
 
 def _name_terms(kind: NameKind, terms: str) -> str:
@@ -181,4 +189,4 @@ def clean_labels(labels: Sequence[str]) -> set[str]:
 
 def _path_terms(url: str) -> list[str]:
     path = split(url)[1][:MAX_PATH_LENGTH]
-    return [host_term(url), path, *(path[: slash.end()] for slash in re.finditer("/", path))]
+    return [host_term(url), path, *accumulate(_FOLDER.findall(path))]

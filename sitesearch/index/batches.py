@@ -7,12 +7,17 @@ from sitesearch.model.document import Document
 _OVERHEAD = 2000  # an estimate, in characters, of everything in a document but its body
 
 
+def size_of(document: Document) -> int:
+    """Estimate a document's size in characters."""
+    return len(document.body) + _OVERHEAD
+
+
 def batches(documents: Iterable[Document], max_characters: int) -> Iterator[list[Document]]:
     """Yield batches of up to `max_characters`. A larger document gets a batch to itself."""
     batch: list[Document] = []
     size = 0
     for document in documents:
-        document_size = len(document.body) + _OVERHEAD
+        document_size = size_of(document)
         if batch and size + document_size > max_characters:
             yield batch
             batch, size = [], 0

@@ -6,9 +6,8 @@ They are converted to text and numbers here, so that every engine compares them 
 import math
 import re
 import struct
-from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import islice
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -21,7 +20,7 @@ MAX_VALUES_PER_PAGE = 1000  # for all the custom fields together, and for the ke
 MAX_VALUE_LENGTH = 2048
 _MIN_CODE_DIGITS = 4
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
-_OFFSET = re.compile(r"[+-]\d\d:\d\d$")
+_OFFSET = re.compile(r"[+-]\d\d:\d\d")
 
 
 class DocValue(Struct, frozen=True, gc=False):
@@ -44,7 +43,10 @@ class DocValue(Struct, frozen=True, gc=False):
     @property
     def local_time(self) -> float | None:
         """A date as epoch seconds, without regard to its offset from UTC."""
-        return as_number(_OFFSET.sub("", self.text)) if self.is_date else None
+        if not self.is_date:
+            return None
+        clock, offset = self.text[:-6], self.text[-6:]
+        return as_number(clock) if _OFFSET.fullmatch(offset) else self.number
 
     @property
     def sort_key(self) -> str:
@@ -66,29 +68,32 @@ def qualified_field(field: str) -> str:
     )
 
 
-def standard_values(document: Document) -> Iterator[DocValue]:
-    """Yield the values of the fields that every document has, such as `dir1` and the dates."""
+def standard_values(document: Document) -> list[DocValue]:
+    """Return the values of the fields that every document has, such as `dir1` and the dates."""
+    found = []
     for field in KEYWORD_FIELDS:
         value = getattr(document, field)
         for text in (
             [value] if isinstance(value, str) else dict.fromkeys(value[:MAX_VALUES_PER_PAGE])
         ):
             if 0 < len(text) <= MAX_VALUE_LENGTH:
-                yield DocValue(field, text)
+                found.append(DocValue(field, text))
     for field in DATE_FIELDS:
         if date := getattr(document, field):
-            yield DocValue(field, date, as_number(date), is_date=True)
+            found.append(DocValue(field, date, as_number(date), is_date=True))
+    return found
 
 
-def custom_values(document: Document) -> Iterator[DocValue]:
+def custom_values(document: Document) -> list[DocValue]:
     """Return the distinct values of the custom fields, leaving out locations and empty text."""
-    doc_values = (
-        _doc_value(CUSTOM_PREFIX + value_text(name), value)
-        for name, values in document.fields.items()
-        for value in (values if isinstance(values, list | tuple) else [values])
-        if isinstance(value, str | int | float) and value != ""
-    )
-    return iter(dict.fromkeys(islice(doc_values, MAX_VALUES_PER_PAGE)))
+    found = []
+    for name, values in document.fields.items():
+        for value in values if isinstance(values, (list, tuple)) else [values]:
+            if isinstance(value, str):
+                value = value[:MAX_VALUE_LENGTH]  # or the cache would keep the rest too
+            if isinstance(value, (str, int, float)) and value != "":
+                found.append(_custom_value(name, value))
+    return list(dict.fromkeys(found[:MAX_VALUES_PER_PAGE]))
 
 
 def value_text(value: FieldValue) -> str:
@@ -96,7 +101,7 @@ def value_text(value: FieldValue) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    return text[:MAX_VALUE_LENGTH].encode(errors="replace").decode()
+    return text[:MAX_VALUE_LENGTH].encode("utf-8", "replace").decode()
 
 
 def filter_texts(text: str) -> list[str]:
@@ -110,7 +115,7 @@ def as_number(text: str) -> float | None:
     try:
         if _DATE.fullmatch(text):
             moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         number = float(text)
     except ValueError:
         return None
@@ -120,10 +125,11 @@ def as_number(text: str) -> float | None:
 def sortable_number(number: float) -> str:
     """Encode a number as 16 hexadecimal digits whose text order is the numeric order."""
     bits = int.from_bytes(struct.pack(">d", number + 0.0))
-    return f"{bits ^ (2**64 - 1 if bits >> 63 else 2**63):016x}"
+    return (bits ^ (2**64 - 1 if bits >> 63 else 2**63)).to_bytes(8).hex()
 
 
-def _doc_value(field: str, value: str | float) -> DocValue:
-    text = value_text(value)
+@lru_cache(maxsize=2000, typed=True)  # pages share values, and indexing asks twice for each
+def _custom_value(name: str, value: str | float) -> DocValue:
+    field, text = CUSTOM_PREFIX + value_text(name), value_text(value)
     number = as_number(text)
     return DocValue(field, text, number, number is not None and bool(_DATE.fullmatch(text)))

@@ -6,6 +6,7 @@ Others serve to count the pages of a site that have the same picture, date or se
 import hashlib
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 import msgspec
@@ -117,6 +118,7 @@ def _is_inside_section(document: Document) -> bool:
     return not folder or unquote(folder[1]) != document.site_section
 
 
+@lru_cache(maxsize=1000)
 def _flag(kind: str, name: str) -> str:
     """A name is hashed, since it may hold spaces and be longer than an engine's terms."""
     return f"{kind}:{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:32]}"

@@ -14,7 +14,8 @@ _OUTDATED_FACTOR = 0.8
 # the neutral year, and half of it is reached that many years before or after.
 _MAX_DATE_EFFECT, _NEUTRAL_YEAR, _HALF_EFFECT_YEARS = 0.1, 2027, 6
 
-_YEAR = r"(?<![\w.])(?:19[89]|20[0-4])\d(?!\d)"
+# Looking behind only after the first digits lets the search skip to those.
+_YEAR = r"(?:19[89]|20[0-4])(?<![\w.]...)\d(?!\d)"
 _YEAR_IN_TITLE = re.compile(_YEAR + r"(?![\w%]|[.,]\d)")
 _DATE_IN_PATH = re.compile(_YEAR + r"(?:[/-](?:0[1-9]|1[0-2])\b(?:[/-][0-3]\d\b)?)?")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -53,12 +54,9 @@ def page_periods(document: Document) -> list[str]:
     The date is that of publication. Without one it is a year in the title, a date in the URL's
     path, or the last change that the page itself states, whichever comes first here.
     """
-    year = title_year(document)
-    in_path = _DATE_IN_PATH.search(split(document.url)[1])
-    path_date = in_path[0].replace("/", "-") if in_path else ""
     day = (
         _day(document.published_at)
-        or (path_date if path_date.startswith(year) else year)
+        or _date_in_title_or_path(document)
         or ("" if document.modified_by_server else _day(document.modified_at))
     )
     return [day[:length] for length in (4, 7, 10) if length <= len(day)]
@@ -66,7 +64,15 @@ def page_periods(document: Document) -> list[str]:
 
 def title_year(document: Document) -> str:
     """Return the latest year that stands as a word in the page's title, or ""."""
-    return str(max(_YEAR_IN_TITLE.findall(document.title), default=""))
+    years: list[str] = _YEAR_IN_TITLE.findall(document.title)
+    return max(years) if years else ""
+
+
+def _date_in_title_or_path(document: Document) -> str:
+    year = title_year(document)
+    in_path = _DATE_IN_PATH.search(split(document.url)[1])
+    path_date = in_path[0].replace("/", "-") if in_path else ""
+    return path_date if path_date.startswith(year) else year
 
 
 def _day(timestamp: str | None) -> str:

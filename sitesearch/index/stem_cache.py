@@ -6,8 +6,9 @@ not been seen before. A run of tokens with punctuation between, such as "Wi-Fi",
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence, Set
+
+from msgspec import Struct
 
 from sitesearch.index import punctuation, stemming, tokenizer
 from sitesearch.index.inner_words import inner_words
@@ -20,6 +21,7 @@ from sitesearch.index.languages.compound_grammars import GRAMMARS
 POSITION_GAP = "|"
 
 _SEPARATOR = "\x01"
+_BETWEEN_VALUES = f" {_SEPARATOR} "
 _PUNCTUATION_TO_SPACES = bytes(
     b if b > 127 or chr(b).isalnum() or b in b"_+#\x01" else 32 for b in range(256)
 )
@@ -32,16 +34,26 @@ _ENTRY_BYTES = 170
 _caches: dict[str, "StemCache"] = {}
 
 
-class FieldTerms(NamedTuple):
+class FieldTerms(Struct, frozen=True, gc=False):
     """The stems of one field, and its distinct tokens, from which come its unstemmed words."""
 
     stems: str  # in the order of the text, and then those of the other words that it is found by
-    plain: set[bytes]
-    others: set[bytes]  # complex tokens and punctuated runs
+    plain: Set[bytes]
+    others: Set[bytes]  # complex tokens and punctuated runs
+
+
+_NO_TOKENS = frozenset[bytes]()
+_EMPTY_FIELD = FieldTerms(POSITION_GAP, _NO_TOKENS, _NO_TOKENS)
 
 
 class StemCache(dict[bytes, str]):
     """A mapping from each token to its stems in one language, filled on first use."""
+
+    # Other attributes of a subclass of dict are slow to read.
+    __slots__ = (
+        "_complex", "_has_inner_words", "_inner_words", "_other_stems", "_stem", "_stemmer",
+        "_words", "size",
+    )  # fmt: skip
 
     def __init__(self, stemmer: str) -> None:
         self.size = 0
@@ -60,33 +72,39 @@ class StemCache(dict[bytes, str]):
 
     def stem_values(self, values: Iterable[str]) -> str:
         """Return the stems of `values` in order, with a position gap between values."""
-        slices = (text.translate(_PUNCTUATION_TO_SPACES).split() for text in _slices(values))
-        return " ".join([" ".join(map(self.__getitem__, tokens)) for tokens in slices])
+        stems = []
+        for text in _slices(values):
+            tokens = text.translate(_PUNCTUATION_TO_SPACES).split()
+            stems.append(" ".join(map(self.__getitem__, tokens)))
+        return " ".join(stems)
 
     def field_terms(self, values: Sequence[str]) -> FieldTerms:
         """Return the terms of a field that has these values."""
         if not any(values):
-            return FieldTerms(POSITION_GAP, set(), set())
-        stems, plain, runs = [POSITION_GAP], set[bytes](), set[bytes]()
+            return _EMPTY_FIELD
+        stems = [POSITION_GAP]
+        plain: set[bytes] = set()
+        runs: set[bytes] = set()
         for text in _slices(values):
             plain.update(tokens := text.translate(_PUNCTUATION_TO_SPACES).split())
             stems.append(" ".join(map(self.__getitem__, tokens)))
             runs.update(punctuation.candidate_runs(text))
         for run in runs.difference(self._words):
             self._add_run(run)
-        others = plain & self._complex
-        plain -= others
-        others |= runs
-        stems += filter(None, map(self._other_stems.get, others))
+        if others := plain & self._complex | runs:
+            plain -= others
+            stems += filter(None, map(self._other_stems.get, others))
         return FieldTerms(" ".join(stems), plain, others)
 
-    def unstemmed_words(self, *fields: FieldTerms) -> tuple[str, str]:
+    def unstemmed_words(self, first: FieldTerms, *more: FieldTerms) -> tuple[str, str]:
         """Return the fields' folded words, and the words that `inner_words` finds in those.
 
         The first include identifier parts and punctuated words. Neither are in any order.
         """
-        plain = set[bytes]().union(*[field.plain for field in fields])
-        others = set[bytes]().union(*[field.others for field in fields])
+        plain, others = [*first.plain], [*first.others]
+        if more:  # the first field may be long, and copying its sets would be slow
+            plain += _NO_TOKENS.union(*[field.plain for field in more]) - first.plain
+            others += _NO_TOKENS.union(*[field.others for field in more]) - first.others
         words = [b" ".join(plain).lower().decode(), *filter(None, map(self._words.get, others))]
         inner = filter(None, map(self._inner_words.get, others)) if self._inner_words else ()
         return " ".join(words), " ".join(inner)
@@ -160,15 +178,17 @@ def stem_cache_for(stemmer: str) -> StemCache:
 
 def unstemmed(values: Iterable[str]) -> str:
     """Return the folded words of `values`, with a position gap between values."""
-    folded = tokenizer.fold(f" {_SEPARATOR} ".join(values)).encode(errors="replace")
+    folded = tokenizer.fold(_BETWEEN_VALUES.join(values)).encode("utf-8", "replace")
     return folded.translate(_PUNCTUATION_TO_SPACES).decode().replace(_SEPARATOR, POSITION_GAP)
 
 
-def _slices(values: Iterable[str]) -> Iterator[bytes]:
-    """Yield the text of `values` a slice at a time, to bound the memory for a huge page."""
-    text = f" {_SEPARATOR} ".join(values).encode(errors="replace")
-    start = 0
-    while end := _BETWEEN_WORDS.search(text, start + _SLICE_BYTES):
-        yield text[start : end.start()]
+def _slices(values: Iterable[str]) -> list[bytes]:
+    """Cut the text of `values` into slices, to bound the memory for the tokens of a huge page."""
+    text = _BETWEEN_VALUES.join(values).encode("utf-8", "replace")
+    slices, start = [], 0
+    while len(text) - start > _SLICE_BYTES and (
+        end := _BETWEEN_WORDS.search(text, start + _SLICE_BYTES)
+    ):
+        slices.append(text[start : end.start()])
         start = end.start()
-    yield text[start:]
+    return [*slices, text[start:]]

@@ -15,14 +15,18 @@ from sitesearch.catalog.sites import collections
 from sitesearch.catalog.urls import documents, passages, pending
 from sitesearch.catalog.urls.passages import PageText
 from sitesearch.index import generations
-from sitesearch.index.interface import Index, WriteFailure
+from sitesearch.index.batches import size_of
+from sitesearch.index.interface import Digests, Index, WriteFailure
 from sitesearch.indexing import ownership
 from sitesearch.model.document import Document, page_id
 
 T = TypeVar("T")
 
 BATCH_DOCUMENTS = 1000  # kept small, because a pinged page waits for the batch under way
+# For a load that someone waits for as a whole. The engine then has fewer segments to merge.
+BULK_DOCUMENTS = 8000
 BATCH_CHARACTERS = 16_000_000
+_READ_DOCUMENTS = 250  # read at once, so that little is read past the end of a batch
 _TRIES_AFTER_LOST_LOCK = 3
 
 
@@ -56,10 +60,17 @@ class Flusher:
     """Writes one collection's changes to its index, and adds the outcome to `result`."""
 
     def __init__(
-        self, catalog: Catalog, collection: str, index: Index, result: FlushResult
+        self,
+        catalog: Catalog,
+        collection: str,
+        index: Index,
+        result: FlushResult,
+        *,
+        bulk: bool = False,
     ) -> None:
         self.catalog, self.collection, self.index = catalog.with_own_fences(), collection, index
         self.result = result
+        self._batch_size = BULK_DOCUMENTS if bulk else BATCH_DOCUMENTS
         self.rejected: set[str] = set()  # ids refused for good, which are not sent again
         self._unconfirmed: list[str] = []  # ids that were sent, and are not yet recorded as written
 
@@ -160,20 +171,15 @@ class Flusher:
         if not after:
             self._rebuild_if_other_index()
         with self.catalog.read() as connection:
-            stamps = pending.stamps_after(connection, self.collection, after, BATCH_DOCUMENTS, ids)
+            stamps = pending.stamps_after(connection, self.collection, after, self._batch_size, ids)
         return self._send(stamps, urgent=bool(ids)) if stamps else None
 
     def _send(self, stamps: dict[str, int], *, urgent: bool) -> tuple[str, list[WriteFailure]]:
         """Write as many pages as fit in a batch. Returns the last id handled, and the refusals."""
         ids = [id for id in stamps if id not in self.rejected]
-        with self.catalog.read() as connection:
-            digests = documents.digests(connection, self.collection, ids=ids)
-        last, size, found = next(reversed(stamps)), 0, {}
-        for id, document in documents.by_id(self.catalog, self.collection, ids):
-            found[id] = document
-            if (size := size + len(document.body)) > BATCH_CHARACTERS:
-                last, ids = id, ids[: ids.index(id) + 1]
-                break
+        found, digests, last = self._read_batch(ids)
+        if last:
+            ids = ids[: ids.index(last) + 1]
         deletions = [id for id in ids if id not in found]
         texts = {id: PageText.of(found[id]) if id in found else PageText() for id in ids}
         self._record_texts(texts, urgent=urgent)
@@ -182,7 +188,20 @@ class Flusher:
         self._record_outcome({id: stamps[id] for id in ids}, refusals)
         self.result.written += len(ids)
         self._unconfirmed = []
-        return last, refusals
+        return last or next(reversed(stamps)), refusals
+
+    def _read_batch(self, ids: list[str]) -> tuple[dict[str, Document], Digests, str]:
+        """Return the documents and their digests, and the last id read if not all of them fit."""
+        found, digests, size = dict[str, Document](), dict[str, str](), 0
+        for some in batches(ids, _READ_DOCUMENTS):
+            with self.catalog.read() as connection:
+                digests |= documents.digests(connection, self.collection, ids=some)
+            for id, document in documents.by_id(self.catalog, self.collection, some):
+                size += size_of(document)
+                if found and size > BATCH_CHARACTERS:
+                    return found, digests, next(reversed(found))
+                found[id] = document
+        return found, digests, ""
 
     def _record_texts(self, texts: dict[str, PageText], *, urgent: bool = False) -> None:
         """Queue changed pages for embedding, and stop their old text from matching by meaning."""

@@ -29,16 +29,18 @@ def flush(
     ids: list[str] | None = None,
     should_continue: Callable[[], bool] = lambda: True,
     analyser: BatchAnalyser | None = None,
+    bulk: bool = False,
 ) -> FlushResult:
     """Write the collection's pending changes to its index, or only those among `ids`.
 
     While the engine is away or overloaded, the flush backs off and retries, for up to `retry_for`
     seconds after its last progress. It ends early when `should_continue` returns False.
-    Whatever is not written stays pending.
+    Whatever is not written stays pending. With `bulk`, batches are larger: that takes less time in
+    all, but another flush may have to wait some seconds for its turn.
     """
     result = FlushResult()
     with closing(open_index(catalog.environment, collection, analyser)) as index:
-        flusher = Flusher(catalog, collection, index, result)
+        flusher = Flusher(catalog, collection, index, result, bulk=bulk)
         waited, pause = 0.0, 0.25
         while True:
             before = result.written
@@ -60,7 +62,7 @@ def flush_or_fail(catalog: Catalog, collection: str) -> None:
 
     This is for a command that is not done until the index shows its work.
     """
-    problem = flush(catalog, collection, retry_for=5).problem
+    problem = flush(catalog, collection, retry_for=5, bulk=True).problem
     with catalog.read() as connection:
         left = pending.count(connection, collection)
     if problem and left:

@@ -32,12 +32,15 @@ from sitesearch.index.interface import (
 from sitesearch.index.tantivy import queries
 from sitesearch.index.tantivy.schema import SCHEMA, to_tantivy
 from sitesearch.index.tantivy.snapshot import Snapshot
-from sitesearch.model.document import Document, page_id
+from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineUnavailable
 
 _WRITER_HEAP_BYTES = 50_000_000
 # Tantivy queues added documents with no bound on their size, and a commit empties the queue.
 _COMMIT_CHARACTERS = 16_000_000
+# Each step is done for this much text before the next, which keeps its code and data in the
+# processor's caches.
+_CHUNK_CHARACTERS = 500_000
 
 
 class TantivyIndex(Index):
@@ -219,24 +222,39 @@ def _write(
     writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
     refusals = []
     try:
-        for identifier in deletions:
-            writer.delete_documents_by_term(Field.ID, identifier)
+        _delete(writer, deletions)
         for number, batch in enumerate(batches(documents, _COMMIT_CHARACTERS)):
             if number:
                 writer.commit()
             fields_of = analyser(batch) if analyser else analyse
-            for document in batch:
-                identifier = page_id(document.url)
-                try:
-                    tantivy_doc = to_tantivy(
-                        document, fields_of(document), digests.get(identifier, "")
-                    )
-                except ValueError as error:
-                    refusals.append(WriteFailure(identifier, str(error), temporary=False))
-                    continue
-                writer.delete_documents_by_term(Field.ID, identifier)
-                writer.add_document(tantivy_doc)
+            for chunk in batches(batch, _CHUNK_CHARACTERS):
+                refusals += _add(writer, [(each, fields_of(each)) for each in chunk], digests)
         writer.commit()
     finally:
         writer.wait_merging_threads()  # this also releases Tantivy's writer lock
     return refusals
+
+
+def _add(
+    writer: tantivy.IndexWriter,
+    analysed: list[tuple[Document, dict[Field, str]]],
+    digests: Digests,
+) -> list[WriteFailure]:
+    """Replace these documents in the index. Returns the failures of those that Tantivy refuses."""
+    converted, refusals = {}, []
+    for document, fields in analysed:
+        identifier = fields[Field.ID]
+        try:
+            converted[identifier] = to_tantivy(document, fields, digests.get(identifier, ""))
+        except ValueError as error:
+            refusals.append(WriteFailure(identifier, str(error), temporary=False))
+    _delete(writer, list(converted))
+    for tantivy_doc in converted.values():
+        writer.add_document(tantivy_doc)
+    return refusals
+
+
+def _delete(writer: tantivy.IndexWriter, ids: Sequence[str]) -> None:
+    """Delete by one query, since Tantivy runs each deletion against every segment."""
+    if ids:
+        writer.delete_documents_by_query(tantivy.Query.term_set_query(SCHEMA, Field.ID, ids))

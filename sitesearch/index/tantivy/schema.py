@@ -6,10 +6,10 @@ import msgspec
 import tantivy
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field
-from sitesearch.index.doc_values import custom_values, sortable_number, standard_values
+from sitesearch.index.doc_values import DocValue, custom_values, sortable_number, standard_values
 from sitesearch.index.flags import encode_entry
 from sitesearch.index.priors import prior
-from sitesearch.model.document import Document, page_id
+from sitesearch.model.document import Document
 from sitesearch.model.query import DATE_FIELDS
 
 SOURCE = "source"
@@ -61,33 +61,54 @@ def column_text(text: str) -> str:
 
 
 def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> tantivy.Document:
+    """Convert a document with its analysed fields. Raises ValueError for one that cannot be."""
     tantivy_doc = tantivy.Document()
     tantivy_doc.add_bytes(SOURCE, msgspec.json.encode(document))
-    identifier = page_id(document.url)
+    identifier = fields[Field.ID]
     tantivy_doc.add_text(DIGEST, f"{identifier}:{digest}")
     for name, part in ID_PARTS.items():
         tantivy_doc.add_unsigned(name, int(identifier[part], 16))
     for field, terms in fields.items():
-        tantivy_doc.add_text(field, terms)
+        if terms:
+            tantivy_doc.add_text(field, terms)
     columns: dict[str, list[str]] = {}
-    for value in (*standard_values(document), *custom_values(document)):
-        key = column(value.field)
-        columns.setdefault(key, []).append(column_text(value.text))
-        columns.setdefault(column(value.field, for_sorting=True), []).append(value.sort_key)
-        if value.number is None:
-            continue
-        if (local_time := value.local_time) is not None:
-            tantivy_doc.add_text(NUMBERS, f"{LOCAL}{key}:{sortable_number(local_time)}")
-        if value.field in DATE_FIELDS:
-            tantivy_doc.add_float(value.field, value.number)
-        else:
-            tantivy_doc.add_text(NUMBERS, f"{key}:{sortable_number(value.number)}")
+    for value in standard_values(document) + custom_values(document):
+        entries = _entries(value)
+        columns.setdefault(entries.column, []).append(entries.text)
+        columns.setdefault(entries.sort_column, []).append(entries.sort_key)
+        if value.number is not None:
+            for term in entries.numbers:
+                tantivy_doc.add_text(NUMBERS, term)
+            if value.field in DATE_FIELDS:
+                tantivy_doc.add_float(value.field, value.number)
     if entry := encode_entry(document):
         columns[VARIANT_COLUMN] = [entry]
     tantivy_doc.add_json(COLUMNS, columns)
     tantivy_doc.add_unsigned(LENGTH, len(document.body))
     tantivy_doc.add_float(PRIOR, 2 ** (PRIOR_SCALE * prior(document)) - 2)
     return tantivy_doc
+
+
+class _Entries(msgspec.Struct, frozen=True, gc=False):
+    """What one doc value adds to COLUMNS and to NUMBERS."""
+
+    column: str
+    text: str
+    sort_column: str
+    sort_key: str
+    numbers: list[str]
+
+
+@lru_cache(maxsize=2000)  # most values, such as the site or a brand, are shared by many pages
+def _entries(value: DocValue) -> _Entries:
+    key, numbers = column(value.field), []
+    if value.number is not None:
+        if (local_time := value.local_time) is not None:
+            numbers.append(f"{LOCAL}{key}:{sortable_number(local_time)}")
+        if value.field not in DATE_FIELDS:
+            numbers.append(f"{key}:{sortable_number(value.number)}")
+    sort_column = column(value.field, for_sorting=True)
+    return _Entries(key, column_text(value.text), sort_column, value.sort_key, numbers)
 
 
 def read_ids(searcher: tantivy.Searcher, addresses: list[tantivy.DocAddress]) -> list[str]:
