@@ -76,8 +76,7 @@ def read_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     defaults = Site(url="")
     settings = {}
     for typed_key, value in given.items():
-        key = typed_key.strip().lower().replace("-", "_")
-        if key not in KEYS:
+        if (key := _spelled(typed_key)) not in KEYS:
             raise ConfigError(
                 f"{typed_key!r} is not a setting of a site. {did_you_mean(key, KEYS)}"
             )
@@ -114,15 +113,19 @@ def with_settings(site: Site, given: Mapping[str, Any]) -> Site:
 def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
     """Parse `-a KEY=VALUE` options.
 
-    If the key of a list is repeated, its values are joined, so that no rule is lost.
+    If the key of a list or a table is repeated, its values are joined, so that no rule is lost.
     """
     arguments: dict[str, Any] = {}
+    defaults = Site(url="")
     for pair in pairs:
         key, equals, value = pair.partition("=")
         if not equals:
             raise ConfigError(f"-a {key} has no value. Write it as -a {key}=VALUE.")
-        if key in arguments and isinstance(getattr(Site(url=""), key, None), tuple):
-            arguments[key] = [*_read(key, arguments[key]), *_read(key, value)]
+        key = _spelled(key) if _spelled(key) in KEYS else key  # any other is a spider's own
+        default = getattr(defaults, key, None)
+        if key in arguments and isinstance(default, tuple | dict):
+            old, new = (read_settings({key: each})[key] for each in (arguments[key], value))
+            arguments[key] = old | new if isinstance(default, dict) else [*old, *new]
         elif key in arguments and key == "urls":
             arguments[key] += f"\n{value}"
         else:
@@ -139,6 +142,11 @@ def is_group_name(name: str) -> bool:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return a "Did you mean" sentence with the valid name that is closest to a wrong one."""
     return f"Did you mean {difflib.get_close_matches(name, list(known), 1, 0)[0]!r}?"
+
+
+def _spelled(typed_key: str) -> str:
+    """A key may be typed in any case of letters, and with hyphens."""
+    return typed_key.strip().lower().replace("-", "_")
 
 
 def _read(key: str, value: Any) -> Any:

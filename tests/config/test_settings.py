@@ -45,6 +45,17 @@ def test_repeated_list_arguments_add_up():
     assert (site.deny, site.delay) == (("/a/", "/b/", "/c/"), 2)
 
 
+def test_repeated_tables_add_up_and_so_does_a_key_in_another_spelling():
+    groups = ['groups={"/hr/": "hr"}', 'Groups={"/board/": ["board"]}']
+    fields = [f'fields={{"{name}": ".{name}"}}' for name in "abc"]
+    paths = ["render-never=/a/", "render-never=/b/", "render_never=/c/"]
+    site = with_settings(SITE, read_arguments([*groups, *fields, *paths]))
+    assert site.groups == {"/hr/": ("hr",), "/board/": ("board",)}
+    assert site.fields == {name: FieldRule(css=f".{name}") for name in "abc"}
+    assert site.render_never == ("/a/", "/b/", "/c/")
+    assert read_arguments(["Own-Name=1"]) == {"Own-Name": "1"}
+
+
 @pytest.mark.parametrize(
     ("given", "said"),
     [
