@@ -55,6 +55,17 @@ def test_single_sign_on_asks_for_the_name_and_then_the_password(site, other, str
     assert "UID/" not in str([hit.headers.items() for hit in other.hits + stranger.hits])
 
 
+def test_the_password_may_be_listed_before_a_name_that_other_pages_ask_for_too(site, product):
+    club = Club(site, product, login=", browser = true")
+    listed = 'name = "NAME", password = "PASSWORD"'
+    settings = product.config.read_text()
+    assert listed in settings
+    product.config.write_text(settings.replace(listed, 'password = "PASSWORD", name = "NAME"'))
+    site.routes["/"] = document("Home", '<p>Sign our guest book.</p><input name="name">')
+    crawl(product, site, f"-aurls={site.url}", spider="pages")
+    assert club.attempts == 1 and sorted_pages(product) == ({"/"}, set())
+
+
 def test_an_app_keeps_its_token_in_storage_and_is_compared_in_the_browser(site, other, product):
     club = Club(site, product)
     form = '<input id="name"><input id="password" type="password"><button id="go">Go</button>'

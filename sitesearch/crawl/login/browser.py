@@ -1,6 +1,7 @@
 """Logging in through the browser, for a form that needs scripts or a single sign-on host."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 
 from playwright.async_api import Error, Locator, Page
@@ -31,6 +32,9 @@ class BrowserLogin(Component):
         self._session, self._scope = session, self.context.url_filter.scope
         self._network = LoginNetwork(crawler, session)
         self._untyped = dict(session.fields)
+        # The field that shows whether the form is still there: the password, once one is typed.
+        # Another, such as "name", may also be on an ordinary page.
+        self._form_field = [*session.fields][-1]
 
     async def log_in(self, url: str) -> FormOutcome:
         """Raises LoginFailed, LoginRefused or RequestCancelled."""
@@ -73,7 +77,7 @@ class BrowserLogin(Component):
                 break
         if not self._scope.trusts(self._page.url):
             raise LoginRefused(await self._stopped("does not lead back to the site"))
-        doubt = await self._stopped("shows the form again") if await self._inputs(None) else ""
+        doubt = await self._stopped("shows the form again") if await self._shows_form() else ""
         return FormOutcome(await read_state(self._page, self._scope), self._page.url, doubt)
 
     async def _wait_for_inputs(self) -> dict[str, Locator]:
@@ -84,14 +88,18 @@ class BrowserLogin(Component):
 
     async def _submit(self, inputs: dict[str, Locator]) -> None:
         for name, field in inputs.items():
-            if await field.evaluate("field => field.tagName === 'SELECT'"):
+            kind = await field.evaluate("field => field.type")
+            if kind.startswith("select"):
                 await field.select_option(self._untyped.pop(name))
-            elif await field.get_attribute("type") == "checkbox":
+            elif kind == "checkbox":
                 await field.check()
                 del self._untyped[name]
             else:
                 await field.fill(self._untyped.pop(name))
+            if kind == "password":
+                self._form_field = name
         self._network.note_activity()
+        field = inputs.get(self._form_field, field)
         # The form's own button, or else the first that follows the field.
         in_form = "ancestor::form//*[@type='submit' or (self::button and not(@type))]"
         after = "following::*[self::button or @type='submit' or @type='button'][not(@aria-pressed)]"
@@ -104,13 +112,16 @@ class BrowserLogin(Component):
 
     async def _is_at_login(self) -> bool:
         await self._wait(QUIET)
-        return not self._scope.trusts(self._page.url) or bool(await self._inputs(None))
+        return not self._scope.trusts(self._page.url) or await self._shows_form()
 
-    async def _inputs(self, names: dict[str, str] | None) -> dict[str, Locator]:
-        """The visible inputs that have these names or ids. None stands for the last field."""
+    async def _shows_form(self) -> bool:
+        return bool(await self._inputs([self._form_field]))
+
+    async def _inputs(self, names: Iterable[str]) -> dict[str, Locator]:
+        """The visible inputs that have these names or ids."""
         found = {}
         with suppress(Error):  # the page is giving way to another
-            for name in names or [*self._session.fields][-1:]:
+            for name in names:
                 quoted = name.translate(_CSS_ESCAPES)
                 selector = f':is(input, select):is([name="{quoted}"], [id="{quoted}"]):visible'
                 if await (field := self._page.locator(selector).first).count():
