@@ -1,6 +1,7 @@
 """`sitesearch extract`: what would be indexed from saved files."""
 
 import gc
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 
 from sitesearch.cli.options import JsonOption
 from sitesearch.cli.output import echo, print_json
-from sitesearch.model.errors import Unreadable
+from sitesearch.model.errors import ConfigError, Unreadable
 
 if TYPE_CHECKING:
     from sitesearch.model.page import Page
@@ -40,6 +41,11 @@ def extract(
     from sitesearch.extract.html import check_selectors
     from sitesearch.model.site import Site
 
+    if url := next((name for name in files if name.startswith(("http://", "https://"))), None):
+        raise ConfigError(
+            f"{url} is an address, and extract reads saved files. Download it first, or see the "
+            f"live page's text with: sitesearch diagnose {shlex.quote(url)}"
+        )
     site = with_settings(Site(url="http://localhost/"), read_arguments(settings or ()))
     check_selectors(site)
     # Parsing a page makes thousands of objects and no cycles, so collecting often is wasted time.

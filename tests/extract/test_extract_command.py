@@ -29,3 +29,8 @@ def test_the_plain_form_shows_metadata_problems_and_text(product, tmp_path):
     assert "title: Hat\n" in shown
     assert "problem: stock was dropped: 'plenty' is not a number.\n" in shown
     assert "Warm \ufffdwool" in shown
+
+
+def test_an_address_is_refused_with_the_command_that_takes_one(product):
+    done = product.run("sitesearch", "extract", "https://example.com/?a&b")
+    assert done.returncode == 1 and "sitesearch diagnose 'https://example.com/?a&b'" in done.stderr
