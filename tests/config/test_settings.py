@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -133,3 +134,10 @@ def test_the_example_file_is_valid_and_the_manual_describes_every_key():
     assert read_sites(PROJECT / "settings/sitesearch.example.toml")
     manual = (PROJECT / "docs/configuration.md").read_text()
     assert [key for key in KEYS if f"`{key}`" not in manual] == []
+
+
+def test_the_manual_lists_exactly_the_variables_that_are_read():
+    name = r"((?:SITESEARCH|ELASTICSEARCH|KIBANA|SCRAPYD?)_[A-Z_]+)"
+    source = (PROJECT / "sitesearch/config/environment.py").read_text()
+    manual = (PROJECT / "docs/configuration.md").read_text()
+    assert set(re.findall(f"`{name}`", manual)) == set(re.findall(f'"{name}"', source))
