@@ -16,7 +16,7 @@ URLS = [f"https://example.com/{number}" for number in range(12)]
 
 @pytest.mark.parametrize("characters", [1, 7000])
 def test_batches_that_end_by_size_lose_no_change(catalog, monkeypatch, characters):
-    store(catalog, "https://example.com/", URLS, "old")
+    store(catalog, "https://example.com/", URLS[6:], "old")
     flush(catalog, "default")
     site = store(catalog, "https://example.com/", URLS[:6], "new")
     gone = Verdict(Action.REMOVE, Reason.GONE, "")
