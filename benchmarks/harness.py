@@ -83,10 +83,19 @@ def crawl(product: Product, url: str, spider: str = "site") -> tuple[float, floa
     return time.perf_counter() - began, ended[2].ru_utime + ended[2].ru_stime, peak
 
 
-def memory(pid: int) -> int:
-    """The resident sets of a process and its descendants. Shared pages count for each. Linux."""
+def process_tree(pid: int) -> Iterator[int]:
+    """A process and its descendants. Linux."""
+    yield pid
     with suppress(OSError):
-        own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        lists = (path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-        return own + sum(memory(int(child)) for child in " ".join(lists).split())
-    return 0
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+        for child in " ".join(lists).split():
+            yield from process_tree(int(child))
+
+
+def memory(pid: int) -> int:
+    """The resident sets of a process and its descendants. Shared pages count for each."""
+    pages = 0
+    for each in process_tree(pid):
+        with suppress(OSError):
+            pages += int(Path(f"/proc/{each}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE")

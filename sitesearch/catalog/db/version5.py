@@ -1,7 +1,8 @@
 """The migration from schema version 4 to 5.
 
 Version 5 can look up the pages that point to a given page. It stores alerts, the cause of each held
-change, why a ping was not fetched, and when pings were last accepted or refused.
+change, why a ping was not fetched, when pings were last accepted or refused, and a hash of each
+sitemap and feed.
 """
 
 from typing import TYPE_CHECKING
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
 def upgrade(operations: "Operations") -> None:
     _add_alerts(operations)
     _add_arrivals(operations)
+    for new in (
+        sa.Column("digest", sa.Text, nullable=False, server_default=""),
+        sa.Column("unfinished_since", sa.Float, nullable=False, server_default="0"),
+    ):
+        operations.add_column("seed_files", new)
     for table, name in {"staged_changes": "cause", "pings": "skipped"}.items():
         operations.add_column(table, sa.Column(name, sa.Text, nullable=False, server_default=""))
     for column, condition in {

@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from sitesearch.catalog.monitoring import events
-from sitesearch.catalog.scheduling import runs
+from sitesearch.catalog.scheduling import jobs, runs
+from sitesearch.catalog.scheduling.jobs import Job, JobKind
 from sitesearch.catalog.sites.collections import index_states
 from sitesearch.catalog.sites.sites import sites
 from sitesearch.catalog.urls.pending import pending
@@ -17,6 +18,7 @@ from sitesearch.model.run import Run, RunStatus
 class SiteStatistics(Struct, frozen=True):
     """The latest runs of one site."""
 
+    id: int
     root: str
     collection: str
     latest: Run | None  # the latest run that ended in good order, and so counted the site's pages
@@ -28,6 +30,7 @@ class Statistics(Struct, frozen=True):
     """The statistics of the whole installation."""
 
     sites: list[SiteStatistics]
+    polls: list[Job]  # each site's job for its sitemaps and for its feeds, if it has been polled
     running: int  # the number of runs under way
     pending: dict[str, int]  # the number of pending changes in each collection
     repairs: dict[str, int]  # the number of documents ever repaired in each collection's index
@@ -45,8 +48,13 @@ def read_statistics(connection: sa.Connection, now: float) -> Statistics:
     waiting = sa.select(pending.c.collection, sa.func.count()).group_by(pending.c.collection)
     return Statistics(
         sites=[
-            SiteStatistics(root, collection, latest.get(id), crawls.get(id), ends.get(id, 0))
+            SiteStatistics(id, root, collection, latest.get(id), crawls.get(id), ends.get(id, 0))
             for id, root, collection in all_sites
+        ],
+        polls=[
+            job
+            for job in jobs.list_all(connection)
+            if job.outcome and job.kind in (JobKind.SITEMAP, JobKind.FEED)
         ],
         running=len(runs.alive(connection, now - runs.HEARTBEAT_TIMEOUT)),
         pending={site.collection: 0 for site in all_sites}

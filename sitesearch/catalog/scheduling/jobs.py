@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import FreeText, Problems, metadata, upsert
-from sitesearch.catalog.sites.sites import of_site, site_column
+from sitesearch.catalog.sites.sites import lock_row, of_site, site_column
 from sitesearch.model.run import Problem, RunStatus
 
 
@@ -30,6 +30,7 @@ class JobState(StrEnum):
     """Where a job is in its cycle, which runs in this order and then returns to IDLE."""
 
     IDLE = "idle"
+    POLLING = "polling"  # a scheduler polls the site, and queues the job only if that is needed
     QUEUED = "queued"
     SENT = "sent"  # it was sent to a process or a node, which has not begun it yet
     RUNNING = "running"
@@ -110,6 +111,14 @@ def save(connection: sa.Connection, job: Job, **changes: Any) -> Job:
     insert = upsert(connection, jobs).values(values)
     connection.execute(insert.on_conflict_do_update(jobs.primary_key, set_=values))
     return job
+
+
+def lock_if_unchanged(connection: sa.Connection, job: Job) -> bool:
+    """Lock the job's site, and return whether the stored job still equals this one.
+
+    It differs if the owner has stopped or requested the job since it was read.
+    """
+    return lock_row(connection, job.site_id) and get(connection, job.site_id, job.kind) == job
 
 
 def advance(

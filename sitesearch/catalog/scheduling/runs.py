@@ -56,22 +56,35 @@ def begin(catalog: Catalog, site_id: int, spider: str, job: str, now: float, *, 
                 was_refused = any(p.code == ErrorCode.LOGIN_REFUSED for p in last.problems)
                 if last.resumable and not was_refused and now - last.heartbeat_at < RESUME_WITHIN:
                     since = last.since
-        insert = runs.insert().values(
-            site_id=site_id,
-            spider=spider,
-            job=job,
-            node=socket.gethostname(),
-            status=RunStatus.RUNNING.value,
-            started_at=now,
-            since=since,
-            heartbeat_at=now,
-            resumable=full,
-        )
-        run_id = connection.scalar(insert.returning(runs.c.id))
-        newest = sa.select(runs.c.id).where(*same).order_by(runs.c.id.desc())
-        oldest_kept = newest.offset(MAX_HISTORY - 1).limit(1).scalar_subquery()
-        connection.execute(runs.delete().where(*same, runs.c.id < oldest_kept))
-        return _select(connection, runs.c.id == run_id)[0]
+        return add(connection, site_id, spider, job, now, full_since=since if full else None)
+
+
+def add(
+    connection: sa.Connection,
+    site_id: int,
+    spider: str,
+    job: str,
+    now: float,
+    full_since: float | None = None,
+) -> Run:
+    """Store a run that starts `now`, and return it. Only a full crawl has a `full_since`."""
+    same = runs.c.site_id == site_id, runs.c.spider == spider
+    insert = runs.insert().values(
+        site_id=site_id,
+        spider=spider,
+        job=job,
+        node=socket.gethostname(),
+        status=RunStatus.RUNNING.value,
+        started_at=now,
+        since=now if full_since is None else full_since,
+        heartbeat_at=now,
+        resumable=full_since is not None,
+    )
+    run_id = connection.scalar(insert.returning(runs.c.id))
+    newest = sa.select(runs.c.id).where(*same).order_by(runs.c.id.desc())
+    oldest_kept = newest.offset(MAX_HISTORY - 1).limit(1).scalar_subquery()
+    connection.execute(runs.delete().where(*same, runs.c.id < oldest_kept))
+    return _select(connection, runs.c.id == run_id)[0]
 
 
 def forbid_resuming(connection: sa.Connection, site_id: int) -> None:

@@ -27,10 +27,13 @@ def get(connection: sa.Connection, site_id: int, subject: Subject, kind: type[T]
     return msgspec.json.decode(stored, type=kind) if stored else None
 
 
-def by_site(connection: sa.Connection, subject: Subject, kind: type[T]) -> dict[int, T]:
-    """Return every site's note on a subject, by site id."""
-    prefix = _name(subject, "")
-    rows = connection.execute(installation.select().where(installation.c.name.startswith(prefix)))
+def by_site(
+    connection: sa.Connection, subject: Subject, kind: type[T], site_id: int | None = None
+) -> dict[int, T]:
+    """Return the note on a subject of every site, or of the given one, by site id."""
+    prefix, column = _name(subject, ""), installation.c.name
+    which = column.startswith(prefix) if site_id is None else column == _name(subject, site_id)
+    rows = connection.execute(installation.select().where(which))
     return {
         int(name.removeprefix(prefix)): msgspec.json.decode(value, type=kind)
         for name, value in rows

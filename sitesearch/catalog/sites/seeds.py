@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from sitesearch.catalog.db.database import FreeText, metadata, store
 from sitesearch.catalog.sites.sites import increment_revision, of_site, site_column
@@ -28,6 +29,8 @@ seed_files = sa.Table(
     sa.Column("off_site", sa.Integer, nullable=False),
     sa.Column("problem", FreeText, nullable=False),
     sa.Column("checked_at", sa.Float, nullable=False),
+    sa.Column("digest", sa.Text, nullable=False, server_default=""),
+    sa.Column("unfinished_since", sa.Float, nullable=False, server_default="0"),
 )
 
 seed_entries = sa.Table(
@@ -58,6 +61,17 @@ class SeedFile(msgspec.Struct, frozen=True):
     entries: int = 0
     off_site: int = 0  # the number of entries outside the site
     problem: str = ""
+    digest: str = ""  # a hash of its content, for servers whose validators are missing or useless
+    # Since when runs have read this content and left something over, such as a page that failed.
+    unfinished_since: float = 0
+
+    def after_run(self, *, is_complete: bool, has_left_pages: bool) -> "SeedFile":
+        """Return the file as a run stores it. It counts as read only once its pages are."""
+        if not is_complete:
+            return replace(self, etag="", last_modified="", digest="", unfinished_since=0)
+        is_unfinished = has_left_pages or bool(self.problem)
+        since = (self.unfinished_since or self.checked_at) if is_unfinished else 0
+        return replace(self, unfinished_since=since)
 
 
 def files_of(connection: sa.Connection, site_id: int) -> list[SeedFile]:
@@ -82,6 +96,14 @@ def save_files(connection: sa.Connection, site_id: int, files: Sequence[SeedFile
     rows = {row.url: msgspec.to_builtins(row) for row in files}
     values = [{"site_id": site_id, "id": page_id(url), **row} for url, row in rows.items()]
     store(connection, seed_files, values)
+
+
+def save_validators(connection: sa.Connection, site_id: int, files: Sequence[SeedFile]) -> None:
+    """Store new validators, unless a run has stored another content of the file meanwhile."""
+    for file in files:
+        same = {"site_id": site_id, "id": page_id(file.url), "digest": file.digest}
+        update = seed_files.update().filter_by(**same)
+        connection.execute(update.values(etag=file.etag, last_modified=file.last_modified))
 
 
 def save_entries(

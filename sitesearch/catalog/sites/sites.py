@@ -185,6 +185,18 @@ def set_project(catalog: Catalog, site_id: int, project: ScrapyProject) -> None:
         update(connection, site_id, project=msgspec.json.encode(project).decode())
 
 
+def note_answers(
+    connection: sa.Connection, site_id: int, robots: str | None, not_before: float
+) -> None:
+    """Store the robots.txt and the Retry-After that a poll has got, if they are news."""
+    of_this_site = sites.update().where(sites.c.id == site_id)
+    if robots is not None:
+        connection.execute(of_this_site.where(sites.c.robots != robots).values(robots=robots))
+    if not_before:
+        later = of_this_site.where(sites.c.not_before < not_before)
+        connection.execute(later.values(not_before=not_before))
+
+
 def robots(connection: sa.Connection, site_id: int) -> str:
-    """Return the text of robots.txt as the latest crawl read it."""
+    """Return the text of robots.txt as the latest run or poll read it."""
     return connection.scalar(sa.select(sites.c.robots).where(sites.c.id == site_id)) or ""

@@ -98,12 +98,10 @@ class RunFinalizer(Component):
         # A run that broke off cannot tell an outage from a removal, so it applies no staged change.
         if orderly and result.rechecked and self._writer.staged:
             hold = apply_or_hold(self._writer, self._health(), set(self.spider.owner_urls))
-        # A sitemap counts as read only once its pages are: until then a 304 must not hide them.
-        all_read = result.complete and not (
-            result.counts.failed or result.counts.over_limit or hold
-        )
+        has_left_pages = bool(result.counts.failed or result.counts.over_limit or hold)
         files = [
-            f if all_read else replace(f, etag="", last_modified="") for f in result.seed_files
+            file.after_run(is_complete=result.complete, has_left_pages=has_left_pages)
+            for file in result.seed_files
         ]
         learned: dict[str, object] = {
             "not_before": result.not_before,

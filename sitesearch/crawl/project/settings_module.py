@@ -2,6 +2,7 @@
 
 import importlib.util
 import logging
+import os
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
@@ -40,6 +41,20 @@ def project_settings() -> Settings:
     # The command was run in the folder of an unrelated Scrapy project.
     logger.warning("%s in scrapy.cfg is not used, since it lacks: %s", name, IMPORT_LINE)
     return settings_from(None)
+
+
+def has_user_settings() -> bool:
+    """Whether a run that this process starts gets a settings module that changes the crawl."""
+    was_named = bool(scrapy_settings_module())
+    try:
+        name = project_settings().get("SETTINGS_MODULE")
+    except ConfigError:
+        return True  # the run reports it
+    finally:
+        # Reading scrapy.cfg sets this, and the run would take it for the user's explicit choice.
+        if not was_named:
+            os.environ.pop("SCRAPY_SETTINGS_MODULE", None)
+    return bool(name) and changes_crawl(name)
 
 
 def settings_from(module: ModuleType | None) -> Settings:

@@ -16,6 +16,7 @@ from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import FrontierEntry, Purpose
 from sitesearch.crawl.http.downloads import download_following_redirects
 from sitesearch.crawl.http.headers import conditional_headers, header, last_modified_of
+from sitesearch.extract.seed_digest import seed_file_digest
 from sitesearch.extract.sniff import ContentKind, sniff_content_kind
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
@@ -85,24 +86,36 @@ class SeedFiles(Component):
             purpose = Purpose.NAMED_SEED
 
     async def _read(self, url: str, kind: str, purpose: Purpose) -> SeedFile:
-        file = SeedFile(url, kind, time.time())
-        known = self.known.get(url) if self.context.conditional and not self.context.full else None
+        now, stored = time.time(), self.known.get(url)
+        known = stored if stored and self._is_up_to_date(stored) else None
+        asked = conditional_headers(known.etag, known.last_modified) if known else None
         try:
-            asked = conditional_headers(known.etag, known.last_modified) if known else None
             response = await download_following_redirects(self, url, purpose, asked)
             if response.status == 304 and known:
-                return replace(known, checked_at=file.checked_at)
+                return replace(known, checked_at=now)
             if verdict := responses.status_verdict(response.status):
                 raise RequestRejected(verdict)
-            async for entries in self._batches(response, kind):
-                file = await self._add_entries(file, entries)
         except RequestRejected as rejection:
-            return replace(file, problem=rejection.verdict.evidence)
+            return SeedFile(url, kind, now, problem=rejection.verdict.evidence)
+        etag, last_modified = header(response, "ETag"), last_modified_of(response)
+        digest = seed_file_digest(response.body, response.url)
+        if known and known.digest == digest:
+            return replace(known, checked_at=now, etag=etag, last_modified=last_modified)
+        since = stored.unfinished_since if stored and stored.digest == digest else 0
+        file = SeedFile(url, kind, now, etag, last_modified, digest=digest, unfinished_since=since)
+        return await self._parse(file, response)
+
+    def _is_up_to_date(self, known: SeedFile) -> bool:
+        """Whether there is nothing to do for a file if it has not changed."""
+        return self.context.conditional and not (self.context.full or known.unfinished_since)
+
+    async def _parse(self, file: SeedFile, response: Response) -> SeedFile:
+        try:
+            async for entries in self._batches(response, file.kind):
+                file = await self._add_entries(file, entries)
         except Unreadable as error:
             return replace(file, problem=f"It cannot be read: {str(error).rstrip('.')}.")
-        return replace(
-            file, etag=header(response, "ETag"), last_modified=last_modified_of(response)
-        )
+        return file
 
     async def _batches(self, response: Response, kind: str) -> AsyncIterator[list[SeedEntry]]:
         from sitesearch.extract.sitemaps import read_sitemap

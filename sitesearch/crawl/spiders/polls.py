@@ -66,8 +66,9 @@ class FeedSpider(PollSpider):
     name = run_kind = "feed"
 
     async def _poll(self, seed_files: SeedFiles) -> None:
+        # The scheduler polls every known feed, so a run must read each, announced or not.
         announced = [file.url for file in seed_files.known.values() if file.kind == "feed"]
         if not (self._starts_at_root and self.crawl_context.settings.feeds):
             start = await self._read_start(seed_files)
-            announced = list(start.parse_data.feeds) if start and start.parse_data else announced
+            announced += start.parse_data.feeds if start and start.parse_data else ()
         await seed_files.read_feeds(announced)

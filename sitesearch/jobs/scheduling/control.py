@@ -9,7 +9,7 @@ from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.scheduling import jobs, runs
 from sitesearch.catalog.scheduling.jobs import UNDER_WAY, JobKind, JobState
 from sitesearch.catalog.sites import notes, sites
-from sitesearch.jobs.scheduling.schedule import ScheduleState, last_attempt, next_due
+from sitesearch.jobs.scheduling.schedule import POLLS, ScheduleState, last_attempt, next_due
 from sitesearch.jobs.scheduling.state import read_states
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Problem, Run, RunStatus
@@ -24,6 +24,7 @@ class CrawlState(Struct, frozen=True, kw_only=True):
     node: str  # the Scrapyd node that runs it, if one does
     next_crawl: float | None  # None while one runs, and where none is scheduled
     next_poll: float | None
+    last_poll: float | None  # when its sitemaps or feeds were last polled, with any outcome
     problems: dict[JobKind, tuple[Problem, ...]]  # for each kind of job whose last try failed, why
 
     @property
@@ -88,7 +89,9 @@ def crawl_states(catalog: Catalog, site_id: int | None = None) -> dict[int, Craw
     """Return the crawl state of every site, or of the given one, by site id."""
     now = time.time()
     with catalog.read() as connection:
-        changed_at = notes.by_site(connection, notes.Subject.CONTENT_SETTINGS_CHANGED, float)
+        changed_at = notes.by_site(
+            connection, notes.Subject.CONTENT_SETTINGS_CHANGED, float, site_id
+        )
     return {
         state.site.id: _crawl_state(state, changed_at.get(state.site.id, 0), now)
         for state in read_states(catalog, site_id)
@@ -105,7 +108,8 @@ def _crawl_state(state: ScheduleState, settings_changed_at: float, now: float) -
     last = attempts[JobKind.CRAWL]
     running = job.state in UNDER_WAY or (last is not None and last.status is RunStatus.RUNNING)
     waiting: Literal["idle", "queued"] = "queued" if job.state is JobState.QUEUED else "idle"
-    polls = (next_due(state, kind, now) for kind in (JobKind.SITEMAP, JobKind.FEED))
+    polls = (next_due(state, kind, now) for kind in POLLS)
+    polled_at = (poll.ended_at for kind in POLLS if (poll := attempts[kind]))
     return CrawlState(
         state="stopping" if job.stopping else "running" if running else waiting,
         run=run,
@@ -113,5 +117,6 @@ def _crawl_state(state: ScheduleState, settings_changed_at: float, now: float) -
         node=job.node if job.state in UNDER_WAY else "",
         next_crawl=None if running else next_due(state, JobKind.CRAWL, now),
         next_poll=min(filter(None, polls), default=None),
+        last_poll=max(polled_at, default=None),
         problems=problems,
     )

@@ -33,10 +33,11 @@ def run_due(
         while True:
             if dispatcher.tick() is not None:
                 own_jobs += dispatcher.sent
-                for job in _pop_ended(catalog, own_jobs):
+                for job in (*dispatcher.polled, *_pop_ended(catalog, own_jobs)):
                     latest[job.site_id, job.kind] = job
                     report(_describe(catalog, job))
-                if not own_jobs and (dispatcher.node_problem or not dispatcher.waiting):
+                is_busy = own_jobs or len(dispatcher.poller)
+                if not is_busy and (dispatcher.node_problem or not dispatcher.waiting):
                     break
             time.sleep(0.2)
     flush_problems = flush_left_behind(catalog, clock())

@@ -1,6 +1,6 @@
 """The dispatcher, which queues due jobs, sends them to a runner and records how they ended.
 
-It keeps no state of a job in memory, so any number of dispatchers can share a catalog and take over
+The catalog has the state of every job, so any number of dispatchers can share one and take over
 from each other.
 """
 
@@ -11,8 +11,9 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from sitesearch.catalog.db.database import Catalog, Connection
+from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.db.locks import lock
 from sitesearch.catalog.scheduling import jobs, pings, runs
 from sitesearch.catalog.scheduling.jobs import UNDER_WAY, Job, JobKind, JobState
@@ -23,9 +24,10 @@ from sitesearch.jobs.runners.scrapyd import Scrapyd
 from sitesearch.jobs.scheduling import page_batches, schedule
 from sitesearch.jobs.scheduling.config_watch import ConfigWatch
 from sitesearch.jobs.scheduling.outcomes import record_outcome
-from sitesearch.jobs.scheduling.schedule import ScheduleState
+from sitesearch.jobs.scheduling.poller import Poller
+from sitesearch.jobs.scheduling.schedule import POLLS, ScheduleState
 from sitesearch.jobs.scheduling.state import read_states
-from sitesearch.model.errors import ErrorCode
+from sitesearch.model.errors import CatalogError, ErrorCode
 from sitesearch.model.run import Problem, RunStatus
 
 logger = logging.getLogger(__name__)
@@ -34,7 +36,7 @@ logger = logging.getLogger(__name__)
 # so that crawls never keep pings or polls waiting.
 SLOTS_PER_NODE: dict[tuple[JobKind, ...], int] = {
     (JobKind.PINGS,): 8,
-    (JobKind.SITEMAP, JobKind.FEED): 4,
+    POLLS: 4,
     (JobKind.CRAWL,): 4,
 }
 PLAN_INTERVAL = 5.0  # seconds between two checks of every site's schedule
@@ -51,11 +53,13 @@ class Dispatcher:
         urls = catalog.environment.scrapyd_urls
         self._local, self._scrapyd = Subprocesses(catalog), Scrapyd(urls)
         self._runner: Runner = self._scrapyd if urls else self._local
+        self.poller = Poller(catalog, clock)
         self._planned_at: float | None = None
         # By site id: the time before which its pings cannot be due, and so are not checked again.
         self._pings_not_before: dict[int, float] = {}
         self.config_watch, self.node_problem = ConfigWatch(catalog), ""
         self.sent: list[Job] = []  # the jobs that the last tick sent
+        self.polled: list[Job] = []  # the polls that it ended with no run
         self.under_way = self.waiting = 0
 
     def tick(self) -> list[Job] | None:
@@ -67,38 +71,43 @@ class Dispatcher:
             if not held:
                 return None
             now, last = self._clock(), self._planned_at
-            self.sent = []
+            self.sent, self.polled = [], self.poller.collect_ended()
             if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
                 if self.config_watch.reload() and self.config_watch.problem:
                     logger.error("%s", self.config_watch.problem)
                 self._pings_not_before.clear()
                 ended = self._collect_ended()
-                self._queue_due(None)
+                self.poller.plan(self._queue_due(None))
                 self._planned_at = now
             else:
                 ended = self._collect_ended()
             for job in ended:
                 if job.outcome is RunStatus.INTERRUPTED or job.requested:
                     self._queue_due(job.site_id)
+            self.poller.start_some()
             self._dispatch()
-            return ended
+            return ended + self.polled
 
     def close(self) -> None:
+        with suppress(CatalogError):  # its polls are then taken up once they count as lost
+            self.poller.close()
         self._local.close()
         self._scrapyd.close()
 
-    def _queue_due(self, site_id: int | None) -> None:
-        now = self._clock()
-        due = [
-            state.job(kind)
-            for state in read_states(self._catalog, site_id)
-            for kind in schedule.due(state, now)
-            if state.job(kind).state is JobState.IDLE
-        ]
-        for job in due:
-            with self._catalog.write() as connection:
-                if _lock_if_unchanged(connection, job):
-                    jobs.save(connection, job, state=JobState.QUEUED, queued_at=now)
+    def _queue_due(self, site_id: int | None) -> list[Job]:
+        """Queue the jobs that are due, but for the polls that need no run, which are returned."""
+        now, polls = self._clock(), []
+        for state in read_states(self._catalog, site_id):
+            for job in map(state.job, schedule.due(state, now)):
+                if not schedule.is_free(job, now):
+                    continue
+                if job.kind in POLLS and self.poller.can_poll(state):
+                    polls.append(job)
+                    continue
+                with self._catalog.write() as connection:
+                    if jobs.lock_if_unchanged(connection, job):
+                        jobs.save(connection, job, state=JobState.QUEUED, queued_at=now)
+        return polls
 
     def _collect_ended(self) -> list[Job]:
         with self._catalog.read() as connection:
@@ -129,7 +138,8 @@ class Dispatcher:
                 self._record_no_node(kinds, problem)
         if problem and problem != self.node_problem:
             logger.error("%s", problem)
-        self.node_problem, self.under_way = problem, len(busy) + len(self.sent)
+        self.node_problem = problem
+        self.under_way = len(busy) + len(self.sent) + len(self.poller)
 
     def _fill_slots(self, kinds: tuple[JobKind, ...], used: Counter[str]) -> None:
         """Send jobs of these kinds while a node has a free slot. `used` counts by node."""
@@ -172,7 +182,7 @@ class Dispatcher:
                     self._pings_not_before[site_id] = due_at or math.inf
                 elif job.state is JobState.QUEUED:
                     with self._catalog.write() as connection:
-                        if _lock_if_unchanged(connection, job):
+                        if jobs.lock_if_unchanged(connection, job):
                             jobs.save(connection, job, state=JobState.IDLE)
 
     def _mark_sent(
@@ -187,7 +197,7 @@ class Dispatcher:
         arguments = {"domain": site.settings.url, "until": str(schedule.deadline(state, kind, now))}
         urls, pause = None, 0.0
         with self._catalog.write() as connection:
-            if not _lock_if_unchanged(connection, job):
+            if not jobs.lock_if_unchanged(connection, job):
                 return None
             if kind is JobKind.PINGS:
                 urls, pause = page_batches.take_pinged(connection, site, job_id, now)
@@ -221,12 +231,3 @@ class Dispatcher:
         problems = (Problem(ErrorCode.NO_NODE, problem),)
         with self._catalog.write() as connection:
             jobs.set_problems_of_queued(connection, kinds, problems)
-
-
-def _lock_if_unchanged(connection: Connection, job: Job) -> bool:
-    """Lock the job's site, and return whether the stored job still equals this one.
-
-    It differs if the owner has stopped or requested the job since it was read.
-    """
-    locked = sites.lock_row(connection, job.site_id)
-    return locked and jobs.get(connection, job.site_id, job.kind) == job

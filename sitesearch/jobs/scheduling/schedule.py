@@ -4,20 +4,22 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from sitesearch.catalog.scheduling.jobs import Job, JobKind
+from sitesearch.catalog.scheduling.jobs import Job, JobKind, JobState
 from sitesearch.catalog.scheduling.runs import HEARTBEAT_TIMEOUT
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.config.window import read_window
 from sitesearch.model.run import Problem, Run, RunStatus
 
 MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
-SCHEDULED = (JobKind.CRAWL, JobKind.SITEMAP, JobKind.FEED)
+POLLS = (JobKind.SITEMAP, JobKind.FEED)
+SCHEDULED = (JobKind.CRAWL, *POLLS)
 
 # A long crawl pauses after this and queues again, so that slow sites cannot take every slot.
 MAX_RUN_TIME = 6 * HOUR
 # A job that dies more often than this in a row backs off, since it may be what kills its node.
 IMMEDIATE_RESUMES = 3
 MAX_PINGS_RUN_TIME = 5 * MINUTE
+MAX_POLL_TIME = 10 * MINUTE  # a poll in the scheduler's process that takes longer starts a run
 _UNFINISHED = (RunStatus.RUNNING, RunStatus.PAUSED, RunStatus.INTERRUPTED)
 
 
@@ -45,6 +47,12 @@ class Attempt(Struct, frozen=True):
 def due(state: ScheduleState, now: float) -> list[JobKind]:
     """List the kinds of job that are due now, apart from pings, which their queue triggers."""
     return [kind for kind in SCHEDULED if next_due(state, kind, now) == now]
+
+
+def is_free(job: Job, now: float) -> bool:
+    """Whether a job may begin: it is idle, or the scheduler that was polling for it has died."""
+    is_lost = job.state is JobState.POLLING and now - job.sent_at > MAX_POLL_TIME + MINUTE
+    return job.state is JobState.IDLE or is_lost
 
 
 def next_due(state: ScheduleState, kind: JobKind, now: float) -> float | None:

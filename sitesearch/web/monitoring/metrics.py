@@ -95,6 +95,7 @@ class _ServiceCollector(Collector):
             yield from embedding
             yield from _installation_metrics(statistics)
             yield from _site_metrics(statistics)
+            yield from _poll_metrics(statistics)
         except CatalogError:
             up.add_metric(["catalog"], 0)
         yield up
@@ -145,6 +146,19 @@ def _site_metrics(statistics: Statistics) -> Iterator[Metric]:
             seconds.add_metric(labels, crawl.heartbeat_at - crawl.started_at)
             held.add_metric(labels, crawl.counts.held)
     yield from (pages, success, failed, seconds, held)
+
+
+def _poll_metrics(statistics: Statistics) -> Iterator[Metric]:
+    names = "site", "collection", "kind"
+    ended = _gauge("last_poll_timestamp_seconds", "End of the last scheduled poll.", *names)
+    failed = _gauge("last_poll_failed", "1 if that poll failed.", *names)
+    sites = {site.id: site for site in statistics.sites}
+    for poll in statistics.polls:
+        if site := sites.get(poll.site_id):
+            labels = [site.root, site.collection, poll.kind.value]
+            ended.add_metric(labels, poll.ended_at)
+            failed.add_metric(labels, poll.outcome is RunStatus.FAILED)
+    yield from (ended, failed)
 
 
 def _gauge(name: str, description: str, *labels: str) -> GaugeMetricFamily:

@@ -1,0 +1,55 @@
+"""Finds out whether a site's sitemaps or feeds have changed, without parsing them."""
+
+import asyncio
+import time
+
+from msgspec.structs import replace
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitesearch.catalog.sites.seeds import SeedFile
+from sitesearch.crawl.frontier.entry import Purpose
+from sitesearch.crawl.seeds.seed_files import SeedFiles
+
+LONGEST_RETRY_PAUSE = 6 * 3600.0
+
+
+class SeedFileComparison(SeedFiles):
+    """Asks for the files that a run would, one at a time, and stops where a run would parse one."""
+
+    def __init__(self, crawler: Crawler, *, retries_at_once: bool) -> None:
+        """With `retries_at_once`, any file that has pages left to fetch counts as changed."""
+        super().__init__(crawler)
+        self._retries_at_once = retries_at_once
+        self._one_at_a_time = asyncio.Lock()
+        self.has_changed = False
+
+    async def compare(self, kind: str) -> None:
+        """Set `has_changed` for the site's files of one kind, "sitemap" or "feed"."""
+        known = [url for url, file in self.known.items() if file.kind == kind]
+        if self.context.site.whole_host:  # its start URL is one of them, or leads to one
+            await self.read(known, kind)
+        await (self.read_sitemaps() if kind == "sitemap" else self.read_feeds(known))
+
+    async def _read(self, url: str, kind: str, purpose: Purpose) -> SeedFile:
+        known, is_guess = self.known.get(url), kind == "sitemap" and purpose is Purpose.FOUND_SEED
+        async with self._one_at_a_time:
+            # A guess that came to nothing in the last crawl is left to the next one.
+            if self.has_changed or (is_guess and not known):
+                return SeedFile(url, kind, time.time(), problem="It was not asked for.")
+            file = await super()._read(url, kind, purpose)
+        # A run records a new failure, and looks on the start page for a feed that has moved.
+        if file.problem and not is_guess and file.problem != (known and known.problem):
+            self.has_changed = True
+        return file
+
+    def _is_up_to_date(self, known: SeedFile) -> bool:
+        """A page that keeps failing starts runs at pauses that double, and not at every poll."""
+        if not known.unfinished_since:
+            return True
+        pause = min(known.checked_at - known.unfinished_since, LONGEST_RETRY_PAUSE)
+        return not self._retries_at_once and time.time() < known.checked_at + pause
+
+    async def _parse(self, file: SeedFile, response: Response) -> SeedFile:
+        self.has_changed = True
+        return replace(file, children=())
