@@ -121,10 +121,12 @@ def read_arguments(pairs: Iterable[str]) -> dict[str, Any]:
         key, equals, value = pair.partition("=")
         if not equals:
             raise ConfigError(f"-a {key} has no value. Write it as -a {key}=VALUE.")
-        key = _spelled(key) if _spelled(key) in KEYS else key  # any other is a spider's own
-        default = getattr(defaults, key, None)
+        setting = _spelled(key)
+        # The first spelling is kept, because a user's spider may have an argument such as URL.
+        key = next((earlier for earlier in arguments if _spelled(earlier) == setting), key)
+        default = getattr(defaults, setting) if setting in KEYS else None
         if key in arguments and isinstance(default, tuple | dict):
-            old, new = (read_settings({key: each})[key] for each in (arguments[key], value))
+            old, new = (read_settings({key: each})[setting] for each in (arguments[key], value))
             arguments[key] = old | new if isinstance(default, dict) else [*old, *new]
         elif key in arguments and key == "urls":
             arguments[key] += f"\n{value}"

@@ -54,7 +54,7 @@ def test_repeated_tables_add_up_and_so_does_a_key_in_another_spelling():
     assert site.groups == {"/hr/": ("hr",), "/board/": ("board",)}
     assert site.fields == {name: FieldRule(css=f".{name}") for name in "abc"}
     assert site.render_never == ("/a/", "/b/", "/c/")
-    assert read_arguments(["Own-Name=1"]) == {"Own-Name": "1"}
+    assert read_arguments(["URL=1"]) == {"URL": "1"}  # a user's spider may declare it
 
 
 @pytest.mark.parametrize(
