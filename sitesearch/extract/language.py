@@ -10,6 +10,8 @@ SAMPLE_LENGTH = 1000  # characters of text that are enough to detect a language
 # first blocks of a page are often labels.
 _SAMPLE_BLOCKS = 8
 _SCRIPT_SAMPLE_LENGTH = 20_000
+# Anything but Latin letters, punctuation and symbols. Most pages need no further search than this.
+_MAY_NOT_BE_LATIN = re.compile("[^\0-\u036f\u2000-\u27ff]")
 # The patterns for other scripts are slow to compile, so that is left to their first use.
 # A run of Chinese, Japanese or Korean, or a word in another script than Latin. A shorter word may
 # be a symbol in a formula.
@@ -57,7 +59,7 @@ def detect_language(title: str, blocks: Sequence[str]) -> str:
         return language
     longest = sorted(blocks, key=len)[-_SAMPLE_BLOCKS:]
     sample = " ".join(text[: SAMPLE_LENGTH // len(longest)] for text in longest)
-    if not sample.isascii():
+    if not sample.isascii() and _MAY_NOT_BE_LATIN.search(sample):
         latin, runs = re.subn(_NOT_LATIN, " ", sample)
         sample = latin if runs and re.search(_LATIN_SENTENCE, latin) else sample
     return _detect(sample)
@@ -71,7 +73,7 @@ def _detect_by_script(title: str, blocks: Sequence[str]) -> str:
     If they are in no title and no sentence, they must far outnumber the words of Latin sentences.
     """
     others = " ".join([text for text in (title, *blocks) if not text.isascii()])
-    if not others:
+    if not _MAY_NOT_BE_LATIN.search(others, 0, _SCRIPT_SAMPLE_LENGTH):
         return ""
     runs = defaultdict(list)
     for run in re.finditer(_NOT_LATIN, others[:_SCRIPT_SAMPLE_LENGTH]):
@@ -109,8 +111,9 @@ def _detect(sample: str) -> str:
     words = _WORD.findall(sample.lower())
     # The model takes half a second and 100 MB to load, and mistakes code and lists of names for
     # rare languages. So it is asked only about text that shows signs of not being English.
-    english = sum(word in _ENGLISH for word in words)
-    others = sum(word in _OTHERS or not word.isascii() for word in words)
+    english = sum(map(_ENGLISH.__contains__, words))
+    accented = len(words) - sum(map(str.isascii, words))
+    others = accented + sum(map(_OTHERS.__contains__, words))
     if others <= english or others < _MIN_FOREIGN_SHARE * len(words):
         return "en" if english else ""
     return _classify(sample)

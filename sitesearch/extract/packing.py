@@ -17,9 +17,10 @@ from sitesearch.model.site import Site
 # The soft-error hash samples this many blocks from each end of a page, and this many words from
 # each block.
 _SAMPLE_BLOCKS, _SAMPLE_WORDS = 6, 30
-_WORD_WITH_DIGIT = re.compile(r"(?<![^\s])[^\s\d]*+\d\S*")
+_DIGIT = re.compile(r"\d")
 # hreflang links often differ from their pages' addresses in these.
 _URL_ENDS = re.compile(r"^https?://(www\.)?|/(index\.html?)?$")
+_compressor = zstd.ZstdCompressor(level=1)  # it has a lock, so threads may share it
 _page_decoder = msgspec.msgpack.Decoder(Page)
 _links_decoder = msgspec.msgpack.Decoder(list[tuple[str, str]])
 _parse_data_decoder = msgspec.msgpack.Decoder(ParseData)
@@ -61,8 +62,8 @@ def pack(
     encoded = msgspec.msgpack.encode(content_only)
     title, body = main_text(page, template)
     return PackedContent(
-        page=zstd.compress(encoded, 1),
-        links=zstd.compress(msgspec.msgpack.encode(list(links)), 1),
+        page=_compress(encoded),
+        links=_compress(msgspec.msgpack.encode(list(links))),
         digest=digest(encoded),
         fingerprint=_fingerprint(page, title, body),
         template_digest=template_digest,
@@ -91,11 +92,15 @@ def unpack_links(packed: bytes) -> list[tuple[str, str]]:
 
 
 def pack_parse_data(parse_data: ParseData) -> bytes:
-    return zstd.compress(msgspec.msgpack.encode(parse_data), 1)
+    return _compress(msgspec.msgpack.encode(parse_data))
 
 
 def unpack_parse_data(packed: bytes) -> ParseData:
     return _parse_data_decoder.decode(zstd.decompress(packed))
+
+
+def _compress(data: bytes) -> bytes:
+    return _compressor.compress(data, _compressor.FLUSH_FRAME)
 
 
 def _fingerprint(page: Page, title: str, body: str) -> str:
@@ -118,13 +123,14 @@ def _soft_error_hash(page: Page) -> str:
     path = address.split(page.url)[1]
     own_url = {page.url, path, unquote(path)}
 
-    def without_own_url(text: str) -> str:
-        return " ".join([word for word in text.split() if word.strip("\"'.,:()“”") not in own_url])
+    def without_own_url(words: list[str]) -> list[str]:
+        return [w for w in words if w.isalpha() or w.strip("\"'.,:()“”") not in own_url]
 
     # The sample is counted in words, so that the length of a varying word does not move its end.
     ends = page.blocks[:_SAMPLE_BLOCKS] + page.blocks[_SAMPLE_BLOCKS:][-_SAMPLE_BLOCKS:]
-    words = [
-        word for block in ends for word in block.text.split(maxsplit=_SAMPLE_WORDS)[:_SAMPLE_WORDS]
-    ]
-    sample = _WORD_WITH_DIGIT.sub("", without_own_url(" ".join(words)))
-    return digest(without_own_url(page.title).encode(), sample.encode(), b"%d" % len(page.blocks))
+    words: list[str] = []
+    for block in ends:
+        words += block.text.split(maxsplit=_SAMPLE_WORDS)[:_SAMPLE_WORDS]
+    sample = [w if w.isalpha() or not _DIGIT.search(w) else "" for w in without_own_url(words)]
+    title = without_own_url(page.title.split())
+    return digest(" ".join(title).encode(), " ".join(sample).encode(), b"%d" % len(page.blocks))

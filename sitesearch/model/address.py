@@ -6,13 +6,15 @@ from urllib.parse import quote, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?|[0-9a-f:.]+")
+_KEPT = "%/:@!$&'()*+,;=?[]"  # the punctuation that a request need not escape
 _SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
 _ESCAPE = re.compile("%([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 _SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
-_ALREADY_NORMAL = re.compile(
-    r"https?://[a-z0-9]+([.-][a-z0-9]+)*(:[1-5]\d{4}|:[1-9]\d{3})?(/(?!\.)[\w.~-]*)+", re.ASCII
-)
+# Most addresses match one of these two patterns, which spares them the slow, general steps.
+_NORMAL_ORIGIN = r"https?://[a-z0-9]++(?:[.-][a-z0-9]++)*+(?::[1-5][0-9]{4}|:[1-9][0-9]{3})?"
+_NORMAL_BUT_FOR_DOTS = re.compile(rf"({_NORMAL_ORIGIN})(/[A-Za-z0-9_.~/-]*+)?")
+_NEEDS_NO_ESCAPES = re.compile(rf"({_NORMAL_ORIGIN})(/[A-Za-z0-9_.~{re.escape(_KEPT)}-]*+)?")
 _ROUTE_MARKS = ("/", "!/")
 _SESSION_IN_PATH = re.compile(
     r"(?i);(jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)"
@@ -33,8 +35,8 @@ def normalise(url: str) -> str | None:
     The normal form has no fragment, session id or tracking parameters. The query keeps its order,
     because servers redirect to the order that they want.
     """
-    if _ALREADY_NORMAL.fullmatch(url):
-        return url
+    if simple := _NORMAL_BUT_FOR_DOTS.fullmatch(url):
+        return simple[1] + _remove_dot_segments(simple[2] or "/")
     if (given := as_given(url)) is None:
         return None
     address, _, query = given.partition("?")
@@ -84,11 +86,14 @@ def as_given(url: str) -> str | None:
     Unlike `normalise`, this keeps session ids, tracking parameters and the spelling of escapes.
     Returns None unless `url` is a valid http(s) URL.
     """
+    if simple := _NEEDS_NO_ESCAPES.fullmatch(url):
+        path, _, query = (simple[2] or "/").partition("?")
+        return _assemble(simple[1], path, query)
     try:
         parts = urlsplit(url.strip(_SPACE_AND_CONTROLS))
         host, port = (parts.hostname or "").rstrip("."), parts.port
         host = host if host.isascii() else _punycode(host)
-        path, query = (quote(part, "%/:@!$&'()*+,;=?[]") for part in (parts.path, parts.query))
+        path, query = quote(parts.path, _KEPT), quote(parts.query, _KEPT)
     except ValueError:  # this includes UnicodeError and IDNA errors
         return None
     if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
@@ -96,9 +101,7 @@ def as_given(url: str) -> str | None:
     host = f"[{host}]" if ":" in host else host
     if port not in (None, _DEFAULT_PORTS[parts.scheme]):
         host += f":{port}"
-    return (
-        f"{parts.scheme}://{host}{_remove_dot_segments(path or '/')}{'?' if query else ''}{query}"
-    )
+    return _assemble(f"{parts.scheme}://{host}", path, query)
 
 
 def join(base: str, reference: str) -> str | None:
@@ -125,6 +128,10 @@ def split(url: str) -> tuple[str, str]:
 _normalise_cached = lru_cache(maxsize=20_000)(normalise)
 
 
+def _assemble(origin: str, path: str, query: str) -> str:
+    return f"{origin}{_remove_dot_segments(path)}{'?' if query else ''}{query}"
+
+
 def _absolute(base: str, reference: str) -> str:
     """Join a reference to its base URL.
 
@@ -140,10 +147,17 @@ def _absolute(base: str, reference: str) -> str:
         return base[: base.find(":") + 1] + reference
     if not reference:
         return without_route(base)
-    origin, path = split(base.partition("#")[0].partition("?")[0])
+    origin, folder, document = _starting_points(base)
     if reference[0] == "/":
         return origin + reference
-    return origin + (path if reference[0] == "?" else path[: path.rfind("/") + 1]) + reference
+    return (document if reference[0] == "?" else folder) + reference
+
+
+@lru_cache(maxsize=8)  # a page's links are resolved one after the other
+def _starting_points(base: str) -> tuple[str, str, str]:
+    """Return the URL as far as its origin, as far as its folder, and as far as its query."""
+    origin, path = split(base.partition("#")[0].partition("?")[0])
+    return origin, origin + path[: path.rfind("/") + 1], origin + path
 
 
 def _punycode(host: str) -> str:

@@ -89,7 +89,7 @@ def has_router(body: bytes) -> bool:
 def is_placeholder(text: str) -> bool:
     """Tell whether `text` only asks the visitor to wait, or to turn JavaScript on."""
     return len(text) <= _MAX_TEXT_LENGTH and bool(
-        _LOADING.match(text) or _NEEDS_SCRIPTS.search(text)
+        _LOADING.match(text) or ("javascript" in text.lower() and _NEEDS_SCRIPTS.search(text))
     )
 
 

@@ -57,7 +57,7 @@ def read_html(
     else:
         content = read_main_content(tree, regions, metadata.product.description())
     blocks = content.blocks
-    title = metadata.text("title")
+    title = metadata.title
     language = metadata.language() or detect_language(title, [block.text for block in blocks])
     fields = typed_fields(custom, problems, language)
     published_at, modified_at = metadata.dates(blocks, language)

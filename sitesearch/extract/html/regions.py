@@ -10,7 +10,7 @@ from enum import Enum, auto
 from sitesearch.extract.html.parsing.dom import DomTree, Node, remove_nodes
 from sitesearch.extract.html.vendor_markup import (
     ATTRIBUTE_PREFIX_PATTERN,
-    CLASS_PATTERN,
+    CLASS_PREFIX,
     COMMENT_PAIRS,
     REGIONS,
     CommentPair,
@@ -48,7 +48,7 @@ class Regions:
         self.excluded: list[Node] = []
         self._marks: dict[int, RegionMark] = {}
         self._paths: set[int] = set()  # the nodes at or above which the state may change
-        if tree.source_matches(ATTRIBUTE_PREFIX_PATTERN) or tree.source_matches(CLASS_PATTERN):
+        if tree.source_matches(ATTRIBUTE_PREFIX_PATTERN) or tree.source_contains(CLASS_PREFIX):
             for selector, mark in REGIONS:
                 self._marks |= dict.fromkeys(self._register(tree.root.css(selector)), mark)
         has_regions = RegionMark.INCLUDE_ONLY in self._marks.values()

@@ -49,10 +49,10 @@ _ST = r"(?i)^st:(?!robots$)(?P<name>.+)"
 _PAGEFIND = r"(?s)(?P<name>[^\s,:\[][^,:\[]*)(?:\[(?P<attribute>[^\]]*)\]?|:(?P<value>.*))?"
 _ADDSEARCH = r"(?P<name>[^;=]+)=?(?P<value>[^;]*)"
 
-# Every attribute and class below begins like one of these patterns. The selectors are not run on a
-# page whose source matches neither.
+# Every attribute and class below begins in one of these ways. The selectors are not run on a page
+# whose source has neither.
 ATTRIBUTE_PREFIX_PATTERN = rb"data-(?:swiftype|pagefind|elastic|addsearch|sj)"
-CLASS_PATTERN = rb"robots-nocontent"
+CLASS_PREFIX = b"robots-nocontent"
 
 # Where one element has several marks, the last row wins.
 REGIONS: tuple[tuple[str, RegionMark], ...] = (

@@ -72,10 +72,7 @@ def _continuations(selection: BlockSelection, article: BlockElement) -> list[Blo
 def drop_link_lists_around_article(selection: BlockSelection, heading: int) -> None:
     """Drop the elements with a high link density that stand before or after the article."""
     prose = selection.kept_sums(selection.prose)
-    length, linked = (
-        selection.kept_sums(selection.lengths).before,
-        selection.kept_sums(selection.link_lengths).before,
-    )
+    length = selection.kept_sums(selection.lengths).before
     start, end = _article_range(selection, prose)
     start = heading if 0 <= heading < start else start
     # If one side of the article has more text than this, it is a listing that the prose introduces.
@@ -84,6 +81,7 @@ def drop_link_lists_around_article(selection: BlockSelection, heading: int) -> N
     end = end if length[-1] - length[end] < widest else len(selection.blocks)
     if not length[start] and length[end] == length[-1]:
         return
+    linked = selection.kept_sums(selection.link_lengths).before
     structured = selection.nesting_counts(selection.with_role(Role.STRUCTURED))
     link_lists = [
         element
@@ -110,7 +108,10 @@ def _drop_teasers(selection: BlockSelection, end: int, structured: list[int]) ->
     if end == len(selection.blocks):
         return
     length = selection.kept_sums(selection.lengths)
-    titles = PrefixSums(map(selection.is_linked_title, range(len(selection.blocks))))
+    titles = PrefixSums(
+        bool(linked) and at >= end and selection.is_linked_title(at)
+        for at, linked in enumerate(selection.link_lengths)
+    )
     for element in selection.containers:
         if (
             element.start >= end
@@ -155,16 +156,15 @@ def _article_range(selection: BlockSelection, prose: PrefixSums) -> tuple[int, i
     if not large:
         return 0, len(selection.blocks)
     article = large[-1]
-    styles = {
-        tag_and_class(element.node)
-        for element in large[-2:]
-        if selection.blocks[element.start].level
-    }
+    headings = set(selection.headings)
+    styles = {tag_and_class(element.node) for element in large[-2:] if element.start in headings}
+    styles.discard(("div",))
     sections = [article] + [
         element
-        for element in (selection.elements if styles - {("div",)} else ())
-        if selection.blocks[element.start].level
+        for element in (selection.elements if styles else ())
+        if element.start in headings
+        and (element.end <= article.start or element.end > article.end)  # else it adds nothing
         and not element.covers(article.start)
-        and tag_and_class(element.node) in styles - {("div",)}
+        and tag_and_class(element.node) in styles
     ]
     return min(element.start for element in sections), max(element.end for element in sections)

@@ -122,7 +122,7 @@ def _is_discussion(selection: BlockSelection, comments: BlockElement, tree: DomT
     """Tell whether the page's type, address or markup says that it is a forum's or a question's."""
     if is_forum(tree) or has_discussion_type(tree):
         return True
-    if comments.node.css_matches(_VOTES) and not tree.source_matches(rb"wp-content"):
+    if comments.node.css_matches(_VOTES) and not tree.source_contains(b"wp-content"):
         return True
     # The opening post or the question comes before the replies, or an element holds them all.
     nodes = [

@@ -32,7 +32,7 @@ def find_consent_walls(selection: BlockSelection, tree: DomTree) -> list[Node]:
     """Find the dialogs, and the large elements, that ask the visitor for consent."""
     dialogs = selection.with_role(Role.DIALOG)
     is_possible = selection.may_have_forms or selection.with_role(Role.SITE_WIDE)
-    if not (dialogs or (is_possible and tree.source_matches(rb"cookie"))):
+    if not (dialogs or (is_possible and tree.source_contains(b"cookie"))):
         return []
     weight = selection.kept_sums(selection.weights)
     large = [

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 from sitesearch.extract.html.boilerplate.roles import Role, role_of
 from sitesearch.extract.html.boilerplate.selection import MAX_TEASER_LENGTH, BlockSelection
@@ -103,7 +103,8 @@ def with_image_descriptions(blocks: list[Block], images: Sequence[Image]) -> lis
     if not described:
         return blocks
     distinct = set(" ".join([block.text for block in blocks]).lower().split())
-    known = _EMPTY_WORDS | set(_WORD.findall(" ".join(distinct)))
+    with_punctuation = " ".join(filterfalse(str.isalpha, distinct))
+    known = distinct.union(_EMPTY_WORDS, _WORD.findall(with_punctuation))
     result: list[Block] = []
     done = 0
     for text, at in described:

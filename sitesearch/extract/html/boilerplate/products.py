@@ -63,7 +63,7 @@ _MIN_QUOTE_LENGTH, _QUOTE_START = 40, 80
 
 def sells_one_product(tree: DomTree, selection: BlockSelection) -> bool:
     """Tell whether a page in a shop has a single button that adds to the cart, or has reviews."""
-    if not (selection.may_have_forms and tree.source_matches(rb"cart")):
+    if not (selection.may_have_forms and tree.source_contains(b"cart")):
         return False
     buttons = tree.body.css(_ADD_TO_CART)
     return (len(buttons) == 1 and _is_in_content(buttons[0], tree)) or any(

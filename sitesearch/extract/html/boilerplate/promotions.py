@@ -51,11 +51,11 @@ def drop_button_links(selection: BlockSelection, tree: DomTree) -> None:
 
 def drop_teaser_sections(selection: BlockSelection, heading: int) -> None:
     """Drop a section such as "Latest news" that follows the page's own text."""
-    prose = selection.kept_sums(selection.prose)
-    if prose.total < ARTICLE_LENGTH:
+    if selection.kept_total(selection.prose) < ARTICLE_LENGTH:
         return
     if not (sections := list(sections_titled(selection, _TEASERS_HEADING, heading))):
         return
+    prose = selection.kept_sums(selection.prose)
     # On a listing, such a section continues the entries, whose titles are links.
     entries = PrefixSums(
         bool(block.level and linked and kept)

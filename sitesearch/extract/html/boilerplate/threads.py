@@ -4,15 +4,16 @@ The posts stay. A quote goes only if the text that it quotes is on the page.
 """
 
 import re
+from functools import lru_cache
 from itertools import compress
 
 from sitesearch.extract.html.boilerplate.selection import MINOR_SHARE, BlockSelection
 from sitesearch.extract.html.parsing.dom import DomTree, attribute
 
-_DISCUSSION_TYPES = (rb"discussionforumposting", rb"qapage")
+_DISCUSSION_TYPES = (b"discussionforumposting", b"qapage")
 _DISCUSSION_URL = re.compile(
-    r"(?i)//(?:community|discuss\w*|boards?|answers|ask)\.|//[^/]*forum"
-    r"|/(?:forums?|threads?|questions|discussions?|issues|viewtopic|showthread|comments)[/.]"
+    r"(?i)/(?:/(?:community|discuss\w*|boards?|answers|ask)\.|/[^/]*forum"
+    r"|(?:forums?|threads?|questions|discussions?|issues|viewtopic|showthread|comments)[/.])"
 )
 _SITE_METAS = ("generator", "og:site_name", "application-name")
 _FORUM_NAME = re.compile(r"(?i)forum|discourse|vbulletin|phpbb|mybb|xenforo|vanilla|lemmy")
@@ -41,7 +42,8 @@ _MIN_QUOTE_LENGTH = 40
 def is_forum(tree: DomTree) -> bool:
     """Tell whether the page's address or platform says that it is a forum's or a question's."""
     urls = [tree.url, *(attribute(link, "href") for link in tree.links_by_rel.get("canonical", ()))]
-    names = (attribute(node, key) for node in (tree.root, tree.body) for key in ("id", "class"))
+    outermost = tree.root.attributes, tree.body.attributes
+    names = [name for each in outermost for key in ("id", "class") if (name := each.get(key))]
     return (
         any(map(_DISCUSSION_URL.search, urls))
         or any(_FORUM_NAME.search(content) for name, content in tree.metas if name in _SITE_METAS)
@@ -51,7 +53,7 @@ def is_forum(tree: DomTree) -> bool:
 
 def has_discussion_type(tree: DomTree) -> bool:
     """Tell whether the page has the schema.org type of a thread, or of a question with answers."""
-    return any(map(tree.source_matches, _DISCUSSION_TYPES))
+    return any(map(tree.source_contains, _DISCUSSION_TYPES))
 
 
 def drop_around_posts(selection: BlockSelection, heading: int) -> None:
@@ -61,7 +63,7 @@ def drop_around_posts(selection: BlockSelection, heading: int) -> None:
         if (
             not start <= heading < end
             and 0 < length.before[end] - length.before[start] < MINOR_SHARE * length.total
-            and _AROUND_POSTS.search(attribute(node, "class"))
+            and _is_around_posts(attribute(node, "class"))
         ):
             selection.drop(start, end)
     seen: set[str] = set()
@@ -73,3 +75,8 @@ def drop_around_posts(selection: BlockSelection, heading: int) -> None:
         if (is_label or is_repeat) and at != heading and not block.protected:
             selection.kept[at] = False
         seen.add(text)
+
+
+@lru_cache(maxsize=1024)  # every post has the same classes
+def _is_around_posts(classes: str) -> bool:
+    return _AROUND_POSTS.search(classes) is not None

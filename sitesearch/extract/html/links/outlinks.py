@@ -28,7 +28,7 @@ _SOURCES = {
     "object": ("data", "data-src"),
     "param": ("value",),
 }
-_OTHER_LINKS = "area,frame,iframe,embed,object,param:is([name=src i],[name=url i])"
+_ADDRESS_PARAMETERS = ("src", "url")  # the names of the <param> elements that hold an address
 _NO_DOCUMENT = ("image/", "audio/", "video/", "application/x-shockwave", "application/x-java")
 
 
@@ -42,10 +42,10 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     document, own_url, routes = normalise(url), normalise_page(url), Routes(tree)
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
-    nofollow, no_link_text = regions.nofollow | tool_links(tree), regions.no_link_text
+    nofollow = regions.nofollow | tool_links(tree) | _marked_nofollow(tree)
+    no_link_text = regions.no_link_text
     for node, source in chain(zip(tree.search_tag("a"), repeat("href")), _other_links(tree)):
-        attributes = node.attrs
-        if (given := attributes.get(source)) is None:
+        if (given := node.attrs.get(source)) is None:
             continue
         reference, _, fragment = given.partition("#")
         if reference not in targets:
@@ -59,8 +59,6 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
         is_anchor = not reference and "/" not in fragment and target == document
         if is_anchor or target + route == own_url:
             continue
-        if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
-            continue
         has_text = source == "href" and not (no_link_text and node.mem_id in no_link_text)
         text = _link_text(node, no_link_text) if has_text else ""
         found[target + route, text] = None
@@ -72,10 +70,20 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     return tuple(starmap(Link, found))
 
 
+def _marked_nofollow(tree: DomTree) -> set[int]:
+    """Return the `mem_id` of each element with rel="nofollow"."""
+    nodes = tree.root.css("[rel*=nofollow i]") if tree.source_contains(b"nofollow") else ()
+    return {node.mem_id for node in nodes if _NOFOLLOW.search(attribute(node, "rel"))}
+
+
 def _other_links(tree: DomTree) -> Iterator[tuple[Node, str]]:
     """Yield the other elements that link or embed, with each attribute that may hold an address."""
-    for node in tree.root.css(_OTHER_LINKS):
-        embedding = (node.parent or node) if node.tag == "param" else node
+    for node in tree.embeds:
+        embedding = node
+        if node.tag == "param":
+            if attribute(node, "name").lower() not in _ADDRESS_PARAMETERS:
+                continue
+            embedding = node.parent or node
         if not attribute(embedding, "type").lower().startswith(_NO_DOCUMENT):
             yield from ((node, source) for source in _SOURCES[node.tag or ""])
 
@@ -99,12 +107,12 @@ def _related_pages(tree: DomTree) -> list[Node]:
 
 
 def _link_text(link: Node, no_link_text: set[int]) -> str:
+    text = None
     node = link.first_child
-    while node is not None and node.next is None and node.tag in _INLINE:
-        node = node.first_child
-    if node is not None and node.next is None and node.tag == "time":
-        return ""  # a blog links each post by its date, which is no name for it
-    text = node.text_content if node is not None and node.next is None else None
+    while node is not None and node.next is None and (text := node.text_content) is None:
+        if (tag := node.tag) == "time":
+            return ""  # a blog links each post by its date, which is no name for it
+        node = node.first_child if tag in _INLINE else None
     text = clean_text(_nested_text(link, no_link_text) if text is None else text)
     return text if len(text) <= MAX_LINK_TEXT else shorten(text, MAX_LINK_TEXT)
 

@@ -13,7 +13,7 @@ _MAX_DEPTH = 60
 
 def read_products(tree: DomTree) -> list[Entity]:
     """Return the products that are items of their own, and not part of a list or a product."""
-    if b"schema.org/product" not in tree.lowercase_source:
+    if not tree.source_contains(b"schema.org/product"):
         return []
     items: dict[int, Entity] = {}
     products = []

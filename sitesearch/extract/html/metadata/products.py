@@ -65,7 +65,7 @@ class Product:
         Of several offers or variants, the best availability counts, and the lowest and the highest
         price that can be had.
         """
-        sources = [list(islice(self._offers(each), _MAX_OFFERS)) for each in self._sources]
+        sources = [list(islice(self._offers(each), _MAX_OFFERS)) for each in self._sources if each]
         found: dict[str, FieldValue] = {}
         for offers in (*sources, self._open_graph()):
             # Shops write 0 where the price is on request.
@@ -149,8 +149,9 @@ class Product:
                     yield _offer(price, currency, availability, None if inner else high)
 
     def _open_graph(self) -> list[_Offer]:
-        tags = dict(reversed(self._tree.metas))
-        if self._lists_products or tags.get("og:type") == "product.group":
+        metas = reversed(self._tree.metas)
+        tags = {name: value for name, value in metas if name.startswith(("product:", "og:"))}
+        if not tags or self._lists_products or tags.get("og:type") == "product.group":
             return []
 
         def tag(*names: str) -> str | None:
@@ -160,7 +161,8 @@ class Product:
             )
 
         price, currency = (tag(f"sale_price:{p}", f"price:{p}") for p in ("amount", "currency"))
-        return [_offer(price, currency, tag("availability"))]
+        availability = tag("availability")
+        return [_offer(price, currency, availability)] if price or availability else []
 
 
 def _prices(offers: list[_Offer]) -> dict[str, FieldValue]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 
 from sitesearch.extract.html.boilerplate.images import Image, first_picture
 from sitesearch.extract.html.metadata.date_labels import MODIFIED, PUBLISHED
@@ -51,10 +50,13 @@ class Metadata:
     ) -> None:
         """`given` holds the owner's own values, which come first. Bad dates go to `problems`."""
         self._tree, self._given, self._problems = tree, given, problems
-        self._url, self._jsonld = url, JsonLd(tree)
+        self._jsonld = JsonLd(tree)
         self._metas: dict[str, list[str]] = {}
         for name, content in tree.metas:
             self._metas.setdefault(name, []).append(content)
+        self.title = self.text("title")
+        self._ownership = Ownership(tree, url, self.title)
+        self.product = Product(tree, self._jsonld, self._ownership)
 
     def text(self, key: str) -> str:
         return next(self._values(key), "")[:MAX_STRING]
@@ -77,43 +79,37 @@ class Metadata:
     def dates(self, blocks: Sequence[Block], language: str) -> tuple[str, str]:
         """Return the dates of publication and of the last change, given the page's main text."""
         shown = ShownDates(self._tree, self._jsonld, self._ownership, blocks, language)
-        tomorrow = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
-        return (
-            self._date(PUBLISHED, shown, language, tomorrow),
-            self._date(MODIFIED, shown, language, tomorrow),
-        )
+        return self._date(PUBLISHED, shown, language), self._date(MODIFIED, shown, language)
 
-    @cached_property
-    def product(self) -> Product:
-        return Product(self._tree, self._jsonld, self._ownership)
-
-    def _date(self, key: str, shown: ShownDates, language: str, tomorrow: str) -> str:
+    def _date(self, key: str, shown: ShownDates, language: str) -> str:
         """The owner's date counts as it is. Any other is passed over if it is in the future."""
         own = [clean_text(text) for text in self._given.get(key, ())]
         for value in self._values(key):
             date: str = parse_or_report(key, value, "date", self._problems, language) or ""
             if date and value in own:
                 return date
-            if date and date[:10] <= tomorrow:
+            if date and not _is_in_future(date):
                 return on_shown_day(date, shown.date(key)) if is_time_in_utc(date) else date
-        return date if (date := shown.date(key))[:10] <= tomorrow else ""
+        return date if (date := shown.date(key)) and not _is_in_future(date) else ""
 
     def _values(self, key: str) -> Iterator[str]:
         return (value for group in self._groups(key) for value in group)
 
     def _groups(self, key: str) -> Iterator[list[str]]:
         """Yield the values for `key` from each source that has any, best source first."""
+        metas, has_jsonld = self._metas, bool(self._jsonld.entities)
         for source in ("", *_SOURCES[key]):
-            values = self._lookup(source) if source else self._given.get(key)
+            if not source:
+                values = self._given.get(key)
+            elif source[0] == "<" or (has_jsonld if "ld:" in source else source in metas):
+                values = self._lookup(source)
+            else:
+                continue
             if values and (values := [text for text in map(clean_text, values) if text]):
                 yield values
 
     def _lookup(self, source: str) -> list[str] | None:
         tree = self._tree
-        if not (source.startswith(("<", "ld:")) or source in self._metas):
-            return None
-        if source.startswith("ld:") and not self._jsonld.entities:
-            return None
         match source:
             case "<title>":
                 return [
@@ -132,9 +128,10 @@ class Metadata:
             return self._jsonld.of_page(source[3:], self.product.entities)
         return self._metas.get(source)
 
-    @cached_property
-    def _ownership(self) -> Ownership:
-        return Ownership(self._tree, self._url, self.text("title"))
+
+def _is_in_future(date: str) -> bool:
+    """Tomorrow does not count, since it has begun in some time zones."""
+    return date[:10] > (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
 
 
 def _is_in_head(meta: Node, name: str) -> bool:

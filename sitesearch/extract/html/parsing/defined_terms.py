@@ -25,8 +25,9 @@ def defined_terms(element: Node, text: str, phrases: list[Node]) -> tuple[str, .
 
     `phrases` are the block's code and emphasis elements outside links, and its empty anchors.
     """
-    found = _names_in_dt(element, text) if element.tag == "dt" else []
-    if element.tag == "pre" and _SYNOPSIS_CLASS.search(element.attrs.get("class") or ""):
+    tag = element.tag
+    found = _names_in_dt(element, text) if tag == "dt" else []
+    if tag == "pre" and _SYNOPSIS_CLASS.search(element.attributes.get("class") or ""):
         found += _function_name(text)
     is_anchored = False
     for at, phrase in enumerate(phrases[:MAX_PHRASES]):
@@ -41,7 +42,7 @@ def defined_terms(element: Node, text: str, phrases: list[Node]) -> tuple[str, .
         if (
             tag == "dfn"
             or (is_anchored and _is_adjacent(phrases[at - 1], phrase))
-            or (tag not in _CODE and _names_a_term(phrase.attrs.get("class") or ""))
+            or (tag not in _CODE and _names_a_term(phrase.attributes.get("class") or ""))
         ):
             found.append(phrase.text())
         is_anchored = False
@@ -49,7 +50,8 @@ def defined_terms(element: Node, text: str, phrases: list[Node]) -> tuple[str, .
         return ()
     terms: dict[str, None] = {}
     for term in dict.fromkeys(found):
-        name = _ARGUMENTS.sub("", clean_text(term[: 4 * MAX_TERM_LENGTH])).rstrip(":")
+        name = clean_text(term[: 4 * MAX_TERM_LENGTH])
+        name = name if name.isidentifier() else _ARGUMENTS.sub("", name).rstrip(":")
         if len(name) <= MAX_TERM_LENGTH and _HAS_WORD.search(name):
             terms[name] = None
     return tuple(terms)
@@ -65,8 +67,8 @@ def _names_in_dt(term: Node, text: str) -> list[str]:
     if text.startswith("-"):
         return [option.partition(" ")[0] for option in text.split(", ")]
     names = _function_name(text) or [text]
-    own_name = (term.id or "").rpartition(".")[2] if "." in (term.id or "") else ""
-    return [*names, own_name] if own_name in _ARGUMENTS.sub("", text) else names
+    _, is_qualified, own_name = (term.id or "").rpartition(".")
+    return [*names, own_name] if is_qualified and own_name in _ARGUMENTS.sub("", text) else names
 
 
 def _function_name(text: str) -> list[str]:
@@ -76,7 +78,8 @@ def _function_name(text: str) -> list[str]:
 
 
 def _is_link_target(anchor: Node) -> bool:
-    return "href" not in anchor.attrs and bool(anchor.id or "name" in anchor.attrs)
+    attributes = anchor.attributes
+    return "href" not in attributes and bool(attributes.get("id") or "name" in attributes)
 
 
 def _is_adjacent(first: Node, second: Node) -> bool:

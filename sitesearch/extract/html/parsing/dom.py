@@ -20,10 +20,13 @@ MAX_DEPTH = 25_000
 
 _COLLECTED = "base,link,meta,title,script,template,time,main"
 _COLLECTED_TAGS = frozenset(_COLLECTED.split(","))
+_EMBEDS = "area,frame,iframe,embed,object,param"
+_EMBED_TAGS = frozenset(_EMBEDS.split(","))
 # Ruling out the commonest tags first makes the search quicker.
-_COLLECTED_SELECTOR = f":not(span,a,div,code,p,li,td):is({_COLLECTED}),[role=main]"
+_COLLECTED_SELECTOR = f":not(span,a,div,code,p,li,td):is({_COLLECTED},{_EMBEDS}),[role=main]"
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _UNCLOSED_TAG = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)[^<>]*+".encode())
+_TAG_END = re.compile(rb"/>")  # splitting by a pattern is quicker than by `bytes.split`
 _CDATA = re.compile(rb"(?s)<script\b.*?(?:</script>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
 _NESTING = re.compile(
     rb"<(/?)(?:div|[uod]l|section|article|aside|nav|main|header|footer|pre|blockquote|center"
@@ -37,7 +40,8 @@ _FOOTNOTE_DIGITS = re.compile(r"[⁰¹²³⁴-⁹](?<=[^\W\d_⁰¹²³⁴-⁹]{3
 class DomTree:
     """A parsed page. The elements that most steps need are collected once, in a single pass.
 
-    The constructor raises Unreadable if the elements nest too deeply to parse in good time.
+    `embeds` are the elements other than <a> that may link to another document or embed it. The
+    constructor raises Unreadable if the elements nest too deeply to parse in good time.
     """
 
     def __init__(self, body: bytes, url: str, content_type: str) -> None:
@@ -100,21 +104,30 @@ class DomTree:
                     child.decompose()
         return copy.html or ""
 
-    def source_matches(self, pattern: bytes) -> bool:
-        """Tell whether a regular expression matches the page's source, in lower case.
+    def source_contains(self, text: bytes) -> bool:
+        """Tell whether the page's source, in lower case, contains `text`.
 
-        This is far quicker than a CSS selector, so callers use it to skip selectors that cannot
-        match.
+        This is quicker than a CSS selector, so callers use it to skip selectors that cannot match.
         """
+        return self.lowercase_source.rfind(text) >= 0  # which takes half the time of `in`
+
+    def source_matches(self, pattern: bytes) -> bool:
+        """Like `source_contains`, for a regular expression. It should begin with literal text."""
         if pattern not in self._pattern_results:
             self._pattern_results[pattern] = re.search(pattern, self.lowercase_source) is not None
         return self._pattern_results[pattern]
 
     def _collect_elements(self) -> None:
         self._by_tag: dict[str | None, list[Node]] = defaultdict(list)
+        self.embeds: list[Node] = []
         for node in self.root.css(_COLLECTED_SELECTOR):
-            tag = node.tag
-            self._by_tag[tag if tag in _COLLECTED_TAGS else "main"].append(node)
+            if (tag := node.tag) in _COLLECTED_TAGS:
+                self._by_tag[tag].append(node)
+                continue
+            if tag in _EMBED_TAGS:
+                self.embeds.append(node)
+            if node.attrs.get("role") == "main":
+                self._by_tag["main"].append(node)
 
     def _open_shadow_roots(self) -> bool:
         """Move declarative shadow DOM out of its <template>, since a browser shows it.
@@ -155,9 +168,9 @@ def clean_text(text: str) -> str:
 
     A footnote's mark in superscript digits is set off from its word.
     """
-    if text.isprintable() and "  " not in text:
-        text = text.strip()
-    elif not (text := " ".join(text.split())).isprintable():
+    text = text.strip().replace("\n", " ")
+    is_clean = "  " not in text and text.isprintable()
+    if not (is_clean or (text := " ".join(text.split())).isprintable()):
         text = " ".join(_CONTROL_CHARACTERS.sub("", text).split())
     if text.isascii() or is_normalized("NFKC", text):  # which no superscript digit is
         return text
@@ -183,7 +196,7 @@ def _check_depth(source: bytes) -> None:
 
 def _xhtml_as_html(source: bytes) -> bytes:
     """Rewrite what an HTML parser misreads: <script/> as a start tag, and CDATA as a comment."""
-    *parts, last = source.split(b"/>")
+    *parts, last = _TAG_END.split(source)
     source = b"".join([*map(_with_end_tag, parts), last])
     return _CDATA.sub(_cdata_as_text, source) if b"<![CDATA[" in source else source
 
