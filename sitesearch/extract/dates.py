@@ -7,6 +7,10 @@ from datetime import UTC, datetime, timedelta, timezone
 
 from sitesearch.extract.calendars import MONTHS, WORD, Calendar, calendar_of, plain
 
+# What programs write most often: a day, or a time with no offset from UTC.
+ISO_IN_UTC = re.compile(
+    r"([1-9]\d{3}-\d\d-\d\d)(?:[T ]((?!24)\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|\+00:00)?)?", re.ASCII
+)
 _ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _TIME_OF_DAY = re.compile(
@@ -50,6 +54,8 @@ def parse_date(text: str, language: str = "") -> str:
     """
     text = " ".join(text.split())
     try:
+        if (iso := ISO_IN_UTC.fullmatch(text)) and datetime.fromisoformat(text):
+            return f"{iso[1]}T{iso[2] or '00:00:00'}Z"
         moment = _parse_datetime(text, language) if len(text) < 100 else None
         # Year 1 is how several platforms write "no date".
         if moment and moment.year >= 1000:

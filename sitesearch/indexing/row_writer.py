@@ -25,6 +25,8 @@ from sitesearch.policy.scope import authority
 
 MAX_SITES_BY_ROWS = 1000
 _DELETED = Verdict(Action.REMOVE, Reason.GONE, "An import deleted it.")
+_NO_TEMPLATE = Template()
+_NO_TEMPLATE_DIGEST = digest_of(_NO_TEMPLATE)
 
 
 class ImportCounts(Struct):
@@ -161,6 +163,6 @@ def _result_of(page: Page) -> FetchResult:
         verdict=INDEXED,
         at=time.time(),
         parse_data=ParseData(),
-        content=pack(page, (), Template(), digest_of(Template())),
+        content=pack(page, (), _NO_TEMPLATE, _NO_TEMPLATE_DIGEST),
         imported=True,
     )

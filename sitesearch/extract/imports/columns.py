@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from html import unescape
 from typing import Any
@@ -36,9 +36,11 @@ _ALIASES = {
 }
 # `sitesearch export` writes these columns too, but an import computes them again.
 _DERIVED = ("site", "site_section", "dir1", "dir2", "link_texts", "crawled_at")
-_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
+# A control character, with the rest of a terminal's colour code if it begins one.
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f](?:(?<=\x1b)\[[\d;]*m)?")
 _TAG = re.compile(r"<[^<>]*>")
 _JSON_TYPES = {"headings": list, "sections": list, "terms": list, "fields": dict}
+_WITH_FIXED_FORM = frozenset([*_JSON_TYPES, "content_type", "listing"])
 _YES = ("true", "yes", "y", "x", "1", "1.0", "delete", "deleted", "wahr", "vrai", "verdadero", "ja")
 _NO = ("", "false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein")
 # The values by which a CMS says that a row is not published. "pending" and "scheduled" count only
@@ -71,8 +73,13 @@ def column_name(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", heading.lower()))
 
 
-def standard_columns(names: Iterable[str]) -> dict[str, str]:
+def standard_columns(names: Iterable[str]) -> Mapping[str, str]:
     """Map each standard name, such as "url", to the one of `names` that supplies it."""
+    return _standard_columns(tuple(names))
+
+
+@lru_cache(maxsize=64)  # the rows of a file mostly have the same columns
+def _standard_columns(names: tuple[str, ...]) -> Mapping[str, str]:
     known = [
         (found, name) for name in names if (found := _STANDARD_NAMES.get(name.replace("_", "")))
     ]
@@ -83,15 +90,15 @@ class Cells:
     """The cells of one row, looked up by standard name whatever the file calls its columns."""
 
     def __init__(self, cells: dict[str, Any]) -> None:
-        self._cells = cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
+        if dict in map(type, cells.values()):
+            cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
+        self._cells = cells
         # Many exports have a yes or a no under "published", and not a date.
-        state = str(cells.get("published")).lower()
-        named = (name for name in cells if name != "published" or state not in _YES)
-        self._columns = {
-            standard_name: name
-            for standard_name, name in standard_columns(named).items()
-            if _fits(standard_name, cells[name])
-        }
+        has_state = "published" in cells and str(cells["published"]).lower() in _YES
+        self._columns = dict(standard_columns(cells.keys() - {"published"} if has_state else cells))
+        for standard_name in _WITH_FIXED_FORM.intersection(self._columns):
+            if not _fits(standard_name, cells[self._columns[standard_name]]):
+                del self._columns[standard_name]
         self.is_export = "sections" in self._columns or "crawled_at" in cells
 
     def column(self, standard_name: str) -> str:
@@ -99,31 +106,34 @@ class Cells:
         return self._columns.get(standard_name, "")
 
     def get(self, standard_name: str) -> Any:
-        cell = self._cells.get(self.column(standard_name))
+        if standard_name not in self._columns:
+            return None
+        cell = self._cells[self._columns[standard_name]]
         # pandas writes NaN for an empty cell. In `groups` it stays wrong, and so publishes nothing.
         is_nan = isinstance(cell, float) and math.isnan(cell)
         return None if is_nan and standard_name != "groups" else cell
 
     def text(self, standard_name: str) -> str:
         """Return a cell as text. Raises ValueError if it holds a list or an object."""
-        cell = self.get(standard_name)
-        if isinstance(cell, dict | list):
+        if (cell := self.get(standard_name)) is None:
+            return ""
+        if isinstance(cell, (dict, list)):
             raise ValueError(
                 f"{self.column(standard_name)} is a list or an object; give it as text"
             )
-        return "" if cell is None else _CONTROLS.sub("", str(cell)).strip()
+        return _CONTROLS.sub("", str(cell)).strip()
 
-    def custom(self) -> Iterator[tuple[str, Any]]:
-        """Yield the name and value of each cell that becomes a custom field."""
+    def custom(self) -> dict[str, Any]:
+        """Return the cells that become custom fields."""
         known = {*self._columns.values(), *_DERIVED}
         if self.is_export:  # in any other file, this is a shop's own column
             known.add("variant")
-        return ((name, cell) for name, cell in self._cells.items() if name not in known)
+        return {name: cell for name, cell in self._cells.items() if name not in known}
 
     def is_deletion(self) -> bool:
         """Tell whether the row asks for its document to be deleted."""
         marker = self.text("delete").lower()
-        if marker not in _YES + _NO:
+        if marker not in _NO and marker not in _YES:
             raise ValueError(f"{self.column('delete')} is {marker[:60]!r}; write true or false")
         return marker in _YES or self.text("action").lower() in ("delete", "remove")
 
@@ -157,4 +167,4 @@ def _fits(standard_name: str, cell: object) -> bool:
         return bool(re.fullmatch(r"(text|application)/[\w.+-]{1,100}", str(cell)))
     if standard_name == "listing":
         return cell in ("archive", "index", "")
-    return isinstance(cell, _JSON_TYPES.get(standard_name, object))
+    return isinstance(cell, _JSON_TYPES[standard_name])

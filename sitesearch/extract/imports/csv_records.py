@@ -1,7 +1,7 @@
 """Read CSV and TSV files, as spreadsheets and people really save them."""
 
 import csv
-import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -11,12 +11,14 @@ from sitesearch.model.errors import Unreadable
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # lines that hold anything
+# `splitlines` would also split at other characters, and a StringIO takes four bytes for each.
+_LINE = re.compile(r"(?=.|\n)[^\r\n]*+(?:\r\n?|\n)?")
 
 
 def csv_records(text: str) -> Iterator[Record]:
     """Yield a Record for each data row. Raises Unreadable if there is no usable header."""
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole page
-    lines = io.StringIO(text, newline="").readlines()
+    lines = _LINE.findall(text)
     start, delimiter = _header(lines)
     rows = _rows(lines, start, delimiter)
     names = [column_name(cell) for cell in next(rows)[1] or ()]
@@ -26,15 +28,16 @@ def csv_records(text: str) -> Iterator[Record]:
     for line, cells in rows:
         if cells is None:
             yield Record(line, problem='a quote is never closed; write a quote in a cell as ""')
-        elif any(cell.strip() for cell in cells[len(names) :]):
+        elif any(cells[len(names) :]):
             problem = (
                 f"it has {len(cells)} cells and the header has {len(names)}; "
                 f"put quotes around a cell that holds {delimiter!r}"
             )
             yield Record(line, problem=problem)
         elif _holds_data(cells, names):
-            padded = [cell.strip() for cell in cells] + [""] * len(names)
-            yield Record(line, {n: cell for n, cell in zip(names, padded, strict=False) if n})
+            named = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
+            named.pop("", None)
+            yield Record(line, named)
 
 
 def _header(lines: list[str]) -> tuple[int, str]:
@@ -56,19 +59,20 @@ def _header(lines: list[str]) -> tuple[int, str]:
 
 
 def _rows(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Yield each row's first line number and its cells.
+    """Yield each row's first line number and its cells, without the spaces around them.
 
     The cells are None for a row whose stray quote would swallow the rows after it.
     """
     while at < len(lines):
-        rest = (lines[n] for n in range(at, len(lines)))
+        start, rest = at, map(lines.__getitem__, range(at, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            yield at + 1, next(reader)
-            at += reader.line_num
+            for cells in reader:
+                yield at + 1, [*map(str.strip, cells)]
+                at = start + reader.line_num
         except csv.Error:
             is_whole = lines[at].count('"') % 2 == 0
-            yield at + 1, _cells(lines[at], delimiter) if is_whole else None
+            yield at + 1, [*map(str.strip, _cells(lines[at], delimiter))] if is_whole else None
             at += 1
 
 
@@ -78,7 +82,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _holds_data(cells: list[str], names: list[str]) -> bool:
     """Tell whether a row is data, and not empty, a comment or the header of a joined export."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
+    filled = [*filter(None, cells)]
     if not filled or (len(filled) == 1 and filled[0].startswith("#")):
         return False
     return len(cells) != len(names) or any(

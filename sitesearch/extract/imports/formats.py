@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sitesearch.extract.dates import parse_date
+from sitesearch.extract.dates import ISO_IN_UTC, parse_date
 from sitesearch.extract.imports.columns import Record, standard_columns
 from sitesearch.extract.language import primary_subtag
 
@@ -16,9 +16,12 @@ DateOrder = Literal["dmy", "mdy"]
 _BLANK = re.compile(r"(?i)|-|–|#?n/a|#[a-z/0]+[!?]|null|nan|none|\\n|0000-00-00( 00:00:00)?")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)((?:[ ,T].*)?)")
 _SHORT_YEAR = re.compile(r"(\d\d?[ -][A-Za-z]{3,9}[ -])(\d\d)((?: .*)?)")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_THREE_WORDS = re.compile(r"(?:\W*+\w++){3}")
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}([.,]\d+)?")  # days since 1900, as a spreadsheet counts
 _CURRENCY = re.compile(r"^[$€£¥₹] ?|\s?[$€£¥₹]$")
 _ACCOUNTING_NEGATIVE = re.compile(r"^(?:\((.+)\)|(.+)-)$")
+_PLAIN_NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,14})(\.[0-9]{1,2})?")  # the commonest, read quickly
 _SCIENTIFIC = re.compile(r"-?\d([.,]\d+)?[eE][+-]\d\d?")
 # The same digits as they are written with a decimal point, and with a decimal comma.
 _NUMBERS = {
@@ -33,19 +36,27 @@ class ValueFormats:
     """The type, date order and decimal mark of each column, inferred from all of its values.
 
     An ambiguous value follows the other values of its column, or else the rest of the file.
+    Types are inferred only for CSV, since JSON has its own.
     """
 
-    def __init__(self, records: Iterable[Record], date_order: DateOrder | None) -> None:
+    def __init__(
+        self, records: Iterable[Record], date_order: DateOrder | None, is_csv: bool
+    ) -> None:
         self._date_order = date_order
         self._orders: dict[str, set[str]] = defaultdict(set)
         self._decimal_marks: dict[str, set[str]] = defaultdict(set)
         self._types: dict[str, str] = {}
         for record in records:
-            column = standard_columns(record.cells).get("language", "")
-            language = primary_subtag(str(record.cells.get(column)) if column else "")
+            column = is_csv and standard_columns(record.cells).get("language")
+            language = primary_subtag(str(record.cells[column])) if column else ""
             for name, cell in record.cells.items():
-                if isinstance(cell, str) and not _BLANK.fullmatch(cell := cell.strip()):
-                    self._observe(name, cell, language)
+                if not isinstance(cell, str):
+                    continue
+                numeric = _NUMERIC_DATE.fullmatch(cell.strip())
+                if numeric and (order := _evident_order(numeric)):
+                    self._orders[name].add(order)
+                if is_csv and self._types.get(name) != "text" and not _BLANK.fullmatch(cell):
+                    self._observe_type(name, cell, language)
         for name, column_type in self._types.items():
             if column_type == "text":
                 self._decimal_marks.pop(name, None)
@@ -99,13 +110,8 @@ class ValueFormats:
             f"{name} {cell!r} could be {small} or {large}; write it as {small:.4f} or {large}"
         )
 
-    def _observe(self, name: str, cell: str, language: str) -> None:
-        """Record what one cell shows about the type and format of its column."""
-        numeric = _NUMERIC_DATE.fullmatch(cell)
-        if numeric and (order := _evident_order(numeric)):
-            self._orders[name].add(order)
-        if self._types.get(name) == "text":
-            return
+    def _observe_type(self, name: str, cell: str, language: str) -> None:
+        """Record what one cell shows about the type and the decimal mark of its column."""
         if candidates := _possible_numbers(cell):
             column_type = "number"
             if len(candidates) == 1:
@@ -137,8 +143,10 @@ def _possible_numbers(cell: str) -> dict[str, int | float]:
 
     A cell such as "007" is a code, and gives no number.
     """
-    if len(cell) > 40:
+    if len(cell) > 40 or ISO_IN_UTC.fullmatch(cell):
         return {}
+    if plain := _PLAIN_NUMBER.fullmatch(cell):
+        return {".": float(cell)} if plain[1] else dict.fromkeys(_NUMBERS, int(cell))
     text = _CURRENCY.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     text = _ACCOUNTING_NEGATIVE.sub(r"-\1\2", text)
     if _SCIENTIFIC.fullmatch(text):
@@ -158,7 +166,7 @@ def _is_date(cell: str, language: str) -> bool:
         return 0 < low <= 12 and high <= 31 and (len(numeric[4]) == 4 or numeric[2] == "/")
     if _SHORT_YEAR.fullmatch(cell):
         cell = _SHORT_YEAR.sub(r"\g<1>20\2\3", cell)
-    if not re.search(r"\b(19|20)\d\d\b", cell) or len(re.findall(r"\w+", cell[:100])) < 3:
+    if not (_YEAR.search(cell) and _THREE_WORDS.match(cell, 0, 100)):
         return False
     try:
         return bool(parse_date(cell, language))

@@ -22,11 +22,11 @@ _BODY_REMEDY = "send an array of objects, or one object on each line"
 
 def json_records(text: str) -> Iterator[Record]:
     """Yield a Record for each object. A malformed object gives a Record with a problem."""
-    text = re.sub("\r\n?", "\n", text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Split at each line that opens an object with the same indent as the first, so that a syntax
     # error loses only one object.
     first = re.search(r"(?m)^[ \t]*\{", text)
-    starts = [m.start() for m in re.finditer(f"(?m)^{re.escape(first[0])}", text)] if first else []
+    starts = [m.start() + 1 for m in re.finditer(re.escape(f"\n{first[0]}"), text)] if first else []
     line = 1
     for start, end in pairwise([0, *starts, len(text)]):
         yield from _records(text[start:end], line)
@@ -105,6 +105,8 @@ def _unwrapped(value: dict[str, Any]) -> list[dict[str, Any]]:
     An object with a text or groups is a row that lacks its address. What it lists, such as its
     attachments, must not be published in its place.
     """
+    if list not in map(type, value.values()):
+        return [value]
     cells = _cells(value)
     lists = {
         name: cell
@@ -119,7 +121,9 @@ def _unwrapped(value: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _cells(value: dict[str, Any]) -> dict[str, object]:
-    return {name: cell for key, cell in value.items() if (name := column_name(key))}
+    cells = dict(zip(map(column_name, value), value.values(), strict=True))
+    cells.pop("", None)
+    return cells
 
 
 def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:

@@ -18,6 +18,7 @@ _MARKUP = re.compile(
     r"(?i)</(p|div|span|a|b|i|em|strong|h[1-6]|li|[uod]l|td|table|pre|blockquote|body)>"
     r"|<(p|br|img)[\s/>]"
 )
+_BETWEEN_PHRASES = re.compile("[,;|\n]")
 _WHOLE_PAGE = re.compile(r"(?i)\s*<(!doctype|html)")
 
 
@@ -26,11 +27,11 @@ def page_of(url: str, cells: Cells, formats: ValueFormats, is_csv: bool) -> Page
     body, column = cells.text("body"), cells.column("body")
     # An export's body is text even where it is about HTML.
     is_text = cells.is_export or "text" in column
-    if "html" in column or (not is_text and _MARKUP.search(body)):
+    if "html" in column or (not is_text and "<" in body and _MARKUP.search(body)):
         whole = body if _WHOLE_PAGE.match(body) else f'<body data-swiftype-index="true">{body}'
         page = page_from_html(whole, url)
     else:
-        page = Page(url=url, blocks=tuple(_blocks(body, cells)))
+        page = Page(url=url, blocks=_blocks(body, cells))
 
     title = normalise_space(cells.text("title")) or page.title
     description = normalise_space(cells.text("description")) or page.description
@@ -38,15 +39,12 @@ def page_of(url: str, cells: Cells, formats: ValueFormats, is_csv: bool) -> Page
         raise ValueError('it has no title or body; give one, or set "delete" to true')
     language = primary_subtag(cells.text("language")) or page.language
     if not language and not cells.is_export:
-        language = language_of("", " ".join(block.text for block in page.blocks[:50]))
-    published, modified = (
-        formats.date(cells.column(name), cells.text(name), language)
-        for name in ("published_at", "modified_at")
-    )
-    custom = {
-        name: formats.typed(name, cell, language) if is_csv else cell
-        for name, cell in cells.custom()
-    }
+        language = language_of("", " ".join([block.text for block in page.blocks[:50]]))
+    published = formats.date(cells.column("published_at"), cells.text("published_at"), language)
+    modified = formats.date(cells.column("modified_at"), cells.text("modified_at"), language)
+    custom = cells.custom()
+    if is_csv:
+        custom = {name: formats.typed(name, cell, language) for name, cell in custom.items()}
     problems = list(page.problems)
     fields = json_fields(custom | (cells.get("fields") or {}), problems)
     image = cells.text("image")
@@ -79,7 +77,15 @@ def page_from_html(html: str, url: str) -> Page:
     return replace(page, robots=(), shell=False)
 
 
-def _blocks(body: str, cells: Cells) -> Iterator[Block]:
+def _blocks(body: str, cells: Cells) -> tuple[Block, ...]:
+    """Return a block for each line of text."""
+    if cells.get("sections") or cells.get("headings") or cells.get("terms"):
+        return tuple(_exported_blocks(body, cells))
+    lines = map(normalise_space, body.splitlines())
+    return tuple([Block(text, protected=True) for text in lines if text])
+
+
+def _exported_blocks(body: str, cells: Cells) -> Iterator[Block]:
     """Yield a block for each line of text, with the headings, anchors and terms of an export."""
     listed = [section for section in cells.get("sections") or () if isinstance(section, dict)]
     sections = {str(section.get("start")): section for section in listed}
@@ -99,7 +105,6 @@ def _blocks(body: str, cells: Cells) -> Iterator[Block]:
 
 
 def _phrases(cell: object) -> tuple[str, ...]:
-    parts = cell if isinstance(cell, list) else re.split("[,;|\n]", str(cell or ""))
-    return tuple(
-        filter(None, (normalise_space(str(p)) for p in parts if isinstance(p, str | int | float)))
-    )
+    parts = cell if isinstance(cell, list) else _BETWEEN_PHRASES.split(str(cell or ""))
+    texts = [normalise_space(str(part)) for part in parts if isinstance(part, (str, int, float))]
+    return tuple(filter(None, texts))

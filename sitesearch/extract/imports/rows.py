@@ -117,7 +117,7 @@ def read_sent_rows(
 def _rows(
     records: list[Record], base_url: str, date_order: DateOrder | None, is_csv: bool
 ) -> Iterator[Row]:
-    formats = ValueFormats(records, date_order)
+    formats = ValueFormats(records, date_order, is_csv)
     for record in records:
         try:
             yield _row(record, base_url, formats, is_csv)
