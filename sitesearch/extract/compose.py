@@ -5,12 +5,12 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from sitesearch.extract.site_sections import site_section
 from sitesearch.extract.template import split_blocks, without_site_name
 from sitesearch.extract.values import normalise_space, shorten
-from sitesearch.model.address import route_as_path
+from sitesearch.model.address import route_as_path, split
 from sitesearch.model.document import Document, Section, Variant
 from sitesearch.model.page import Block, Page, Template
 
@@ -69,8 +69,8 @@ def compose(
     if len(sections) > MAX_SECTIONS:  # a long PDF needs only one for each page
         runs = groupby(sections, lambda section: section.anchor or section.start)
         sections = tuple(next(run) for _, run in islice(runs, MAX_SECTIONS))
-    headings = (shorten(block.text, MAX_PHRASE) for block in blocks if block.level)
-    *segments, name = urlsplit(route_as_path(page.url)).path.split("/")
+    headings = [shorten(block.text, MAX_PHRASE) for block in blocks if block.level]
+    *segments, name = split(route_as_path(page.url))[1].partition("?")[0].split("/")
     folders = [unquote(segment)[:MAX_PHRASE] for segment in segments if segment]
     dir1, dir2, *_ = [*folders, "", ""]
     return Document(
@@ -79,10 +79,10 @@ def compose(
         title=_title(page, template, blocks) or unquote(name or page.url)[:MAX_TITLE],
         description=shorten(normalise_space(page.description), MAX_DESCRIPTION),
         keywords=_phrases(page.keywords, MAX_KEYWORDS),
-        headings=tuple(dict.fromkeys(islice(headings, MAX_SECTIONS))),
+        headings=tuple(dict.fromkeys(headings[:MAX_SECTIONS])),
         body=_body(blocks),
         sections=sections,
-        terms=_phrases((term for block in blocks for term in block.terms), MAX_TERMS),
+        terms=_phrases([term for block in blocks for term in block.terms], MAX_TERMS),
         link_texts=_phrases(link_texts, MAX_LINK_TEXTS),
         language=page.language,
         site_section=site_section(folders, page.language, variant.versions if variant else ()),
@@ -127,7 +127,9 @@ def _sections(blocks: Sequence[Block]) -> Iterable[Section]:
         start += len(block.text) + 1
 
 
-def _phrases(texts: Iterable[str], limit: int) -> tuple[str, ...]:
+def _phrases(texts: Sequence[str], limit: int) -> tuple[str, ...]:
     """Return up to `limit` distinct, non-empty texts, each cut to MAX_PHRASE characters."""
-    unique = dict.fromkeys(shorten(normalise_space(text), MAX_PHRASE) for text in texts)
+    if not texts:
+        return ()
+    unique = dict.fromkeys([shorten(normalise_space(text), MAX_PHRASE) for text in texts])
     return tuple(islice(filter(None, unique), limit))

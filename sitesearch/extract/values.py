@@ -28,6 +28,7 @@ _CURRENCY = re.compile(
 )
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))?")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
+_SHORT_DECIMAL = re.compile(r"\d{1,18}\.\d{1,18}")
 
 
 def normalise_space(text: str) -> str:
@@ -42,6 +43,8 @@ def shorten(text: str, limit: int) -> str:
 
 def parse_float(text: str) -> float:
     """Parse a number that may have a currency, thousands separators or a decimal comma."""
+    if _SHORT_DECIMAL.fullmatch(text):
+        return float(text)
     digits = _strip_currency(text)
     # No price in these currencies has a decimal comma with three digits after it.
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits) and not re.match("[$£¥₹₩]", text.strip()):
@@ -55,6 +58,8 @@ def parse_float(text: str) -> float:
 
 
 def parse_integer(text: str) -> int:
+    if text.isdecimal() and len(text) < 19:
+        return int(text)
     whole, _, fraction = _normalise_separators(_strip_currency(text)).partition(".")
     if fraction.strip("0") or not whole.lstrip("+-").isdecimal():
         raise ValueError("is not a whole number")
@@ -142,16 +147,17 @@ def json_fields(given: Mapping[str, Any], problems: list[str]) -> dict[str, Fiel
 def _as_texts(custom: Mapping[str, Any], problems: list[str]) -> Iterator[tuple[str, str, str]]:
     """Yield custom fields as (name, text, type), so that the limits for crawled pages apply."""
     for name, cell in custom.items():
-        values = cell if isinstance(cell, list | tuple | set) else [cell]
-        number = (
-            "float" if any(isinstance(value, float | Decimal) for value in values) else "integer"
-        )
+        if isinstance(cell, str):
+            yield name, cell, "text"
+            continue
+        values = cell if isinstance(cell, (list, tuple, set)) else [cell]
+        has_fractions = any(isinstance(value, (float, Decimal)) for value in values)
         for value in values:
             match value:
                 case bool():
                     yield name, str(value).lower(), "string"
                 case int() | float() | Decimal():
-                    yield name, str(value), number
+                    yield name, str(value), "float" if has_fractions else "integer"
                 case str():
                     yield name, value, "text"
                 case date():

@@ -18,6 +18,7 @@ from sitesearch.model.query import DATE_FIELDS, KEYWORD_FIELDS
 CUSTOM_PREFIX = "fields."
 MAX_VALUES_PER_PAGE = 1000  # for all the custom fields together, and for the keywords
 MAX_VALUE_LENGTH = 2048
+SORTED_BY_TEXT = frozenset(KEYWORD_FIELDS) - {"title"}  # their values sort as they are written
 _MIN_CODE_DIGITS = 4
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _OFFSET = re.compile(r"[+-]\d\d:\d\d")
@@ -56,8 +57,7 @@ class DocValue(Struct, frozen=True, gc=False):
         """
         if self.number is not None:
             return "0" + sortable_number(self.number)
-        is_prose = self.field == "title" or self.field.startswith(CUSTOM_PREFIX)
-        return "1" + (fold(self.text)[:100] if is_prose else self.text)
+        return "1" + (self.text if self.field in SORTED_BY_TEXT else fold(self.text)[:100])
 
 
 def qualified_field(field: str) -> str:

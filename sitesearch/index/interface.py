@@ -89,7 +89,8 @@ class Index(IndexReader, Protocol):
     ) -> list[WriteFailure]:
         """Durably store the documents and delete the ids. Return the changes that failed.
 
-        The caller must hold the collection's index lock.
+        No two of the documents may have the same URL. The caller must hold the collection's
+        index lock.
         """
 
     def refresh(self) -> None:

@@ -26,7 +26,7 @@ BATCH_DOCUMENTS = 1000  # kept small, because a pinged page waits for the batch 
 # For a load that someone waits for as a whole. The engine then has fewer segments to merge.
 BULK_DOCUMENTS = 8000
 BATCH_CHARACTERS = 16_000_000
-_READ_DOCUMENTS = 250  # read at once, so that little is read past the end of a batch
+_READ_DOCUMENTS = 500  # read at once, so that little is read past the end of a batch
 _TRIES_AFTER_LOST_LOCK = 3
 
 
@@ -194,13 +194,11 @@ class Flusher:
         """Return the documents and their digests, and the last id read if not all of them fit."""
         found, digests, size = dict[str, Document](), dict[str, str](), 0
         for some in batches(ids, _READ_DOCUMENTS):
-            with self.catalog.read() as connection:
-                digests |= documents.digests(connection, self.collection, ids=some)
-            for id, document in documents.by_id(self.catalog, self.collection, some):
+            for id, document, digest in documents.with_digests(self.catalog, self.collection, some):
                 size += size_of(document)
                 if found and size > BATCH_CHARACTERS:
                     return found, digests, next(reversed(found))
-                found[id] = document
+                found[id], digests[id] = document, digest
         return found, digests, ""
 
     def _record_texts(self, texts: dict[str, PageText], *, urgent: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Sites: their settings, and what the crawls have learned of each as a whole."""
 
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -47,6 +48,9 @@ def of_site(column: sa.Column[int], site_id: int | None) -> sa.ColumnElement[boo
     return sa.true() if site_id is None else column == site_id
 
 
+_cached_scope = lru_cache(maxsize=256)(Scope)  # an import asks for a scope at each row
+
+
 class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
     """A site's settings together with its state in the catalog."""
 
@@ -60,7 +64,7 @@ class StoredSite(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.settings.url, whole_host=self.whole_host)
+        return _cached_scope(self.settings.url, whole_host=self.whole_host)
 
 
 class Revisions(msgspec.Struct, frozen=True):

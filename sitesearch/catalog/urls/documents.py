@@ -1,7 +1,7 @@
 """Composing the documents that an index should hold from the pages in the catalog."""
 
+import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any
 
@@ -20,12 +20,12 @@ from sitesearch.model.access import Audience, groups_in
 from sitesearch.model.document import Document, page_id
 from sitesearch.model.page import Page, Template
 from sitesearch.model.verdict import Reason
-from sitesearch.policy.access import AccessRules
 from sitesearch.policy.dating import with_dates
 
 _SOURCES = (
     sa.select(
         *pages.c["id", "site_id", "url", "canonical", "imported", "groups", "private_reason"],
+        *pages.c["digest", "fingerprint"],
         sites.sites.c.root,
         *backlinks.backlinks.c["texts", "audience"],
         *server_dates.c["published", "modified"],
@@ -46,11 +46,18 @@ _WITH_CONTENT = (
     # Where nested sites share a page, the innermost site's version comes first and is used.
     .order_by(pages.c.id, _DEPTH.desc())
 )
-_WITH_HASHES = _SOURCES.add_columns(_DEPTH, pages.c.digest, pages.c.fingerprint)
+_WITH_HASHES = _SOURCES.add_columns(_DEPTH)
 
 
 def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[str, Document]]:
     """Yield the id and document of each of these pages that belongs in the collection's index."""
+    return ((id, document) for id, document, _ in with_digests(catalog, collection, ids))
+
+
+def with_digests(
+    catalog: Catalog, collection: str, ids: list[str]
+) -> Iterator[tuple[str, Document, str]]:
+    """Yield what `by_id` does, and with each document its digest as `digests` gives it."""
     with catalog.read() as connection:
         query = _WITH_CONTENT.where(sites.sites.c.collection == collection, pages.c.id.in_(ids))
         rows = connection.execute(query).all()
@@ -60,7 +67,8 @@ def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[s
     previous = ""
     for row in rows:
         if row.id != previous:
-            yield row.id, _document(row, templates[row.site_id], rules[row.site_id])
+            audience = rules[row.site_id].of(row).audience
+            yield row.id, _document(row, templates[row.site_id], audience), _digest(row, audience)
         previous = row.id
 
 
@@ -86,10 +94,7 @@ def digests(
     found, depths, rules = {}, dict[str, int](), cache(partial(access_rules, connection))
     for row in connection.execute(query.execution_options(yield_per=2000)):
         if row.depth > depths.get(row.id, 0):
-            audience = rules(row.site_id).of(row).audience
-            text = row.digest, row.fingerprint, _link_texts(row, audience) or "[]"
-            dates = row.published or "", row.modified or ""
-            found[row.id] = digest_of((row.root, text, dates, audience, row.variant))[:12]
+            found[row.id] = _digest(row, rules(row.site_id).of(row).audience)
             depths[row.id] = row.depth
     return found
 
@@ -123,11 +128,11 @@ def url_of(catalog: Catalog, id: str) -> str:
 
 def timestamp(seconds: float) -> str:
     """Format seconds since the epoch as an ISO 8601 time in UTC."""
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
-def _document(row: sa.Row[Any], template: Template, rules: AccessRules) -> Document:
-    page, audience = unpack_page(row.page), rules.of(row).audience
+def _document(row: sa.Row[Any], template: Template, audience: Audience) -> Document:
+    page = unpack_page(row.page)
     return compose(
         page if row.imported else with_dates(page, row.published, row.modified),
         Template() if row.imported else template,
@@ -137,6 +142,12 @@ def _document(row: sa.Row[Any], template: Template, rules: AccessRules) -> Docum
         groups=groups_in(audience),
         variant=variants.decode(row.variant),
     )
+
+
+def _digest(row: sa.Row[Any], audience: Audience) -> str:
+    text = row.digest, row.fingerprint, _link_texts(row, audience) or "[]"
+    dates = row.published or "", row.modified or ""
+    return digest_of((row.root, text, dates, audience, row.variant))[:12]
 
 
 def _link_texts(row: sa.Row[Any], audience: Audience) -> str | None:

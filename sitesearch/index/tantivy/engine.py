@@ -220,15 +220,17 @@ def _write(
     index = tantivy.Index.open(str(path))
     index.config_reader("manual")
     writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
-    refusals = []
+    before, refusals = index.searcher(), []
     try:
-        _delete(writer, deletions)
+        for identifier in deletions:
+            writer.delete_documents_by_term(Field.ID, identifier)
         for number, batch in enumerate(batches(documents, _COMMIT_CHARACTERS)):
             if number:
                 writer.commit()
             fields_of = analyser(batch) if analyser else analyse
             for chunk in batches(batch, _CHUNK_CHARACTERS):
-                refusals += _add(writer, [(each, fields_of(each)) for each in chunk], digests)
+                analysed = [(document, fields_of(document)) for document in chunk]
+                refusals += _add(writer, before, analysed, digests)
         writer.commit()
     finally:
         writer.wait_merging_threads()  # this also releases Tantivy's writer lock
@@ -237,10 +239,11 @@ def _write(
 
 def _add(
     writer: tantivy.IndexWriter,
+    before: tantivy.Searcher,
     analysed: list[tuple[Document, dict[Field, str]]],
     digests: Digests,
 ) -> list[WriteFailure]:
-    """Replace these documents in the index. Returns the failures of those that Tantivy refuses."""
+    """Add documents in the place of those that the index had `before`. Returns the failures."""
     converted, refusals = {}, []
     for document, fields in analysed:
         identifier = fields[Field.ID]
@@ -248,13 +251,9 @@ def _add(
             converted[identifier] = to_tantivy(document, fields, digests.get(identifier, ""))
         except ValueError as error:
             refusals.append(WriteFailure(identifier, str(error), temporary=False))
-    _delete(writer, list(converted))
-    for tantivy_doc in converted.values():
+    for identifier, tantivy_doc in converted.items():
+        # A deletion is run against every segment, which costs far more than this look-up.
+        if before.doc_freq(Field.ID, identifier):
+            writer.delete_documents_by_term(Field.ID, identifier)
         writer.add_document(tantivy_doc)
     return refusals
-
-
-def _delete(writer: tantivy.IndexWriter, ids: Sequence[str]) -> None:
-    """Delete by one query, since Tantivy runs each deletion against every segment."""
-    if ids:
-        writer.delete_documents_by_query(tantivy.Query.term_set_query(SCHEMA, Field.ID, ids))

@@ -1,12 +1,20 @@
 """The Tantivy schema, and the conversion of documents to and from it."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 import msgspec
 import tantivy
 
 from sitesearch.index.analysis import POSITIONAL_FIELDS, Field
-from sitesearch.index.doc_values import DocValue, custom_values, sortable_number, standard_values
+from sitesearch.index.doc_values import (
+    SORTED_BY_TEXT,
+    DocValue,
+    custom_values,
+    sortable_number,
+    standard_values,
+)
 from sitesearch.index.flags import encode_entry
 from sitesearch.index.priors import prior
 from sitesearch.model.document import Document
@@ -52,7 +60,8 @@ SCHEMA = _build_schema()
 @lru_cache(maxsize=1000)
 def column(field: str, *, for_sorting: bool = False) -> str:
     """Return a field's key in COLUMNS, in hexadecimal so that any field name is safe."""
-    return ("o" if for_sorting else "l") + field.encode().hex()
+    has_sort_keys = for_sorting and field not in SORTED_BY_TEXT
+    return ("o" if has_sort_keys else "l") + field.encode().hex()
 
 
 def column_text(text: str) -> str:
@@ -68,19 +77,20 @@ def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> tan
     tantivy_doc.add_text(DIGEST, f"{identifier}:{digest}")
     for name, part in ID_PARTS.items():
         tantivy_doc.add_unsigned(name, int(identifier[part], 16))
-    for field, terms in fields.items():
+    for name, terms in fields.items():
         if terms:
-            tantivy_doc.add_text(field, terms)
-    columns: dict[str, list[str]] = {}
+            tantivy_doc.add_text(name, terms)
+    columns: defaultdict[str, list[str]] = defaultdict(list)
     for value in standard_values(document) + custom_values(document):
-        entries = _entries(value)
-        columns.setdefault(entries.column, []).append(entries.text)
-        columns.setdefault(entries.sort_column, []).append(entries.sort_key)
+        field = value.field
+        columns[column(field)].append(column_text(value.text))
+        if field not in SORTED_BY_TEXT:
+            columns[column(field, for_sorting=True)].append(value.sort_key)
         if value.number is not None:
-            for term in entries.numbers:
+            if field in DATE_FIELDS:
+                tantivy_doc.add_float(field, value.number)
+            for term in _number_terms(value):
                 tantivy_doc.add_text(NUMBERS, term)
-            if value.field in DATE_FIELDS:
-                tantivy_doc.add_float(value.field, value.number)
     if entry := encode_entry(document):
         columns[VARIANT_COLUMN] = [entry]
     tantivy_doc.add_json(COLUMNS, columns)
@@ -89,26 +99,12 @@ def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> tan
     return tantivy_doc
 
 
-class _Entries(msgspec.Struct, frozen=True, gc=False):
-    """What one doc value adds to COLUMNS and to NUMBERS."""
-
-    column: str
-    text: str
-    sort_column: str
-    sort_key: str
-    numbers: list[str]
-
-
-@lru_cache(maxsize=2000)  # most values, such as the site or a brand, are shared by many pages
-def _entries(value: DocValue) -> _Entries:
-    key, numbers = column(value.field), []
-    if value.number is not None:
-        if (local_time := value.local_time) is not None:
-            numbers.append(f"{LOCAL}{key}:{sortable_number(local_time)}")
-        if value.field not in DATE_FIELDS:
-            numbers.append(f"{key}:{sortable_number(value.number)}")
-    sort_column = column(value.field, for_sorting=True)
-    return _Entries(key, column_text(value.text), sort_column, value.sort_key, numbers)
+def _number_terms(value: DocValue) -> Iterator[str]:
+    """Yield the terms in NUMBERS of a number or a date."""
+    if (local_time := value.local_time) is not None:
+        yield f"{LOCAL}{column(value.field)}:{sortable_number(local_time)}"
+    if value.number is not None and value.field not in DATE_FIELDS:
+        yield f"{column(value.field)}:{sortable_number(value.number)}"
 
 
 def read_ids(searcher: tantivy.Searcher, addresses: list[tantivy.DocAddress]) -> list[str]:
