@@ -12,6 +12,8 @@ from sitesearch.cli.serve import HOST, PORT
 
 commands = typer.Typer()
 
+_LOCAL_URL = f"http://{HOST}:{PORT}"
+
 
 class KeyKind(StrEnum):
     """The keys that `--rotate` can replace."""
@@ -29,20 +31,18 @@ def keys(
     ] = None,
     url: Annotated[
         str, typer.Option(help="Where visitors reach the service, for the embed code.")
-    ] = f"http://{HOST}:{PORT}",
+    ] = "",
     collection: CollectionOption = "default",
     as_json: JsonOption = False,
 ) -> None:
-    """Print the keys, the signing secret and the search box's embed code."""
+    """Print the keys, the signing secret and the code to paste into a site."""
     from sitesearch.admin import keys as admin
     from sitesearch.catalog.access import installation
     from sitesearch.catalog.sites import collections
-    from sitesearch.model.address import as_given
-    from sitesearch.model.errors import ConfigError
-    from sitesearch.web.widget.embed import embed_code, search_page_url
+    from sitesearch.web.pings.snippet import ping_snippet
+    from sitesearch.web.widget.embed import embed_code, parse_public_url, search_page_url
 
-    if not (service_url := as_given(url if "://" in url else f"https://{url}")):
-        raise ConfigError(f"--url is {url!r}. Write it as https://search.example.com.")
+    service_url = parse_public_url(url or _LOCAL_URL)
     with opened_catalog() as catalog:
         collections.require(catalog, collection)
         if rotate is KeyKind.SEARCH:
@@ -68,10 +68,17 @@ def keys(
         f"Signing      {secret}\n"
         f"Search page  {search_page_url(service_url, search_key)}\n\n"
         "The write key changes documents, the admin key opens the console and the admin API, and\n"
-        "the signing secret makes members' tokens: keep all three secret.\n"
-        "For a search box, paste into a page:\n\n"
-        f"{embed_code(service_url, search_key)}"
+        "the signing secret makes members' tokens: keep all three secret.\n\n"
+        "For a search box, paste this where its button should be:\n\n"
+        f"{embed_code(service_url, search_key)}\n\n"
+        "To have new and changed pages indexed when they are viewed, paste this into every page:"
+        f"\n\n{ping_snippet(service_url, search_key)}"
     )
+    if not url:
+        typer.echo(
+            "\nThis code works only on this computer. For a public site, add the service's public\n"
+            "address, as in: sitesearch keys --url https://search.example.com"
+        )
 
 
 @commands.command()

@@ -35,9 +35,13 @@ _BURST_SECONDS = 10
 class Service:
     """Holds the catalog, the open indexes, the analytics, the ping receiver and the rate limit."""
 
-    def __init__(self, catalog: Catalog, rate_limit: int = 0) -> None:
-        """`rate_limit` is the requests a second that one address may make, or 0 for any number."""
+    def __init__(self, catalog: Catalog, rate_limit: int = 0, public_url: str = "") -> None:
+        """`rate_limit` is the requests a second that one address may make, or 0 for any number.
+
+        `public_url` is where visitors reach the service, if the owner has named that.
+        """
         self.catalog, self.environment = catalog, catalog.environment
+        self.public_url = public_url
         self.analytics = AnalyticsRecorder(catalog)
         self.work_queued = asyncio.Event()  # wakes the scheduler
         self.pings = PingReceiver(catalog, self.work_queued)

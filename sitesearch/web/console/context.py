@@ -50,7 +50,13 @@ class ConsoleContext:
 
     @property
     def service_url(self) -> str:
+        """The address at which the owner has reached the service."""
         return str(self.request.base_url).rstrip("/")
+
+    @property
+    def public_url(self) -> str:
+        """The address at which visitors reach it. It differs where the console is kept private."""
+        return self.service.public_url or self.service_url
 
     @property
     def is_same_origin(self) -> bool:

@@ -16,14 +16,14 @@ def show_search_box(console: InjectedContext, name: str) -> Response:
     key = console.load_collection(name).search_key
     return console.render(
         "search_box",
-        button=embed_code(console.service_url, key),
-        inline=embed_code(console.service_url, key, inline=True),
-        hosted=search_page_url(console.service_url, key),
+        button=embed_code(console.public_url, key),
+        inline=embed_code(console.public_url, key, inline=True),
+        hosted=search_page_url(console.public_url, key),
     )
 
 
 @router.get("/instant")
 def show_instant_indexing(console: InjectedContext, name: str) -> Response:
-    snippet = ping_snippet(console.service_url, console.load_collection(name).search_key)
+    snippet = ping_snippet(console.public_url, console.load_collection(name).search_key)
     report = instant_indexing(console.catalog, console.service.open_searcher(name).index, name)
     return console.render("instant_indexing", snippet=snippet, report=report)

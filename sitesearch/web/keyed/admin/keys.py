@@ -40,7 +40,7 @@ class UserAgent(Struct, frozen=True):
 
 
 class EmbedCode(Struct, frozen=True):
-    """What to paste into a site. It names the service by the address that this request used."""
+    """What to paste into a site. It has the address of `serve --url`, or else this request's."""
 
     search_box: str
     inline_search_box: str
@@ -70,7 +70,7 @@ def rotate_admin_key(call: Call) -> AdminKey:
 @router.route("GET", "/collections/{collection}/embed-code")
 def get_embed_code(call: Call) -> EmbedCode:
     """Show the code for the search box and for instant indexing."""
-    url, key = str(call.request.base_url), call.collection.search_key
+    url, key = call.service.public_url or str(call.request.base_url), call.collection.search_key
     return EmbedCode(
         embed_code(url, key),
         embed_code(url, key, inline=True),
