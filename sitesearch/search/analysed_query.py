@@ -64,18 +64,24 @@ class AnalysedQuery:
 
     def highlighted_words(self, prefix: str) -> list[str]:
         """Return the words to highlight. `prefix` is the last one if that is unfinished."""
+        return [word for wording in self.wordings(prefix) for word in wording]
+
+    def wordings(self, prefix: str) -> list[list[str]]:
+        """Return the query's words as typed, and then with each synonym or variant in its place."""
         versions = {at: s.version for s in self.synonyms if s.version for at in s.positions}
         quoted = self.parsed.quoted
-        typed = [
-            versions.get(position, word)
+        typed = {
+            position: versions.get(position, word)
             for position, word in enumerate(self.words)
             if position in quoted or word in (*self.required_words, prefix)
-        ]
-        others = [word for word in self.required_words if word not in self.words]
+        }
+        derived = [word for word in self.required_words if word not in self.words]
+        wordings = [[*typed.values(), *derived]]
         for synonym in self.synonyms:
+            rest = [word for position, word in typed.items() if position not in synonym.positions]
             alternatives = (a for a in synonym.alternatives if len(a) == 1 or not synonym.version)
-            others += [word for words in (*alternatives, synonym.parts) for word in words]
-        return typed + others
+            wordings += [[*rest, *derived, *a] for a in (*alternatives, synonym.parts) if a]
+        return wordings
 
     def corrected(self, *, skip_last: bool = False) -> "AnalysedQuery":
         """Return the query with its typos corrected.

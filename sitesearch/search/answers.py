@@ -24,8 +24,9 @@ from sitesearch.search.vocabulary import Vocabulary
 def build_answer(search: SearchExecution, results: Results) -> SearchAnswer:
     """Return the answer for the results that `search` has produced."""
     request, query = search.request, search.query
-    idfs = {word: query.vocabulary.idf(word) for word in query.highlighted_words(search.prefix)}
-    highlighter = cache(partial(Highlighter, idfs, search.prefix))
+    wordings = query.wordings(search.prefix)
+    idfs = {word: query.vocabulary.idf(word) for wording in wordings for word in wording}
+    highlighter = cache(partial(Highlighter, idfs, search.prefix, wordings=wordings))
     alternates = alternates_of(query.vocabulary.index, (d for _, d in results.hits))
     details = HitDetails([document for _, document in results.hits], query.vocabulary)
     hits = [

@@ -38,13 +38,23 @@ class Snippet(NamedTuple):
 class Highlighter:
     """Makes snippets and highlights text, for one query and the pages of one language."""
 
-    def __init__(self, idfs: Mapping[str, float], prefix: str, language: str) -> None:
+    def __init__(
+        self,
+        idfs: Mapping[str, float],
+        prefix: str,
+        language: str,
+        wordings: Sequence[Sequence[str]] = (),
+    ) -> None:
         """`idfs` maps each folded query word, in the query's order, to its IDF.
 
-        Words that start with `prefix` are highlighted too, unless it is empty.
+        Words that start with `prefix` are highlighted too, unless it is empty. If `idfs` holds
+        synonyms as well, `wordings` lists the sets of words that each make up the whole query,
+        with the typed ones first.
         """
         self._marker = Marker(idfs, prefix, language)
-        self._phrase = " ".join(idfs)
+        wordings = wordings or [list(idfs)]
+        self._phrase = " ".join(dict.fromkeys(wordings[0]))
+        self._wordings = [set(map(self._marker.root, wording)) for wording in wordings]
         self._roots = {self._marker.root(word): idf for word, idf in idfs.items()}
         self._folded_matches: dict[str, bool] = {}
 
@@ -77,8 +87,10 @@ class Highlighter:
         """Tell whether the page's own text has every query word, so that they can be shown."""
         text = f"{document.title}\n{document.description}\n{document.body}"
         folded, present = self._find_roots(text)
-        return len(present) == len(self._roots) and all(
-            self._fallback_offset(text, folded, [root], 0) is not None for root in present
+        return any(
+            all(self._fallback_offset(text, folded, [present[r]], 0) is not None for r in roots)
+            for roots in self._wordings
+            if roots <= present.keys()
         )
 
     def passage_snippet(self, document: Document, start: int | None) -> Snippet:
@@ -101,7 +113,8 @@ class Highlighter:
         With `take_first`, prominence is ignored and the first good match wins.
         """
         body = document.body
-        folded, present = self._find_roots(body)
+        folded, spellings = self._find_roots(body)
+        present = {spelling: self._roots[root] for root, spelling in spellings.items()}
         rarest = sorted(present, key=present.__getitem__, reverse=True)[:2]
         headings = [] if take_first else self._heading_offsets(document, folded, rarest, text_start)
         best, best_score = None, 0.0
@@ -124,20 +137,20 @@ class Highlighter:
             return best
         return _original_offset(body, folded, best)
 
-    def _find_roots(self, text: str) -> tuple[str, dict[str, float]]:
-        """Return the text folded, and the IDF of each root that it has, as it is written there."""
+    def _find_roots(self, text: str) -> tuple[str, dict[str, str]]:
+        """Return the text folded, and each root that it has, with its spelling there."""
         folded = _roughly_folded(text)
         if all(root in folded for root in self._roots):
-            return folded, self._roots
+            return folded, {root: root for root in self._roots}
         folded = folded if text.isascii() else self._marker.fold(text)
         present, bare = {}, without_joiners(folded)
-        for root, idf in self._roots.items():
+        for root in self._roots:
             if root in folded:
-                present[root] = idf
+                present[root] = root
             elif root in bare and (
                 found := re.search(_ANY_JOINER.join(map(re.escape, root)), folded)
             ):
-                present[found[0]] = idf  # "wi-fi" for "wifi"
+                present[root] = found[0]  # "wi-fi" for "wifi"
         return folded, present
 
     def _prominence(self, folded: str, at: int) -> float:
@@ -203,7 +216,8 @@ class Highlighter:
 
     def _has_all_words(self, text: str) -> bool:
         """Tell whether `text` has the root of every query word, and at least one real match."""
-        if not text or len(self._find_roots(text)[1]) < len(self._roots):
+        present = self._find_roots(text)[1].keys()
+        if not text or not any(roots <= present for roots in self._wordings):
             return False
         return not self._roots or "<" in self.mark(text)
 
@@ -237,9 +251,11 @@ def _section_at(document: Document, at: int) -> Section | None:
     """Return the last section before `at` that has an anchor, unless it is the page's title."""
     passed = bisect_right(document.sections, at, key=lambda section: section.start)
     linked = next((s for s in reversed(document.sections[:passed]) if s.anchor), None)
-    if linked and linked is document.sections[0] and linked.title in document.title:
-        return None
-    return linked
+    is_title = linked and (
+        linked.title == document.title
+        or (linked is document.sections[0] and linked.title in document.title)
+    )
+    return None if is_title else linked
 
 
 def _original_offset(body: str, folded: str, at: int) -> int:

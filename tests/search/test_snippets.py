@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesearch.index import tokenizer
+from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Section
 from sitesearch.search.snippets import SNIPPET_LENGTH, Highlighter
-from tests.support.engines import doc
+from tests.support.engines import doc, indexed_corpus
 
 PADDING = "River stone garden window market bridge winter candle forest letter. " * 8
 
@@ -102,3 +103,21 @@ def test_a_snippet_is_short_and_its_only_markup_is_mark(q, body):
     assert not set(text) & set("<>\"'")
     shown = "".join(html.unescape(text).replace("·", "").replace("…", "").split())
     assert shown in "".join(body.split()) and len(shown) <= SNIPPET_LENGTH
+
+
+def test_a_title_need_not_have_a_synonym_too_to_lead_to_the_whole_page(request, tmp_path_factory):
+    body = f"{PADDING}\nClouds\nStatic files go in staticfiles, like other assets."
+    sections = (Section("Clouds", "clouds", len(PADDING) + 1),)
+    titles = "Static files", "Assets", "Static analysis"
+    pages = [doc(f"/{n}", title, body, sections=sections) for n, title in enumerate(titles)]
+    tuning = Tuning(synonyms=(("static files", "assets"),))
+    with indexed_corpus(request, tmp_path_factory, pages, "embedded") as corpus:
+        hits = corpus.search("static files", tuning).hits
+    headings = {hit.title: hit.heading for hit in hits}
+    assert headings == {"Static files": "", "Assets": "", "Static analysis": "Clouds"}
+
+
+def test_a_heading_that_repeats_the_title_is_no_section():
+    sections = Section("Site", "site", 0), Section("Manual", "top", 5)
+    page = doc("/", "Manual", "Site\nManual\nA walrus.", sections=sections)
+    assert snippet_for("walrus", page)[1] is None
