@@ -139,7 +139,7 @@ def test_the_snippet_reports_views_and_nothing_of_the_visitor(service, site, tab
     first = reported(lambda: tab.goto(f"{site.url}/a?p=1&token=hush&utm_source=x#hush"))
     assert first["url"] == f"{site.url}/a?p=1"
     assert first["id"] == page_id(f"{site.url}/a?p=1&token=hush")
-    again = reported(lambda: tab.goto(f"{site.url}/a?p=1"))
+    again = reported(lambda: tab.goto(f"{site.url}/a?p=1&site-search=hush&site-search-page=2"))
     assert again == {"url": f"{site.url}/a?p=1", "signature": first["signature"]}
     script = "history.pushState({}, '', '/b'); document.querySelector('h1').textContent = 'Other'"
     moved = reported(lambda: tab.evaluate(script))

@@ -6,7 +6,8 @@
   const endpoint = new URL("api/v1/ping" + script.search, script);
   const parametersByHost = new Map(Object.entries(PARAMETERS_BY_HOST));
   const allowed = parametersByHost.get(location.host.replace(/^www\./, "")) || [];
-  const TRACKING = /^(utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga|_gl)$/i;
+  // These say nothing of the page: tracking parameters, and the state of the search box's dialog.
+  const IGNORED = /^(utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga|_gl|site-search(-\w+)?)$/i;
   const METADATA =
     "meta[name=description],meta[name=keywords],meta[name$=robots i],meta[property]," +
     "meta.swiftype,meta.elastic,link[rel=canonical]";
@@ -48,11 +49,11 @@
 
   async function report() {
     const page = location.origin + location.pathname;
-    if (reportedUrl === page + location.search) return;
-    reportedUrl = page + location.search;
     const name = (part) => [...new URLSearchParams(part).keys()][0];
     const urlWith = (parts) => page + (parts.length ? "?" + parts.join("&") : "");
-    const parameters = location.search.slice(1).split("&").filter((p) => p && !TRACKING.test(name(p)));
+    const parameters = location.search.slice(1).split("&").filter((p) => p && !IGNORED.test(name(p)));
+    if (reportedUrl === urlWith(parameters)) return;
+    reportedUrl = urlWith(parameters);
     const kept = parameters.filter((part) => allowed.includes(name(part)));
     const ping = { url: urlWith(kept), signature: signature() };
     if (queryAll("meta[name$=robots i]").some((tag) => /\b(noindex|none)\b/i.test(tag.content))) {
