@@ -9,11 +9,17 @@ function shouldUseDark(box) {
   return looksDark(box.options.has("inline") ? box : pageAround(box));
 }
 
-// A dark theme is often set on a wrapper and not on <body>. A dark header alone makes no dark page.
+// A dark theme is often set on a wrapper and not on <body>. A dark header alone makes no dark page,
+// and nor does a dark frame around light content. So this is the innermost element that fills the page.
 function pageAround(box) {
   const area = (node) => node.offsetWidth * node.offsetHeight;
+  const fillsPage = (node) => area(node) > area(document.body) / 2;
+  const innermost = (node) => {
+    const content = [...node.children].find((child) => child.querySelector("p") && fillsPage(child));
+    return content ? innermost(content) : node;
+  };
   const main = [...document.querySelectorAll("main, [role=main]")].find(isRendered);
-  return main ?? ancestorsOf(box).slice(1).find((node) => area(node) > area(document.body) / 2) ?? box;
+  return main ?? innermost(ancestorsOf(box).slice(1).find(fillsPage) ?? box);
 }
 
 // Many pages colour only the background of a wrapper, and the text of each element inside it.

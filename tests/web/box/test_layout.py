@@ -70,6 +70,16 @@ def test_the_dialog_follows_a_dark_wrapper_but_not_a_dark_header(tab, embed):
     expect(dialog).to_have_css("color-scheme", "light")
 
 
+def test_the_dialog_follows_light_content_in_a_dark_frame(tab, embed):
+    css = "body { color: #eee; background: #111 } #text { color: #111; background: #fff }"
+    embed(around='{}<div id="text"><p>Text</p></div>', css=css + "#text { height: 2000px }")
+    tab.evaluate(
+        "document.querySelector('main').replaceWith(document.querySelector('site-search'))"
+    )
+    tab.get_by_role("button").click()
+    expect(tab.get_by_role("dialog")).to_have_css("color-scheme", "light")
+
+
 def test_a_right_to_left_page_gets_a_mirrored_box_in_its_language(tab, embed, service):
     embed("inline", "?q=jacket", lang="ar", around='<div dir="rtl">{}</div>')
     arabic = service.get("strings", language="ar").json()["strings"]
