@@ -2,7 +2,6 @@
 
 import contextlib
 import http.client
-import re
 import shutil
 import socket
 import subprocess
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.product import PROJECT
+from tests.support.doc_examples import examples
 from tests.support.search_server import _free_port
 from tests.support.site import wait_until
 
@@ -88,15 +87,25 @@ class DelayingProxy:
         self._server.server_close()
 
 
-@contextlib.contextmanager
-def https_proxy(upstream: str, *, inside: bool = True) -> Iterator[str]:
+def https_proxy(upstream: str, *, inside: bool = True) -> contextlib.AbstractContextManager[str]:
     """Run nginx with the configuration in docs/operations.md, and give its address.
 
     With `inside` off, the tests' requests come from outside the owner's own network.
     """
+    network = "127.0.0.1" if inside else "10.0.0.0/8"
+    ours = {"/etc/ssl/search.example.com": "tls", "10.0.0.0/8": network}
+    return documented_nginx("operations.md", upstream, ours)
+
+
+@contextlib.contextmanager
+def documented_nginx(page: str, upstream: str, replace: dict[str, str]) -> Iterator[str]:
+    """Run nginx with the first configuration in docs/`page`, and give its address.
+
+    `replace` maps the page's text to the test's, which has the files tls.crt and tls.key.
+    """
     if not (nginx := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
         pytest.skip("no nginx: apt-get install nginx-light")
-    sample = re.search("```nginx\n(.*?)```", (PROJECT / "docs/operations.md").read_text(), re.S)[1]
+    sample = examples(page, "nginx")[0].text
     port = _free_port()
     with tempfile.TemporaryDirectory(prefix="sitesearch-nginx-") as name:
         folder = Path(name)
@@ -107,8 +116,7 @@ def https_proxy(upstream: str, *, inside: bool = True) -> Iterator[str]:
         for theirs, ours in {
             "127.0.0.1:8000": upstream.removeprefix("http://"),
             "listen 443": f"listen 127.0.0.1:{port}",
-            "/etc/ssl/search.example.com": f"{folder}/tls",
-            "10.0.0.0/8": "127.0.0.1" if inside else "10.0.0.0/8",
+            **replace,
         }.items():
             assert theirs in sample
             sample = sample.replace(theirs, ours)
