@@ -43,8 +43,9 @@ def postprocess(catalog: Catalog, site: StoredSite, *, analyse: bool) -> None:
         dedup = _deduplicate(catalog, site)
         with catalog.read() as connection:
             audiences = backlinks.audiences(connection, site.id)
-            is_current = all(dedup.audience(url) == audience for url, audience in audiences)
-        if not is_current:
+            outdated = sum(dedup.audience(url) != audience for url, audience in audiences)
+        if outdated:
+            del dedup  # or a large site's pages would be in memory twice
             with lock(catalog, f"analyse {site.id}"):
                 analyse_links(catalog, site, _deduplicate(catalog, site))
 

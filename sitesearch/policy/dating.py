@@ -5,7 +5,8 @@ page. That shows in two ways: many pages share it, or it is no earlier than the 
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
@@ -55,12 +56,11 @@ class DatedEntry(Struct, frozen=True, gc=False):
 
 
 class _Source:
-    """The dates of one kind that a site gives, by page id, each with the time when it was read."""
+    """The dates of one kind that a site gives."""
 
-    def __init__(self, dates: Mapping[str, tuple[str, float]], window: int, least: int) -> None:
+    def __init__(self, times: Iterable[float], window: int, least: int) -> None:
         """It takes `least` pages to share a stamp."""
-        self._dates, self._window, self._least = dates, window, least
-        self._times = sorted(_seconds(date) for date, _ in dates.values())
+        self._times, self._window, self._least = sorted(times), window, least
 
     def is_shared(self, date: str) -> bool:
         times, at = self._times, _seconds(date)
@@ -68,12 +68,13 @@ class _Source:
         is_most = count >= self._least and count > len(times) / 2
         return is_most or count >= max(_MANY_PAGES, _LARGE_SHARE * len(times))
 
-    def trusted(self, page: DatedPage, *, may_be_fresh: bool = False) -> str:
-        """Return the page's date, or "" if it has none that can be trusted.
+    def trusted(
+        self, page: DatedPage, date: str, read_at: float, *, may_be_fresh: bool = False
+    ) -> str:
+        """Return the date that was read for the page at that time, or "" if it cannot be trusted.
 
         With `may_be_fresh`, the date need not be earlier than the page's text.
         """
-        date, read_at = self._dates.get(page.id, ("", 0))
         if not date or self.is_shared(date):
             return ""
         latest = read_at if may_be_fresh else min(read_at, page.changed_at) - _RESPONSE_TIME
@@ -82,42 +83,52 @@ class _Source:
         return date if _EARLIEST <= _seconds(date) <= latest else ""
 
 
-def trusted_dates(
-    pages: Sequence[DatedPage], entries: Iterable[DatedEntry], stored: Mapping[str, ServerDates]
-) -> dict[str, ServerDates]:
-    """Return the dates of each of a site's pages, by page id.
+class _ListedSource(_Source):
+    """The dates of one kind in sitemaps or feeds, by page id, each with the time it was read."""
 
-    `stored` is the previous result. A page keeps its date of publication when it has left the feed,
-    and its date of change for as long as its content is the same.
-    """
-    listed: dict[tuple[str, str], dict[str, tuple[str, float]]] = {}
-    for entry in entries:
-        for name, date in (("published", entry.published), ("updated", entry.updated)):
-            if date:
-                dates = listed.setdefault((entry.kind, name), {})
-                dates.setdefault(_listed_id(entry), (date, entry.listed_at))
-    headers = {
-        page.id: (date, page.changed_at) for page in pages if (date := _iso(page.last_modified))
-    }
-    publication = _Source(listed.get(("feed", "published"), {}), _FEED_WINDOW, 3)
-    changes = (
-        _Source(listed.get(("feed", "updated"), {}), _FEED_WINDOW, 3),
-        _Source(listed.get(("sitemap", "updated"), {}), _SITEMAP_WINDOW, 2),
-        _Source(headers, _HEADER_WINDOW, 2),
-    )
-    found = {}
-    for page in pages:
-        old = stored.get(page.id, ServerDates())
+    def __init__(self, dates: Mapping[str, tuple[str, float]], window: int, least: int) -> None:
+        super().__init__((_seconds(date) for date, _ in dates.values()), window, least)
+        self._dates = dates
+
+    def date_of(self, page: DatedPage, *, may_be_fresh: bool = False) -> str:
+        date, read_at = self._dates.get(page.id, ("", 0))
+        return self.trusted(page, date, read_at, may_be_fresh=may_be_fresh)
+
+
+class SiteDates:
+    """Judges each page's dates by comparing them with those of the whole site."""
+
+    def __init__(self, headers: Iterable[str], entries: Iterable[DatedEntry]) -> None:
+        """`headers` has the Last-Modified header of each page."""
+        listed: defaultdict[tuple[str, str], dict[str, tuple[str, float]]] = defaultdict(dict)
+        for entry in entries:
+            for name, date in (("published", entry.published), ("updated", entry.updated)):
+                if date:
+                    listed[entry.kind, name].setdefault(_listed_id(entry), (date, entry.listed_at))
+        self._publication = _ListedSource(listed["feed", "published"], _FEED_WINDOW, 3)
+        self._feed = _ListedSource(listed["feed", "updated"], _FEED_WINDOW, 3)
+        self._sitemap = _ListedSource(listed["sitemap", "updated"], _SITEMAP_WINDOW, 2)
+        self._headers = _Source(map(_seconds, filter(None, map(_iso, headers))), _HEADER_WINDOW, 2)
+
+    def of(self, page: DatedPage, old: ServerDates) -> ServerDates:
+        """Return a page's trusted dates, given the previous result.
+
+        A page keeps its date of publication when it has left the feed, and its date of change for
+        as long as its content is the same.
+        """
         published = (
-            publication.trusted(page)
-            or _unless_shared(old.published, [publication])
-            or publication.trusted(page, may_be_fresh=True)
+            self._publication.date_of(page)
+            or _unless_shared(old.published, [self._publication])
+            or self._publication.date_of(page, may_be_fresh=True)
         )
-        kept = _unless_shared(old.modified, changes) if old.digest == page.digest else ""
-        feed, sitemap, header = (source.trusted(page) for source in changes)
-        modified = feed or sitemap or kept or header
-        found[page.id] = ServerDates(published, modified, page.digest if modified else "")
-    return found
+        kept = old.modified if old.digest == page.digest else ""
+        modified = (
+            self._feed.date_of(page)
+            or self._sitemap.date_of(page)
+            or _unless_shared(kept, (self._feed, self._sitemap, self._headers))
+            or self._headers.trusted(page, _iso(page.last_modified), page.changed_at)
+        )
+        return ServerDates(published, modified, page.digest if modified else "")
 
 
 def with_dates(page: Page, published: str | None = None, modified: str | None = None) -> Page:

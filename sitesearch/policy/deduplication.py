@@ -3,7 +3,7 @@
 The result depends only on the set of pages, never on the order in which they were fetched.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -181,8 +181,10 @@ class Deduplication:
         """Map each duplicate to the page with the same fingerprint that is indexed in its place."""
         first: dict[tuple[object, ...], str] = {}
         originals = {}
-        pages = (p for p in self.pages.values() if p.eligible and p.url not in self._canonicals)
-        crawled = sorted((page for page in pages if not page.imported), key=_precedence)
+        copies = Counter(page.fingerprint for page in self.pages.values())
+        pages = (p for p in self.pages.values() if copies[p.fingerprint] > 1 and p.eligible)
+        crawled = [page for page in pages if not page.imported and page.url not in self._canonicals]
+        crawled.sort(key=_precedence)
         for page in sorted(crawled, key=lambda page: page.url in self._audiences):  # public first
             version = self.versions.get(page.url)
             same = page.fingerprint, page.language, page.version, version.name if version else ""

@@ -6,7 +6,7 @@ pages in common, with the same path below them and the same title.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -56,15 +56,17 @@ class PathVersion(Struct, frozen=True, gc=False):
 
 def path_versions(pages: Mapping[str, VersionFields]) -> dict[str, PathVersion]:
     """Given a site's pages by URL, return the version of each that is in a versioned manual."""
-    # For each folder above a version: each path below the version, and its URL in each version.
-    manuals: defaultdict[str, defaultdict[str, dict[str, str]]] = defaultdict(
-        lambda: defaultdict(dict)
-    )
-    for url in sorted(pages):
-        for folder, name, rest in _splits(url):
-            manuals[folder][rest].setdefault(name, url)
+    below: defaultdict[str, list[str]] = defaultdict(list)  # by the folder above a version
+    for url in pages:
+        for segment in _SEGMENT.finditer(url, url.index("/", 8)):
+            below[url[: segment.start()]].append(url)
     found: dict[str, PathVersion] = {}
-    for folder, paths in sorted(manuals.items()):
+    for folder, urls in sorted(below.items()):
+        # For each path below the version, its URL in each version.
+        paths: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for url in sorted(urls):
+            name, _, rest = url[len(folder) + 1 :].partition("/")
+            paths[rest].setdefault(name, url)
         for rest, copies in paths.items():
             if (plain := f"{folder}/{rest}") in pages and plain not in found:
                 copies[""] = plain
@@ -80,12 +82,6 @@ def path_versions(pages: Mapping[str, VersionFields]) -> dict[str, PathVersion]:
 def version_in_path(path: str) -> str:
     """Return the first segment of a URL's path that could name a version, or ""."""
     return segment[1] if (segment := _SEGMENT.search(path)) else ""
-
-
-def _splits(url: str) -> Iterator[tuple[str, str, str]]:
-    """Yield the parts before, of and after each segment of the path that could name a version."""
-    for segment in _SEGMENT.finditer(url, url.index("/", 8)):
-        yield url[: segment.start()], segment[1], url[segment.end() + 1 :]
 
 
 def _version_names(

@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from sitesearch.model.document import page_id
-from sitesearch.policy.dating import DatedEntry, DatedPage, trusted_dates
+from sitesearch.policy.dating import DatedEntry, DatedPage, ServerDates, SiteDates
 from tests.crawl.test_recrawls import last_run
 from tests.support.pages import Reply, page, redirect, rss, xml
 
@@ -24,7 +24,8 @@ def judged(ages, source, stored=None, digest="text"):
     headers = {url: formatdate(at, usegmt=True) for url, at in urls.items() if source == "header"}
     pages = [DatedPage(page_id(url), digest, NOW, headers.get(url, "")) for url in urls]
     entries = [DatedEntry(url, "", source, "", iso(at), NOW) for url, at in urls.items()]
-    return trusted_dates(pages, [] if headers else entries, stored or {})
+    dates = SiteDates(headers.values(), [] if headers else entries)
+    return {page.id: dates.of(page, (stored or {}).get(page.id, ServerDates())) for page in pages}
 
 
 @pytest.mark.parametrize("source", ["header", "sitemap", "feed"])

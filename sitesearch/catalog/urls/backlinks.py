@@ -42,8 +42,8 @@ def find(connection: sa.Connection, site_id: int, urls: Iterable[str]) -> dict[s
 def audiences(connection: sa.Connection, site_id: int) -> Iterator[tuple[str, Audience]]:
     """Yield the URL of each page, with the audience that it had at the last analysis."""
     query = sa.select(pages.c.url, backlinks.c.audience).select_from(backlinks.join(pages))
-    query = query.where(backlinks.c.site_id == site_id)
-    return ((url, audience) for url, audience in connection.execute(query).all())
+    query = query.where(backlinks.c.site_id == site_id).execution_options(yield_per=2000)
+    return ((url, audience) for url, audience in connection.execute(query))
 
 
 def save(connection: sa.Connection, site_id: int, rows: Mapping[str, Backlinks]) -> None:

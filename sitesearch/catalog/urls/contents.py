@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import batches, store
 from sitesearch.catalog.sites import sites
-from sitesearch.catalog.urls.pages import RECORD_COLUMNS, as_record, page_table, pages
+from sitesearch.catalog.urls.pages import RECORD_COLUMNS, as_record, crawled, page_table, pages
 from sitesearch.extract.packing import unpack_parse_data
 from sitesearch.model.document import page_id
 from sitesearch.model.fetch import PageRecord, StartPage
@@ -79,7 +79,7 @@ def sample(connection: sa.Connection, site_id: int, size: int) -> list[bytes]:
 
     They are chosen by the hash of their URL, so the order of fetching plays no part.
     """
-    query = sa.select(contents.c.page).join(pages).where(*_crawled(site_id))
+    query = sa.select(contents.c.page).join(pages).where(*crawled(site_id))
     return list(connection.scalars(query.order_by(pages.c.id).limit(size)))
 
 
@@ -92,7 +92,7 @@ def with_outdated_template(
     """
     query = sa.select(pages.c.id, pages.c.reason, pages.c.fingerprint, contents.c.page)
     query = query.join(contents).where(
-        *_crawled(site_id), pages.c.template_digest != template_digest, pages.c.id > after
+        *crawled(site_id), pages.c.template_digest != template_digest, pages.c.id > after
     )
     return [tuple(row) for row in connection.execute(query.order_by(pages.c.id).limit(limit))]
 
@@ -118,7 +118,3 @@ def unmatched_selectors(
                 if not left:
                     break
     return sorted(left or ())
-
-
-def _crawled(site_id: int) -> list[sa.ColumnElement[bool]]:
-    return [pages.c.site_id == site_id, pages.c.eligible, ~pages.c.imported]

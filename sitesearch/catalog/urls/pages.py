@@ -30,13 +30,14 @@ HAS_OTHER_CANONICAL = sa.text("canonical != '' AND canonical != url")
 
 def _partial_index(column: str, rows: sa.TextClause) -> sa.Index:
     """PostgreSQL's is a hash index, because its B-trees refuse a long URL."""
-    return sa.Index(
-        f"ix_pages_{column}",
-        column,
-        sqlite_where=rows,
-        postgresql_where=rows,
-        postgresql_using="hash",
-    )
+    index = sa.Index(f"ix_pages_{column}", column, sqlite_where=rows)
+
+    # Naming a dialect imports it, which would slow the start of every command.
+    @sa.event.listens_for(index, "before_create")
+    def add_postgresql_options(*_: object, **__: object) -> None:
+        index.dialect_kwargs.update(postgresql_where=rows, postgresql_using="hash")
+
+    return index
 
 
 pages = sa.Table(
@@ -86,6 +87,11 @@ def page_table(name: str, *columns: sa.Column[Any]) -> sa.Table:
             ["site_id", "id"], [pages.c.site_id, pages.c.id], ondelete="CASCADE"
         ),
     )
+
+
+def crawled(site_id: int) -> list[sa.ColumnElement[bool]]:
+    """Return the conditions that select a site's eligible pages, without the imported ones."""
+    return [pages.c.site_id == site_id, pages.c.eligible, ~pages.c.imported]
 
 
 def as_record(row: Sequence[Any]) -> PageRecord:
@@ -192,8 +198,7 @@ def worth_rechecking(
 
 def with_content(connection: sa.Connection, site_id: int) -> list[str]:
     """List the URLs of the eligible pages that came from a crawl."""
-    crawled = pages.c.site_id == site_id, pages.c.eligible, ~pages.c.imported
-    return list(connection.scalars(sa.select(pages.c.url).where(*crawled)))
+    return list(connection.scalars(sa.select(pages.c.url).where(*crawled(site_id))))
 
 
 def sample_indexed(connection: sa.Connection, site_id: int, size: int) -> list[str]:

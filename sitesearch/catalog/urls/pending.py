@@ -114,9 +114,13 @@ def refusal(connection: sa.Connection, collection: str, id: str) -> str | None:
 
 def waiting_collections(connection: sa.Connection, site_id: int | None = None) -> list[str]:
     """List the collections that have pending changes, of any site or of the given one."""
-    query = sa.select(pending.c.collection).distinct()
     which = sa.true() if site_id is None else pending.c.site_id == site_id
-    return list(connection.scalars(query.where(which)))
+    # This jumps from one collection to the next. DISTINCT would read a crawl's whole backlog.
+    query = sa.select(pending.c.collection).where(which).order_by(pending.c.collection).limit(1)
+    found, last = [], ""
+    while last := connection.scalar(query.where(pending.c.collection > last)) or "":
+        found.append(last)
+    return found
 
 
 def oldest_change_times(connection: sa.Connection) -> dict[tuple[str, int], float]:

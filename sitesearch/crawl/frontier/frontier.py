@@ -165,6 +165,12 @@ class Frontier:
             return None
         return self._ready.popleft() if self._ready else self._pop_queued()
 
+    def close(self) -> None:
+        """Forget the run's URLs, so that postprocessing and the last flush can use their memory."""
+        self._queue, self.traps = EntryQueue(), Traps(self._site.settings)
+        self._seen.clear()
+        self._trapped.clear()
+
     def _is_within_depth(self, entry: FrontierEntry) -> bool:
         """A URL that lies too deep is not marked as seen, since a shorter way may lead to it."""
         if not 0 < self.depth_limit < entry.depth:

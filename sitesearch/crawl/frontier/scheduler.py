@@ -65,6 +65,7 @@ class FrontierScheduler(Component):
         for name, count in self.context.frontier.stats.items():
             if count:
                 self.crawler.stats.inc_value(name, count)
+        self.context.frontier.close()
         ended = self.crawler.signals.send_catch_log_async(signals.fetching_ended, reason=reason)
         return deferred_from_coro(ended)
 
