@@ -5,9 +5,10 @@ Each page has a template around it, about 450 words, a few words that few other 
 """
 
 import html
+import multiprocessing
 import random
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
@@ -36,7 +37,12 @@ def path_of(number: int) -> str:
 
 
 def rare_word(number: int) -> str:
-    return "".join(SYLLABLES[number // len(SYLLABLES) ** at % len(SYLLABLES)] for at in range(3))
+    """Spell the number with syllables for digits, three of them at least."""
+    word = ""
+    while number or len(word) < 6:
+        number, digit = divmod(number, len(SYLLABLES))
+        word += SYLLABLES[digit]
+    return word
 
 
 @cache
@@ -45,12 +51,16 @@ def title_of(number: int) -> str:
     return " ".join([*words[-4:], rare_word(number)]).capitalize()
 
 
+@cache
+def link_to(number: int) -> str:
+    return f'<li><a href="{path_of(number)}">{title_of(number)}</a></li>'
+
+
 def page_of(number: int, pages: int) -> str:
     rng = random.Random(f"page {number}")
 
     def links(numbers: list[int]) -> str:
-        items = (f'<li><a href="{path_of(n)}">{title_of(n)}</a></li>' for n in numbers if n < pages)
-        return f"<ul>{''.join(items)}</ul>"
+        return f"<ul>{''.join(link_to(n) for n in numbers if n < pages)}</ul>"
 
     def section(at: int) -> str:
         rare = rare_word(int(rng.paretovariate(0.3)) % 300_000)
@@ -71,8 +81,21 @@ def page_of(number: int, pages: int) -> str:
 def on_disk(pages: int) -> Path:
     """The site's folder, written on first use."""
     root = CACHE / f"generated-{pages}"
-    for number in () if (root / "index.html").exists() else reversed(range(pages)):
-        file = root / (path_of(number)[1:] or "index.html")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(page_of(number, pages))
+    if not (root / "index.html").exists():
+        write(root, pages)
     return root
+
+
+def write(root: Path, pages: int) -> None:
+    """Write the site on all cores. The home page comes last, and so shows that it is complete."""
+    sentences()  # the manuals are downloaded once, and not by each process
+    write_page = partial(_write_page, root, pages)
+    with multiprocessing.Pool() as pool:
+        pool.map(write_page, range(1, pages), chunksize=1000)
+    write_page(0)
+
+
+def _write_page(root: Path, pages: int, number: int) -> None:
+    file = root / (path_of(number)[1:] or "index.html")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(page_of(number, pages))
