@@ -76,7 +76,7 @@ class RobotsMiddleware(Component):
         if origin == self.context.url_filter.scope.origin and not self.context.dry_run:
             self.result.fail(
                 ErrorCode.ROBOTS_TXT_FAILED,
-                f"{evidence} Without it nothing may be fetched, and nothing was removed. "
-                + responses.when_to_crawl_again(cause),
+                f"{evidence} Nothing may be fetched until that file is read, and nothing was "
+                f"removed. {responses.when_to_crawl_again(cause)}",
             )
         return responses.failure(evidence)
