@@ -5,12 +5,12 @@ engines match and score alike.
 """
 
 from sitesearch.config.environment import Environment
-from sitesearch.index.analysis import BatchAnalyser
+from sitesearch.index.analysis import Analyser
 from sitesearch.index.interface import Index
 
 
 def open_index(
-    environment: Environment, collection: str, analyser: BatchAnalyser | None = None
+    environment: Environment, collection: str, analyser: Analyser | None = None
 ) -> Index:
     """Return the collection's index on the engine that the environment chooses.
 

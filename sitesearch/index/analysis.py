@@ -5,7 +5,7 @@ Each field is a string of terms separated by spaces, so an engine only has to sp
 
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from itertools import accumulate
 
@@ -81,13 +81,21 @@ _SHORT_LINE = re.compile(r"\n([^\s(]{2,40}+(?: [^\s(]{1,20}+){0,2}+)(?= ?\(|\n)"
 _LEADING_DOT = re.compile(r"\.(?:(?<![^\s(\"'*“]\.)[A-Za-z]|[A-Z]{2})\w{0,40}")
 
 
-# Is told a batch of documents, and returns a function that gives for each what `analyse` does.
-# It can have other processes work ahead.
-BatchAnalyser = Callable[[Sequence[Document]], Callable[[Document], dict[Field, str]]]
+Terms = dict[Field, str]  # the terms of each field of a document, separated by spaces
 
 
-def analyse(document: Document) -> dict[Field, str]:
-    """Return the terms of each field of the document, separated by spaces."""
+class Analyser:
+    """Analyses the documents of a flush. A subclass may have another process work ahead."""
+
+    def expect(self, document: Document) -> None:
+        """Take note that this document is going to be analysed."""
+
+    def analyse(self, document: Document) -> Terms:
+        return analyse(document)
+
+
+def analyse(document: Document) -> Terms:
+    """Return the terms of each field of the document."""
     cache = stem_cache_for(tokenizer.stemmer_name(document.language))
     periods = page_periods(document)
     custom = [value for value in custom_values(document) if value.is_searchable]

@@ -15,6 +15,7 @@ from sitesearch.catalog.sites import collections
 from sitesearch.catalog.urls import documents, passages, pending
 from sitesearch.catalog.urls.passages import PageText
 from sitesearch.index import generations
+from sitesearch.index.analysis import Analyser
 from sitesearch.index.batches import size_of
 from sitesearch.index.interface import Digests, Index, WriteFailure
 from sitesearch.indexing import ownership
@@ -66,10 +67,11 @@ class Flusher:
         index: Index,
         result: FlushResult,
         *,
+        analyser: Analyser | None = None,
         bulk: bool = False,
     ) -> None:
         self.catalog, self.collection, self.index = catalog.with_own_fences(), collection, index
-        self.result = result
+        self.result, self._analyser = result, analyser or Analyser()
         self._batch_size = BULK_DOCUMENTS if bulk else BATCH_DOCUMENTS
         self.rejected: set[str] = set()  # ids refused for good, which are not sent again
         self._unconfirmed: list[str] = []  # ids that were sent, and are not yet recorded as written
@@ -199,6 +201,7 @@ class Flusher:
                 if found and size > BATCH_CHARACTERS:
                     return found, digests, next(reversed(found))
                 found[id], digests[id] = document, digest
+                self._analyser.expect(document)
         return found, digests, ""
 
     def _record_texts(self, texts: dict[str, PageText], *, urgent: bool = False) -> None:

@@ -9,7 +9,7 @@ from sitesearch.catalog.sites import registry, sites
 from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import pending
 from sitesearch.index import open_index
-from sitesearch.index.analysis import BatchAnalyser
+from sitesearch.index.analysis import Analyser
 from sitesearch.indexing.events import send_events
 from sitesearch.indexing.flusher import Flusher, FlushResult
 from sitesearch.model.errors import (
@@ -28,7 +28,7 @@ def flush(
     retry_for: float = 0,
     ids: list[str] | None = None,
     should_continue: Callable[[], bool] = lambda: True,
-    analyser: BatchAnalyser | None = None,
+    analyser: Analyser | None = None,
     bulk: bool = False,
 ) -> FlushResult:
     """Write the collection's pending changes to its index, or only those among `ids`.
@@ -40,7 +40,7 @@ def flush(
     """
     result = FlushResult()
     with closing(open_index(catalog.environment, collection, analyser)) as index:
-        flusher = Flusher(catalog, collection, index, result, bulk=bulk)
+        flusher = Flusher(catalog, collection, index, result, analyser=analyser, bulk=bulk)
         waited, pause = 0.0, 0.25
         while True:
             before = result.written

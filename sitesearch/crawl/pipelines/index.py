@@ -19,7 +19,7 @@ from sitesearch.crawl.workers.process import Worker, WorkerDied
 from sitesearch.crawl.workers.shared_analysis import shared_analysis
 from sitesearch.indexing.consistency import repair
 from sitesearch.indexing.events import send_events
-from sitesearch.indexing.flusher import FlushResult
+from sitesearch.indexing.flusher import BULK_DOCUMENTS, FlushResult
 from sitesearch.indexing.flushing import flush
 from sitesearch.model.errors import EngineUnavailable, SitesearchError
 
@@ -48,6 +48,7 @@ class IndexPipeline(Component):
             raise NotConfigured
         self._worker: Worker | None = None
         self._idle_worker: Worker | None = None
+        self._loading: asyncio.Future[object] | None = None
         self._retry_seconds = RETRY_SECONDS
         self._closing = asyncio.Event()
         self._task: asyncio.Future[None] | None = None
@@ -80,7 +81,9 @@ class IndexPipeline(Component):
     ) -> FlushResult:
         """Flush all that is pending, or only these ids, for as long as `should_continue` allows."""
         step = partial(flush, collection=collection, retry_for=self._retry_seconds, ids=ids)
-        if self._worker or not self._idle_worker:
+        if self.result.counts.added + self.result.counts.changed <= BULK_DOCUMENTS:
+            step = partial(step, bulk=True)
+        if not self._idle_worker:
             return await self._run(step, should_continue)
         with shared_analysis(self._idle_worker) as analyser:
             return await self._run(partial(step, analyser=analyser), should_continue)

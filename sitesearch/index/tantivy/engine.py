@@ -17,7 +17,7 @@ import tantivy
 
 from sitesearch.config.environment import Environment
 from sitesearch.index import generations
-from sitesearch.index.analysis import BatchAnalyser, Field, analyse
+from sitesearch.index.analysis import Analyser, Field, Terms
 from sitesearch.index.batches import batches
 from sitesearch.index.clauses import Clause, IndexQuery, Term
 from sitesearch.index.flags import VariantEntry
@@ -47,9 +47,9 @@ class TantivyIndex(Index):
     """A collection's index on Tantivy. `Index` documents the public methods."""
 
     def __init__(
-        self, environment: Environment, collection: str, analyser: BatchAnalyser | None = None
+        self, environment: Environment, collection: str, analyser: Analyser | None = None
     ) -> None:
-        self._environment, self._analyser = environment, analyser
+        self._environment, self._analyser = environment, analyser or Analyser()
         self._folder = environment.data_dir / "index" / collection
         self._pointer = self._folder / "current"
         self._open_lock = threading.Lock()
@@ -215,7 +215,7 @@ def _write(
     documents: Iterable[Document],
     deletions: Sequence[str],
     digests: Digests,
-    analyser: BatchAnalyser | None,
+    analyser: Analyser,
 ) -> list[WriteFailure]:
     index = tantivy.Index.open(str(path))
     index.config_reader("manual")
@@ -227,9 +227,8 @@ def _write(
         for number, batch in enumerate(batches(documents, _COMMIT_CHARACTERS)):
             if number:
                 writer.commit()
-            fields_of = analyser(batch) if analyser else analyse
             for chunk in batches(batch, _CHUNK_CHARACTERS):
-                analysed = [(document, fields_of(document)) for document in chunk]
+                analysed = [(document, analyser.analyse(document)) for document in chunk]
                 refusals += _add(writer, before, analysed, digests)
         writer.commit()
     finally:
@@ -240,7 +239,7 @@ def _write(
 def _add(
     writer: tantivy.IndexWriter,
     before: tantivy.Searcher,
-    analysed: list[tuple[Document, dict[Field, str]]],
+    analysed: list[tuple[Document, Terms]],
     digests: Digests,
 ) -> list[WriteFailure]:
     """Add documents in the place of those that the index had `before`. Returns the failures."""
