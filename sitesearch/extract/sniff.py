@@ -104,6 +104,7 @@ _ROOT = re.compile(
     r"(?is)(?:[\s\ufeff]+|<\?.*?>|<!--.*?-->|<!doctype\s+(?!html)(?:[^>\[]|\[.*?\])*+>)*+"
     r"<(?:!doctype\s+|[\w-]+:)?([a-z][\w-]*)[\s/>]"
 )
+_HTML_DOCTYPE = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^<>]*+>\s*+)?<!doctype html")
 _HTML_TAG = re.compile(r"(?i)<(!doctype html|html|head|body|title|meta|div|h1|p|a|table)[\s>]")
 _JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _ADDRESSES = re.compile(r"(?i)(\s*https?://\S++)++\s*")
@@ -131,7 +132,7 @@ def sniff_content_kind(body: bytes, url: str, content_type: str) -> ContentKind:
     declared = _DECLARED.get(media_type)
     extension = _extension(url)
     head = body[:_SNIFF_LENGTH]
-    if declared is ContentKind.HTML and head[:14].lower() == b"<!doctype html":
+    if declared is ContentKind.HTML and _HTML_DOCTYPE.match(head):
         return ContentKind.HTML
     if head.startswith(GZIP):
         inside = _sniff_text(_text(_gunzipped(head)))

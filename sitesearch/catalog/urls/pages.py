@@ -34,8 +34,9 @@ def _partial_index(column: str, rows: sa.TextClause) -> sa.Index:
 
     # Naming a dialect imports it, which would slow the start of every command.
     @sa.event.listens_for(index, "before_create")
-    def add_postgresql_options(*_: object, **__: object) -> None:
-        index.dialect_kwargs.update(postgresql_where=rows, postgresql_using="hash")
+    def add_postgresql_options(_: object, connection: sa.Connection, **__: object) -> None:
+        if connection.dialect.name == "postgresql":
+            index.dialect_kwargs.update(postgresql_where=rows, postgresql_using="hash")
 
     return index
 

@@ -14,7 +14,7 @@ from sitesearch.catalog.urls import pending
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.waiting import is_set_within
 from sitesearch.crawl.workers import flush_tasks
-from sitesearch.crawl.workers.analysis_tasks import analyse_all
+from sitesearch.crawl.workers.analysis_tasks import analysis_task
 from sitesearch.crawl.workers.process import Worker, WorkerDied
 from sitesearch.crawl.workers.shared_analysis import shared_analysis
 from sitesearch.indexing.consistency import repair
@@ -70,9 +70,7 @@ class IndexPipeline(Component):
         pages = self.result.counts.added + self.result.counts.changed
         if self._worker is None and pages in SHARED_FLUSH_PAGES:
             self._idle_worker = worker
-            self._loading = asyncio.gather(
-                worker.call(partial(analyse_all, [])), return_exceptions=True
-            )
+            self._loading = asyncio.gather(worker.call(analysis_task([])), return_exceptions=True)
         else:
             worker.close()
 

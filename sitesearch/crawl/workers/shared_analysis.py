@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 
-from sitesearch.crawl.workers.analysis_tasks import analyse_all
+from sitesearch.crawl.workers.analysis_tasks import analysis_task
 from sitesearch.crawl.workers.process import Worker
-from sitesearch.index.analysis import Analyser, Terms
+from sitesearch.index.analysis import Analyser, Terms, analyse
 from sitesearch.index.batches import size_of
 from sitesearch.model.document import Document
 
@@ -67,14 +66,14 @@ class _SharedAnalyser(Analyser):
     def analyse(self, document: Document) -> Terms:
         chunk, at = self._places.pop(id(document), (None, 0))
         if chunk is None or chunk is self._filling:
-            return super().analyse(document)
+            return analyse(document)
         while not chunk.answer.done() and self._offered:
             if (last := self._offered.pop()).answer.cancel():
-                last.terms = analyse_all(last.documents)
+                last.terms = [*map(analyse, last.documents)]
         if chunk.terms is None:
             with suppress(TimeoutError):
                 chunk.terms = chunk.answer.result(_LONGEST_WAIT)
-            chunk.terms = chunk.terms or analyse_all(chunk.documents)
+            chunk.terms = chunk.terms or [*map(analyse, chunk.documents)]
         while self._offered and self._offered[0].terms:
             self._offered.popleft()
         return chunk.terms[at]
@@ -84,7 +83,7 @@ class _SharedAnalyser(Analyser):
             if not chunk.answer.set_running_or_notify_cancel():
                 return
             try:
-                terms = await self._worker.call(partial(analyse_all, chunk.documents))
+                terms = await self._worker.call(analysis_task(chunk.documents))
             except Exception:  # the flush analyses them itself, and reports what goes wrong then
                 terms = []
             chunk.answer.set_result(terms)
