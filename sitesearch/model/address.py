@@ -8,7 +8,8 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?|[0-9a-f:.]+")
 _KEPT = "%/:@!$&'()*+,;=?[]"  # the punctuation that a request need not escape
 _SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
-_ESCAPE = re.compile("%([0-9A-Fa-f]{2})?")
+# The lookahead passes over the commonest escapes that are normal already.
+_ESCAPE = re.compile("%(?![89A-F][0-9A-F]|2[0-9A-CF]|3[A-F])([0-9A-Fa-f]{2})?")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 _SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
 # Most addresses match one of these two patterns, which spares them the slow, general steps.

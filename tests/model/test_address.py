@@ -63,6 +63,13 @@ def test_a_link_and_a_location_lead_to_the_same_address(reference):
     assert address.resolve(BASE, reference) == (joined and address.normalise(joined))
 
 
+@given(st.sampled_from(["http://a.example", "https://a-b.example:8443", "http://a:80"]), references)
+def test_the_shortcuts_for_plain_addresses_change_nothing(origin, rest):
+    url = origin + rest
+    assert address.as_given(url) == address.as_given(f" {url}")  # the space rules a shortcut out
+    assert address.normalise(url) == address.normalise(f" {url}")
+
+
 def test_a_location_keeps_its_session_id_and_its_escapes():
     assert address.join(BASE, "/%7ea;jsessionid=1?utm_x=2#f") == (
         "http://example.com/%7ea;jsessionid=1?utm_x=2"

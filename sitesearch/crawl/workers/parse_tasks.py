@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from sitesearch.crawl.workers.tesseract import Tesseract
 from sitesearch.extract.packing import digest_of, pack
 from sitesearch.extract.reader import read_page
 from sitesearch.extract.sniff import ContentKind
@@ -25,7 +24,11 @@ class _Parser:
     def parse(
         self, body: bytes, url: str, content_type: str, kind: ContentKind, disposition: str
     ) -> tuple[ParseData, PackedContent]:
-        ocr = Tesseract(self._site)
+        ocr = None
+        if kind is not ContentKind.HTML:
+            from sitesearch.crawl.workers.tesseract import Tesseract  # it is slow to import
+
+            ocr = Tesseract(self._site)
         page = read_page(
             body, url, content_type, self._site, kind, disposition=disposition, ocr=ocr
         )
@@ -41,7 +44,7 @@ class _Parser:
             shell=page.shell,
             empty=page.is_empty,
             soft_error=page.soft_error,
-            ocr_setup=ocr.setup,
+            ocr_setup=ocr.setup if ocr else "",
             unmatched_selectors=page.unmatched_selectors,
         )
         if self._site.has_credentials and kind is ContentKind.HTML:

@@ -11,11 +11,11 @@ from sitesearch.extract.html.parsing.dom import DomTree, Node, ancestors, attrib
 
 # How the ids and classes of consent management platforms begin
 _VENDOR_NAME = re.compile(
-    r"(?i)(?:^| )(?:sp_message_container|onetrust-|CybotCookiebotDialog|didomi-(?:host|popup)"
+    r"(?i) (?:sp_message_container|onetrust-|CybotCookiebotDialog|didomi-(?:host|popup)"
     r"|usercentrics-|qc-cmp2-|cmpbox|cmplz-cookiebanner|BorlabsCookieBox|cky-consent|cc-window"
     r"|fc-consent-root|iubenda-cs-|osano-cm-|truste-consent|tarteaucitronRoot|cookie-law-info-bar)"
 )
-_NAME = re.compile(r"(?i)cookie|consent|gdpr|privacy[-_]?(?:wall|banner|overlay)")
+_NAME = re.compile(r"cookie|consent|gdpr|privacy[-_]?(?:wall|banner|overlay)")
 _TOPIC = re.compile(
     r"(?i)cookie|consent|einwillig|zustimm|toestemming|samtyck|samtykk|evästee|куки|クッキー|쿠키"
 )
@@ -46,10 +46,10 @@ def find_consent_walls(selection: BlockSelection, tree: DomTree) -> list[Node]:
 
 def _is_wall(selection: BlockSelection, element: BlockElement) -> bool:
     node = element.node
-    names = f"{attribute(node, 'id')} {attribute(node, 'class')}"
+    names = f" {node.id or ''} {attribute(node, 'class')}"  # each name follows a space
     is_vendors = bool(_VENDOR_NAME.search(names))
     is_dialog = element.role is Role.DIALOG
-    is_named = _NAME.search(TAXONOMY_CLASS.sub("", names))
+    is_named = _NAME.search(TAXONOMY_CLASS.sub("", names).lower())
     if not (is_vendors or is_dialog or is_named) or node.css_matches("body,main"):
         return False
     if is_vendors:

@@ -103,6 +103,7 @@ def with_image_descriptions(blocks: list[Block], images: Sequence[Image]) -> lis
     if not described:
         return blocks
     distinct = set(" ".join([block.text for block in blocks]).lower().split())
+    # Only the few tokens that are not whole words need the slower pattern.
     with_punctuation = " ".join(filterfalse(str.isalpha, distinct))
     known = distinct.union(_EMPTY_WORDS, _WORD.findall(with_punctuation))
     result: list[Block] = []

@@ -10,7 +10,7 @@ _ANNOUNCEMENT_NAME = re.compile(r"(?i)notice|promo|top-?bar|message-?bar")
 _CONSENT = re.compile(
     r"By \w+ing .{0,80}\b(?:you|I) (?:\w+ )?(?:agree|consent|accept|acknowledge)"
     r".{0,200}(?i:privacy|e-?mails|marketing)"
-    r"|(?:We use|(?:\S+ ){1,3}uses) cookies .{0,200}\b(?:agree|consent|accept)"
+    r"|(?:We use|(?:\S++ ){1,3}uses) cookies .{0,200}\b(?:agree|consent|accept)"
 )
 _POLICY_TITLE = re.compile(r"(?i)cookie|privacy|terms|polic|legal|conditions|agreement")
 _MAX_CONSENT_LENGTH = 500

@@ -152,7 +152,10 @@ class BlockSelection:
         return is_title and linked >= self.lengths[at] - 2
 
     def with_role(self, *roles: Role) -> list[BlockElement]:
-        return [element for role in roles for element in self._by_role[role]]
+        found: list[BlockElement] = []
+        for role in roles:
+            found += self._by_role[role]
+        return found
 
     def kept_sums(self, amounts: list[int]) -> PrefixSums:
         """Return running totals of `amounts`, in which dropped blocks count as zero."""

@@ -4,7 +4,7 @@ The posts stay. A quote goes only if the text that it quotes is on the page.
 """
 
 import re
-from functools import lru_cache
+from functools import cache
 from itertools import compress
 
 from sitesearch.extract.html.boilerplate.selection import MINOR_SHARE, BlockSelection
@@ -59,11 +59,12 @@ def has_discussion_type(tree: DomTree) -> bool:
 def drop_around_posts(selection: BlockSelection, heading: int) -> None:
     """Drop the signatures, user cards and controls of a thread, and its quotes of itself."""
     length = selection.kept_sums(selection.lengths)
+    is_around_posts = cache(_AROUND_POSTS.search)  # every post has the same classes
     for node, start, end in selection.element_ranges:
         if (
             not start <= heading < end
             and 0 < length.before[end] - length.before[start] < MINOR_SHARE * length.total
-            and _is_around_posts(attribute(node, "class"))
+            and is_around_posts(attribute(node, "class"))
         ):
             selection.drop(start, end)
     seen: set[str] = set()
@@ -75,8 +76,3 @@ def drop_around_posts(selection: BlockSelection, heading: int) -> None:
         if (is_label or is_repeat) and at != heading and not block.protected:
             selection.kept[at] = False
         seen.add(text)
-
-
-@lru_cache(maxsize=1024)  # every post has the same classes
-def _is_around_posts(classes: str) -> bool:
-    return _AROUND_POSTS.search(classes) is not None

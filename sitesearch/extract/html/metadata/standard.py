@@ -97,14 +97,14 @@ class Metadata:
 
     def _groups(self, key: str) -> Iterator[list[str]]:
         """Yield the values for `key` from each source that has any, best source first."""
-        metas, has_jsonld = self._metas, bool(self._jsonld.entities)
+        has_jsonld = bool(self._jsonld.entities)
         for source in ("", *_SOURCES[key]):
             if not source:
                 values = self._given.get(key)
-            elif source[0] == "<" or (has_jsonld if "ld:" in source else source in metas):
+            elif source[0] == "<" or (has_jsonld if "ld:" in source else source in self._metas):
                 values = self._lookup(source)
             else:
-                continue
+                continue  # the page has no such source
             if values and (values := [text for text in map(clean_text, values) if text]):
                 yield values
 

@@ -32,6 +32,7 @@ _NESTING = re.compile(
     rb"<(/?)(?:div|[uod]l|section|article|aside|nav|main|header|footer|pre|blockquote|center"
     rb"|[biu]|em|strong)[\s>]"
 )
+_SPACES = re.compile("   *")  # two or more; a literal start is quicker to search for
 _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f\xad\u2060\ufeff]")
 # After fewer than three letters, as in "km²", superscript digits are an exponent.
 _FOOTNOTE_DIGITS = re.compile(r"[⁰¹²³⁴-⁹](?<=[^\W\d_⁰¹²³⁴-⁹]{3}.)")
@@ -169,8 +170,9 @@ def clean_text(text: str) -> str:
     A footnote's mark in superscript digits is set off from its word.
     """
     text = text.strip().replace("\n", " ")
-    is_clean = "  " not in text and text.isprintable()
-    if not (is_clean or (text := " ".join(text.split())).isprintable()):
+    if "  " in text:
+        text = _SPACES.sub(" ", text)
+    if not (text.isprintable() or (text := " ".join(text.split())).isprintable()):
         text = " ".join(_CONTROL_CHARACTERS.sub("", text).split())
     if text.isascii() or is_normalized("NFKC", text):  # which no superscript digit is
         return text

@@ -67,7 +67,7 @@ def heading_anchor(
 
 
 def _anchor_name(element: Node) -> str:
-    return element.id or (element.tag == "a" and element.attrs.get("name")) or ""
+    return element.id or (element.tag == "a" and element.attributes.get("name")) or ""
 
 
 def _anchor_just_before(element: Node) -> str:

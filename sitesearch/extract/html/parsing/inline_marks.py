@@ -15,7 +15,7 @@ _READING_TAGS = {"rt", "rp", "rtc"}
 
 def is_footnote_link(link: Node) -> bool:
     """Tell whether a link is a footnote's mark, such as "1", "[a]" or "†"."""
-    text = link.text()
+    text = link.text_lexbor()  # the same as `text`, and quicker
     if len(text) > MAX_MARK_LENGTH or not _FOOTNOTE_MARK.fullmatch(text):
         return False
     attributes = link.attributes
