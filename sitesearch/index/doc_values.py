@@ -80,7 +80,7 @@ def standard_values(document: Document) -> list[DocValue]:
                 found.append(DocValue(field, text))
     for field in DATE_FIELDS:
         if date := getattr(document, field):
-            found.append(DocValue(field, date, as_number(date), is_date=True))
+            found.append(_date_value(field, date))
     return found
 
 
@@ -122,10 +122,16 @@ def as_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+@lru_cache(maxsize=1000)
 def sortable_number(number: float) -> str:
     """Encode a number as 16 hexadecimal digits whose text order is the numeric order."""
     bits = int.from_bytes(struct.pack(">d", number + 0.0))
     return (bits ^ (2**64 - 1 if bits >> 63 else 2**63)).to_bytes(8).hex()
+
+
+@lru_cache(maxsize=1000)  # many pages have the same day, or were stored in the same second
+def _date_value(field: str, date: str) -> DocValue:
+    return DocValue(field, date, as_number(date), is_date=True)
 
 
 @lru_cache(maxsize=2000, typed=True)  # pages share values, and indexing asks twice for each

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -157,7 +158,24 @@ class Catalog:
 
 def upsert(connection: sa.Connection, table: sa.Table) -> Any:
     """Make an INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    if connection.dialect.name == "sqlite":
+    return _insert(connection.dialect.name, table)
+
+
+def store(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert rows, or update those whose primary key exists. All must have the same columns."""
+    if rows:
+        connection.execute(_store_statement(connection.dialect.name, table, tuple(rows[0])), rows)
+
+
+def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Split items into lists, because both databases limit the parameters of a statement."""
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def _insert(dialect: str, table: sa.Table) -> Any:
+    if dialect == "sqlite":
         from sqlalchemy.dialects import sqlite
 
         return sqlite.insert(table)
@@ -166,19 +184,11 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
     return postgresql.insert(table)
 
 
-def store(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert rows, or update those whose primary key exists. All must have the same columns."""
-    if rows:
-        insert = upsert(connection, table)
-        changes = {name: insert.excluded[name] for name in rows[0] if not table.c[name].primary_key}
-        connection.execute(insert.on_conflict_do_update(table.primary_key, set_=changes), rows)
-
-
-def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    """Split items into lists, because both databases limit the parameters of a statement."""
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
+@lru_cache(maxsize=100)  # making it takes as long as storing twenty rows
+def _store_statement(dialect: str, table: sa.Table, columns: tuple[str, ...]) -> Any:
+    insert = _insert(dialect, table)
+    changes = {name: insert.excluded[name] for name in columns if not table.c[name].primary_key}
+    return insert.on_conflict_do_update(table.primary_key, set_=changes)
 
 
 def _sqlite(environment: Environment) -> sa.Engine:
