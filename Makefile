@@ -48,6 +48,7 @@ bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings and relevanc
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.pings
 	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.relevance --meaning $(if $(SERVER),--plain $(SERVER))
 	$(if $(SERVER),$(BIN)/python -m benchmarks.by_hand $(SERVER))
 	$(if $(SERVER),$(BIN)/python -m benchmarks.loading $(SERVER))

@@ -64,6 +64,12 @@ def test_a_date_keeps_its_day_and_its_moment(local, zone):
     assert parsed[:10] == str(local.date()) and datetime.fromisoformat(parsed) == moment
 
 
+@given(st.datetimes(datetime(1000, 1, 1)), st.sampled_from("T "), st.sampled_from(["", "Z"]))
+def test_a_time_without_an_offset_is_in_utc(moment, separator, zone):
+    expected = moment.isoformat(timespec="seconds") + "Z"
+    assert parse_date(moment.isoformat(separator) + zone) == expected
+
+
 @given(
     st.lists(st.sampled_from([*"019-:./ h年²٣", "2024", "mars", "mar", "令和", "元"]), max_size=12),
     st.sampled_from(["", "fr", "ja", "th", "root", "../x"]),

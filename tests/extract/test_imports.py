@@ -204,7 +204,9 @@ def test_a_file_that_makes_no_sense_is_refused_by_name(body, cause):
         rows(body)
 
 
-@given(st.lists(st.text(' ,;"\nab\t|', max_size=12), max_size=5), st.sampled_from(",;\t"))
+@given(
+    st.lists(st.text(' ,;"\nab\t|\r\x0c\u2028', max_size=12), max_size=5), st.sampled_from(",;\t")
+)
 def test_whatever_a_csv_writer_writes_is_read_back(titles, delimiter):
     out = io.StringIO()
     listed = [(f"/{n}", f"x{title}") for n, title in enumerate(titles)]
