@@ -1,6 +1,7 @@
 """Whether a site's crawls, login or polls are failing, judged from its runs and jobs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ POLLS = (JobKind.SITEMAP.spider, JobKind.FEED.spider)
 # The scheduler soon repeats a poll that failed or a job that died, so one such end is no trouble.
 IN_A_ROW = 3
 MAX_START_WAIT = 3600.0
+FLAP_WINDOW = 86400.0
 
 _KILLED = Problem(
     ErrorCode.JOB_LOST,
@@ -85,6 +87,13 @@ def poll_failure(connection: Connection, latest: Mapping[str, Run]) -> Failure |
             if len(history) == IN_A_ROW and all(map(_failure_of, history)):
                 return Failure(history[-1].heartbeat_at, last.problems, run.spider)
     return None
+
+
+def is_flapping(connection: Connection, site_id: int, spider: str, now: float) -> bool:
+    """Whether the spider's runs have failed, worked and failed again within the last day."""
+    outcomes = run_evidence.outcomes(connection, site_id, spider, now - FLAP_WINDOW)
+    streaks = (len(list(streak)) for succeeded, streak in groupby(outcomes) if not succeeded)
+    return sum(length >= (1 if spider == CRAWL else IN_A_ROW) for length in streaks) > 1
 
 
 def scheduler_failure(

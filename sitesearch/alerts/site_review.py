@@ -15,7 +15,7 @@ from sitesearch.catalog.sites.sites import StoredSite
 from sitesearch.catalog.urls import private_pages
 from sitesearch.explain.holds import describe_hold
 from sitesearch.model.errors import ErrorCode
-from sitesearch.model.run import Run
+from sitesearch.model.run import Run, RunStatus
 from sitesearch.policy.guard import WINDOW
 
 WITHDRAWAL_LIFETIME = 30 * 86400.0  # pages that are not back by then were meant to go
@@ -73,7 +73,8 @@ class SiteReview:
         succeeded_at = self._succeeded_at(CRAWL)
         current = [failure for failure in found if failure.at > succeeded_at]
         if alert and succeeded_at > alert.occurred_at and not current:
-            self.changes.ended.append((alert, wording.CRAWL_SUCCEEDED))
+            if not self._is_flapping(CRAWL):
+                self.changes.ended.append((alert, wording.CRAWL_SUCCEEDED))
             return False
         refused = [failure for failure in current if failure.has(ErrorCode.LOGIN_REFUSED)]
         if alert is None and current:
@@ -85,25 +86,27 @@ class SiteReview:
         return bool(alert or current)
 
     def _begin_failure(self, failure: Failure) -> None:
-        text, polls = self._cause_of(failure), self.open_alerts.get(AlertKind.POLL)
-        if polls and polls.text == text:
+        polls = self.open_alerts.get(AlertKind.POLL)
+        if polls and polls.text.startswith(self._cause_of(failure)):
             self.changes.continued.append(replace(polls, kind=failure.kind, occurred_at=failure.at))
         else:
-            self._open(failure.kind, text, failure.at)
+            self._open(failure.kind, self._text_of(failure), failure.at)
 
     def _review_polls(self) -> None:
         if alert := self.open_alerts.get(AlertKind.POLL):
             (spider,) = alert.subjects
             last = self.state.latest.get(spider)
             quiet = max(POLLS_GIVEN_UP_AFTER, 2 * self.state.site.settings.poll)
-            if self._succeeded_at(spider) > alert.occurred_at:
-                self.changes.ended.append((alert, wording.POLL_SUCCEEDED))
+            is_failing = last and last.status is RunStatus.FAILED
+            if self._succeeded_at(spider) > alert.occurred_at and not is_failing:
+                if not self._is_flapping(spider):
+                    self.changes.ended.append((alert, wording.POLL_SUCCEEDED))
             elif self._succeeded_at(CRAWL) > (last.heartbeat_at if last else 0) + quiet:
                 self.changes.ended.append((alert, wording.POLLS_GIVEN_UP))
             return
         failure = failures.poll_failure(self.connection, self.state.latest)
         if failure and failure.at > self._succeeded_at(CRAWL):
-            self._open(AlertKind.POLL, self._cause_of(failure), failure.at, failure.spider)
+            self._open(AlertKind.POLL, self._text_of(failure), failure.at, failure.spider)
 
     def _review_hold(self) -> None:
         state, root = self.state, shlex.quote(self.state.site.scope.root)
@@ -151,6 +154,13 @@ class SiteReview:
 
     def _succeeded_at(self, spider: str) -> float:
         return run_evidence.last_success(self.connection, self.state.site.id, spider)
+
+    def _is_flapping(self, spider: str) -> bool:
+        return failures.is_flapping(self.connection, self.state.site.id, spider, self.now)
+
+    def _text_of(self, failure: Failure) -> str:
+        cause = self._cause_of(failure)
+        return f"{cause}\n{wording.FLAPPING}" if self._is_flapping(failure.spider) else cause
 
     def _cause_of(self, failure: Failure) -> str:
         return wording.cause_of(failure.problems, is_private=self._is_private())

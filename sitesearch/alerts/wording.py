@@ -19,6 +19,10 @@ SITE_REMOVED = "The site was removed, so this no longer matters."
 CRAWL_SUCCEEDED = "A crawl of the whole site has succeeded."
 POLL_SUCCEEDED = "A poll has succeeded."
 POLLS_GIVEN_UP = "These polls are no longer made, and a crawl of the whole site has succeeded."
+FLAPPING = (
+    "This is not the first such failure within a day. So the alert stays open, with no further "
+    "message, until the site has stopped failing again and again."
+)
 PAGES_BACK = "The pages that were withdrawn are back."
 JOBS_RUN = "Jobs run again."
 HOLD_ENDED = {  # by the owner's decision

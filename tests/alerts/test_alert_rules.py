@@ -85,6 +85,21 @@ def test_runs_open_and_end_alerts(reader, name):
     tell(reader, STORIES[name])
 
 
+@pytest.mark.parametrize(
+    ("spider", "in_a_row", "failed", "works"),
+    [("site", 1, FAILED, WORKS), ("feed", 3, POLLS, f"The polls of {ROOT} work again")],
+)
+def test_a_flapping_site_keeps_its_second_alert_open(reader, spider, in_a_row, failed, works):
+    def flap(failure_news, success_news):
+        early = [(spider, *DOWN, [])] * (in_a_row - 1)
+        return [*early, (spider, *DOWN, failure_news), (spider, *GOOD, success_news)]
+
+    tell(reader, flap([failed], [works]) + flap([failed], []) + flap([], []) + flap([], []))
+    assert ["stays open" in body for body in reader.bodies] == [False, False, True]
+    reader.ahead += 86400
+    assert reader.news() == [works]
+
+
 def test_an_old_failure_is_dated_and_polls_that_were_turned_off_end_their_alert(reader):
     site = tell(reader, [("feed", *DOWN, []), ("feed", *DOWN, [])])
     reader.store_run(site, "feed", *DOWN)

@@ -13,6 +13,17 @@ def last_success(connection: sa.Connection, site_id: int, spider: str) -> float:
     return connection.scalar(succeeded) or 0
 
 
+def outcomes(connection: sa.Connection, site_id: int, spider: str, after: float) -> list[bool]:
+    """List True for each success and False for each failure after this time, the oldest first."""
+    query = sa.select(runs.c.status == RunStatus.SUCCEEDED.value).where(
+        runs.c.site_id == site_id,
+        runs.c.spider == spider,
+        runs.c.status.in_((RunStatus.SUCCEEDED.value, RunStatus.FAILED.value)),
+        runs.c.heartbeat_at > after,
+    )
+    return list(connection.scalars(query.order_by(runs.c.id)))
+
+
 def any_job_ran(connection: sa.Connection, after: float) -> bool:
     """Whether the run of any job has been alive after this time."""
     ran = sa.exists().where(runs.c.job != "", runs.c.heartbeat_at > after)
