@@ -12,7 +12,7 @@ from sitesearch.catalog.db.database import Connection
 from sitesearch.catalog.scheduling import runs
 from sitesearch.catalog.sites import notes, registry, seeds, sites
 from sitesearch.catalog.sites.notes import Subject
-from sitesearch.catalog.urls import contents, pages, pending, staged_changes
+from sitesearch.catalog.urls import contents, origins, pages, pending, staged_changes
 from sitesearch.crawl import signals
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.extensions.heartbeat import Heartbeat
@@ -29,6 +29,7 @@ from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.model.document import page_id
 from sitesearch.model.errors import CatalogError, ErrorCode
 from sitesearch.model.run import Problem, Run, RunStatus
+from sitesearch.model.verdict import Reason
 from sitesearch.policy.guard import Hold, SiteHealth
 
 logger = logging.getLogger(__name__)
@@ -94,6 +95,8 @@ class RunFinalizer(Component):
                 staged_changes.drop_earlier(connection, site.id, run.id)
         if context.full and result.site_answered and not result.start_problem:
             registry.save_start_url(catalog, site)
+        if orderly and context.full and result.rechecked and not result.start_problem:
+            self._forget_moved_pages(run)
         hold = None
         # A run that broke off cannot tell an outage from a removal, so it applies no staged change.
         if orderly and result.rechecked and self._writer.staged:
@@ -127,6 +130,19 @@ class RunFinalizer(Component):
         if orderly and context.full:
             respell_pins(catalog, site)
         return hold
+
+    def _forget_moved_pages(self, run: Run) -> None:
+        """Follow a site that has changed its www or its scheme, and left no redirects behind."""
+        writer, counts = self._writer, self.result.counts
+        if not (writer.failed_pages or writer.staged):
+            return
+        origin = self.result.served_origin(self.context.settings.url)
+        with self._catalog.write() as connection:
+            moved = origins.forget_moved(connection, self.context.site.id, origin, run.id)
+        # Their old addresses have failed, which is no trouble of the site's.
+        failed = [page for page in moved if page.failure and page.checked_at >= run.started_at]
+        counts.failed -= len(failed)
+        writer.failed_pages -= sum(page.reason is Reason.INDEXED for page in failed)
 
     def _health(self) -> SiteHealth:
         site, start = self.context.site, self.result.start_page
