@@ -51,12 +51,26 @@ def _protect_pages(connection: sa.Connection) -> None:
     hide = "UPDATE pages SET private_reason = :reason WHERE site_id = :id AND NOT imported"
     note = "INSERT INTO installation (name, value) VALUES (:name, '') ON CONFLICT DO NOTHING"
     names = set(connection.scalars(sa.text("SELECT name FROM installation")))
-    sites = connection.execute(sa.text('SELECT id, "key", settings FROM sites')).all()
-    for site_id, key, settings in sites:
+    sites = connection.execute(sa.text('SELECT id, "key", settings, scheduled FROM sites')).all()
+    for site_id, key, settings, is_scheduled in sites:
         if any(map(json.loads(settings).get, _CREDENTIALS)):
-            connection.execute(sa.text(hide), {"reason": _NOT_COMPARED, "id": site_id})
+            hidden = connection.execute(sa.text(hide), {"reason": _NOT_COMPARED, "id": site_id})
+            if hidden.rowcount and is_scheduled:
+                _request_crawl(connection, site_id)
         host = key.partition("/")[0]
         name = f"token shown {host}" if f"token {host}" in names else f"token in doubt {key}"
         connection.execute(sa.text(note), {"name": name})
     # Who may read a page also bears on its site's duplicates and link texts.
     connection.execute(sa.text("UPDATE sites SET revision = revision + 1"))
+
+
+def _request_crawl(connection: sa.Connection, site_id: int) -> None:
+    """Have every page compared now, or the public ones would be missing from search for days."""
+    request = (
+        "INSERT INTO jobs (site_id, kind, state, id, node, requested, stopping, queued_at, sent_at,"
+        " ended_at, not_before, failures, output)"
+        " VALUES (:id, 'site', 'idle', '', '', true, false, 0, 0, 0, 0, 0, '')"
+        " ON CONFLICT (site_id, kind) DO UPDATE SET requested = true"
+    )
+    for statement in (request, "UPDATE runs SET resumable = false WHERE site_id = :id"):
+        connection.execute(sa.text(statement), {"id": site_id})
