@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -48,7 +48,7 @@ class IndexPipeline(Component):
             raise NotConfigured
         self._worker: Worker | None = None
         self._idle_worker: Worker | None = None
-        self._loading: asyncio.Future[object] | None = None
+        self._loading: Awaitable[object] | None = None
         self._retry_seconds = RETRY_SECONDS
         self._closing = asyncio.Event()
         self._task: asyncio.Future[None] | None = None
