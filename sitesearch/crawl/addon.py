@@ -64,6 +64,7 @@ COMPONENTS = {
         "downloadermiddlewares.retry.RetryMiddleware": 550,
         "downloadermiddlewares.cookies.CookiesMiddleware": 700,
         "downloadermiddlewares.feedcontent.FeedContentMiddleware": 840,
+        "downloadermiddlewares.stats.StatsMiddleware": 850,
         "downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
         "downloadermiddlewares.throttle.ThrottleMiddleware": 920,
         "downloadermiddlewares.basicauth.BasicAuthMiddleware": 940,
@@ -103,6 +104,7 @@ REPLACED = {
         "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware",
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware",
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware",
+        "scrapy.downloadermiddlewares.stats.DownloaderStats",
         "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware",
     ),
     "SPIDER_MIDDLEWARES": (

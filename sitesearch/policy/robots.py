@@ -73,6 +73,8 @@ class Robots:
 
     def deciding_line(self, url: str) -> Line | None:
         """Return the Allow or Disallow line that decides on the URL, or None if none matches."""
+        if not self._rules:
+            return None
         path = normalise_path(address.split(address.without_route(url))[1])
         if path == "/robots.txt" or not path.startswith(self._prefixes):
             return None

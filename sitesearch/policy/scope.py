@@ -5,6 +5,7 @@ host.
 """
 
 import re
+from functools import lru_cache
 
 from sitesearch.model import address
 from sitesearch.model.verdict import Action, Reason, Verdict
@@ -16,6 +17,7 @@ _INDEX_FILE = re.compile(r"(?i)(index|default)\.([sx]?html?|php\d?|aspx?|jsp|cfm
 _ENCODED_TRAVERSAL = re.compile(r"(?i)(/|%2F|%5C)\.\.(%2F|%5C|;|/|$)")
 
 
+@lru_cache(maxsize=256)  # several components ask about each request
 def authority(url: str) -> str:
     """Return the host and port that a URL shares with its www and http/https twins."""
     return url.split("/", 3)[2].removeprefix("www.")

@@ -4,9 +4,6 @@ from scrapy.http import Response
 
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import FrontierEntry
-from sitesearch.crawl.spidermiddlewares.canonical import CanonicalMiddleware
-from sitesearch.crawl.spidermiddlewares.links import LinksMiddleware
-from sitesearch.crawl.spidermiddlewares.metarobots import MetaRobotsMiddleware
 from sitesearch.model.verdict import Action, Verdict
 
 
@@ -32,11 +29,8 @@ class Resumer(Component):
         self.crawler.stats.inc_value("frontier/resumed")
         if url_filter.actions:
             url_filter.actions.add(stored.action_links)
-        entry.requested_at, response = record.checked_at, Response(entry.url, 304)
-        self.spider.response_parser.is_page(response, entry)
-        for cls in (MetaRobotsMiddleware, CanonicalMiddleware, LinksMiddleware):
-            if entry.result and (middleware := self.crawler.get_spider_middleware(cls)):
-                middleware.process_page(response, entry, entry.result)
+        entry.requested_at = record.checked_at
+        self.spider.unchanged_pages.apply_stored(Response(entry.url, 304), entry)
         if entry.result and entry.result.verdict.action is Action.INDEX and not record.eligible:
             # An item pipeline dropped the page, and is not asked again.
             entry.result.verdict = Verdict(Action.REMOVE, record.reason, record.evidence)

@@ -14,6 +14,7 @@ from sitesearch.crawl.component import Component
 from sitesearch.crawl.frontier.entry import ENTRY_KEY, FrontierEntry, entry_of
 from sitesearch.crawl.frontier.resume import Resumer
 from sitesearch.crawl.internals import engine
+from sitesearch.crawl.internals.headers import FastHeaders
 from sitesearch.model import address
 from sitesearch.policy import responses
 
@@ -106,7 +107,9 @@ class FrontierScheduler(Component):
         url, spider = entry.location or entry.url, self.spider
         meta = {ENTRY_KEY: entry, "depth": entry.depth, "verbatim_url": True}
         if entry.request is None:
-            return Request(url, spider.on_response, meta=meta, errback=spider.on_failure)
+            request = Request(url, spider.on_response, meta=meta, errback=spider.on_failure)
+            request.headers = FastHeaders()
+            return request
         return entry.request.replace(
             url=url,
             callback=spider.on_response,

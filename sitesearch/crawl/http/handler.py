@@ -22,6 +22,7 @@ from sitesearch.crawl.http.connections import Connections, describe_failure, sug
 from sitesearch.crawl.http.proxies import ProxyLoginRequired, describe_proxy_failure, mention_proxy
 from sitesearch.crawl.http.responses import response_class
 from sitesearch.crawl.internals.aiohttp_protocol import ShortBody
+from sitesearch.crawl.internals.headers import FastHeaders
 from sitesearch.extract.sniff import is_unsupported_body
 from sitesearch.policy import responses, robots
 
@@ -98,10 +99,11 @@ class HttpHandler(Component):
                     body = await reply.content.read(MAX_ERROR_BODY)
                 except ShortBody as short:  # the status says all that matters
                     body = short.rest[:MAX_ERROR_BODY]
-        # aiohttp has decoded the body.
-        received = [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
         kind = response_class(reply.headers.get("Content-Type", ""), body)
-        return kind(request.url, reply.status, received, body, request=request)
+        response = kind(request.url, reply.status, body=body, request=request)
+        response.headers = FastHeaders.of(reply.raw_headers)
+        response.headers.pop("Content-Encoding", None)  # aiohttp has decoded the body
+        return response
 
     def _url_of(self, request: Request) -> str:
         """Put back the secrets that were blanked in a link, but not in a stranger's address."""

@@ -77,7 +77,7 @@ class _Engine(ExecutionEngine):
             slot.nextcall.schedule()
             if isinstance(outcome, Request):
                 self.crawl(outcome)
-            else:
+            elif not self._take_unchanged(outcome, request):
                 await self._scrape(outcome, request)
         except Exception:
             logger.exception("Error while processing %s", request, extra={"spider": self._spider})
@@ -101,6 +101,13 @@ class _Engine(ExecutionEngine):
                 signals.response_received, response=outcome, request=request, spider=self._spider
             )
         return outcome
+
+    def _take_unchanged(self, outcome: Response | Failure, request: Request) -> bool:
+        try:
+            return isinstance(outcome, Response) and self._spider.unchanged_pages.take(outcome)
+        except Exception:
+            self.scraper.handle_spider_error(Failure(), request, outcome)  # type: ignore[no-untyped-call]
+            return True
 
     async def _scrape(self, outcome: Response | Failure, request: Request) -> None:
         """Take a response through the spider and the pipelines, or a failure to its errback."""

@@ -36,6 +36,7 @@ from sitesearch.crawl.rechecks import Rechecker
 from sitesearch.crawl.result import OUT_OF_TIME, RunResult
 from sitesearch.crawl.seeds.start_page import StartPageFetcher
 from sitesearch.crawl.spiders.arguments import check_site_keys, split_arguments
+from sitesearch.crawl.unchanged import UnchangedPages
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError, SitesearchError
 from sitesearch.model.fetch import FetchResult
@@ -65,6 +66,7 @@ class BaseSpider(Spider):
     run_result: RunResult
     start_page_fetcher: StartPageFetcher
     response_parser: ResponseParser
+    unchanged_pages: UnchangedPages
     members: "MembersCrawl | None" = None  # None where no request can carry a credential
     until: float = 0
     named_urls: Sequence[str] = ()  # the pages that it was asked for by name
@@ -122,6 +124,7 @@ class BaseSpider(Spider):
         """Become the crawler's spider, and make the components that the middlewares call."""
         engine.set_spider(crawler, self)
         self.response_parser = ResponseParser(crawler)
+        self.unchanged_pages = UnchangedPages(crawler)
         self.start_page_fetcher = StartPageFetcher(crawler)
         if self.crawl_context.is_privileged or self.crawl_context.has_user_code:
             from sitesearch.crawl.members import crawl
@@ -203,7 +206,7 @@ class BaseSpider(Spider):
         except RequestCancelled:
             entry.finished, entry.result = True, None
         finally:
-            self._note_answer(entry)
+            self.note_answer(entry)
 
     async def on_failure(self, failure: Failure) -> AsyncIterator[Any]:
         """The errback of every request."""
@@ -218,7 +221,7 @@ class BaseSpider(Spider):
         self.crawl_context.drop(entry, self.run_result.verdict_for(error, entry.url))
         if self.members and entry.result:
             self.members.sorter.sort_failed(entry, entry.result)
-        self._note_answer(entry)
+        self.note_answer(entry)
         if entry.request and entry.request.errback:
             async for output in _outputs(entry.request.errback, failure):
                 yield output
@@ -230,6 +233,22 @@ class BaseSpider(Spider):
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
         failure = robots and await robots.load(self.crawl_context.url_filter.scope.origin)
         return self.dry_run or not failure
+
+    def note_answer(self, entry: FrontierEntry) -> None:
+        """Watch the site's health, and try a failed link again on the origin that is served."""
+        self.start_page_fetcher.note_answer(entry)
+        reason = entry.result and entry.result.verdict.reason
+        # A link may name a twin of the host, such as its http or www form, that is not served.
+        if (
+            reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE)
+            and self.full_crawl
+            and not entry.is_recheck
+        ):
+            origin = self.run_result.served_origin(self.crawl_context.settings.url)
+            url = origin + address.split(entry.url)[1]
+            if url != entry.url:
+                twin = FrontierEntry(url, entry.found_on, entry.depth, entry.chain)
+                self.crawl_context.frontier.add_link(twin)
 
     async def _crawl_seeds(self) -> None:
         context = self.crawl_context
@@ -278,21 +297,6 @@ class BaseSpider(Spider):
         own = getattr(self, "handle_httpstatus_list", ())
         statuses = request.meta.get("handle_httpstatus_list", own)
         return bool(request.meta.get("handle_httpstatus_all")) or response.status in statuses
-
-    def _note_answer(self, entry: FrontierEntry) -> None:
-        self.start_page_fetcher.note_answer(entry)
-        reason = entry.result and entry.result.verdict.reason
-        # A link may name a twin of the host, such as its http or www form, that is not served.
-        if (
-            reason in (Reason.FETCH_FAILED, Reason.FORBIDDEN, Reason.GONE)
-            and self.full_crawl
-            and not entry.is_recheck
-        ):
-            origin = self.run_result.served_origin(self.crawl_context.settings.url)
-            url = origin + address.split(entry.url)[1]
-            if url != entry.url:
-                twin = FrontierEntry(url, entry.found_on, entry.depth, entry.chain)
-                self.crawl_context.frontier.add_link(twin)
 
 
 async def _outputs(
