@@ -18,6 +18,7 @@ from sitesearch.catalog.sites import sites
 from sitesearch.catalog.urls import applied_changes
 
 MAX_NODE_WAIT = 120.0  # seconds for which Scrapyd may be away, as for a restart
+_SPIDERS = [kind.spider for kind in JobKind]
 
 
 class Reviewer:
@@ -32,14 +33,15 @@ class Reviewer:
         """`failed_starts` are crawls that were refused before they stored a run, by site id."""
         with lock(self._catalog, "alerts review"):
             now, changes = now or time.time(), Changes()
-            states = {site.id: SiteState(site) for site in sites.list_all(self._catalog)}
             with snapshot(self._catalog) as connection:
-                all_jobs = jobs.list_all(connection)
-                self._read_states(connection, states, all_jobs, now)
                 open_alerts: defaultdict[int, dict[AlertKind, Alert]] = defaultdict(dict)
                 for alert in alerts.list_all(connection):
                     if alert.ended_at is None:
                         open_alerts[alert.site_id][alert.kind] = alert
+                ids = {*open_alerts, *failed_starts, *self._sites_in_doubt(connection, now)}
+                states = {site.id: SiteState(site) for site in sites.list_all(self._catalog, ids)}
+                all_jobs = jobs.list_all(connection, ids)
+                self._read_states(connection, states, all_jobs, now)
                 for site_id, state in states.items():
                     state.failed_start = failed_starts.get(site_id)
                     SiteReview(connection, state, open_alerts.pop(site_id, {}), changes, now).run()
@@ -50,12 +52,22 @@ class Reviewer:
             self._store(changes, now)
         self._counted |= {i: state.removed_at for i, state in states.items() if state.removed_at}
 
+    def _sites_in_doubt(self, connection: Connection, now: float) -> set[int]:
+        """Return the ids of the sites that could get an alert. The others need no review."""
+        removed_at = applied_changes.latest_by_site(connection, now)
+        return {
+            *runs.unsettled_sites(connection, _SPIDERS),
+            *jobs.unsettled_sites(connection),
+            *totals.held_by_site(connection),
+            *(site_id for site_id, at in removed_at.items() if at != self._counted.get(site_id)),
+        }
+
     def _read_states(
         self, connection: Connection, states: dict[int, SiteState], all_jobs: list[Job], now: float
     ) -> None:
         """Fill in the states, with the same few queries however many sites there are."""
         latest, alive = defaultdict(list), defaultdict(list)
-        for run in runs.latest_of_spiders(connection, [kind.spider for kind in JobKind]):
+        for run in runs.latest_of_spiders(connection, _SPIDERS, states):
             latest[run.site_id].append(run)
         for run in runs.alive(connection, now - runs.HEARTBEAT_TIMEOUT):
             alive[run.site_id].append(run)

@@ -157,16 +157,21 @@ class Addon:
     def update_settings(self, settings: Settings) -> None:
         if self._context is None:
             return
-        settings.update(DEFAULTS, "addon")
-        settings.update(REQUIRED, _ABOVE_ALL)
-        for name, ours in COMPONENTS.items():
-            theirs = {load_object(path): order for path, order in settings[name].items()}
-            _turn_off_replaced(settings, name, theirs)
-            settings.set(name, _merge(name, ours, theirs), _ABOVE_ALL)
-        unused = (path for switch, path in _OPTIONAL.items() if not settings.getbool(switch))
-        remove_stock_components(settings, "EXTENSIONS", unused)
+        wire_components(settings)
         if not self._context.has_user_output:
             remove_stock_components(settings, "SPIDER_MIDDLEWARES", _FOR_YIELDED_REQUESTS)
+
+
+def wire_components(settings: Settings) -> None:
+    """Put sitesearch's settings and components among those of Scrapy and of the user."""
+    settings.update(DEFAULTS, "addon")
+    settings.update(REQUIRED, _ABOVE_ALL)
+    for name, ours in COMPONENTS.items():
+        theirs = {load_object(path): order for path, order in settings[name].items()}
+        _turn_off_replaced(settings, name, theirs)
+        settings.set(name, _merge(name, ours, theirs), _ABOVE_ALL)
+    unused = (path for switch, path in _OPTIONAL.items() if not settings.getbool(switch))
+    remove_stock_components(settings, "EXTENSIONS", unused)
 
 
 def enable_addon(settings: BaseSettings) -> None:

@@ -16,6 +16,7 @@ from sitesearch.catalog.scheduling.jobs import JobKind, JobState
 from sitesearch.catalog.sites import seeds, sites
 from sitesearch.catalog.sites.seeds import SeedFile
 from sitesearch.extract.seed_digest import seed_file_digest
+from sitesearch.jobs.scheduling import agenda
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.jobs.scheduling.cron import run_due
 from sitesearch.jobs.scheduling.schedule import HOUR, MINUTE
@@ -23,7 +24,6 @@ from sitesearch.model.run import RunStatus, message_of
 from sitesearch.model.site import ScrapyProject
 from tests.support.freshness import Scheduler, add_site, job_of, runs_of
 from tests.support.pages import Reply, page, redirect, rss, sitemap, sitemap_index, text, xml
-from tests.support.site import wait_until
 
 MAP = sitemap("/a")
 
@@ -84,7 +84,6 @@ def test_only_a_change_starts_a_run_and_none_is_forgotten(install, product, site
     product.crawl(site.url, retries=0)
     catalog, scheduler = install(product)
     (stored,) = sites.list_all(catalog)
-    assert wait_until(lambda: runs_of(catalog, stored)[0].finished_at, 10)
     site.hits.clear()
     assert poll(scheduler, catalog, stored) == "succeeded"
     assert [(hit.path, hit.status) for hit in site.hits] == [
@@ -99,6 +98,7 @@ def test_only_a_change_starts_a_run_and_none_is_forgotten(install, product, site
     site.routes["/new"] = page("walrus")
     for _ in range(2):
         assert poll(scheduler, catalog, stored, HOUR) == "succeeded"
+    assert runs_of(catalog, stored, "sitemap")[-1].counts.reasons == {"indexed": 2}
     assert [run.counts.added for run in runs_of(catalog, stored, "sitemap")] == [0, 1]
     assert runs_of(catalog, stored, "feed") == []
 
@@ -158,6 +158,17 @@ def test_a_site_that_is_down_needs_no_run_to_be_reported(installed, site):
     del site.routes["/robots.txt"]
     assert [poll(scheduler, catalog, stored, 3 * HOUR) for _ in range(2)] == ["succeeded"] * 2
     assert open_alerts() == [] and len(runs_of(catalog, stored, "sitemap")) == 4
+
+
+def test_a_sitemap_that_has_gone_starts_a_run_and_one_that_fails_does_not(installed, site):
+    catalog, scheduler = installed
+    stored = as_crawled(catalog, site.url, sitemaps=[f"{site.url}/sitemap.xml"])
+    site.routes["/sitemap.xml"] = Reply(status=500)
+    assert poll(scheduler, catalog, stored) == "failed"
+    problems = job_of(catalog, stored, JobKind.SITEMAP).problems
+    assert "/sitemap.xml: The server answered 500" in message_of(problems)
+    del site.routes["/sitemap.xml"]
+    assert poll(scheduler, catalog, stored, HOUR) == "run"
 
 
 def test_a_long_retry_after_keeps_every_job_away(installed, site):
@@ -258,6 +269,16 @@ def test_a_hanging_site_delays_no_other_and_is_polled_by_one_scheduler(catalog, 
     released.set()
     job = job_of(catalog, hanging, JobKind.SITEMAP)
     assert (job.state, job.outcome) == (JobState.IDLE, None)
+
+
+def test_idle_sites_are_read_again_only_when_due_or_after_a_while(catalog, site, monkeypatch):
+    monkeypatch.setattr(agenda, "REREAD_AFTER_PER_SITE", MINUTE)
+    polled, now = as_crawled(catalog, site.url, poll=20), time.time()
+    planned = agenda.Agenda(catalog)
+    assert planned.due_sites(now) == []
+    added = add_site(catalog, f"{site.url}/docs/")
+    due = [[state.site.id for state in planned.due_sites(now + at)] for at in (10, 30, 61)]
+    assert due == [[], [polled.id], [polled.id, added.id]]
 
 
 def test_cron_waits_for_its_polls(installed, site, other):

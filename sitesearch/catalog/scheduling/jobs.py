@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import FreeText, Problems, metadata, upsert
-from sitesearch.catalog.sites.sites import lock_row, of_site, site_column
+from sitesearch.catalog.sites.sites import SiteIds, lock_row, of_sites, site_column
 from sitesearch.model.run import Problem, RunStatus
 
 
@@ -90,9 +90,17 @@ def queued(connection: sa.Connection, kinds: Collection[JobKind], limit: int) ->
     return _select(connection, *_is_queued(kinds), limit=limit)
 
 
-def list_all(connection: sa.Connection, site_id: int | None = None) -> list[Job]:
-    """List the jobs of every site, or of the given one."""
-    return _select(connection, of_site(jobs.c.site_id, site_id))
+def list_all(connection: sa.Connection, which: SiteIds = None) -> list[Job]:
+    """List the jobs of every site, or of the given ones."""
+    return _select(connection, of_sites(jobs.c.site_id, which))
+
+
+def unsettled_sites(connection: sa.Connection) -> set[int]:
+    """Return the ids of the sites with a job that waits, is under way, or did not succeed."""
+    unsettled = (jobs.c.state != JobState.IDLE.value) | (
+        jobs.c.outcome != RunStatus.SUCCEEDED.value
+    )
+    return set(connection.scalars(sa.select(jobs.c.site_id).where(unsettled)))
 
 
 def get(connection: sa.Connection, site_id: int, kind: JobKind) -> Job:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from sitesearch.catalog.db.database import Catalog, Problems, metadata
 from sitesearch.catalog.monitoring import events
-from sitesearch.catalog.sites.sites import of_site, sites
+from sitesearch.catalog.sites.sites import SiteIds, of_sites, sites
 from sitesearch.model.errors import ErrorCode
 from sitesearch.model.run import Run, RunCounts, RunStatus
 
@@ -165,9 +165,20 @@ def alive(connection: sa.Connection, heartbeat_after: float) -> list[Run]:
 
 
 def latest_of_spiders(
-    connection: sa.Connection, spiders: Iterable[str], site_id: int | None = None
+    connection: sa.Connection, spiders: Iterable[str], which: SiteIds = None
 ) -> list[Run]:
-    """List the latest run of each of these spiders, for every site or for the given one."""
+    """List the latest run of each of these spiders, for every site or for the given ones."""
+    return _select(connection, _is_latest(spiders, which))
+
+
+def unsettled_sites(connection: sa.Connection, spiders: Iterable[str]) -> set[int]:
+    """Return the ids of the sites whose latest run of one of these spiders has not succeeded."""
+    others = [status.value for status in RunStatus if status is not RunStatus.SUCCEEDED]
+    query = sa.select(runs.c.site_id).where(runs.c.status.in_(others), _is_latest(spiders, None))
+    return set(connection.scalars(query))
+
+
+def _is_latest(spiders: Iterable[str], which: SiteIds) -> sa.ColumnElement[bool]:
     run = runs.alias("latest").c
     # One look-up in the index for each site and spider, however long the history is.
     ids = (
@@ -177,10 +188,10 @@ def latest_of_spiders(
             .scalar_subquery()
         )
         .select_from(sites)
-        .where(of_site(sites.c.id, site_id))
+        .where(of_sites(sites.c.id, which))
         for spider in spiders
     )
-    return _select(connection, runs.c.id.in_(sa.union_all(*ids)))
+    return runs.c.id.in_(sa.union_all(*ids))
 
 
 def latest_with_status(

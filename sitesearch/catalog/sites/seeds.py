@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from sitesearch.catalog.db.database import FreeText, metadata, store
-from sitesearch.catalog.sites.sites import increment_revision, of_site, site_column
+from sitesearch.catalog.sites.sites import SiteIds, increment_revision, of_sites, site_column
 from sitesearch.catalog.urls.pages import pages
 from sitesearch.model.document import page_id
 from sitesearch.model.seed import SeedEntry
@@ -83,11 +83,11 @@ def files_of(connection: sa.Connection, site_id: int) -> list[SeedFile]:
     return [SeedFile(*row) for row in rows]
 
 
-def kinds_by_site(connection: sa.Connection, site_id: int | None = None) -> dict[int, set[str]]:
-    """Return the kinds of seed file ("sitemap", "feed") that each site, or the given one, has."""
+def kinds_by_site(connection: sa.Connection, which: SiteIds = None) -> dict[int, set[str]]:
+    """Return the kinds of seed file ("sitemap", "feed") of every site, or of the given ones."""
     query = sa.select(seed_files.c.site_id, seed_files.c.kind).distinct()
     kinds: dict[int, set[str]] = {}
-    for row in connection.execute(query.where(of_site(seed_files.c.site_id, site_id))):
+    for row in connection.execute(query.where(of_sites(seed_files.c.site_id, which))):
         kinds.setdefault(row.site_id, set()).add(row.kind)
     return kinds
 

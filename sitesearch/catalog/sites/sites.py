@@ -1,5 +1,6 @@
 """Sites: their settings, and what the crawls have learned of each as a whole."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +13,8 @@ from sitesearch.model.fetch import StartPage
 from sitesearch.model.page import Template
 from sitesearch.model.site import ScrapyProject, Site
 from sitesearch.policy.scope import Scope
+
+SiteIds = int | Collection[int] | None  # one site, several, or all
 
 sites = sa.Table(
     "sites",
@@ -43,9 +46,14 @@ def site_column() -> sa.Column[int]:
     return sa.Column("site_id", sa.ForeignKey(sites.c.id, ondelete="CASCADE"), primary_key=True)
 
 
-def of_site(column: sa.Column[int], site_id: int | None) -> sa.ColumnElement[bool]:
-    """Make the condition that a column names this site. With None, every site matches."""
-    return sa.true() if site_id is None else column == site_id
+def of_sites(column: sa.Column[int], which: SiteIds) -> sa.ColumnElement[bool]:
+    """Make the condition that a column names one of these sites."""
+    if which is None:
+        return sa.true()
+    if isinstance(which, int):
+        return column == which
+    # The ids are written into the statement, since both databases limit its parameters.
+    return column.in_(sa.bindparam(None, list(which), sa.Integer, literal_execute=True))
 
 
 _cached_scope = lru_cache(maxsize=256)(Scope)  # an import asks for a scope at each row
@@ -75,9 +83,9 @@ class Revisions(msgspec.Struct, frozen=True):
     analysed: int
 
 
-def list_all(catalog: Catalog) -> list[StoredSite]:
-    """List the stored sites, without reading the configuration file."""
-    return _select(catalog)
+def list_all(catalog: Catalog, which: SiteIds = None) -> list[StoredSite]:
+    """List the stored sites, or some of them, without reading the configuration file."""
+    return _select(catalog, of_sites(sites.c.id, which))
 
 
 def _select(catalog: Catalog, *conditions: sa.ColumnElement[bool]) -> list[StoredSite]:

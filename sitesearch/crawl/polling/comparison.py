@@ -3,13 +3,13 @@
 import asyncio
 import time
 
-from msgspec.structs import replace
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitesearch.catalog.sites.seeds import SeedFile
 from sitesearch.crawl.frontier.entry import Purpose
 from sitesearch.crawl.seeds.seed_files import SeedFiles
+from sitesearch.model.verdict import Reason, Verdict
 
 LONGEST_RETRY_PAUSE = 6 * 3600.0
 
@@ -23,6 +23,7 @@ class SeedFileComparison(SeedFiles):
         self._retries_at_once = retries_at_once
         self._one_at_a_time = asyncio.Lock()
         self.has_changed = False
+        self.unanswered: set[str] = set()  # the files that timed out or gave a server error
 
     async def compare(self, kind: str) -> None:
         """Set `has_changed` for the site's files of one kind, "sitemap" or "feed"."""
@@ -38,10 +39,17 @@ class SeedFileComparison(SeedFiles):
             if self.has_changed or (is_guess and not known):
                 return SeedFile(url, kind, time.time(), problem="It was not asked for.")
             file = await super()._read(url, kind, purpose)
-        # A run records a new failure, and looks on the start page for a feed that has moved.
-        if file.problem and not is_guess and file.problem != (known and known.problem):
+        # A run records that a file has gone, and looks on the start page for a feed's new address.
+        # It could do nothing about one that does not answer, but wait for it in one of few slots.
+        is_refused = file.problem and not (is_guess or url in self.unanswered)
+        if is_refused and file.problem != (known and known.problem):
             self.has_changed = True
         return file
+
+    def _unread(self, file: SeedFile, verdict: Verdict) -> SeedFile:
+        if verdict.reason is Reason.FETCH_FAILED:
+            self.unanswered.add(file.url)
+        return super()._unread(file, verdict)
 
     def _is_up_to_date(self, known: SeedFile) -> bool:
         """A page that keeps failing starts runs at pauses that double, and not at every poll."""
@@ -52,4 +60,4 @@ class SeedFileComparison(SeedFiles):
 
     async def _parse(self, file: SeedFile, response: Response) -> SeedFile:
         self.has_changed = True
-        return replace(file, children=())
+        return file

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites.seeds import SeedFile
 from sitesearch.catalog.sites.sites import StoredSite
-from sitesearch.crawl.addon import Addon
+from sitesearch.crawl.addon import wire_components
 from sitesearch.crawl.context import make_context
 from sitesearch.crawl.downloadermiddlewares.throttle import ThrottleMiddleware
 from sitesearch.crawl.exceptions import RequestCancelled
@@ -35,6 +35,7 @@ class PollResult:
     failures: dict[str, tuple[Problem, ...]] = field(default_factory=dict)  # by kind
     # The files that have their old content under a new ETag or Last-Modified.
     revalidated: list[SeedFile] = field(default_factory=list)
+    has_unanswered: bool = False  # a file timed out or gave a server error, though others may not
     robots: str | None = None  # the text of robots.txt, if it was read
     not_before: float = 0  # the end of a long Retry-After
 
@@ -83,20 +84,25 @@ async def _compare(
         files.clear()
         comparison = SeedFileComparison(spider.crawler, retries_at_once=kind in failing)
         await comparison.compare(kind)
+        found.has_unanswered |= bool(comparison.unanswered)
         if comparison.has_changed:
             found.changed.add(kind)
         elif all(file.problem for file in files):
-            found.failures[kind] = (Problem(ErrorCode.NOTHING_INDEXED, no_seed_file(kind)),)
+            # The service logs this, and a query may hold a key.
+            cause = [f"{file.url.partition('?')[0]}: {file.problem}" for file in files[:1]]
+            lines = [no_seed_file(kind), *cause]
+            found.failures[kind] = (Problem(ErrorCode.NOTHING_INDEXED, "\n".join(lines)),)
         else:
             found.revalidated += [
                 file
                 for file in files
                 if (known := comparison.known.get(file.url))
+                and file.digest
                 and (file.etag, file.last_modified) != (known.etag, known.last_modified)
             ]
     # A run that follows knows neither of a Retry-After, nor of when the last request was sent.
     throttle = spider.crawler.get_downloader_middleware(ThrottleMiddleware)
-    if throttle and (found.changed or found.failures):
+    if throttle and (found.changed or found.has_unanswered):
         await throttle.wait_for_turn()
 
 
@@ -105,6 +111,6 @@ def _unstarted_crawler() -> Crawler:
     """The crawler that each poll copies, with the settings of a crawl that has no user's module."""
     logging.getLogger("scrapy").setLevel(logging.WARNING)  # it would list its components each time
     crawler = Crawler(BaseSpider, settings_from(None))
-    Addon(is_sitesearch_spider=True).update_settings(crawler.settings)
+    wire_components(crawler.settings)
     crawler.settings.freeze()
     return crawler

@@ -21,6 +21,7 @@ from sitesearch.extract.sniff import ContentKind, sniff_content_kind
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.seed import SeedEntry
+from sitesearch.model.verdict import Verdict
 from sitesearch.policy import responses
 from sitesearch.policy.fetch_order import Due, priorities
 
@@ -96,7 +97,7 @@ class SeedFiles(Component):
             if verdict := responses.status_verdict(response.status):
                 raise RequestRejected(verdict)
         except RequestRejected as rejection:
-            return SeedFile(url, kind, now, problem=rejection.verdict.evidence)
+            return self._unread(SeedFile(url, kind, now), rejection.verdict)
         etag, last_modified = header(response, "ETag"), last_modified_of(response)
         digest = seed_file_digest(response.body, response.url)
         if known and known.digest == digest:
@@ -108,6 +109,9 @@ class SeedFiles(Component):
     def _is_up_to_date(self, known: SeedFile) -> bool:
         """Whether there is nothing to do for a file if it has not changed."""
         return self.context.conditional and not (self.context.full or known.unfinished_since)
+
+    def _unread(self, file: SeedFile, verdict: Verdict) -> SeedFile:
+        return replace(file, problem=verdict.evidence)
 
     async def _parse(self, file: SeedFile, response: Response) -> SeedFile:
         try:

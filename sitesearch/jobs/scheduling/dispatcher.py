@@ -22,6 +22,7 @@ from sitesearch.jobs.runners.base import Exit, NoNode, Runner
 from sitesearch.jobs.runners.local import Subprocesses
 from sitesearch.jobs.runners.scrapyd import Scrapyd
 from sitesearch.jobs.scheduling import page_batches, schedule
+from sitesearch.jobs.scheduling.agenda import Agenda
 from sitesearch.jobs.scheduling.config_watch import ConfigWatch
 from sitesearch.jobs.scheduling.outcomes import record_outcome
 from sitesearch.jobs.scheduling.poller import Poller
@@ -39,7 +40,7 @@ SLOTS_PER_NODE: dict[tuple[JobKind, ...], int] = {
     POLLS: 4,
     (JobKind.CRAWL,): 4,
 }
-PLAN_INTERVAL = 5.0  # seconds between two checks of every site's schedule
+PLAN_INTERVAL = 5.0  # seconds between two checks of the configuration file and the schedule
 
 
 class Dispatcher:
@@ -53,7 +54,7 @@ class Dispatcher:
         urls = catalog.environment.scrapyd_urls
         self._local, self._scrapyd = Subprocesses(catalog), Scrapyd(urls)
         self._runner: Runner = self._scrapyd if urls else self._local
-        self.poller = Poller(catalog, clock)
+        self._agenda, self.poller = Agenda(catalog), Poller(catalog, clock)
         self._planned_at: float | None = None
         # By site id: the time before which its pings cannot be due, and so are not checked again.
         self._pings_not_before: dict[int, float] = {}
@@ -72,18 +73,14 @@ class Dispatcher:
                 return None
             now, last = self._clock(), self._planned_at
             self.sent, self.polled = [], self.poller.collect_ended()
-            if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
-                if self.config_watch.reload() and self.config_watch.problem:
-                    logger.error("%s", self.config_watch.problem)
-                self._pings_not_before.clear()
-                ended = self._collect_ended()
-                self.poller.plan(self._queue_due(None))
-                self._planned_at = now
-            else:
-                ended = self._collect_ended()
+            ended = self._collect_ended()
             for job in ended:
+                self._agenda.reread(job.site_id)
                 if job.outcome is RunStatus.INTERRUPTED or job.requested:
-                    self._queue_due(job.site_id)
+                    self._queue_due(read_states(self._catalog, job.site_id))
+            if last is None or not (self._once or last <= now < last + PLAN_INTERVAL):
+                self._plan()
+                self._planned_at = now
             self.poller.start_some()
             self._dispatch()
             return ended + self.polled
@@ -94,10 +91,18 @@ class Dispatcher:
         self._local.close()
         self._scrapyd.close()
 
-    def _queue_due(self, site_id: int | None) -> list[Job]:
+    def _plan(self) -> None:
+        if self.config_watch.reload():
+            self._agenda.reread_all()
+            if self.config_watch.problem:
+                logger.error("%s", self.config_watch.problem)
+        self._pings_not_before.clear()
+        self.poller.plan(self._queue_due(self._agenda.due_sites(self._clock())))
+
+    def _queue_due(self, states: list[ScheduleState]) -> list[Job]:
         """Queue the jobs that are due, but for the polls that need no run, which are returned."""
         now, polls = self._clock(), []
-        for state in read_states(self._catalog, site_id):
+        for state in states:
             for job in map(state.job, schedule.due(state, now)):
                 if not schedule.is_free(job, now):
                     continue

@@ -137,7 +137,8 @@ class Poller:
     def _record(self, poll: _Poll) -> list[Job]:
         found, site, now = poll.result.result(), poll.state.site, self._clock()
         is_told_to_wait = found and found.not_before > site.not_before
-        if self._has_nodes and not is_told_to_wait and (found is None or found.failures):
+        is_in_doubt = found is None or found.failures or found.has_unanswered
+        if self._has_nodes and is_in_doubt and not is_told_to_wait:
             # Perhaps only the nodes can reach the site, or hold its credentials.
             self._left_to_nodes[site.id], found = now + LEFT_TO_NODES_FOR, None
         return record_poll(self._catalog, poll.state, poll.jobs, found, now)
