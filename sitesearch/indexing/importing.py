@@ -9,6 +9,10 @@ from sitesearch.indexing.flushing import flush_or_fail
 from sitesearch.indexing.ownership import require_engine
 from sitesearch.indexing.postprocessing import postprocess
 from sitesearch.indexing.row_writer import RowWriter
+from sitesearch.model.document import page_id
+from sitesearch.policy.scope import authority
+
+_SORTED_ROWS = 20_000
 
 
 class Importer:
@@ -27,12 +31,31 @@ class Importer:
     def load(self, rows: Iterable[Row]) -> None:
         """Store the rows, then postprocess and flush every site that they touched."""
         require_engine(self._catalog)
-        for batch in batches(rows):
-            for row, refusal in zip(batch, self._writer.write(batch), strict=True):
-                for problem in (refusal,) if refusal else row.warnings:
+        for window in batches(rows, _SORTED_ROWS):
+            refusals: dict[int, str] = {}
+            for positions in batches(_storing_order(window)):
+                batch = [window[at] for at in positions]
+                refusals.update(zip(positions, self._writer.write(batch), strict=True))
+            for at, row in enumerate(window):
+                for problem in (refusals[at],) if refusals[at] else row.warnings:
                     self._report_problem(row.line, problem)
         touched = [writer.site for writer in self._writer.page_writers.values()]
         for site in touched:
             postprocess(self._catalog, site, analyse=False)
         for collection in {site.settings.collection for site in touched}:
             flush_or_fail(self._catalog, collection)
+
+
+def _storing_order(rows: list[Row]) -> list[int]:
+    """Return the rows' positions by page id, so that a transaction changes few of the disk's pages.
+
+    Rows for the same URL keep their order. The first page of each host stays ahead of its others,
+    because a new site takes its address from that one.
+    """
+    hosts, keys = set[str](), []
+    for row in rows:
+        host = row.url and authority(row.url)
+        keys.append(page_id(row.url) if host in hosts else "")
+        if row.page:
+            hosts.add(host)
+    return sorted(range(len(rows)), key=keys.__getitem__)

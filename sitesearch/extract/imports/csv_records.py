@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 from sitesearch.extract.imports.columns import Record, column_name, standard_columns
 from sitesearch.model.errors import Unreadable
@@ -35,7 +35,7 @@ def csv_records(text: str) -> Iterator[Record]:
             )
             yield Record(line, problem=problem)
         elif _holds_data(cells, names):
-            named = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
+            named: dict[str, object] = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
             named.pop("", None)
             yield Record(line, named)
 

@@ -106,7 +106,7 @@ def mapping(layout: Layout) -> dict[str, Any]:
 
 def to_source(document: Document, digest: str, layout: Layout) -> bytes:
     """Encode a document, with its analysed fields and doc values, as the JSON to index."""
-    custom = list(custom_values(document))
+    custom = custom_values(document)
     search: dict[Any, object] = {
         **analyse(document),
         "prior": prior(document),
