@@ -77,10 +77,11 @@ def repair(
     try:
         with closing(open_index(catalog.environment, collection)) as index:
             _prepare(catalog, collection, index, result)
-            # A search server cannot change a field's type in place.
-            if ids is None and should_continue() and index.has_outdated_types():
-                Flusher(catalog, collection, index, FlushResult()).rebuild(take_over=False)
+            # A rebuild counts towards the comparison's duration, and so puts the next one off. That
+            # bounds the cost of one that keeps failing, or of a field whose type keeps changing.
             began = time.time()
+            if ids is None and should_continue() and index.has_outdated_types():
+                result.problem = _rebuild_for_types(catalog, collection, index)
             parts = _id_prefixes(index.count()) if ids is None else ids
             found = sum(
                 _mark_differences(catalog, collection, index, part)
@@ -104,6 +105,18 @@ def _prepare(catalog: Catalog, collection: str, index: Index, result: FlushResul
     found, expected = ownership.require_place(catalog, collection, index)
     if found != expected or not generations.has_current_format(found):
         Flusher(catalog, collection, index, result).flush_once([], lambda: True)
+
+
+def _rebuild_for_types(catalog: Catalog, collection: str, index: Index) -> str:
+    """Rebuild, since a server cannot change a field's type in place. Return the error, if any.
+
+    The old index still serves after an error, so it must still be repaired.
+    """
+    try:
+        Flusher(catalog, collection, index, FlushResult()).rebuild(take_over=False)
+    except (EngineUnavailable, EngineRefused) as error:
+        return f"A rebuild to change the type of a custom field failed. {error}"
+    return ""
 
 
 def _id_prefixes(count: int) -> Iterable[str]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,7 @@ from sitesearch.config.environment import Environment
 from sitesearch.config.secret import metrics_key
 from sitesearch.extract.imports import read_sent_rows
 from sitesearch.index import generations, open_index
+from sitesearch.index.elasticsearch.engine import ElasticsearchIndex
 from sitesearch.index.tantivy.engine import TantivyIndex
 from sitesearch.indexing import consistency
 from sitesearch.indexing.consistency import ensure_searchable, repair
@@ -24,7 +26,7 @@ from sitesearch.indexing.flusher import FlushResult, index_lock
 from sitesearch.indexing.flushing import flush, rebuild
 from sitesearch.indexing.importing import Importer
 from sitesearch.model.document import page_id
-from sitesearch.model.errors import WrongIndex
+from sitesearch.model.errors import EngineRefused, WrongIndex
 from tests.support.engines import ENGINES, SITE, doc, drop_server_indices, engine_environment
 from tests.support.pages import page
 from tests.support.postgres import CUT_LOCK_CONNECTIONS, execute
@@ -53,6 +55,11 @@ def tamper(catalog, documents, deletions):
     with closing(open_index(catalog.environment, "default")) as index:
         index.write(documents, [page_id(url) for url in deletions])
         index.refresh()
+
+
+def import_prices(catalog, prices):
+    rows = [{"url": f"{SITE}/{path}", "title": "Hat", "price": p} for path, p in prices.items()]
+    Importer(catalog, "default", print).load(read_sent_rows(json.dumps(rows).encode(), 10))
 
 
 def delete_index(environment):
@@ -94,8 +101,7 @@ def test_missing_outdated_and_stray_documents_are_repaired_and_counted(
 @on_the_server
 def test_a_field_whose_first_pages_held_text_becomes_a_number_with_no_command(filled):
     def identity_after(prices):
-        rows = [{"url": f"{SITE}/{path}", "title": "Hat", "price": p} for path, p in prices.items()]
-        Importer(filled, "default", print).load(read_sent_rows(json.dumps(rows).encode(), 10))
+        import_prices(filled, prices)
         assert repair(filled, "default") == FlushResult()
         return collections.index_state(filled, "default").index_identity
 
@@ -106,6 +112,24 @@ def test_a_field_whose_first_pages_held_text_becomes_a_number_with_no_command(fi
     url = f"{filled.environment.elasticsearch_url}/{retyped}/_count"
     above = httpx.post(url, json={"query": {"range": {"fields.price": {"gt": 50}}}})
     assert above.json()["count"] == 1
+
+
+@on_the_server
+def test_a_failed_rebuild_for_a_type_stops_no_repair_and_puts_the_next_try_off(filled, monkeypatch):
+    failed_at = []
+
+    def refuse(*_):
+        failed_at.append(time.time())
+        raise EngineRefused("The disk is full.")
+
+    import_prices(filled, {"a": "Call us"})
+    import_prices(filled, {"a": 9})
+    tamper(filled, [doc("/stray")], [])
+    monkeypatch.setattr(ElasticsearchIndex, "replace", refuse)
+    result = repair(filled, "default")
+    assert result.repaired == 1 and "custom field failed. The disk is full." in result.problem
+    state = collections.index_state(filled, "default")
+    assert state.compared_at <= failed_at[0] <= state.compared_at + state.comparison_seconds
 
 
 def test_a_pending_change_is_no_difference(filled):

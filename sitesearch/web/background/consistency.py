@@ -71,5 +71,5 @@ class _Watch:
             self._retry_at.pop(name, None)
             return
         if name not in self._retry_at:
-            logger.warning("The index cannot be checked. %s", printable(result.problem))
+            logger.warning("The index cannot be checked or repaired. %s", printable(result.problem))
         self._retry_at[name] = time.time() + PAUSE_AFTER_PROBLEM
