@@ -103,10 +103,13 @@ def test_a_feeds_full_text_stands_in_for_its_page_even_when_that_is_linked(site,
 
 
 def test_the_log_names_a_missing_feed_without_the_secrets_in_its_address(site, product):
-    site.routes = {"/": page("home")}
-    product.configure(site.url, feeds=["/rss?kind=news&api_key=hunter2&u=0123456789abcdef"])
+    looping = "/0123456789abcdef/rss?token=hunter2"
+    site.routes = {"/": page("home"), looping: redirect(looping)}
+    feeds = ["/rss?kind=news&api_key=hunter2&u=0123456789abcdef", looping]
+    product.configure(site.url, feeds=feeds)
     log = product.try_crawl(site.url).stderr
     assert "/rss?kind=news&api_key=…&u=…: The server answered 404" in log and "hunter2" not in log
+    assert log.count("/…/rss?token=…") == 2  # the cause names the address again
 
 
 def test_directives_decide_what_is_indexed_and_what_is_followed(site, product):

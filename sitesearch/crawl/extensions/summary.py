@@ -125,7 +125,7 @@ class Summary(Component):
         if counts.repaired:
             yield f"  Repaired {counts.repaired:,} in which the index differed from the catalog"
         for file in [file for file in self.result.seed_files if file.problem][:MAX_LISTED]:
-            yield f"  Warning  The {file.kind} {without_secrets(file.url)}: {file.problem}"
+            yield without_secrets(f"  Warning  The {file.kind} {file.url}: {file.problem}")
         for warning in setting_warnings(context.catalog, context.site):
             yield f"  Warning  {warning.message}"
         if counts.over_limit:

@@ -11,6 +11,8 @@ SECRET_NAME = re.compile(
 )
 # Up to three words, with a date or a version before or after them.
 _PLAIN = re.compile(r"([\d.-]{1,11})?[^\W\d_]+([_./+ -][^\W\d_]+){0,2}([_.-]\d{1,4}){0,3}")
+_ADDRESS = re.compile(r"(https?://[^\s/?]++)(\S*[^\s.,:])")  # without a sentence's punctuation
+_PARAMETER = re.compile("(?<![^&])([^&=]*)=([^&]*)")
 _SHORTEST_SECRET = 12  # a shorter value may be an ordinary word, which a page has a right to
 _REMEMBERED = 16  # values of a secret that keeps changing, such as a session cookie
 
@@ -22,15 +24,19 @@ def is_secret(name: str, value: str) -> bool:
     )
 
 
-def without_secrets(url: str) -> str:
-    """Return an address for a log, without the values in its query that look like secrets."""
+def without_secrets(message: str) -> str:
+    """Return a message for a log, without what looks like a secret in its addresses."""
 
-    def blanked(parameter: re.Match[str]) -> str:
-        name, value = parameter.groups()
-        return f"{name}=…" if SECRET_NAME.search(name) or has_token(value) else parameter[0]
+    def parameter(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        return f"{name}=…" if SECRET_NAME.search(name) or has_token(value) else found[0]
 
-    start, mark, query = url.partition("?")
-    return start + mark + re.sub("(?<![^&])([^&=]*)=([^&]*)", blanked, query)
+    def address(found: re.Match[str]) -> str:
+        path, mark, query = found[2].partition("?")
+        path = "/".join("…" if has_token(segment) else segment for segment in path.split("/"))
+        return found[1] + path + mark + _PARAMETER.sub(parameter, query)
+
+    return _ADDRESS.sub(address, message)
 
 
 class Redactor:

@@ -18,6 +18,7 @@ from sitesearch.crawl.exceptions import RequestCancelled
 from sitesearch.crawl.extensions.status import no_seed_file
 from sitesearch.crawl.http.connections import tls_context
 from sitesearch.crawl.http.credentials import Credentials
+from sitesearch.crawl.http.redaction import without_secrets
 from sitesearch.crawl.internals import standalone
 from sitesearch.crawl.polling.comparison import SeedFileComparison
 from sitesearch.crawl.project.components import UserCode
@@ -88,9 +89,9 @@ async def _compare(
         if comparison.has_changed:
             found.changed.add(kind)
         elif all(file.problem for file in files):
-            # The service logs this, and a query may hold a key.
+            # The service logs this, and an address may hold a key.
             cause = [f"{file.url.partition('?')[0]}: {file.problem}" for file in files[:1]]
-            lines = [no_seed_file(kind), *cause]
+            lines = [no_seed_file(kind), *map(without_secrets, cause)]
             found.failures[kind] = (Problem(ErrorCode.NOTHING_INDEXED, "\n".join(lines)),)
         else:
             found.revalidated += [
