@@ -236,6 +236,8 @@ def test_a_published_column_of_yes_and_no_is_no_date_and_keeps_drafts_out():
         ({"draft": True}, False),
         ({"post_status": "publish", "post_password": "hunter2"}, False),
         ({"post_status": "publish", "post_password": ""}, True),
+        ({"password": "hunter2", "content": {"rendered": "Plans", "protected": True}}, False),
+        ({"password": "", "content": {"rendered": "Plans", "protected": False}}, True),
         ({"status": "publish", "draft": False}, True),
         ({"status": "pending", "draft": 1}, True),  # a boat that is nearly sold
         ({"fields": {"status": "Draft"}}, True),  # a standard, as an export has it

@@ -90,7 +90,11 @@ class Cells:
     """The cells of one row, looked up by standard name whatever the file calls its columns."""
 
     def __init__(self, cells: dict[str, Any]) -> None:
+        self._is_protected = False
         if dict in map(type, cells.values()):
+            # WordPress's API gives an editor the text of a post that needs a password, marked so.
+            content = cells.get("content")
+            self._is_protected = isinstance(content, dict) and content.get("protected") is True
             cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
         self._cells = cells
         # Many exports have a yes or a no under "published", and not a date.
@@ -145,7 +149,7 @@ class Cells:
         # WordPress shows such a post only to those who know the password.
         if str(self._cells.get("post_password") or "").strip().lower() not in ("", "nan", "null"):
             return "post_password is set"
-        return ""
+        return "content is protected" if self._is_protected else ""
 
 
 def _unwrapped(name: str, cell: Any) -> Any:
