@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from sitesearch.index import tokenizer
 from sitesearch.model.collection import Tuning
 from sitesearch.model.document import Section
-from sitesearch.search.snippets import SNIPPET_LENGTH, Highlighter
+from sitesearch.search.match_finder import SNIPPET_LENGTH
+from sitesearch.search.snippets import Highlighter
 from tests.support.engines import doc, indexed_corpus
 
 PADDING = "River stone garden window market bridge winter candle forest letter. " * 8
