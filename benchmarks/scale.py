@@ -22,6 +22,7 @@ from aiohttp import web
 from benchmarks import generated
 from benchmarks.harness import CACHE, crawl, installation, served
 from benchmarks.searching import measure_at_rest, measure_search, measure_search_by_meaning
+from sitesearch.crawl.seeds.seed_files import AT_ONCE
 from tests.support.pages import sitemap, sitemap_index
 from tests.support.product import Product
 
@@ -108,19 +109,23 @@ def million(options: argparse.Namespace) -> None:
 
 
 def large_sitemap(options: argparse.Namespace) -> None:
-    """The first tenth of the URLs are real pages, and max_pages stops the crawl after them."""
+    """The URLs that are read first are real pages, and max_pages stops the crawl after them."""
     pages = options.pages or LARGE_PAGES
     root = generated.on_disk(pages)
     with served(root) as url, installation(options.server) as product:
         for part in range(SITEMAPS):
-            numbers = range(part * URLS_EACH, (part + 1) * URLS_EACH)
+            # The crawl reads several files side by side, so those take turns with the numbers.
+            first = (part - part % AT_ONCE) * URLS_EACH + part % AT_ONCE
+            numbers = range(first, first + AT_ONCE * URLS_EACH, AT_ONCE)
             listed = sitemap(*(url + generated.path_of(n)[1:] for n in numbers))
             (root / f"map{part}.xml.gz").write_bytes(gzip.compress(listed.encode(), 1))
         parts = (f"{url}map{part}.xml.gz" for part in range(SITEMAPS))
         (root / "maps.xml").write_text(sitemap_index(*parts))
         product.configure(url, concurrency=CONCURRENCY, sitemaps=["/maps.xml"], max_pages=pages)
         wall, _, peak = crawl(product, url)
-    print(f"A sitemap index of {SITEMAPS * URLS_EACH:,} URLs: {wall:.1f} s, {peak / 1e6:.0f} MB")
+        figures = f"{wall:.1f} s, {peak / 1e6:.0f} MB"
+        print(f"A sitemap index of {SITEMAPS * URLS_EACH:,} URLs: {figures}")
+        print(f"  {product.output('sites').strip()}")
 
 
 def main() -> None:

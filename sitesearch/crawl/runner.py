@@ -19,6 +19,7 @@ from sitesearch.config.environment import load_environment
 from sitesearch.config.logs import announce
 from sitesearch.crawl.alerting import RunAlerts
 from sitesearch.crawl.internals.crawler import SiteCrawler
+from sitesearch.crawl.memory import limit_malloc_arenas
 from sitesearch.crawl.project.components import describe_error
 from sitesearch.crawl.project.remembered import ProjectNeeded, load_project
 from sitesearch.crawl.project.settings_module import project_settings
@@ -52,6 +53,7 @@ class Runner:
 
     def run(self, spider_runs: Sequence[SpiderRun]) -> int:
         """Returns the exit status. Twisted's reactor lets a process call this only once."""
+        limit_malloc_arenas()
         gc.freeze()  # what is imported by now lives for good
         gc.enable()
         task = asyncio.get_event_loop().create_task(self._run_all(spider_runs))

@@ -87,6 +87,10 @@ class PageWriter:
                 results = [FetchResult(url=u, verdict=_SHOWED_OUTAGE, at=time.time()) for u in urls]
                 self.record(results, guarded=False)
 
+    def forget_pages(self) -> None:
+        """Free what it keeps of each page, once the run has nothing more to store."""
+        self.pending_ids, self._added_ids, self._read_hashes = [], [], set()
+
     def record_in(
         self, connection: sa.Connection, results: Sequence[FetchResult], *, guarded: bool
     ) -> None:

@@ -125,6 +125,8 @@ class RunFinalizer(Component):
                 self._settle_token(connection)
         if orderly and context.full and result.complete and not result.start_problem:
             self._note_unmatched_selectors()
+        if context.full:  # any other run needs the ids that it has made pending
+            self._writer.forget_pages()
         share_texts(catalog, site)
         postprocess(catalog, site, analyse=orderly and (context.full or self._lacks_template()))
         if orderly and context.full:
