@@ -20,6 +20,8 @@ from tests.support.server_indices import list_indices
 from tests.support.site import wait_until
 from tests.upgrade.sample_sites import BLOG, CHAPTERS, DELETED_POSTS, INTRANET, MANUAL, SHOP, WIKI
 
+pytestmark = pytest.mark.filterwarnings("ignore:Python 3.14 will, by default, filter extracted")
+
 # What the killed crawl had stored, and had not yet written to the index.
 PENDING = {MANUAL + path for path in ["/", *CHAPTERS[:-1]]}
 
@@ -35,7 +37,8 @@ def assert_documents_are_whole(old):
         assert now.keys() - PENDING == {row["url"] for row in before}
         assert (now.keys() >= PENDING) == (collection == "default")
         for row in before:
-            # A section has gained a level. A private page's links are no longer everybody's.
+            # Sections have gained a level, and a site with credentials loses its link texts until
+            # a crawl has shown who may read them.
             same = row.keys() - {"sections", "link_texts" if collection == "staff" else ""}
             assert {key: now[row["url"]][key] for key in same} == {key: row[key] for key in same}
 
