@@ -16,8 +16,8 @@ def _normal_name(name: str | bytes) -> bytes:
 class FastHeaders(Headers):
     """It behaves as `Headers` does, with its default encoding."""
 
-    normkey = staticmethod(_normal_name)  # type: ignore[assignment]
-    items = dict.items  # type: ignore[assignment]
+    normkey = staticmethod(_normal_name)
+    items = dict.items
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[bytes, bytes]]) -> Self:
@@ -34,6 +34,7 @@ class FastHeaders(Headers):
         return values[-1] if values else None
 
     def getlist(self, key: str | bytes, def_val: Any = None) -> list[bytes]:
-        if (values := dict.get(self, _normal_name(key))) is not None:
+        values: list[bytes] | None = dict.get(self, _normal_name(key))
+        if values is not None:
             return values
         return [] if def_val is None else self.normvalue(def_val)
