@@ -1,7 +1,7 @@
 """Writing a run's fetch results to the catalog."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 from msgspec.structs import replace
@@ -21,6 +21,8 @@ from sitesearch.policy.decider import Decision, Risk, decide, decide_while_stage
 from sitesearch.policy.guard import StagedChange
 from sitesearch.policy.rules import PathRules, have_same_rules
 
+Records = Mapping[str, PageRecord]  # by URL
+_NO_RECORDS: Records = {}
 _SHOWED_OUTAGE = Verdict(
     Action.REMOVE,
     Reason.FETCH_FAILED,
@@ -51,13 +53,20 @@ class PageWriter:
         with catalog.read() as connection:
             self._first_settings = sites.settings_of(connection, site.id) or site.settings
 
-    def record(self, results: Sequence[FetchResult], *, guarded: bool = True) -> None:
+    def record(
+        self,
+        results: Sequence[FetchResult],
+        earlier: Records = _NO_RECORDS,
+        *,
+        guarded: bool = True,
+    ) -> None:
         """Store a batch of fetch results. Without `guarded`, risky changes are applied at once.
 
         The batch is one transaction, so a page's record, content and pending row always agree.
+        `earlier` has the records, as the run read them, of the pages that it found unchanged.
         """
         with self.catalog.write() as connection:
-            self.record_in(connection, results, guarded=guarded)
+            self.record_in(connection, results, earlier, guarded=guarded)
 
     def apply_staged(self, urls: Iterable[str]) -> None:
         """Apply the staged changes of these pages."""
@@ -92,7 +101,12 @@ class PageWriter:
         self.pending_ids, self._added_ids, self._read_hashes = [], [], set()
 
     def record_in(
-        self, connection: sa.Connection, results: Sequence[FetchResult], *, guarded: bool
+        self,
+        connection: sa.Connection,
+        results: Sequence[FetchResult],
+        earlier: Records = _NO_RECORDS,
+        *,
+        guarded: bool,
     ) -> None:
         """Do as `record` does, in the caller's transaction."""
         site_id = self.site.id
@@ -109,6 +123,9 @@ class PageWriter:
         ):
             _mark_public(results)
         latest = {result.url: result for result in results}
+        unchanged = self._confirm_unchanged(connection, latest.values(), earlier)
+        for url in unchanged:
+            del latest[url]
         records = pages.find(connection, site_id, latest)
         applied, staged, made_private = [], [], []
         for url, result in latest.items():
@@ -133,13 +150,37 @@ class PageWriter:
                 for _, result, decision in applied
                 if result.verdict.action is Action.INDEX or not decision.page.eligible
             )
-            staged_changes.drop(connection, site_id, superseded)
+            staged_changes.drop(connection, site_id, [*unchanged, *superseded])
         staged_changes.save(connection, site_id, self.run_id, staged)
         self._apply(connection, applied + made_private)
         verdicts = (
             (old, decision.page, result.verdict.reason) for old, result, decision in applied
         )
         events.add_verdict_changes(connection, self.site, self.run_id, verdicts)
+
+    def _confirm_unchanged(
+        self, connection: sa.Connection, results: Iterable[FetchResult], earlier: Records
+    ) -> list[str]:
+        """Store the results that change only the time in their earlier record, and list their URLs.
+
+        That saves reading the records again, which for a recrawl is most of the work here.
+        """
+        checks = [
+            (old, result.at)
+            for result in results
+            if (old := earlier.get(result.url))
+            and old.eligible
+            and result.verdict.action is Action.INDEX
+            and result.content is None
+            and result.private_reason is None
+            and (page := decide(old, result).page) is not old
+            and page.differs_only_in_time(old)
+        ]
+        if not pages.confirm(connection, self.site.id, checks):
+            return []  # another run has come between, so the records must be read after all
+        self._read_hashes.update(old.soft_error_hash for old, _ in checks)
+        self.intact_pages += len(checks)
+        return [old.url for old, _ in checks]
 
     def _stage(
         self, old: PageRecord | None, result: FetchResult, new: PageRecord, risk: Risk

@@ -132,6 +132,21 @@ def update_many(connection: sa.Connection, site_id: int, changes: list[dict[str,
         connection.execute(pages.update().where(*row), changes)
 
 
+def confirm(
+    connection: sa.Connection, site_id: int, checks: list[tuple[PageRecord, float]]
+) -> bool:
+    """Note that eligible pages were found unchanged, each given as its record and the time.
+
+    A page that has been checked or removed since its record was read is left alone. Returns whether
+    there was none such.
+    """
+    row = pages.c.site_id == site_id, pages.c.id == sa.bindparam("page"), pages.c.eligible
+    update = pages.update().where(*row, pages.c.checked_at == sa.bindparam("before"))
+    update = update.values(checked_at=sa.bindparam("at"), eligible_at=sa.bindparam("at"))
+    rows = [{"page": page.id, "before": page.checked_at, "at": at} for page, at in checks]
+    return not rows or connection.execute(update, rows).rowcount == len(rows)
+
+
 def delete(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> None:
     for batch in batches(ids):
         connection.execute(pages.delete().where(pages.c.site_id == site_id, pages.c.id.in_(batch)))

@@ -2,10 +2,8 @@
 
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from functools import lru_cache
 from types import CoroutineType
 from typing import Any
-from urllib.parse import urlsplit
 
 from scrapy import Request, signals
 from scrapy.core.downloader import Downloader
@@ -18,7 +16,6 @@ from twisted.internet.defer import Deferred
 
 from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import ENTRY_KEY, entry_of
-from sitesearch.model import address
 from sitesearch.policy import responses
 
 _INHERITED = (ENTRY_KEY, "fetch_purpose", "identity", "browser_headers", "tab_closed", "depth")
@@ -39,12 +36,6 @@ class SiteDownloader(Downloader):
         """Count the request against the concurrency at once, and return its download."""
         self.active.add(request)
         return self._fetch(request)
-
-    def get_slot_key(self, request: Request) -> str:
-        """Parse each origin once, and not each URL."""
-        if self.ip_concurrency or self.DOWNLOAD_SLOT in request.meta:
-            return super().get_slot_key(request)
-        return _host_of(address.split(request.url)[0])
 
     async def _fetch(self, request: Request) -> Response | Request:
         try:
@@ -112,11 +103,6 @@ class _MiddlewareManager(DownloaderMiddlewareManager):
             if outcome is not response:
                 response = _checked(await _awaited(outcome), method)
         return response
-
-
-@lru_cache(maxsize=100)
-def _host_of(origin: str) -> str:
-    return urlsplit(origin).hostname or ""
 
 
 def _awaited(outcome: Any) -> Awaitable[Any]:

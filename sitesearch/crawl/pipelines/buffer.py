@@ -10,7 +10,7 @@ from sitesearch.crawl.frontier.entry import FrontierEntry
 from sitesearch.crawl.result import RunResult
 from sitesearch.crawl.workers.tesseract import INSTALL_IT, NOT_INSTALLED
 from sitesearch.model.errors import CatalogError
-from sitesearch.model.fetch import FetchResult, ParseData
+from sitesearch.model.fetch import FetchResult, PageRecord, ParseData
 from sitesearch.model.verdict import Action, Reason, Verdict
 from sitesearch.policy import responses
 from sitesearch.policy.url_filter import UrlFilter
@@ -39,6 +39,7 @@ class ResultBuffer:
     ) -> None:
         self.writer, self.dry_run = writer, dry_run
         self.waiting: list[FetchResult] = []
+        self._earlier: dict[str, PageRecord] = {}  # the records of those that are unchanged
         self._rules, self._run_result = url_filter.rules, run_result
         self._writing = asyncio.Lock()
 
@@ -68,6 +69,7 @@ class ResultBuffer:
         counts.failed += verdict.action is Action.KEEP
         if verdict.action is Action.INDEX and entry.record and not result.content:
             counts.unchanged += entry.record.reason is Reason.INDEXED
+            self._earlier[entry.url] = entry.record
 
     def add_unfetched(self, result: FetchResult) -> None:
         """Take a verdict that needed no request. Links that leave the site get no row."""
@@ -84,9 +86,10 @@ class ResultBuffer:
             return
         async with self._writing:
             taken, self.waiting = self.waiting, []
+            earlier, self._earlier = self._earlier, {}
             try:
                 for at in range(0, len(taken), BATCH):
-                    await asyncio.to_thread(self.writer.record, taken[at : at + BATCH])
+                    await asyncio.to_thread(self.writer.record, taken[at : at + BATCH], earlier)
             except CatalogError as error:
                 self._run_result.fail(error.code, str(error))
             except Exception as error:
