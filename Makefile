@@ -42,11 +42,12 @@ lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings and relevance
+bench: $(INSTALLED) ## Measure speed beside the peers, scale, pings, many sites and relevance
 	@$(BIN)/pip install --quiet --constraint requirements-dev.txt --editable '.[bench]'
 	$(BIN)/python -m benchmarks.speed $(if $(SERVER),--server $(SERVER))
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.pings
+	$(BIN)/python -m benchmarks.many_sites
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.relevance --meaning $(if $(SERVER),--plain $(SERVER))

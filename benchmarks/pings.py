@@ -1,6 +1,6 @@
 """From a ping to a searchable page: at rest, during a full crawl, and beside a flood of pings.
 
-Also what the schedule costs with 1,000 sites. Run it as: python -m benchmarks.pings [SERVER_URL]
+Run it as: python -m benchmarks.pings [SERVER_URL]
 """
 
 import contextlib
@@ -13,18 +13,11 @@ import time
 import uuid
 from pathlib import Path
 
-from sitesearch.catalog.db.schema import open_catalog
-from sitesearch.catalog.scheduling import runs
-from sitesearch.config.environment import Environment
-from sitesearch.jobs.scheduling.dispatcher import PLAN_INTERVAL, Dispatcher
-from sitesearch.model.run import RunStatus
-from tests.support.freshness import add_site
 from tests.support.pages import page, prose
 from tests.support.product import Product
 from tests.support.site import Site, wait_until
 
 PINGS, TARGET = 11, 3.0
-SITES, RUNS_EACH = 1000, 200
 
 
 def endless(hit):
@@ -112,31 +105,9 @@ def measure_pings(folder, server):
     return max(medians)
 
 
-def measure_schedule(folder):
-    now = time.time()
-    catalog = open_catalog(Environment(data_dir=folder / "many"))
-    times = dict.fromkeys(("started_at", "since", "heartbeat_at", "finished_at"), now)
-    run = {"job": "", "node": "", "status": RunStatus.SUCCEEDED.value, "resumable": False, **times}
-    for number in range(SITES):
-        site = add_site(catalog, f"http://127.0.0.1:9/{number}/")
-        spiders = ["site", *["sitemap"] * (RUNS_EACH - 1)]
-        with catalog.write() as connection:
-            rows = [{**run, "site_id": site.id, "spider": spider} for spider in spiders]
-            connection.execute(runs.runs.insert(), rows)
-    seconds = 60
-    with contextlib.closing(Dispatcher(catalog, lambda: now)) as dispatcher:
-        began = time.process_time()
-        for _ in range(seconds):
-            dispatcher.tick()
-            now += 1
-    share = (time.process_time() - began) / seconds
-    print(f"Planning {SITES:,} sites every {PLAN_INTERVAL:g} s takes {share:.1%} of a core")
-
-
 def main(server=""):
     with tempfile.TemporaryDirectory() as folder:
         median = measure_pings(Path(folder), server)
-        measure_schedule(Path(folder))
     return 0 if median <= TARGET else f"The median is over the target of {TARGET:g} s."
 
 

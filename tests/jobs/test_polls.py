@@ -11,6 +11,7 @@ import pytest
 
 from sitesearch.alerts.review import Reviewer
 from sitesearch.catalog.monitoring import alerts
+from sitesearch.catalog.monitoring.statistics import read_statistics
 from sitesearch.catalog.scheduling import jobs, runs
 from sitesearch.catalog.scheduling.jobs import JobKind, JobState
 from sitesearch.catalog.sites import seeds, sites
@@ -22,6 +23,7 @@ from sitesearch.jobs.scheduling.cron import run_due
 from sitesearch.jobs.scheduling.schedule import HOUR, MINUTE
 from sitesearch.model.run import RunStatus, message_of
 from sitesearch.model.site import ScrapyProject
+from sitesearch.web.monitoring.metrics import _poll_metrics
 from tests.support.freshness import Scheduler, add_site, job_of, runs_of
 from tests.support.pages import Reply, page, redirect, rss, sitemap, sitemap_index, text, xml
 
@@ -51,13 +53,21 @@ def without_runs(scheduler):
 def poll(scheduler, catalog, stored, after=16 * MINUTE):
     """Let time pass. Returns "run" if the sitemaps need one, or else how their poll ended."""
     scheduler.ahead += after
-    scheduler.until_idle()
+    dispatcher = scheduler.dispatcher
+    while dispatcher.tick() is None or dispatcher.under_way:  # every job has its own time limit
+        time.sleep(0.01)
     job = job_of(catalog, stored, JobKind.SITEMAP)
     if job.state is not JobState.QUEUED:
         return job.outcome
     with catalog.write() as connection:
         jobs.save(connection, job, state=JobState.IDLE)
     return "run"
+
+
+def poll_gauges(catalog):
+    with catalog.read() as connection:
+        metrics = _poll_metrics(read_statistics(connection, time.time()))
+    return {sample.name: sample.value for metric in metrics for sample in metric.samples}
 
 
 @pytest.fixture
@@ -155,9 +165,14 @@ def test_a_site_that_is_down_needs_no_run_to_be_reported(installed, site):
     assert site.requested == {"/robots.txt"} and open_alerts() == ["poll"]
     problems = crawl_states(catalog)[stored.id].failures[JobKind.SITEMAP]
     assert "robots.txt could not be read" in message_of(problems)
+    assert poll_gauges(catalog)["sitesearch_last_poll_failed"] == 1
     del site.routes["/robots.txt"]
     assert [poll(scheduler, catalog, stored, 3 * HOUR) for _ in range(2)] == ["succeeded"] * 2
     assert open_alerts() == [] and len(runs_of(catalog, stored, "sitemap")) == 4
+    assert poll_gauges(catalog) == {
+        "sitesearch_last_poll_failed": 0,
+        "sitesearch_last_poll_timestamp_seconds": crawl_states(catalog)[stored.id].last_poll,
+    }
 
 
 def test_a_sitemap_that_has_gone_starts_a_run_and_one_that_fails_does_not(installed, site):
