@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from html import unescape
 from typing import Any
@@ -65,6 +65,10 @@ class Record(Struct, frozen=True):
     line: int
     cells: dict[str, object] = {}
     problem: str = ""
+
+
+# Reads a file's records from its start. Keeping them instead would double an import's memory.
+RecordReader = Callable[[], Iterator[Record]]
 
 
 @lru_cache(maxsize=1024)

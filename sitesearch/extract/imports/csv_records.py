@@ -15,10 +15,14 @@ _HEADER_WITHIN = 50  # lines that hold anything
 _LINE = re.compile(r"(?=.|\n)[^\r\n]*+(?:\r\n?|\n)?")
 
 
-def csv_records(text: str) -> Iterator[Record]:
+def csv_lines(text: str) -> list[str]:
+    """Return the lines of a file, with their ends."""
+    return _LINE.findall(text)
+
+
+def csv_records(lines: list[str]) -> Iterator[Record]:
     """Yield a Record for each data row. Raises Unreadable if there is no usable header."""
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole page
-    lines = _LINE.findall(text)
     start, delimiter = _header(lines)
     rows = _rows(lines, start, delimiter)
     names = [column_name(cell) for cell in next(rows)[1] or ()]

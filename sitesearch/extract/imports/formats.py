@@ -5,10 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal
 
 from sitesearch.extract.dates import ISO_IN_UTC, parse_date
-from sitesearch.extract.imports.columns import Record, standard_columns
+from sitesearch.extract.imports.columns import Record, RecordReader, standard_columns
 from sitesearch.extract.language import primary_subtag
 
 DateOrder = Literal["dmy", "mdy"]
@@ -39,31 +40,17 @@ class ValueFormats:
     Types are inferred only for CSV, since JSON has its own.
     """
 
-    def __init__(
-        self, records: Iterable[Record], date_order: DateOrder | None, is_csv: bool
-    ) -> None:
-        self._date_order = date_order
-        self._orders: dict[str, set[str]] = defaultdict(set)
-        self._decimal_marks: dict[str, set[str]] = defaultdict(set)
-        self._types: dict[str, str] = {}
-        for record in records:
-            column = is_csv and standard_columns(record.cells).get("language")
-            language = primary_subtag(str(record.cells[column])) if column else ""
-            for name, cell in record.cells.items():
-                if not isinstance(cell, str):
-                    continue
-                numeric = _NUMERIC_DATE.fullmatch(cell.strip())
-                if numeric and (order := _evident_order(numeric)):
-                    self._orders[name].add(order)
-                if is_csv and self._types.get(name) != "text" and not _BLANK.fullmatch(cell):
-                    self._observe_type(name, cell, language)
-        for name, column_type in self._types.items():
-            if column_type == "text":
-                self._decimal_marks.pop(name, None)
+    def __init__(self, records: RecordReader, date_order: DateOrder | None, is_csv: bool) -> None:
+        self._records, self._date_order, self._is_csv = records, date_order, is_csv
+
+    @cached_property
+    def _evidence(self) -> "_Evidence":
+        """The file is read for this only once a value needs it."""
+        return _Evidence(self._records(), self._is_csv)
 
     def typed(self, name: str, cell: str, language: str) -> object:
         """Return a CSV cell as a number or a date if its whole column is one, or else as text."""
-        column_type = self._types.get(name, "text")
+        column_type = self._evidence.types.get(name, "text")
         if column_type == "text":
             return cell
         if _BLANK.fullmatch(cell):
@@ -79,7 +66,8 @@ class ValueFormats:
         text = cell
         if numeric := _NUMERIC_DATE.fullmatch(cell):
             day, separator, month, year, clock = numeric.groups()
-            order = _evident_order(numeric) or self._date_order or _inferred(self._orders, name)
+            order = _evident_order(numeric) or self._date_order
+            order = order or _inferred(self._evidence.orders, name)
             # Only countries that put the day first write dates with dots.
             if not order and int(day) != int(month) and separator != ".":
                 raise ValueError(
@@ -103,23 +91,46 @@ class ValueFormats:
         candidates = _possible_numbers(cell)
         if len(set(candidates.values())) == 1:
             return next(iter(candidates.values()))
-        if mark := _inferred(self._decimal_marks, name):
+        if mark := _inferred(self._evidence.decimal_marks, name):
             return candidates[mark]
         small, large = sorted(candidates.values())
         raise ValueError(
             f"{name} {cell!r} could be {small} or {large}; write it as {small:.4f} or {large}"
         )
 
+
+class _Evidence:
+    """What all the values of each column show of its type, its date order and its decimal mark."""
+
+    def __init__(self, records: Iterable[Record], is_csv: bool) -> None:
+        self.orders: dict[str, set[str]] = defaultdict(set)
+        self.decimal_marks: dict[str, set[str]] = defaultdict(set)
+        self.types: dict[str, str] = {}
+        for record in records:
+            column = is_csv and standard_columns(record.cells).get("language")
+            language = primary_subtag(str(record.cells[column])) if column else ""
+            for name, cell in record.cells.items():
+                if not isinstance(cell, str):
+                    continue
+                numeric = _NUMERIC_DATE.fullmatch(cell.strip())
+                if numeric and (order := _evident_order(numeric)):
+                    self.orders[name].add(order)
+                if is_csv and self.types.get(name) != "text" and not _BLANK.fullmatch(cell):
+                    self._observe_type(name, cell, language)
+        for name, column_type in self.types.items():
+            if column_type == "text":
+                self.decimal_marks.pop(name, None)
+
     def _observe_type(self, name: str, cell: str, language: str) -> None:
         """Record what one cell shows about the type and the decimal mark of its column."""
         if candidates := _possible_numbers(cell):
             column_type = "number"
             if len(candidates) == 1:
-                self._decimal_marks[name].update(candidates)
+                self.decimal_marks[name].update(candidates)
         else:
             column_type = "date" if _is_date(cell, language) else "text"
-        self._types[name] = (
-            column_type if self._types.get(name, column_type) == column_type else "text"
+        self.types[name] = (
+            column_type if self.types.get(name, column_type) == column_type else "text"
         )
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from msgspec import Struct
@@ -10,8 +11,8 @@ from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
 from sitesearch.extract.feeds import read_entries
-from sitesearch.extract.imports.columns import Cells, Record
-from sitesearch.extract.imports.csv_records import csv_records
+from sitesearch.extract.imports.columns import Cells, Record, RecordReader
+from sitesearch.extract.imports.csv_records import csv_lines, csv_records
 from sitesearch.extract.imports.formats import DateOrder, ValueFormats
 from sitesearch.extract.imports.json_records import json_records, sent_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
@@ -76,24 +77,22 @@ def read_rows(
     encoding, text = html_to_unicode(None, body)
     if "\0" in text[:10] or body.startswith((b"%PDF", OLE)):
         raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
-    if not text.strip():
+    if not text or text.isspace():
         raise Unreadable("it is empty; export it again")
     if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
         yield from _feed_rows(text, base_url)
         return
     looks_like_json = _JSON.match(text) or _JSON_LINE.search(text, 0, 1000)
     is_csv = not (looks_like_json or name.lower().endswith(("json", ".jsonl")))
-    records = list(csv_records(text) if is_csv else json_records(text))
-    if not is_csv and records and all(record.problem for record in records):
-        raise Unreadable(f"line {records[0].line}: {records[0].problem}")
+    records: RecordReader
+    if is_csv:
+        records = partial(csv_records, csv_lines(text))
+    else:
+        records = partial(json_records, text)
+        if all(record.problem for record in records()) and (first := next(records(), None)):
+            raise Unreadable(f"line {first.line}: {first.problem}")
     if "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body:
-        problem = f"some of its bytes are not {encoding}; save the file as UTF-8"
-        records = [
-            replace(record, problem=problem)
-            if any("\ufffd" in str(cell) for cell in record.cells.values())
-            else record
-            for record in records
-        ]
+        records = partial(_refusing_undecoded, records, encoding)
     yield from _rows(records, base_url, date_order, is_csv)
 
 
@@ -111,14 +110,21 @@ def read_sent_rows(
     records = list(islice(sent_records(text), max_rows + 1))
     if len(records) > max_rows:
         raise TooManyRows(f"it has over {max_rows:,} rows; send them in several requests")
-    return _rows(records, base_url, date_order, is_csv=False)
+    return _rows(partial(iter, records), base_url, date_order, is_csv=False)
+
+
+def _refusing_undecoded(records: RecordReader, encoding: str) -> Iterator[Record]:
+    problem = f"some of its bytes are not {encoding}; save the file as UTF-8"
+    for record in records():
+        is_undecoded = any("\ufffd" in str(cell) for cell in record.cells.values())
+        yield replace(record, problem=problem) if is_undecoded else record
 
 
 def _rows(
-    records: list[Record], base_url: str, date_order: DateOrder | None, is_csv: bool
+    records: RecordReader, base_url: str, date_order: DateOrder | None, is_csv: bool
 ) -> Iterator[Row]:
     formats = ValueFormats(records, date_order, is_csv)
-    for record in records:
+    for record in records():
         try:
             yield _row(record, base_url, formats, is_csv)
         except ValueError as error:
