@@ -213,6 +213,15 @@ def test_credentials_go_to_the_site_alone(installed, site, other, monkeypatch, c
     assert len(site.hits) == 2 and "a-secret" not in caplog.text
 
 
+def test_polls_do_not_keep_trying_a_refused_password(installed, site, monkeypatch):
+    catalog, scheduler = installed
+    monkeypatch.setenv("LOGIN", "crawler:old")
+    stored = as_crawled(catalog, site.url, auth="LOGIN")
+    site.routes, site.fallback = {}, Reply(status=401)
+    assert [poll(scheduler, catalog, stored, HOUR) for _ in range(2)] == ["failed"] * 2
+    assert len(site.hits) == 2
+
+
 def test_a_poll_gets_an_oauth_token_and_stops_when_its_client_is_refused(
     installed, site, other, monkeypatch
 ):

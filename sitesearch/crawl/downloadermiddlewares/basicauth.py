@@ -10,6 +10,7 @@ from scrapy.http import Response
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestCancelled
 from sitesearch.crawl.frontier.entry import (
+    SEED_PURPOSES,
     FrontierEntry,
     Identity,
     Purpose,
@@ -63,7 +64,9 @@ class BasicAuthMiddleware(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         has_turn = request.meta.pop("has_basic_turn", False)
         # A page that visitors get takes no turn, but its server may still judge the password.
-        is_refused = response.status == 401 and entry_of(request) and self._is_sent_with(request)
+        # A sitemap or a feed counts as a second refusal, since a poll asks for no page.
+        counts = entry_of(request) or (self._refusals and purpose_of(request) in SEED_PURPOSES)
+        is_refused = response.status == 401 and counts and self._is_sent_with(request)
         if not (has_turn or is_refused):
             return response
         try:

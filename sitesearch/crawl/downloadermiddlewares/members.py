@@ -8,6 +8,7 @@ from scrapy.http import Response
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import (
+    SEED_PURPOSES,
     FrontierEntry,
     Identity,
     Purpose,
@@ -18,7 +19,6 @@ from sitesearch.crawl.frontier.entry import (
 from sitesearch.model.verdict import Reason
 
 MAX_REPEATS = 3
-_SEEDS = (Purpose.NAMED_SEED, Purpose.FOUND_SEED)
 
 
 class MembersMiddleware(Component):
@@ -39,7 +39,7 @@ class MembersMiddleware(Component):
             await self._members.log_in()
             await self._members.sorter.prepare(entry)
             await self._monitor.is_logged_in.wait()
-        actions = purpose_of(request) in _SEEDS and self.context.url_filter.actions
+        actions = purpose_of(request) in SEED_PURPOSES and self.context.url_filter.actions
         if actions and (verdict := actions.check_seed_file(request.url)):
             raise RequestRejected(verdict)
         if (oauth := self._members.oauth) and self.context.url_filter.scope.trusts(request.url):

@@ -33,6 +33,9 @@ class Purpose(Enum):
     OTHER = auto()  # a download that a user's component makes for itself
 
 
+SEED_PURPOSES = (Purpose.NAMED_SEED, Purpose.FOUND_SEED)
+
+
 class Identity(Enum):
     """Whose request it is, which decides the credentials that it carries."""
 
