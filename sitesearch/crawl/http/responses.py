@@ -51,5 +51,6 @@ _declared_class = lru_cache(maxsize=100)(responsetypes.from_content_type)
 
 def response_class(content_type: str, body: bytes) -> type[Response]:
     """Chosen as in Scrapy: by the Content-Type, or else by the first bytes."""
-    stock = _declared_class(content_type)
-    return _CLASSES[responsetypes.from_body(body) if stock is Response else stock]
+    if (stock := _declared_class(content_type)) is Response:
+        stock = responsetypes.from_body(body) if body else TextResponse
+    return _CLASSES[stock]

@@ -7,13 +7,14 @@ the same signals, in the same order.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING, Any, cast
 
 from pydispatch import dispatcher
 from scrapy import Request, signals
 from scrapy.core.engine import ExecutionEngine, _Slot
 from scrapy.crawler import Crawler
+from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.defer import aiter_errback
@@ -44,7 +45,18 @@ class SiteCrawler(Crawler):
 class _SignalManager(SignalManager):
     """Returns at once from a signal that has no receiver, as most of a request's have none."""
 
+    _count_response: Callable[[Any], None] | None = None
+
+    def connect(self, receiver: Any, signal: Any, **keywords: Any) -> None:
+        # Dispatching costs far more than this receiver, which every crawl has.
+        if getattr(receiver, "__func__", None) is CoreStats.response_received:
+            self._count_response = receiver
+        else:
+            super().connect(receiver, signal, **keywords)
+
     def send_catch_log(self, signal: Any, **keywords: Any) -> list[tuple[Any, Any]]:
+        if signal is signals.response_received and self._count_response:
+            self._count_response(keywords.get("spider"))
         for by_signal in dispatcher.connections.values():
             if signal in by_signal or dispatcher.Any in by_signal:
                 return super().send_catch_log(signal, **keywords)

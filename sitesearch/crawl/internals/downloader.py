@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import cached_property, lru_cache, partial, update_wrapper
 from types import CoroutineType
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy import Request, signals
 from scrapy.core.downloader import Downloader
+from scrapy.core.downloader.handlers import DownloadHandlers
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.crawler import Crawler
 from scrapy.exceptions import _InvalidOutput
@@ -16,6 +19,7 @@ from twisted.internet.defer import Deferred
 
 from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import ENTRY_KEY, entry_of
+from sitesearch.model import address
 from sitesearch.policy import responses
 
 _INHERITED = (ENTRY_KEY, "fetch_purpose", "identity", "browser_headers", "tab_closed", "depth")
@@ -27,6 +31,7 @@ class SiteDownloader(Downloader):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self.handlers = _Handlers(crawler)
         self.middleware = _MiddlewareManager(*self.middleware.middlewares, crawler=crawler)
 
     def fetch(self, request: Request, spider: Any = None) -> "Deferred[Response | Request]":
@@ -36,6 +41,12 @@ class SiteDownloader(Downloader):
         """Count the request against the concurrency at once, and return its download."""
         self.active.add(request)
         return self._fetch(request)
+
+    def get_slot_key(self, request: Request) -> str:
+        """Parse each origin once, and not each URL."""
+        if self.ip_concurrency or self.DOWNLOAD_SLOT in request.meta:
+            return super().get_slot_key(request)
+        return _host_of(address.split(request.url)[0])
 
     async def _fetch(self, request: Request) -> Response | Request:
         try:
@@ -78,17 +89,43 @@ class SiteDownloader(Downloader):
         return replacement
 
 
+class _Handlers(DownloadHandlers):
+    """Finds a handler that is loaded without parsing the whole URL."""
+
+    async def download_request_async(self, request: Request) -> Response:
+        if handler := self._handlers.get(request.url.partition(":")[0]):
+            return await handler.download_request(request)
+        return await super().download_request_async(request)
+
+
 class _MiddlewareManager(DownloaderMiddlewareManager):
     """Goes straight on after a middleware that passes its request or response on unchanged.
 
     Scrapy's own wraps each such result in a coroutine, which costs more than most middlewares do.
     """
 
+    @cached_property
+    def _request_methods(self) -> list[Callable[..., Any]]:
+        return self._bound("process_request")
+
+    @cached_property
+    def _response_methods(self) -> list[Callable[..., Any]]:
+        return self._bound("process_response")
+
+    def _bound(self, name: str) -> list[Callable[..., Any]]:
+        """The middlewares' methods of this name. Those of the older style are given the spider."""
+        return [
+            update_wrapper(partial(method, spider=self._spider), method)
+            if method in self._mw_methods_requiring_spider
+            else method
+            for method in filter(None, self.methods[name])
+        ]
+
     async def _process_request(
         self, request: Request, download_func: Callable[[Request], Awaitable[Response]]
     ) -> Response | Request:
-        for method in filter(None, self.methods["process_request"]):
-            outcome = self._handle_mw_method(method, request=request)
+        for method in self._request_methods:
+            outcome = method(request=request)
             if outcome is not None and (outcome := await _awaited(outcome)) is not None:
                 return _checked(outcome, method)
         return await download_func(request)
@@ -96,13 +133,18 @@ class _MiddlewareManager(DownloaderMiddlewareManager):
     async def _process_response(
         self, response: Response | Request, request: Request
     ) -> Response | Request:
-        for method in filter(None, self.methods["process_response"]):
+        for method in self._response_methods:
             if isinstance(response, Request):
                 break
-            outcome = self._handle_mw_method(method, request=request, response=response)
+            outcome = method(request=request, response=response)
             if outcome is not response:
                 response = _checked(await _awaited(outcome), method)
         return response
+
+
+@lru_cache(maxsize=100)
+def _host_of(origin: str) -> str:
+    return urlsplit(origin).hostname or ""
 
 
 def _awaited(outcome: Any) -> Awaitable[Any]:
