@@ -1,8 +1,11 @@
 """Later runs: what they ask for, what they write, and what leaves the index."""
 
 import json
+import sqlite3
 import time
+from contextlib import closing
 
+from sitesearch.catalog.db.database import SQLITE_FILE
 from tests.support.pages import Reply, canonical, page, redirect, rss, text, words
 from tests.support.site import wait_until
 
@@ -105,7 +108,13 @@ def test_sitemap_and_feed_runs_fetch_only_what_is_new_or_changed(site, product):
 def test_a_recrawl_takes_what_the_sitemaps_call_new_or_changed_first_and_skips_nothing(
     site, product
 ):
-    tags = [f"tag{n}" for n in range(30)]
+    def once_the_sitemaps_are_read(hit):
+        with closing(sqlite3.connect(product.folder / "data" / SQLITE_FILE)) as catalog:
+            query = "SELECT count(*) FROM seed_entries"
+            wait_until(lambda: catalog.execute(query).fetchone() == (len(tags) + len(posts),), 20)
+        return page("tag9")
+
+    tags = [f"tag{n}" for n in range(40)]
     posts = dict.fromkeys(["liar", "same", "also", "future", "edited"], "2020-01-01")
     site.routes = {f"/{name}": page(name) for name in (*tags, *posts, "new")}
     site.routes |= {
@@ -119,6 +128,7 @@ def test_a_recrawl_takes_what_the_sitemaps_call_new_or_changed_first_and_skips_n
         "/tags.xml": dated(site.url, **dict.fromkeys(tags, "2020-06-01")),
         "/posts.xml": dated(site.url, **posts),
         "/liar": page("liar", body="afterword"),
+        "/tag9": once_the_sitemaps_are_read,
     }
     site.hits.clear()
     assert "afterword" in product.crawl(site.url)["/liar"]["body"]

@@ -114,8 +114,10 @@ class Summary(Component):
             by_reason = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
             yield f"  Skipped  {sum(skipped.values()):,} ({by_reason})"
         yield f"  Failed   {counts.failed:,}"
-        with context.catalog.read() as connection:
-            failures = pages.failures(connection, context.site.id, run.started_at, MAX_LISTED)
+        failures: dict[str, str] = {}
+        if counts.failed:  # looking for them reads every page record
+            with context.catalog.read() as connection:
+                failures = pages.failures(connection, context.site.id, run.started_at, MAX_LISTED)
         for url, failure in failures.items():
             yield f"           {url}: {failure}"
         yield from self._private_pages()
