@@ -106,7 +106,7 @@ class ElasticsearchIndex(Index):
 
     def has_outdated_types(self) -> bool:
         with translate_errors(self._client):
-            return self._schema.has_outdated_types()
+            return bool(self.identity()) and self._schema.has_outdated_types()
 
     def delete(self) -> None:
         with translate_errors(self._client):
