@@ -112,11 +112,11 @@ def _detect(sample: str) -> str:
     words = _words(sample.lower())
     # The model takes half a second and 100 MB to load, and mistakes code and lists of names for
     # rare languages. So it is asked only about text that shows signs of not being English.
-    english = sum(map(_ENGLISH.__contains__, words))
-    accented = len(words) - sum(map(str.isascii, words))
-    others = accented + sum(map(_OTHERS.__contains__, words))
-    if others <= english or others < _MIN_FOREIGN_SHARE * len(words):
-        return "en" if english else ""
+    accented = 0 if sample.isascii() else len(words) - sum(map(str.isascii, words))
+    others = accented + len([word for word in words if word in _OTHERS])
+    is_rare = others < _MIN_FOREIGN_SHARE * len(words)
+    if is_rare or others <= len([word for word in words if word in _ENGLISH]):
+        return "" if _ENGLISH.isdisjoint(words) else "en"
     return _classify(sample)
 
 

@@ -115,6 +115,11 @@ def resolve(base: str, reference: str) -> str | None:
     return _normalise_cached(_absolute(base, reference))
 
 
+def folder_of(url: str) -> str:
+    """Return an absolute URL as far as the last "/" of its path."""
+    return _starting_points(url)[1]
+
+
 def with_http(url: str) -> str:
     """Return the same address with the scheme http."""
     return f"http:{url.partition(':')[2]}"

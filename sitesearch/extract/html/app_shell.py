@@ -46,6 +46,8 @@ def is_shell(tree: DomTree, blocks: Sequence[Block], excluded: set[int]) -> bool
     `blocks` is the page's main content. `excluded` holds the nodes that are empty only because the
     owner left their text out.
     """
+    if not tree.find_all("script"):
+        return False
     real = []
     length = 0
     for block in blocks:

@@ -26,7 +26,9 @@ _ASIDE_NAME = re.compile(
 
 def is_login_page(tree: DomTree, names: Sequence[str], blocks: Sequence[Block]) -> bool:
     """Judge a page by its main text, and by `names`: its heading and the parts of its title."""
-    may_have_form = tree.source_contains(b"password") or tree.source_contains(b"username")
+    may_have_form = tree.find_all("input") and (
+        tree.source_contains(b"password") or tree.source_contains(b"username")
+    )
     if not may_have_form or tree.body.css_matches("pre"):
         return False
     is_named = any(_says_log_in(name) and len(name.split()) <= _MAX_NAME_WORDS for name in names)

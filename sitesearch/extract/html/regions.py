@@ -55,10 +55,10 @@ class Regions:
         self._include_matches = self._register(_matches(tree, () if has_regions else site.include))
         self._exclude_matches = self._register(_matches(tree, site.exclude))
         self.included_only = has_regions or bool(self._include_matches)
-        document = tree.root.parent or tree.root  # a comment may stand before <html>
-        if tree.source_matches(_COMMENT_PATTERN):
-            self._register(node for node in document.traverse() if node.is_comment_node)
+        if (comments := tree.find_all("comments")) and tree.source_matches(_COMMENT_PATTERN):
+            self._register(comments)
         if self._paths:
+            document = tree.root.parent or tree.root  # a comment may stand before <html>
             self._apply(document, tree.body.mem_id)
 
     def remove_unless_included(self, nodes: list[Node]) -> bool:

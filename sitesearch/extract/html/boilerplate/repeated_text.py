@@ -16,8 +16,10 @@ _DIGIT = re.compile(r"\d")  # text with a digit, such as a price or a date, is n
 
 def drop_repeated_text(selection: BlockSelection) -> None:
     """Drop later copies of whole elements, and of labels that occur three times or more."""
-    counts = Counter([block.text for block in compress(selection.blocks, selection.kept)])
-    repeated = {text: count for text, count in counts.items() if count > 1}
+    texts = [block.text for block in compress(selection.blocks, selection.kept)]
+    if len(set(texts)) == len(texts):
+        return
+    repeated = {text: count for text, count in Counter(texts).items() if count > 1}
     if sum(len(text) * (count - 1) for text, count in repeated.items()) >= MIN_COPY_LENGTH:
         _drop_copied_elements(selection)
     if labels := {text for text, n in repeated.items() if n > 2 and not _DIGIT.search(text)}:
@@ -57,5 +59,7 @@ def _drop_copied_elements(selection: BlockSelection) -> None:
 
 def _may_repeat(node: Node) -> bool:
     """Tell whether repeats in this element are intended, as in a table, a note or a tab."""
-    is_note = "admonition" in (node.attrs.get("class") or "")
-    return node.tag in TEXT_TAGS or is_note or node.attrs.get("role") == "tabpanel"
+    if node.tag in TEXT_TAGS:
+        return True
+    attributes = node.attributes
+    return "admonition" in (attributes.get("class") or "") or attributes.get("role") == "tabpanel"

@@ -157,7 +157,7 @@ def is_only_named(node: Node, role: Role) -> bool:
     return (
         Role.MENU <= role < Role.MAIN
         and ROLES_BY_TAG.get(node.tag or "", Role.TEXT) < Role.MENU
-        and node.attrs.get("role") not in _ARIA
+        and node.attributes.get("role") not in _ARIA
     )
 
 
@@ -183,7 +183,7 @@ def _is_a_label(button: Node) -> bool:
 
 def tag_and_class(node: Node) -> tuple[str | None, ...]:
     """Return an element's tag and first class, which the items of one kind share."""
-    return node.tag, *(node.attrs.get("class") or "").split()[:1]
+    return node.tag, *(node.attributes.get("class") or "").split()[:1]
 
 
 def words_in_names(node: Node) -> frozenset[str]:

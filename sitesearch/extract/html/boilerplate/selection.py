@@ -1,5 +1,6 @@
 """The state that the boilerplate rules share, and the thresholds that they measure it by."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -16,7 +17,7 @@ from sitesearch.extract.html.boilerplate.roles import (
     role_of,
     topic_words,
 )
-from sitesearch.extract.html.parsing.dom import Node
+from sitesearch.extract.html.parsing.dom import Node, tag_ids
 from sitesearch.extract.html.parsing.text_blocks import TextBlocks
 
 # Lengths of prose, in characters outside links. A block shorter than the first is not prose.
@@ -38,6 +39,8 @@ HIGH_LINK_DENSITY = 0.3  # an element with a larger share of link text is a list
 _MIN_TITLE_LENGTH = 20
 _MAX_WRAPPERS = 40  # elements around the very same blocks; rules search each one's descendants
 _MAX_SEARCHED_BLOCKS = 200
+_ROLES_BY_TAG_ID = {key: ROLES_BY_TAG[tag] for key, tag in tag_ids(" ".join(ROLES_BY_TAG)).items()}
+_JUDGED_BY_TAG_ID, _BUTTON = tag_ids(" ".join(JUDGED_BY_TAG)), tag_ids("button")
 
 
 class BlockElement(Struct, frozen=True, gc=False):
@@ -114,8 +117,10 @@ class BlockSelection:
                     continue
             else:
                 last_start, last_end, wrappers = start, end, 0
-            role = ROLES_BY_TAG.get(tag := node.tag or "")
-            if tag not in JUDGED_BY_TAG and ((attributes := node.attributes) or tag == "button"):
+            role = _ROLES_BY_TAG_ID.get(tag_id := node.tag_id)
+            if tag_id not in _JUDGED_BY_TAG_ID and (
+                (attributes := node.attributes) or tag_id in _BUTTON
+            ):
                 is_heading = blocks[start].level > 0
                 role = role_of(node, is_heading, topic, attributes)
                 if is_heading and role and end - start == 1 and is_only_named(node, role):
@@ -132,10 +137,6 @@ class BlockSelection:
         """The elements that have several blocks, each before its descendants."""
         return [element for element in self.elements if element.end - element.start > 1]
 
-    @cached_property
-    def _link_sums(self) -> PrefixSums:
-        return PrefixSums(self.link_lengths)
-
     @property
     def may_have_forms(self) -> bool:
         """Whether any element has the role of forms and buttons. A manual's text seldom has one."""
@@ -143,7 +144,8 @@ class BlockSelection:
 
     def has_links(self, element: BlockElement) -> bool:
         """Tell whether `element` contains link text, counting dropped blocks too."""
-        return self._link_sums.of(element) > 0
+        first = bisect_left(self.linked, element.start)
+        return first < len(self.linked) and self.linked[first] < element.end
 
     def is_linked_title(self, at: int) -> bool:
         """Tell whether a block is all a link, and a heading or as long as a title."""

@@ -38,7 +38,7 @@ def drop_site_wide(selection: BlockSelection, heading: int) -> None:
     """Drop navigation, the site's header and footer, sidebars and dialogs."""
     if not (candidates := selection.with_role(Role.HEADER, *_SITE_WIDE_ROLES)):
         return
-    weight, prose = selection.kept_sums(selection.weights), selection.kept_sums(selection.prose)
+    weight = selection.kept_sums(selection.weights)
     mains = selection.with_role(Role.MAIN)[:1]
 
     def is_site_wide(element: BlockElement) -> bool:
@@ -58,9 +58,11 @@ def drop_site_wide(selection: BlockSelection, heading: int) -> None:
         if element.start > heading >= 0 and element.node.tag == "nav" and _is_all_tabs(element):
             return False
         if element.role is Role.DIALOG and any(main.covers(element.start) for main in mains):
-            return prose.of(element) < PARAGRAPH_LENGTH or element.matches_css("input")
+            is_short = selection.kept_sums(selection.prose).of(element) < PARAGRAPH_LENGTH
+            return is_short or element.matches_css("input")
         if weight.of(element) < LARGE_SHARE * weight.total:
             return True
+        prose = selection.kept_sums(selection.prose)
         rest = prose.total - prose.of(element)
         if element.role is Role.DIALOG and heading >= 0 and rest:
             return True
@@ -69,7 +71,9 @@ def drop_site_wide(selection: BlockSelection, heading: int) -> None:
             rest > FEW_PARAGRAPHS_LENGTH / 2 and element.node.tag != "noscript"
         )
 
-    selection.drop_elements(filter(is_site_wide, candidates))
+    selection.drop_elements(
+        list(filter(is_site_wide, candidates))
+    )  # all are judged before any goes
 
 
 def narrow_to_main(selection: BlockSelection, heading: int) -> None:

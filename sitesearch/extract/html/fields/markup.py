@@ -18,7 +18,7 @@ def fields_from_markup(tree: DomTree) -> Iterator[RawField]:
     if (
         tree.source_matches(vendor_markup.ATTRIBUTE_PREFIX_PATTERN)
         or any(name.startswith(vendor_markup.META_NAME_PREFIXES) for name, _ in tree.metas)
-        or any("class" in node.attrs for node in tree.find_all("meta"))
+        or any("class" in node.attributes for node in tree.find_all("meta"))
     ):
         budget = _MAX_PAGE_SIZES * tree.size
         for markup in vendor_markup.FIELDS:
@@ -38,7 +38,7 @@ def _declared_fields(node: Node, markup: FieldMarkup) -> Iterator[tuple[str, str
     for match in re.finditer(markup.pattern, attribute(node, markup.source)):
         parts = match.groupdict()
         if (text := parts.get("value")) is None and parts.get("attribute"):
-            text = attribute(node, parts["attribute"])
+            text = node.attrs.get(parts["attribute"]) or ""
         elif text is None:
             values = (attribute(node, name) for name in vendor_markup.VALUE_ATTRIBUTES)
             text = next(filter(None, values), None)

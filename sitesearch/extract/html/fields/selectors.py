@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from sitesearch.extract.html.fields.element_value import RawField, element_value
-from sitesearch.extract.html.parsing.dom import DomTree, attribute, clean_text
+from sitesearch.extract.html.parsing.dom import DomTree, clean_text
 from sitesearch.extract.html.parsing.text_blocks import visible_text
 from sitesearch.extract.values import MAX_VALUES
 from sitesearch.model.site import FieldRule
@@ -60,7 +60,7 @@ def parsel_document(html: str) -> "Selector":
 def _css_values(tree: DomTree, rule: FieldRule) -> Iterator[str]:
     for node in islice(tree.root.css(rule.css), _MAX_MATCHES):
         if rule.attribute:
-            yield clean_text(attribute(node, rule.attribute))
+            yield clean_text(node.attrs.get(rule.attribute) or "")
         else:
             yield element_value(node, rule.type)
 

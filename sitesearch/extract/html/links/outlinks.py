@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice, repeat, starmap
 
 from sitesearch.extract.html.links.platforms import is_page_source, tool_links
 from sitesearch.extract.html.links.routes import Routes
 from sitesearch.extract.html.links.viewers import viewed_file
-from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text
+from sitesearch.extract.html.parsing.dom import DomTree, Node, attribute, clean_text, tag_ids
 from sitesearch.extract.html.regions import Regions
 from sitesearch.extract.values import shorten
-from sitesearch.model.address import normalise, normalise_page, resolve
+from sitesearch.model.address import folder_of, normalise, normalise_page, resolve
 from sitesearch.model.page import Link
 
 MAX_LINK_TEXT = 200
@@ -18,7 +19,7 @@ MAX_LINK_TEXT = 200
 _NOFOLLOW = re.compile(r"(?i)\bnofollow\b")
 _FEED_TYPE = re.compile("(?i)rss|atom|json")
 _INVISIBLE = {"script", "style", "title", "desc"}
-_INLINE = {"span", "code", "b", "i", "em", "strong", "u", "mark", "wbr", "sub", "-comment"}
+_INLINE, _TIME = tag_ids("span code b i em strong u mark wbr sub"), tag_ids("time")
 # The elements other than <a>. A script copies `data-src` to `src` when the element comes into view.
 _SOURCES = {
     "area": ("href",),
@@ -40,17 +41,22 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     route, since only the crawl can tell whether that is a page.
     """
     document, own_url, routes = normalise(url), normalise_page(url), Routes(tree)
+    folder = folder_of(base)
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
-    nofollow = regions.nofollow | tool_links(tree) | _marked_nofollow(tree)
-    no_link_text = regions.no_link_text
-    for node, source in chain(zip(tree.search_tag("a"), repeat("href")), _other_links(tree)):
-        if (given := node.attrs.get(source)) is None:
+    nofollow, no_link_text = regions.nofollow | tool_links(tree), regions.no_link_text
+    for node, source in chain(zip(tree.find_all("a"), repeat("href")), _other_links(tree)):
+        attributes = node.attributes
+        if (given := attributes.get(source)) is None:
             continue
         reference, _, fragment = given.partition("#")
         if reference not in targets:
-            targets[reference] = _target(base, reference)
+            # A path leads to the same target from all pages of a folder, which suits the cache.
+            is_path = reference[:1] > " " and reference[0] != "?"
+            targets[reference] = _target(folder if is_path else base, reference)
         if not (target := targets[reference]) or (nofollow and node.mem_id in nofollow):
+            continue
+        if "rel" in attributes and _NOFOLLOW.search(attributes["rel"] or ""):
             continue
         if fragment and "viewer" in target.lower() and (file := viewed_file(target, fragment)):
             target, fragment = file, ""
@@ -70,15 +76,9 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     return tuple(starmap(Link, found))
 
 
-def _marked_nofollow(tree: DomTree) -> set[int]:
-    """Return the `mem_id` of each element with rel="nofollow"."""
-    nodes = tree.root.css("[rel*=nofollow i]") if tree.source_contains(b"nofollow") else ()
-    return {node.mem_id for node in nodes if _NOFOLLOW.search(attribute(node, "rel"))}
-
-
 def _other_links(tree: DomTree) -> Iterator[tuple[Node, str]]:
     """Yield the other elements that link or embed, with each attribute that may hold an address."""
-    for node in tree.embeds:
+    for node in tree.find_all("embeds"):
         embedding = node
         if node.tag == "param":
             if attribute(node, "name").lower() not in _ADDRESS_PARAMETERS:
@@ -88,6 +88,7 @@ def _other_links(tree: DomTree) -> Iterator[tuple[Node, str]]:
             yield from ((node, source) for source in _SOURCES[node.tag or ""])
 
 
+@lru_cache(maxsize=4096)
 def _target(base: str, reference: str) -> str | None:
     if (url := resolve(base, reference)) is None or is_page_source(url):
         return None
@@ -110,9 +111,9 @@ def _link_text(link: Node, no_link_text: set[int]) -> str:
     text = None
     node = link.first_child
     while node is not None and node.next is None and (text := node.text_content) is None:
-        if (tag := node.tag) == "time":
+        if (tag_id := node.tag_id) in _TIME:
             return ""  # a blog links each post by its date, which is no name for it
-        node = node.first_child if tag in _INLINE else None
+        node = node.first_child if tag_id in _INLINE else None
     text = clean_text(_nested_text(link, no_link_text) if text is None else text)
     return text if len(text) <= MAX_LINK_TEXT else shorten(text, MAX_LINK_TEXT)
 
@@ -126,10 +127,12 @@ def _nested_text(link: Node, no_link_text: set[int]) -> str:
         if (text := node.text_content) is not None:
             parts.append("" if invisible else text)
             invisible = False
+        elif node.tag_id in _INLINE or node.is_comment_node:
+            continue
         elif (tag := node.tag) in ("img", "area"):
             if not alternative and node.mem_id not in no_link_text:
                 alternative = attribute(node, "alt")
-        elif tag not in _INLINE:
+        else:
             parts.append(" ")
             invisible = tag in _INVISIBLE and node.first_child is not None
     return "".join(parts).strip() or alternative

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 from sitesearch.extract.html.boilerplate.images import Image, first_picture
 from sitesearch.extract.html.metadata.date_labels import MODIFIED, PUBLISHED
@@ -40,6 +41,7 @@ _SOURCES = {
         "dcterms.modified", "dc.date.modified", "last-modified",
     ),
 }  # fmt: skip
+_JSONLD_SOURCES = {name for names in _SOURCES.values() for name in names if name.startswith("ld:")}
 
 
 class Metadata:
@@ -54,6 +56,9 @@ class Metadata:
         self._metas: dict[str, list[str]] = {}
         for name, content in tree.metas:
             self._metas.setdefault(name, []).append(content)
+        self._present = {"<title>", "<html>", "<product>", *self._metas}  # sources worth a look
+        if self._jsonld.entities:
+            self._present |= _JSONLD_SOURCES
         self.title = self.text("title")
         self._ownership = Ownership(tree, url, self.title)
         self.product = Product(tree, self._jsonld, self._ownership)
@@ -62,7 +67,8 @@ class Metadata:
         return next(self._values(key), "")[:MAX_STRING]
 
     def keywords(self) -> tuple[str, ...]:
-        texts = next(self._groups("keywords"), [])
+        if not (texts := next(self._groups("keywords"), None)):
+            return ()
         words = (word.strip() for text in texts for word in re.split("[,;，、]", text))
         return tuple(dict.fromkeys(word[:MAX_STRING] for word in words if word))[:MAX_VALUES]
 
@@ -93,19 +99,14 @@ class Metadata:
         return date if (date := shown.date(key)) and not _is_in_future(date) else ""
 
     def _values(self, key: str) -> Iterator[str]:
-        return (value for group in self._groups(key) for value in group)
+        return chain.from_iterable(self._groups(key))
 
     def _groups(self, key: str) -> Iterator[list[str]]:
         """Yield the values for `key` from each source that has any, best source first."""
-        has_jsonld = bool(self._jsonld.entities)
-        for source in ("", *_SOURCES[key]):
-            if not source:
-                values = self._given.get(key)
-            elif source[0] == "<" or (has_jsonld if "ld:" in source else source in self._metas):
-                values = self._lookup(source)
-            else:
-                continue  # the page has no such source
-            if values and (values := [text for text in map(clean_text, values) if text]):
+        if key in self._given and (values := _cleaned(self._given[key])):
+            yield values
+        for source in _SOURCES[key]:
+            if source in self._present and (values := _cleaned(self._lookup(source) or ())):
                 yield values
 
     def _lookup(self, source: str) -> list[str] | None:
@@ -127,6 +128,10 @@ class Metadata:
         if source.startswith("ld:"):
             return self._jsonld.of_page(source[3:], self.product.entities)
         return self._metas.get(source)
+
+
+def _cleaned(texts: Sequence[str]) -> list[str]:
+    return list(filter(None, map(clean_text, texts)))
 
 
 def _is_in_future(date: str) -> bool:

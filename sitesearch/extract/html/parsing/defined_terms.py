@@ -37,14 +37,14 @@ def defined_terms(element: Node, text: str, phrases: list[Node]) -> tuple[str, .
             if is_anchored and not at:
                 found += _function_name(text)
             elif is_anchored and _is_adjacent(phrases[at - 1], phrase):
-                found.append(phrases[at - 1].text())
+                found.append(phrases[at - 1].text_lexbor())
             continue
         if (
             tag == "dfn"
             or (is_anchored and _is_adjacent(phrases[at - 1], phrase))
             or (tag not in _CODE and _names_a_term(phrase.attributes.get("class") or ""))
         ):
-            found.append(phrase.text())
+            found.append(phrase.text_lexbor())
         is_anchored = False
     if not found:
         return ()

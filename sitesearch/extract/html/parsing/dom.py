@@ -18,12 +18,7 @@ Node = LexborNode
 
 MAX_DEPTH = 25_000
 
-_COLLECTED = "base,link,meta,title,script,template,time,main"
-_COLLECTED_TAGS = frozenset(_COLLECTED.split(","))
-_EMBEDS = "area,frame,iframe,embed,object,param"
-_EMBED_TAGS = frozenset(_EMBEDS.split(","))
-# Ruling out the commonest tags first makes the search quicker.
-_COLLECTED_SELECTOR = f":not(span,a,div,code,p,li,td):is({_COLLECTED},{_EMBEDS}),[role=main]"
+_ROLE_MAIN = rb"""role\s*=\s*["']?main"""
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _UNCLOSED_TAG = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)[^<>]*+".encode())
 _TAG_END = re.compile(rb"/>")  # splitting by a pattern is quicker than by `bytes.split`
@@ -38,11 +33,25 @@ _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f\xad\u2060\ufeff]")
 _FOOTNOTE_DIGITS = re.compile(r"[⁰¹²³⁴-⁹](?<=[^\W\d_⁰¹²³⁴-⁹]{3}.)")
 
 
+def tag_ids(tags: str) -> dict[int, str]:
+    """Map the `tag_id` of each of these standard tags to its name. An id is quicker to read."""
+    parser = LexborHTMLParser("")
+    return {parser.create_node(tag).tag_id: tag for tag in tags.split()}
+
+
+# The name under which `DomTree.find_all` gives each kind of node. "embeds" are the elements other
+# than <a> that may link to another document or embed it.
+_COLLECTED = {
+    **tag_ids("a base link meta title script template time main input"),
+    **dict.fromkeys(tag_ids("area frame iframe embed object param"), "embeds"),
+    next(LexborHTMLParser("<p><!---->").css("p")[0].iter()).tag_id: "comments",
+}
+
+
 class DomTree:
     """A parsed page. The elements that most steps need are collected once, in a single pass.
 
-    `embeds` are the elements other than <a> that may link to another document or embed it. The
-    constructor raises Unreadable if the elements nest too deeply to parse in good time.
+    The constructor raises Unreadable if the elements nest too deeply to parse in good time.
     """
 
     def __init__(self, body: bytes, url: str, content_type: str) -> None:
@@ -61,7 +70,7 @@ class DomTree:
             self._collect_elements()
 
     def find_all(self, tag: str) -> list[Node]:
-        """Return the elements with a tag that `_COLLECTED` lists. "main" includes role=main."""
+        """Return the nodes of a kind that `_COLLECTED` names. "main" includes role=main."""
         return self._by_tag[tag]
 
     def search_tag(self, tag: str) -> list[Node]:
@@ -73,8 +82,8 @@ class DomTree:
         """A pair of lower-case name and content for each name that a <meta> element has."""
         return [
             (name.strip().lower(), content.strip())
-            for attributes in (node.attributes for node in self.find_all("meta"))
-            if (content := attributes.get("content"))
+            for node in self.find_all("meta")
+            if (content := (attributes := node.attributes).get("content"))
             for key in ("name", "property", "itemprop", "http-equiv")
             if (name := attributes.get(key))
         ]
@@ -84,7 +93,7 @@ class DomTree:
         """The <link> elements, grouped by each word of their `rel` attribute."""
         found = defaultdict(list)
         for node in self.find_all("link"):
-            for relation in (node.attrs.get("rel") or "").lower().split():
+            for relation in (node.attributes.get("rel") or "").lower().split():
                 found[relation].append(node)
         return found
 
@@ -119,16 +128,14 @@ class DomTree:
         return self._pattern_results[pattern]
 
     def _collect_elements(self) -> None:
-        self._by_tag: dict[str | None, list[Node]] = defaultdict(list)
-        self.embeds: list[Node] = []
-        for node in self.root.css(_COLLECTED_SELECTOR):
-            if (tag := node.tag) in _COLLECTED_TAGS:
-                self._by_tag[tag].append(node)
-                continue
-            if tag in _EMBED_TAGS:
-                self.embeds.append(node)
-            if node.attrs.get("role") == "main":
-                self._by_tag["main"].append(node)
+        # This loop is quicker than a CSS selector with as many alternatives.
+        self._by_tag: dict[str, list[Node]] = defaultdict(list)
+        for node in (self.root.parent or self.root).traverse():  # a comment may precede <html>
+            if node.tag_id in _COLLECTED:
+                self._by_tag[_COLLECTED[node.tag_id]].append(node)
+        if self.source_matches(_ROLE_MAIN):
+            selector = ":is(main,[role=main])" if self._by_tag["main"] else "[role=main]"
+            self._by_tag["main"] = self.root.css(selector)
 
     def _open_shadow_roots(self) -> bool:
         """Move declarative shadow DOM out of its <template>, since a browser shows it.
@@ -143,8 +150,12 @@ class DomTree:
 
 
 def attribute(node: Node, name: str) -> str:
-    """Return an attribute's value without surrounding spaces, or "" if it is missing."""
-    return (node.attrs.get(name) or "").strip()
+    """Return an attribute's value without surrounding spaces, or "" if it is missing.
+
+    `name` must be in lower case. `node.attrs` ignores case, but is slow to find that a name is
+    missing.
+    """
+    return (node.attributes.get(name) or "").strip()
 
 
 def ancestors(node: Node, limit: int = 30) -> Iterator[Node]:

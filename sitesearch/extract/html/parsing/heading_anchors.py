@@ -20,7 +20,7 @@ def is_heading_decoration(inline: Node) -> bool:
     attributes = inline.attributes
     if not attributes:
         return False
-    if inline.tag == "a" and inline.text().strip() in PERMALINK_SIGNS:
+    if inline.tag == "a" and inline.text_lexbor().strip() in PERMALINK_SIGNS:
         return True
     return bool(
         _DECORATION_CLASS.search(attributes.get("class") or "")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 
 from selectolax.lexbor import LexborHTMLParser
 
 from sitesearch.extract.html.parsing.defined_terms import defined_terms
-from sitesearch.extract.html.parsing.dom import Node, clean_text
+from sitesearch.extract.html.parsing.dom import Node, clean_text, tag_ids
 from sitesearch.extract.html.parsing.heading_anchors import (
     PERMALINK_SIGNS,
     heading_anchor,
@@ -23,7 +24,9 @@ from sitesearch.model.page import Block
 MAX_HEADING_LENGTH = 300
 # The shortcuts for <nav> and <pre> search all descendants, so nesting multiplies their cost.
 _MAX_SHORTCUT_DEPTH = 100
-_LINES_IN_PRE = ":not(span):is(br,div,p,li,td)"  # ruling out the many <span> first is quicker
+_LINES_IN_PRE = frozenset(tag_ids("br div p li td"))
+# A tag that the parser does not know has a memory address as its id, which cannot be reused.
+_MAX_TAG_ID = 1000
 
 # The categories of nodes. Those from _INLINE to _LINK hold text within a block. An element in
 # _BLOCK or a later category begins and ends a block.
@@ -57,21 +60,16 @@ _EMAIL_PLACEHOLDER = re.compile(
 )
 
 
-def _categories_by_tag_id() -> dict[int, int]:
-    parser = LexborHTMLParser("<p>text<!---->")
-    text, comment = parser.css("p")[0].iter(include_text=True)
+def _categories_by_tag_id() -> list[int]:
+    text, comment = LexborHTMLParser("<p>text<!---->").css("p")[0].iter(include_text=True)
     categories = {text.tag_id: _TEXT, comment.tag_id: _INVISIBLE}
     for category, tags in _TAGS.items():
-        categories |= {parser.create_node(tag).tag_id: category for tag in tags.split()}
-    # A tag that the parser does not know has a memory address as its id, which cannot be reused.
-    return {tag_id: category for tag_id, category in categories.items() if tag_id < 1000}
+        categories |= dict.fromkeys(tag_ids(tags), category)
+    return [categories.get(tag_id, _BLOCK) for tag_id in range(_MAX_TAG_ID)]
 
 
 _CATEGORIES = _categories_by_tag_id()
-_SUP, _RUBY, _IMG, _CODE, _SPAN, *_DEFINITION_TAGS = (
-    LexborHTMLParser("").create_node(tag).tag_id
-    for tag in ("sup", "ruby", "img", "code", "span", "dt", "pre")
-)
+_SUP, _RUBY, _IMG, _CODE, _SPAN, *_DEFINITION_TAGS = tag_ids("sup ruby img code span dt pre")
 
 ElementRange = tuple[Node, int, int]  # an element, its first block, and the block after its last
 
@@ -104,7 +102,7 @@ class TextBlocks:
 
     def _walk(self, root: Node) -> None:
         # This is the crawl's hottest loop, so it is one function with no recursion and few calls.
-        pieces, blocks, stack, category_of = self._pieces, self.blocks, self._open, _CATEGORIES.get
+        pieces, blocks, stack = self._pieces, self.blocks, self._open
         phrases, ranges = self._phrases, self.element_ranges
         node: Node | None = root
         link_depth = 0
@@ -125,7 +123,9 @@ class TextBlocks:
                     after_inline = True
                     if category == _LINK:
                         link_depth -= 1
-            elif (category := category_of(tag_id := node.tag_id, _BLOCK)) == _TEXT:
+            elif (
+                category := _CATEGORIES[tag_id] if (tag_id := node.tag_id) < _MAX_TAG_ID else _BLOCK
+            ) == _TEXT:
                 if pieces or not node.is_empty_text_node or self._pre_depth:
                     text = node.text_content or ""
                     pieces.append(text)
@@ -222,8 +222,8 @@ class TextBlocks:
                     category == _NAVIGATION and self._skip_navigation and _is_only_navigation(node)
                 ):
                     child = None
-                elif category == _PRE and child and not node.css_matches(_LINES_IN_PRE):
-                    pieces.append(node.text())
+                elif category == _PRE and child and not _has_line_elements(node):
+                    pieces.append(node.text_lexbor())
                     stack.append((node, category, len(blocks)))
                     node = None
                     continue
@@ -289,6 +289,10 @@ def _is_only_navigation(element: Node) -> bool:
     is_closed = element.tag == "footer" or (after is not None and not after.is_empty_text_node)
     is_closed = is_closed or (after is not None and after.next is not None)
     return not element.css_matches("h1,main,[role=tab]" if is_closed else "h1,main,[role=tab],p")
+
+
+def _has_line_elements(pre: Node) -> bool:
+    return not _LINES_IN_PRE.isdisjoint(map(attrgetter("tag_id"), pre.traverse()))
 
 
 def _follows_link(link: Node) -> bool:
