@@ -32,6 +32,9 @@ _JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}  # each with t
 _JAPANESE_YEAR = re.compile(rf"({'|'.join(_JAPANESE_ERAS)}) ?(\d\d?|元)(?= ?年)")
 _BUDDHIST_ERA = 543  # Thai years are this much ahead
 
+_MAY_HOLD_YEAR = re.compile(
+    r"[\d年](?:(?<=年)|\d{3})"
+)  # a set at the start is quicker to search for
 _MONTH = rf"\b(?:{'|'.join(_MONTH_NUMBERS)})\b"
 _GAP = r"[ .,/-]{0,3}(?:[^\s\d]{1,4}[ .,]{1,3}){0,2}?"
 _DAY_IN_TEXT = re.compile(
@@ -69,7 +72,7 @@ def parse_date(text: str, language: str = "") -> str:
 
 def find_days(text: str, language: str) -> Iterator[tuple[str, str]]:
     """Yield each whole day in a text, as the `plain` text that leads to it and its ISO form."""
-    if not re.search(r"\d{4}|年", text):
+    if not _MAY_HOLD_YEAR.search(text):
         return
     calendar, end = calendar_of(language), 0
     text = _translated(text, calendar)

@@ -57,8 +57,9 @@ def listing_kind(
     titles = {link.text: link.url for link in links if link.url.startswith(origin)}
     headings = _linked_headings(tree, blocks, titles)
     linked = [at for at, block in enumerate(blocks) if block.text in titles and not block.level]
-    products = _priced(blocks, sorted({*linked, *headings}))
-    if len(products) >= (1 if is_declared else _MIN_PRICED_ENTRIES) and _fill(blocks, products):
+    entries, least = sorted({*linked, *headings}), 1 if is_declared else _MIN_PRICED_ENTRIES
+    products = _priced(blocks, entries) if len(entries) >= least else []
+    if len(products) >= least and _fill(blocks, products):
         return "archive" if is_later else "index"
     if is_declared and (headings or _fill(blocks, linked, by_convention=True)):
         # WordPress calls the page of all of a custom type's posts an archive too.
@@ -80,7 +81,8 @@ def _linked_headings(tree: DomTree, blocks: Sequence[Block], titles: dict[str, s
     # A card that is one link has its heading at the start of the link's text, or soon after.
     texts = "\n".join(titles)
     headings = [(at, block) for at, block in enumerate(blocks) if block.level > 1][:_MAX_HEADINGS]
-    headings = [(at, block) for at, block in headings if block.text[:60] in texts]
+    if not (headings := [(at, block) for at, block in headings if block.text[:60] in texts]):
+        return []
     nodes = (n for level in {b.level for _, b in headings} for n in tree.search_tag(f"h{level}"))
     linked = {_letters(node.text()) for node in nodes if _is_link(node)}
     return [
@@ -111,7 +113,7 @@ def _priced(blocks: Sequence[Block], entries: list[int]) -> list[int]:
     priced = []
     for number, (at, end) in enumerate(pairwise([*entries, len(blocks)])):
         near = blocks[at : min(end, at + 1 + _PRICE_REACH)]
-        if any(len(block.text) < 80 and _PRICE.search(block.text) for block in near):
+        if _PRICE.search("\0".join([block.text for block in near if len(block.text) < 80])):
             priced.append(at)
         elif number >= _MAX_ENTRIES_BEFORE_A_PRICE and not priced:
             break

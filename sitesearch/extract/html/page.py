@@ -39,9 +39,10 @@ def read_html(
     refresh = directives.read_refresh(tree, url, base) if with_links else ""
     feeds = directives.read_feeds(tree, base) if with_links else ()
 
+    selectors = site.selectors
     unmatched = [
         (key, selector)
-        for key, selector in site.selectors
+        for key, selector in selectors
         if key != "fields" and tree.root.css_first(selector) is None
     ]
     regions = Regions(tree, site)
@@ -85,5 +86,5 @@ def read_html(
         feeds=feeds,
         shell=content.is_shell,
         soft_error=soft_error_of(tree, url, title, blocks),
-        unmatched_selectors=tuple(unmatched) if site.selectors else None,
+        unmatched_selectors=tuple(unmatched) if selectors else None,
     )

@@ -75,6 +75,8 @@ _WORDS = _by_name(
         "ad ads advertisement sponsored cookie consent gdpr disclaimer disclaimers",
     }
 )
+_BOILERPLATE_WORDS = frozenset(word for word, role in _WORDS.items() if role >= Role.MENU)
+_LETTERS = re.compile("[a-z]+")
 # These must be the whole name. That is stronger evidence, because a longer name such as
 # "layout-sidebar-left" may belong to a wrapper of the content. Each group is named after a Role.
 _WHOLE_NAME = re.compile(
@@ -201,9 +203,10 @@ def _words_in(names: str) -> frozenset[str]:
 
 def topic_words(heading: str) -> frozenset[str]:
     """Return the words of `heading` that would suggest boilerplate in a class name or id."""
-    words = re.findall("[a-z]+", heading.lower())
-    forms = (form for word in words for form in (word, word + "s", word.removesuffix("s")))
-    return frozenset(form for form in forms if form in _WORDS and _WORDS[form] >= Role.MENU)
+    words = _LETTERS.findall(heading.lower())
+    return _BOILERPLATE_WORDS.intersection(
+        [form for word in words for form in (word, word + "s", word.removesuffix("s"))]
+    )
 
 
 @lru_cache(maxsize=8192)

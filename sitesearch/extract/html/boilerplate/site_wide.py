@@ -71,9 +71,8 @@ def drop_site_wide(selection: BlockSelection, heading: int) -> None:
             rest > FEW_PARAGRAPHS_LENGTH / 2 and element.node.tag != "noscript"
         )
 
-    selection.drop_elements(
-        list(filter(is_site_wide, candidates))
-    )  # all are judged before any goes
+    # All are judged before any is dropped, which would change the sums.
+    selection.drop_elements(list(filter(is_site_wide, candidates)))
 
 
 def narrow_to_main(selection: BlockSelection, heading: int) -> None:

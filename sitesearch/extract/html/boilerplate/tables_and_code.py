@@ -1,6 +1,6 @@
 """Find the tables and code blocks that boilerplate removal must keep."""
 
-from msgspec.structs import replace
+from msgspec.structs import force_setattr
 
 from sitesearch.extract.html.boilerplate.roles import Role
 from sitesearch.extract.html.boilerplate.selection import LARGE_SHARE, BlockElement, BlockSelection
@@ -31,7 +31,8 @@ def keep_tables_and_code(selection: BlockSelection, heading: int) -> None:
             continue
         for at in range(max(element.start, done), element.end):
             selection.kept[at] = True
-            selection.blocks[at] = replace(selection.blocks[at], protected=True)
+            # Nothing has seen the block yet, and a copy of each would take longer.
+            force_setattr(selection.blocks[at], "protected", True)
         done = max(done, element.end)
 
 

@@ -18,6 +18,8 @@ def read_fields(tree: DomTree, site: Site) -> tuple[dict[str, list[str]], list[R
     Return the texts of the fields that set standard fields such as "title", and the custom fields.
     """
     found = [each for each in islice(fields_from_markup(tree), MAX_FIELDS * MAX_VALUES) if each[1]]
+    if not (found or site.fields):
+        return {}, []
     marked = {name for name, _, _ in found}
     rules = {name: rule for name, rule in site.fields.items() if name not in marked}
     found += fields_from_selectors(tree, rules)
@@ -44,6 +46,8 @@ def with_product_fields(
     fields: dict[str, FieldValue], product: dict[str, FieldValue], site: Site
 ) -> dict[str, FieldValue]:
     """Add a product's fields to the owner's, except under names that the owner uses."""
+    if not product:
+        return fields
     taken = {name.lower() for name in (*fields, *site.fields)}
     if "price" in taken:  # the owner's price may be another than the lower end of this range
         taken.add("price_max")

@@ -40,7 +40,7 @@ def flatten_formulas(tree: DomTree) -> None:
     """Rewrite the formulas in `tree`, both those that are typeset and those that a script would."""
     if not tree.source_matches(rb"mat(?:h|ex)"):
         return
-    if not (tree.source_matches(_ANY_FORMULA_IN_SOURCE) or tree.source_matches(rb"katex")):
+    if not (tree.source_matches(_ANY_FORMULA_IN_SOURCE) or tree.source_contains(b"katex")):
         return
     if tree.source_matches(_FORMULAS_IN_SOURCE):
         done: set[int] = set()
