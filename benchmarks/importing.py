@@ -1,9 +1,10 @@
 """What `sitesearch import` costs for a large export from a shop or a help centre.
 
-Usage: python -m benchmarks.importing [--rows N] [--format csv|jsonl] [--server URL]
+Usage: python -m benchmarks.importing [--short N] [--long N] [--server URL]
 
-Each row has a title, about 150 words from two manuals, a summary, tags, a picture, two dates and
-five custom fields. Every fourth body is HTML. No row names its language.
+A short row, in JSON Lines, has a title, two sentences from two manuals and a price. A long row, in
+CSV, has a title, nine sentences, a summary, tags, a picture, two dates and five custom fields, and
+every fourth one's body is HTML. No row names its language.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import os
 import random
 import sys
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,7 +23,17 @@ from benchmarks.generated import path_of, rare_word, sentences, title_of
 from benchmarks.harness import installation
 
 
-def row_of(number: int) -> dict[str, object]:
+def short_row(number: int) -> dict[str, object]:
+    rng = random.Random(f"row {number}")
+    return {
+        "url": f"https://shop.example{path_of(number + 1)}",
+        "title": title_of(number),
+        "body": " ".join(rng.choices(sentences(), k=2)),
+        "price": rng.randrange(100, 50_000) / 100,
+    }
+
+
+def long_row(number: int) -> dict[str, object]:
     rng = random.Random(f"row {number}")
     paragraphs = [" ".join(rng.choices(sentences(), k=3)) for _ in range(3)]
     if number % 4 == 0:
@@ -45,36 +57,47 @@ def row_of(number: int) -> dict[str, object]:
     }
 
 
-def write_rows(path: Path, count: int) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix == ".csv":
-            writer = csv.DictWriter(file, row_of(0))
-            writer.writeheader()
-            writer.writerows(map(row_of, range(count)))
-        else:
-            file.writelines(f"{json.dumps(row_of(number))}\n" for number in range(count))
+def write_short_rows(folder: Path, count: int) -> Path:
+    with (path := folder / "rows.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(f"{json.dumps(short_row(number))}\n" for number in range(count))
+    return path
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=200_000)
-    parser.add_argument("--format", choices=["csv", "jsonl"], default="csv")
-    parser.add_argument("--server", default="")
-    options = parser.parse_args()
-    with installation(options.server) as product:
-        path = product.folder / f"rows.{options.format}"
-        write_rows(path, options.rows)
+def write_long_rows(folder: Path, count: int) -> Path:
+    with (path := folder / "rows.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, long_row(0))
+        writer.writeheader()
+        writer.writerows(map(long_row, range(count)))
+    return path
+
+
+def measure(write_rows: Callable[[Path, int], Path], count: int, server: str) -> str:
+    """Import a file into a new installation, and say what that cost."""
+    with installation(server) as product:
+        path = write_rows(product.folder, count)
         began = time.perf_counter()
         process = product.start("sitesearch", "import", str(path))
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             sys.exit(f"The import failed:\n{(product.folder / 'background.log').read_text()}")
-        print(
-            f"{options.rows:,} rows, {path.stat().st_size / 1e6:.0f} MB of {options.format}: "
+        return (
+            f"{path.stat().st_size / 1e6:.0f} MB of {path.suffix[1:]}: "
             f"{usage.ru_utime + usage.ru_stime:.1f} CPU-seconds, "
             f"{time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1000:.0f} MB of memory"
         )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--short", type=int, default=200_000)
+    parser.add_argument("--long", type=int, default=100_000)
+    parser.add_argument("--server", default="")
+    options = parser.parse_args()
+    kinds = ("short", options.short, write_short_rows), ("long", options.long, write_long_rows)
+    for kind, count, write_rows in kinds:
+        if count:
+            print(f"{count:,} {kind} rows, {measure(write_rows, count, options.server)}")
 
 
 if __name__ == "__main__":
