@@ -1,5 +1,6 @@
 """`sitesearch import` and `sitesearch rebuild`: filling the index without a crawl."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -41,8 +42,8 @@ def import_file(
     def report_bad_row(line: int, problem: str) -> None:
         echo(f"{name} line {line}: {problem}", err=True)
 
-    body = _read(file, name)
-    rows = read_rows(body, file, base_url=site and web_address(site), date_order=date_order)
+    source = _source(file, name)
+    rows = read_rows(source, file, base_url=site and web_address(site), date_order=date_order)
     with opened_catalog() as catalog:
         importer = Importer(catalog, collection, report_bad_row)
         try:
@@ -89,21 +90,26 @@ def rebuild(
             flushing.flush_or_fail(catalog, name)
 
 
-def _read(file: str, name: str) -> bytes:
-    """Return the bytes of a file or of standard input. `name` is what messages call it."""
+def _source(file: str, name: str) -> bytes | Path:
+    """Return a file's path, or a pipe's bytes, since that can be read only once.
+
+    `name` is what messages call it.
+    """
     if file == STANDARD_INPUT and (sys.stdin is None or sys.stdin.isatty()):
         raise ConfigError("Nothing is piped in. Run it as in: cat pages.csv | sitesearch import -")
     too_large = ConfigError(f"{name} is over 500 MB. Split it, and import each part.")
     try:
         if file != STANDARD_INPUT and Path(file).stat().st_size > MAX_IMPORT_BYTES:
             raise too_large
-        # A pipe has no size, so the limit is also kept while reading.
-        body = bytearray()
+        body = io.BytesIO()
         with sys.stdin.buffer if file == STANDARD_INPUT else Path(file).open("rb") as stream:
+            if file != STANDARD_INPUT and Path(file).is_file():
+                return Path(file)
+            # A pipe has no size, so the limit is also kept while reading.
             while chunk := stream.read(2**20):
-                body += chunk
-                if len(body) > MAX_IMPORT_BYTES:
+                body.write(chunk)
+                if body.tell() > MAX_IMPORT_BYTES:
                     raise too_large
     except OSError as error:
         raise ConfigError(f"{name} cannot be read: {error.strerror}. Check its path.") from None
-    return bytes(body)
+    return body.getvalue()

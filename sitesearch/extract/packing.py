@@ -17,9 +17,12 @@ from sitesearch.model.site import Site
 # The soft-error hash samples this many blocks from each end of a page, and this many words from
 # each block.
 _SAMPLE_BLOCKS, _SAMPLE_WORDS = 6, 30
+_AROUND_URL = "\"'.,:()“”"
 _DIGIT = re.compile(r"\d")
 # hreflang links often differ from their pages' addresses in these.
 _URL_ENDS = re.compile(r"^https?://(www\.)?|/(index\.html?)?$")
+_MIN_COMPRESSED_BYTES = 600  # compressing less takes much time and saves little space
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no map or array of MessagePack starts with it
 _compressor = zstd.ZstdCompressor(level=1)  # it has a lock, so threads may share it
 _page_decoder = msgspec.msgpack.Decoder(Page)
 _links_decoder = msgspec.msgpack.Decoder(list[tuple[str, str]])
@@ -28,11 +31,7 @@ _parse_data_decoder = msgspec.msgpack.Decoder(ParseData)
 
 def digest(*parts: bytes) -> str:
     """Return a short hash of the parts, for detecting changes and not for security."""
-    hashed = hashlib.sha1(usedforsecurity=False)
-    for part in parts:
-        hashed.update(part)
-        hashed.update(b"\0")
-    return hashed.hexdigest()[:24]
+    return hashlib.sha1(b"\0".join((*parts, b"")), usedforsecurity=False).hexdigest()[:24]
 
 
 def digest_of(record: object) -> str:
@@ -83,12 +82,12 @@ def fingerprint(page: Page, template: Template) -> str:
 
 
 def unpack_page(packed: bytes) -> Page:
-    return _page_decoder.decode(zstd.decompress(packed))
+    return _page_decoder.decode(_decompress(packed))
 
 
 def unpack_links(packed: bytes) -> list[tuple[str, str]]:
     """Return a page's links as pairs of URL and anchor text."""
-    return _links_decoder.decode(zstd.decompress(packed))
+    return _links_decoder.decode(_decompress(packed))
 
 
 def pack_parse_data(parse_data: ParseData) -> bytes:
@@ -96,11 +95,17 @@ def pack_parse_data(parse_data: ParseData) -> bytes:
 
 
 def unpack_parse_data(packed: bytes) -> ParseData:
-    return _parse_data_decoder.decode(zstd.decompress(packed))
+    return _parse_data_decoder.decode(_decompress(packed))
 
 
 def _compress(data: bytes) -> bytes:
+    if len(data) < _MIN_COMPRESSED_BYTES:
+        return data
     return _compressor.compress(data, _compressor.FLUSH_FRAME)
+
+
+def _decompress(packed: bytes) -> bytes:
+    return zstd.decompress(packed) if packed.startswith(_ZSTD_MAGIC) else packed
 
 
 def _fingerprint(page: Page, title: str, body: str) -> str:
@@ -122,15 +127,15 @@ def _soft_error_hash(page: Page) -> str:
     """
     path = address.split(page.url)[1]
     own_url = {page.url, path, unquote(path)}
-
-    def without_own_url(words: list[str]) -> list[str]:
-        return [w for w in words if w.isalpha() or w.strip("\"'.,:()“”") not in own_url]
-
     # The sample is counted in words, so that the length of a varying word does not move its end.
     ends = page.blocks[:_SAMPLE_BLOCKS] + page.blocks[_SAMPLE_BLOCKS:][-_SAMPLE_BLOCKS:]
     words: list[str] = []
     for block in ends:
         words += block.text.split(maxsplit=_SAMPLE_WORDS)[:_SAMPLE_WORDS]
-    sample = [w if w.isalpha() or not _DIGIT.search(w) else "" for w in without_own_url(words)]
-    title = without_own_url(page.title.split())
+    sample = [
+        word if word.isalpha() or not _DIGIT.search(word) else ""
+        for word in words
+        if word.isalpha() or word.strip(_AROUND_URL) not in own_url
+    ]
+    title = [word for word in page.title.split() if word.strip(_AROUND_URL) not in own_url]
     return digest(" ".join(title).encode(), " ".join(sample).encode(), b"%d" % len(page.blocks))

@@ -28,11 +28,14 @@ _CURRENCY = re.compile(
 )
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))?")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
+_PLAIN_TYPES = {str: "text", int: "integer", float: "float"}
 _SHORT_DECIMAL = re.compile(r"\d{1,18}\.\d{1,18}")
 
 
 def normalise_space(text: str) -> str:
     """Return `text` on one line, with single spaces and composed accents."""
+    if text.isprintable() and "  " not in text:  # no other white space is printable
+        return normalize("NFC", text.strip())
     return normalize("NFC", " ".join(text.split()))
 
 
@@ -147,8 +150,8 @@ def json_fields(given: Mapping[str, Any], problems: list[str]) -> dict[str, Fiel
 def _as_texts(custom: Mapping[str, Any], problems: list[str]) -> Iterator[tuple[str, str, str]]:
     """Yield custom fields as (name, text, type), so that the limits for crawled pages apply."""
     for name, cell in custom.items():
-        if isinstance(cell, str):
-            yield name, cell, "text"
+        if field_type := _PLAIN_TYPES.get(type(cell)):
+            yield name, str(cell), field_type
             continue
         values = cell if isinstance(cell, (list, tuple, set)) else [cell]
         has_fractions = any(isinstance(value, (float, Decimal)) for value in values)

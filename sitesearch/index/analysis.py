@@ -106,7 +106,7 @@ def analyse(document: Document) -> Terms:
     summary = cache.field_terms([document.description])
     terms = cache.field_terms(document.terms)
     # The year makes "sale 2021" find the sale of that year, even if only its date says so.
-    year = [] if title_year(document) else periods[:1]
+    year = periods[:1] if periods and not title_year(document.title) else []
     body = cache.field_terms([document.body, *[value.text for value in custom], *year])
     text = [body, terms, title, headings, keywords, links, summary]
     words, inner = cache.unstemmed_words(*text)
@@ -158,7 +158,7 @@ def _inner_word_names(words: str, inner: str) -> list[str]:
 
 def _names(document: Document, cache: StemCache) -> list[str]:
     """Return the terms of `Field.NAMES`, several to a string."""
-    titles = {document.title, _NUMBERING.sub("", f"\n{document.title}")}
+    titles = {document.title, _NUMBERING.sub("", f"\n{document.title}").removeprefix("\n")}
     names = [_name_terms(NameKind.TITLE, cache.stem_values(titles))]
     if document.terms:
         terms = clean_labels(document.terms)
@@ -167,12 +167,12 @@ def _names(document: Document, cache: StemCache) -> list[str]:
     if document.link_texts:
         names.append(_name_terms(NameKind.LINK, unstemmed(clean_labels(document.link_texts))))
     lines = f"\n{document.body[:_MAX_BODY_FOR_NAMES]}\n"
-    if signatures := set(_SIGNATURE.findall(lines)):
+    if "(" in lines and (signatures := set(_SIGNATURE.findall(lines))):
         names.append(_name_terms(NameKind.SIGNATURE, cache.stem_values(signatures)))
     if short_lines := set(_SHORT_LINE.findall(lines)):
         names.append(_name_terms(NameKind.SHORT_LINE, unstemmed(short_lines)))
-    for word in {found[1:].lower() for found in _LEADING_DOT.findall(lines + document.title)}:
-        names.append(name_term(NameKind.LEADING_DOT, [word]))
+    for word in set(map(str.lower, _LEADING_DOT.findall(lines + document.title))):
+        names.append(name_term(NameKind.LEADING_DOT, [word[1:]]))
     return names
 
 

@@ -72,9 +72,10 @@ def standard_values(document: Document) -> list[DocValue]:
     """Return the values of the fields that every document has, such as `dir1` and the dates."""
     found = []
     for field in KEYWORD_FIELDS:
-        value = getattr(document, field)
+        if not (value := getattr(document, field)):
+            continue
         for text in (
-            [value] if isinstance(value, str) else dict.fromkeys(value[:MAX_VALUES_PER_PAGE])
+            (value,) if isinstance(value, str) else dict.fromkeys(value[:MAX_VALUES_PER_PAGE])
         ):
             if 0 < len(text) <= MAX_VALUE_LENGTH:
                 found.append(DocValue(field, text))

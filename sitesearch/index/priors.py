@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from sitesearch.model.address import split
 from sitesearch.model.document import Document
@@ -56,25 +57,26 @@ def page_periods(document: Document) -> list[str]:
     """
     day = (
         _day(document.published_at)
-        or _date_in_title_or_path(document)
+        or _date_in_title_or_path(document.title, document.url)
         or ("" if document.modified_by_server else _day(document.modified_at))
     )
-    return [day[:length] for length in (4, 7, 10) if length <= len(day)]
+    return [day[:length] for length in (4, 7, 10) if length <= len(day)] if day else []
 
 
-def title_year(document: Document) -> str:
-    """Return the latest year that stands as a word in the page's title, or ""."""
-    years: list[str] = _YEAR_IN_TITLE.findall(document.title)
+def title_year(title: str) -> str:
+    """Return the latest year that stands as a word in a page's title, or ""."""
+    years: list[str] = _YEAR_IN_TITLE.findall(title)
     return max(years) if years else ""
 
 
-def _date_in_title_or_path(document: Document) -> str:
-    year = title_year(document)
-    in_path = _DATE_IN_PATH.search(split(document.url)[1])
+@lru_cache(maxsize=1000)  # indexing asks twice for each page
+def _date_in_title_or_path(title: str, url: str) -> str:
+    year = title_year(title)
+    in_path = _DATE_IN_PATH.search(split(url)[1])
     path_date = in_path[0].replace("/", "-") if in_path else ""
     return path_date if path_date.startswith(year) else year
 
 
 def _day(timestamp: str | None) -> str:
-    found = _ISO_DAY.match(timestamp or "")
+    found = timestamp and _ISO_DAY.match(timestamp)
     return found[0] if found else ""

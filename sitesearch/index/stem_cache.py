@@ -7,6 +7,7 @@ not been seen before. A run of tokens with punctuation between, such as "Wi-Fi",
 
 import re
 from collections.abc import Iterable, Sequence, Set
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -32,6 +33,7 @@ _MAX_CACHE_BYTES = 30_000_000  # an estimate, for all languages together
 _ENTRY_BYTES = 170
 
 _caches: dict[str, "StemCache"] = {}
+_size_of = attrgetter("size")
 
 
 class FieldTerms(Struct, frozen=True, gc=False):
@@ -101,11 +103,15 @@ class StemCache(dict[bytes, str]):
 
         The first include identifier parts and punctuated words. Neither are in any order.
         """
-        plain, others = [*first.plain], [*first.others]
-        if more:  # the first field may be long, and copying its sets would be slow
-            plain += _NO_TOKENS.union(*[field.plain for field in more]) - first.plain
-            others += _NO_TOKENS.union(*[field.others for field in more]) - first.others
-        words = [b" ".join(plain).lower().decode(), *filter(None, map(self._words.get, others))]
+        more_plain, more_others = _NO_TOKENS, _NO_TOKENS
+        for field in more:  # the first field may be long, and copying its sets would be slow
+            if field is not _EMPTY_FIELD:
+                more_plain = more_plain.union(field.plain - first.plain)
+                more_others = more_others.union(field.others - first.others)
+        plain = b" ".join([*first.plain, *more_plain]).lower().decode()
+        if not (others := [*first.others, *more_others]):
+            return plain, ""
+        words = [plain, *filter(None, map(self._words.get, others))]
         inner = filter(None, map(self._inner_words.get, others)) if self._inner_words else ()
         return " ".join(words), " ".join(inner)
 
@@ -171,7 +177,7 @@ def stem_cache_for(stemmer: str) -> StemCache:
 
     Keep the result for one page only, because all caches are dropped once they grow too large.
     """
-    if sum(cache.size for cache in list(_caches.values())) > _MAX_CACHE_BYTES:
+    if sum(map(_size_of, list(_caches.values()))) > _MAX_CACHE_BYTES:
         _caches.clear()
     return _caches.get(stemmer) or _caches.setdefault(stemmer, StemCache(stemmer))
 
@@ -185,6 +191,8 @@ def unstemmed(values: Iterable[str]) -> str:
 def _slices(values: Iterable[str]) -> list[bytes]:
     """Cut the text of `values` into slices, to bound the memory for the tokens of a huge page."""
     text = _BETWEEN_VALUES.join(values).encode("utf-8", "replace")
+    if len(text) <= _SLICE_BYTES:
+        return [text]
     slices, start = [], 0
     while len(text) - start > _SLICE_BYTES and (
         end := _BETWEEN_WORDS.search(text, start + _SLICE_BYTES)

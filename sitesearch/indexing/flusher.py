@@ -1,5 +1,6 @@
 """Writing one collection's documents from the catalog to its index, under the index lock."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -27,6 +28,9 @@ BATCH_DOCUMENTS = 1000  # kept small, because a pinged page waits for the batch 
 # For a load that someone waits for as a whole. The engine then has fewer segments to merge.
 BULK_DOCUMENTS = 8000
 BATCH_CHARACTERS = 16_000_000
+# A bulk load of a longer backlog takes up to this many batches as one. Merging their segments would
+# cost almost as much as writing them.
+_JOINED_BATCHES = 4
 _READ_DOCUMENTS = 500  # read at once, so that little is read past the end of a batch
 _TRIES_AFTER_LOST_LOCK = 3
 
@@ -72,7 +76,7 @@ class Flusher:
     ) -> None:
         self.catalog, self.collection, self.index = catalog.with_own_fences(), collection, index
         self.result, self._analyser = result, analyser or Analyser()
-        self._batch_size = BULK_DOCUMENTS if bulk else BATCH_DOCUMENTS
+        self._batch_size = _JOINED_BATCHES * BULK_DOCUMENTS if bulk else BATCH_DOCUMENTS
         self.rejected: set[str] = set()  # ids refused for good, which are not sent again
         self._unconfirmed: list[str] = []  # ids that were sent, and are not yet recorded as written
 
@@ -195,10 +199,11 @@ class Flusher:
     def _read_batch(self, ids: list[str]) -> tuple[dict[str, Document], Digests, str]:
         """Return the documents and their digests, and the last id read if not all of them fit."""
         found, digests, size = dict[str, Document](), dict[str, str](), 0
+        max_size = BATCH_CHARACTERS * math.ceil(len(ids) / BULK_DOCUMENTS)
         for some in batches(ids, _READ_DOCUMENTS):
             for id, document, digest in documents.with_digests(self.catalog, self.collection, some):
                 size += size_of(document)
-                if found and size > BATCH_CHARACTERS:
+                if found and size > max_size:
                     return found, digests, next(reversed(found))
                 found[id], digests[id] = document, digest
                 self._analyser.expect(document)

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 # A string, a number, an ISO 8601 date, a {"lat", "lon"} location, or a list of those.
@@ -11,6 +12,7 @@ FieldValue = Any
 ListingKind = Literal["", "archive", "index"]
 
 
+@lru_cache(maxsize=2000)  # each step that stores a batch of pages asks for their ids
 def page_id(url: str) -> str:
     """Return a URL's id in the catalog and the index. It is also Swiftype's `external_id`."""
     return hashlib.sha1(url.encode(), usedforsecurity=False).hexdigest()

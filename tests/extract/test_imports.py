@@ -2,6 +2,7 @@ import csv
 import dataclasses
 import io
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -118,6 +119,35 @@ def test_good_table_rows_load_around_bad_ones():
         *[(2, "Two lines"), (4, None), (5, None), (6, "Next"), (7, "D")],
         *[(8, None), (9, None), (10, None)],
     ]
+
+
+def test_rows_that_stray_quotes_would_swallow_are_read_again_with_their_lines():
+    body = 'url,title\n/a,"A\n/b,B\n/c,"C\n/d,D\n/e,"E\ne"\n/f,"F\n/g,G'
+
+    assert outcomes(body) == [
+        (2, None), (3, "B"), (4, None), (5, "D"), (6, "E e"), (8, None), (9, "G"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("line", ['/a,"{}",1\n', '{{"url": "/a", "body": "{}"}}\n'])
+def test_a_file_in_utf8_is_not_held_in_memory(tmp_path, line):
+    path = tmp_path / "rows"
+    header = "url,body,price\n" * line.startswith("/")
+    path.write_text(header + line.format("the_" * 5000 + "€") * 400, encoding="utf-8")
+
+    tracemalloc.start()
+    try:
+        count = sum(bool(row.page) for row in read_rows(path, path.name, base_url=SITE))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+    assert count == 400
+    assert peak < path.stat().st_size / 2
+
+
+def test_a_meta_tag_in_a_cell_does_not_set_the_encoding_of_the_file():
+    assert pages("url,title,html\n/a,Café,<meta charset=iso-8859-1>Tea")[0].title == "Café"
 
 
 def test_good_objects_load_around_bad_ones():

@@ -14,7 +14,7 @@ from tests.support.stored_pages import indexed, store
 URLS = [f"https://example.com/{number}" for number in range(12)]
 
 
-@pytest.mark.parametrize("characters", [1, 7000])
+@pytest.mark.parametrize("characters", [1, 3000])
 def test_batches_that_end_by_size_lose_no_change(catalog, monkeypatch, characters):
     store(catalog, "https://example.com/", URLS[6:], "old")
     flush(catalog, "default")
@@ -23,6 +23,7 @@ def test_batches_that_end_by_size_lose_no_change(catalog, monkeypatch, character
     removals = [FetchResult(url=url, verdict=gone, at=2) for url in URLS[6:]]
     PageWriter(catalog, site).record(removals, guarded=False)
     monkeypatch.setattr(flusher, "BATCH_CHARACTERS", characters)
+    monkeypatch.setattr(flusher, "BULK_DOCUMENTS", 4)
     monkeypatch.setattr(flusher, "_READ_DOCUMENTS", 5)
 
     assert flush(catalog, "default", bulk=True).written == len(URLS)

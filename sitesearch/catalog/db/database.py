@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
+from sitesearch.catalog.db.bulk import execute_many
 from sitesearch.config.environment import Environment
 from sitesearch.model.errors import CatalogError, ConfigError, ErrorCode
 from sitesearch.model.run import Problem
@@ -67,6 +68,7 @@ class Problems(sa.TypeDecorator[tuple[Problem, ...]]):
     """
 
     impl = sa.JSON
+    hashable = False
     cache_ok = True
 
     def process_bind_param(self, value: tuple[Problem, ...] | None, dialect: sa.Dialect) -> Any:
@@ -164,7 +166,8 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
 def store(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert rows, or update those whose primary key exists. All must have the same columns."""
     if rows:
-        connection.execute(_store_statement(connection.dialect.name, table, tuple(rows[0])), rows)
+        statement = _store_statement(connection.dialect.name, table, tuple(rows[0]))
+        execute_many(connection, statement, rows)
 
 
 def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:

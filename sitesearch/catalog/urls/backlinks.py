@@ -63,4 +63,4 @@ def save(connection: sa.Connection, site_id: int, rows: Mapping[str, Backlinks])
 
 def decode(stored: str | None) -> tuple[str, ...]:
     """Decode the JSON list in a `referrers` or `texts` column."""
-    return tuple(msgspec.json.decode(stored or "[]"))
+    return tuple(msgspec.json.decode(stored)) if stored else ()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
+from sitesearch.catalog.db.bulk import is_in
 from sitesearch.catalog.db.database import batches
 from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.urls.backlinks import backlinks
@@ -59,7 +60,8 @@ def _is_named(connection: sa.Connection, site_id: int, urls: set[str]) -> bool:
         urls = urls | redirecting
     naming = sa.select(pages.c.site_id).where(HAS_OTHER_CANONICAL)
     return any(
-        site_id in connection.scalars(naming.where(pages.c.canonical.in_(batch))).all()
+        site_id
+        in connection.scalars(naming.where(is_in(connection, pages.c.canonical, batch))).all()
         for batch in batches(urls)
     )
 
@@ -72,7 +74,7 @@ def _targeting(
     return [
         row
         for batch in batches(urls)
-        for row in connection.execute(query.where(pages.c.target.in_(batch)))
+        for row in connection.execute(query.where(is_in(connection, pages.c.target, batch)))
         if row.site_id == site_id
     ]
 
@@ -80,9 +82,8 @@ def _targeting(
 def _any_row(
     connection: sa.Connection, table: sa.Table, site_id: int, records: Sequence[PageRecord]
 ) -> bool:
+    in_site = sa.exists().where(table.c.site_id == site_id)
     return any(
-        connection.scalar(
-            sa.select(sa.exists().where(table.c.site_id == site_id, table.c.id.in_(ids)))
-        )
+        connection.scalar(sa.select(in_site.where(is_in(connection, table.c.id, ids))))
         for ids in batches(page.id for page in records)
     )

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterator
-from functools import cache, partial
-from typing import Any
+from functools import cache, lru_cache, partial
+from itertools import starmap
 
 import sqlalchemy as sa
+from msgspec import Struct
 
+from sitesearch.catalog.db.bulk import is_in
 from sitesearch.catalog.db.database import Catalog
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.sites.readers import access_rules
@@ -22,6 +24,32 @@ from sitesearch.model.page import Page, Template
 from sitesearch.model.verdict import Reason
 from sitesearch.policy.dating import with_dates
 
+
+class _Source(Struct, frozen=True, gc=False):
+    """A row of the queries below. Its fields are read far faster than those of SQLAlchemy's Row."""
+
+    id: str
+    site_id: int
+    url: str
+    canonical: str
+    imported: bool
+    groups: str
+    private_reason: str
+    digest: str
+    fingerprint: str
+    root: str
+    texts: str | None
+    audience: Audience | None
+    published: str | None
+    modified: str | None
+    variant: str | None
+    depth: int
+    changed_at: float = 0
+    page: bytes = b""
+
+
+_NO_TEMPLATE = Template()
+_DEPTH = sa.func.length(sites.sites.c.key).label("depth")  # greatest for the innermost site
 _SOURCES = (
     sa.select(
         *pages.c["id", "site_id", "url", "canonical", "imported", "groups", "private_reason"],
@@ -30,6 +58,7 @@ _SOURCES = (
         *backlinks.backlinks.c["texts", "audience"],
         *server_dates.c["published", "modified"],
         variants.variants.c.variant,
+        _DEPTH,
     )
     .select_from(
         pages.join(sites.sites)
@@ -39,14 +68,12 @@ _SOURCES = (
     )
     .where(pages.c.reason == Reason.INDEXED)
 )
-_DEPTH = sa.func.length(sites.sites.c.key).label("depth")  # greatest for the innermost site
 _WITH_CONTENT = (
     _SOURCES.add_columns(pages.c.changed_at, contents.c.page)
     .join(contents, (contents.c.site_id == pages.c.site_id) & (contents.c.id == pages.c.id))
     # Where nested sites share a page, the innermost site's version comes first and is used.
     .order_by(pages.c.id, _DEPTH.desc())
 )
-_WITH_HASHES = _SOURCES.add_columns(_DEPTH)
 
 
 def by_id(catalog: Catalog, collection: str, ids: list[str]) -> Iterator[tuple[str, Document]]:
@@ -59,8 +86,10 @@ def with_digests(
 ) -> Iterator[tuple[str, Document, str]]:
     """Yield what `by_id` does, and with each document its digest as `digests` gives it."""
     with catalog.read() as connection:
-        query = _WITH_CONTENT.where(sites.sites.c.collection == collection, pages.c.id.in_(ids))
-        rows = connection.execute(query).all()
+        query = _WITH_CONTENT.where(
+            sites.sites.c.collection == collection, is_in(connection, pages.c.id, ids)
+        )
+        rows = list(starmap(_Source, connection.execute(query).all()))
         site_ids = {row.site_id for row in rows}
         templates = {site_id: sites.template(connection, site_id) for site_id in site_ids}
         rules = {site_id: access_rules(connection, site_id) for site_id in site_ids}
@@ -86,13 +115,13 @@ def digests(
 
     No page's text is read. With `ids` or `id_prefix`, only those pages are considered.
     """
-    query = _WITH_HASHES.where(sites.sites.c.collection == collection)
+    query = _SOURCES.where(sites.sites.c.collection == collection)
     if ids is not None:
         query = query.where(pages.c.id.in_(ids))
     if id_prefix:
         query = query.where(pages.c.id >= id_prefix, pages.c.id < f"{id_prefix}g")
     found, depths, rules = {}, dict[str, int](), cache(partial(access_rules, connection))
-    for row in connection.execute(query.execution_options(yield_per=2000)):
+    for row in starmap(_Source, connection.execute(query.execution_options(yield_per=2000))):
         if row.depth > depths.get(row.id, 0):
             found[row.id] = _digest(row, rules(row.site_id).of(row).audience)
             depths[row.id] = row.depth
@@ -126,30 +155,31 @@ def url_of(catalog: Catalog, id: str) -> str:
         return connection.scalar(sa.select(pages.c.url).where(pages.c.id == id).limit(1)) or id
 
 
+@lru_cache(maxsize=1000)  # many pages are stored in the same second
 def timestamp(seconds: float) -> str:
     """Format seconds since the epoch as an ISO 8601 time in UTC."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
-def _document(row: sa.Row[Any], template: Template, audience: Audience) -> Document:
+def _document(row: _Source, template: Template, audience: Audience) -> Document:
     page = unpack_page(row.page)
     return compose(
         page if row.imported else with_dates(page, row.published, row.modified),
-        Template() if row.imported else template,
+        _NO_TEMPLATE if row.imported else template,
         site=row.root,
-        crawled_at=timestamp(row.changed_at),
+        crawled_at=timestamp(int(row.changed_at)),
         link_texts=backlinks.decode(_link_texts(row, audience)),
         groups=groups_in(audience),
         variant=variants.decode(row.variant),
     )
 
 
-def _digest(row: sa.Row[Any], audience: Audience) -> str:
+def _digest(row: _Source, audience: Audience) -> str:
     text = row.digest, row.fingerprint, _link_texts(row, audience) or "[]"
     dates = row.published or "", row.modified or ""
     return digest_of((row.root, text, dates, audience, row.variant))[:12]
 
 
-def _link_texts(row: sa.Row[Any], audience: Audience) -> str | None:
+def _link_texts(row: _Source, audience: Audience) -> str | None:
     """Link texts that were chosen for other readers must wait for the next link analysis."""
     return row.texts if row.audience == audience else None

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from sitesearch.catalog.db.bulk import is_in
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store
 from sitesearch.catalog.sites.sites import site_column
 from sitesearch.model.document import page_id
@@ -111,7 +112,7 @@ def with_ids(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> lis
     return [
         as_record(row)
         for batch in batches(ids)
-        for row in connection.execute(query.where(pages.c.id.in_(batch))).all()
+        for row in connection.execute(query.where(is_in(connection, pages.c.id, batch))).all()
     ]
 
 

@@ -11,6 +11,7 @@ from enum import IntEnum
 import sqlalchemy as sa
 from msgspec import Struct, structs
 
+from sitesearch.catalog.db.bulk import is_in
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store, upsert
 from sitesearch.model.access import Audience, audience_of
 from sitesearch.model.document import Document, text_hash
@@ -94,21 +95,27 @@ def record_texts(
     changed = dict(texts)
     for ids in batches(texts):
         query = sa.select(page_passages.c.id, page_passages.c.text_hash).where(
-            page_passages.c.collection == collection, page_passages.c.id.in_(ids)
+            page_passages.c.collection == collection, is_in(connection, page_passages.c.id, ids)
         )
-        known = {row.id: row.text_hash for row in connection.execute(query)}
+        known = dict(connection.execute(query).all())
         for id in ids:
             if known.get(id, "") == changed[id].hash:
                 del changed[id]
     if not changed:
         return
-    row = {"collection": collection, "claimed_until": 0, "hashes": b""}
-    row["version"] = _next_version(connection, collection)
+    version = _next_version(connection, collection)
     stage = Stage.URGENT if urgent else Stage.WAITING
     rows = [
-        row
-        | {"id": id, "text_hash": text.hash, "audience": text.audience}
-        | {"stage": stage if text.hash else Stage.REMOVED}
+        {
+            "collection": collection,
+            "id": id,
+            "text_hash": text.hash,
+            "stage": stage if text.hash else Stage.REMOVED,
+            "claimed_until": 0,
+            "hashes": b"",
+            "version": version,
+            "audience": text.audience,
+        }
         for id, text in sorted(changed.items())
     ]
     store(connection, page_passages, rows)

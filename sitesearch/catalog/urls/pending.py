@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import sqlalchemy as sa
 
+from sitesearch.catalog.db.bulk import execute_many
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store, upsert
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.urls.pages import pages
@@ -25,6 +26,9 @@ pending = sa.Table(
     # one that it read, so a change made during the flush stays pending.
     sa.Column("stamp", sa.BigInteger, nullable=False),
     sa.Column("refusal", FreeText, nullable=False),
+)
+_CLEAR = pending.delete().filter_by(
+    collection=sa.bindparam("name"), id=sa.bindparam("page"), stamp=sa.bindparam("flushed")
 )
 
 
@@ -67,7 +71,7 @@ def stamps_after(
     query = sa.select(pending.c.id, pending.c.stamp).order_by(pending.c.id).limit(limit)
     query = query.where(pending.c.collection == collection, pending.c.id > after)
     rows = connection.execute(query if ids is None else query.where(pending.c.id.in_(ids)))
-    return {row.id: row.stamp for row in rows}
+    return dict(rows.all())
 
 
 def among(connection: sa.Connection, collection: str, ids: Iterable[str]) -> set[str]:
@@ -79,13 +83,8 @@ def among(connection: sa.Connection, collection: str, ids: Iterable[str]) -> set
 
 def clear(connection: sa.Connection, collection: str, stamps: Mapping[str, int]) -> None:
     """Delete the rows that were flushed, except those whose stamp has changed meanwhile."""
-    if stamps:
-        delete = pending.delete().where(
-            pending.c.collection == collection,
-            pending.c.id == sa.bindparam("page"),
-            pending.c.stamp == sa.bindparam("flushed"),
-        )
-        connection.execute(delete, [{"page": id, "flushed": at} for id, at in stamps.items()])
+    rows = [{"name": collection, "page": id, "flushed": at} for id, at in stamps.items()]
+    execute_many(connection, _CLEAR, rows)
 
 
 def save_refusals(connection: sa.Connection, collection: str, refusals: Mapping[str, str]) -> None:

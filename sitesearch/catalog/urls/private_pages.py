@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
+from sitesearch.catalog.db.bulk import is_in
 from sitesearch.catalog.sites.readers import access_rules
 from sitesearch.catalog.urls.pages import pages
 from sitesearch.model.access import groups_in
@@ -26,8 +27,7 @@ def of_site(connection: sa.Connection, site_id: int) -> Iterator[tuple[str, Acce
 
 def own_groups(connection: sa.Connection, urls: list[str]) -> dict[str, tuple[str, ...]]:
     """Return the groups that a pipeline or an import has given to any of one batch of URLs."""
-    query = sa.select(pages.c.url, pages.c.groups).where(pages.c.id.in_([*map(page_id, urls)]))
-    return {
-        url: groups_in(groups)
-        for url, groups in connection.execute(query.where(pages.c.groups != ""))
-    }
+    query = sa.select(pages.c.url, pages.c.groups).where(
+        is_in(connection, pages.c.id, map(page_id, urls)), pages.c.groups != ""
+    )
+    return {url: groups_in(groups) for url, groups in connection.execute(query)}

@@ -123,13 +123,14 @@ class Cells:
 
     def text(self, standard_name: str) -> str:
         """Return a cell as text. Raises ValueError if it holds a list or an object."""
-        if (cell := self.get(standard_name)) is None:
+        if standard_name not in self._columns or (cell := self.get(standard_name)) is None:
             return ""
         if isinstance(cell, (dict, list)):
             raise ValueError(
                 f"{self.column(standard_name)} is a list or an object; give it as text"
             )
-        return _CONTROLS.sub("", str(cell)).strip()
+        text = str(cell)
+        return (text if text.isprintable() else _CONTROLS.sub("", text)).strip()
 
     def custom(self) -> dict[str, Any]:
         """Return the cells that become custom fields."""

@@ -1,30 +1,23 @@
 """Read CSV and TSV files, as spreadsheets and people really save them."""
 
 import csv
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
 
 from sitesearch.extract.imports.columns import Record, column_name, standard_columns
 from sitesearch.model.errors import Unreadable
 
 _DELIMITERS = ",;\t|"
+_BLANK = _DELIMITERS + ' "\r\n'
 _HEADER_WITHIN = 50  # lines that hold anything
-# `splitlines` would also split at other characters, and a StringIO takes four bytes for each.
-_LINE = re.compile(r"(?=.|\n)[^\r\n]*+(?:\r\n?|\n)?")
 
 
-def csv_lines(text: str) -> list[str]:
-    """Return the lines of a file, with their ends."""
-    return _LINE.findall(text)
-
-
-def csv_records(lines: list[str]) -> Iterator[Record]:
+def csv_records(read_lines: Callable[[], Iterator[str]]) -> Iterator[Record]:
     """Yield a Record for each data row. Raises Unreadable if there is no usable header."""
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole page
-    start, delimiter = _header(lines)
-    rows = _rows(lines, start, delimiter)
+    start, delimiter = _header(read_lines())
+    rows = _rows(islice(read_lines(), start, None), start, delimiter)
     names = [column_name(cell) for cell in next(rows)[1] or ()]
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
@@ -44,13 +37,13 @@ def csv_records(lines: list[str]) -> Iterator[Record]:
             yield Record(line, named)
 
 
-def _header(lines: list[str]) -> tuple[int, str]:
+def _header(lines: Iterator[str]) -> tuple[int, str]:
     """Find the header's line and delimiter. A title, notes or Excel's `sep=;` may precede it."""
-    filled = (at for at, line in enumerate(lines) if line.strip(_DELIMITERS + ' "\r\n'))
+    filled = ((at, line) for at, line in enumerate(lines) if line.strip(_BLANK))
     candidates = []
-    for at in islice(filled, _HEADER_WITHIN):
+    for at, line in islice(filled, _HEADER_WITHIN):
         for delimiter in _DELIMITERS:
-            cells = _cells(lines[at], delimiter)
+            cells = _cells(line, delimiter)
             if "url" in (known := standard_columns(map(column_name, cells))):
                 candidates.append((len(known) > 1, -at, len(known), len(cells), delimiter))
     if not candidates:
@@ -62,22 +55,33 @@ def _header(lines: list[str]) -> tuple[int, str]:
     return -position, delimiter
 
 
-def _rows(lines: list[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+def _rows(lines: Iterator[str], at: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
     """Yield each row's first line number and its cells, without the spaces around them.
 
     The cells are None for a row whose stray quote would swallow the rows after it.
     """
-    while at < len(lines):
-        start, rest = at, map(lines.__getitem__, range(at, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+    taken: list[str] = []  # the lines of the row that is being read
+    returned: deque[str] = deque()  # those that a faulty row took from the rows after it
+
+    def take() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        reader = csv.reader(take(), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
                 yield at + 1, [*map(str.strip, cells)]
-                at = start + reader.line_num
+                at += len(taken)
+                taken.clear()
+            return
         except csv.Error:
-            is_whole = lines[at].count('"') % 2 == 0
-            yield at + 1, [*map(str.strip, _cells(lines[at], delimiter))] if is_whole else None
+            is_whole = taken[0].count('"') % 2 == 0
+            yield at + 1, [*map(str.strip, _cells(taken[0], delimiter))] if is_whole else None
+            returned.extendleft(reversed(taken[1:]))
             at += 1
+            taken.clear()
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

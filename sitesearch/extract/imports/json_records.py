@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from io import StringIO
 from typing import Any
 
 from sitesearch.extract.imports.columns import Record, column_name, standard_columns
 from sitesearch.model.errors import Unreadable
 
 _BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]+|(?://|#).*)*+")
+_OPENING = re.compile(r"[ \t]*\{")
 _REST_OF_LINE = re.compile(".*")
 _OBJECT_ON_ONE_LINE = re.compile(r"(?m)^\{.*\}[ \t\r,]*$")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")
@@ -20,17 +21,19 @@ _REMEDY = 'write it as {"url": "…", "title": "…", "body": "…"}'
 _BODY_REMEDY = "send an array of objects, or one object on each line"
 
 
-def json_records(text: str) -> Iterator[Record]:
+def json_records(lines: Iterable[str]) -> Iterator[Record]:
     """Yield a Record for each object. A malformed object gives a Record with a problem."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Split at each line that opens an object with the same indent as the first, so that a syntax
     # error loses only one object.
-    first = re.search(r"(?m)^[ \t]*\{", text)
-    starts = [m.start() + 1 for m in re.finditer(re.escape(f"\n{first[0]}"), text)] if first else []
-    line = 1
-    for start, end in pairwise([0, *starts, len(text)]):
-        yield from _records(text[start:end], line)
-        line += text.count("\n", start, end)
+    opening, start, part = "", 1, list[str]()
+    for line in lines:
+        if not opening and (first := _OPENING.match(line)):
+            opening = first[0]
+        if opening and line.startswith(opening):
+            yield from _records("".join(part), start)
+            start, part = start + len(part), []
+        part.append(line)
+    yield from _records("".join(part), start)
 
 
 def sent_records(text: str) -> Iterator[Record]:
@@ -46,7 +49,7 @@ def sent_records(text: str) -> Iterator[Record]:
             lines = _FILLED_LINE.finditer(text)
             return (_line_record(at, line[0]) for at, line in enumerate(lines, 1))
         if text.startswith("{"):  # indented objects, as jq prints them
-            return json_records(text)
+            return json_records(StringIO(text, newline=None))
         raise Unreadable(f"it is not valid JSON ({error}); {_BODY_REMEDY}") from None
     if not isinstance(value, list | dict):
         raise Unreadable(f"it holds no JSON object; {_BODY_REMEDY}")
@@ -90,7 +93,8 @@ def _records(text: str, line: int) -> Iterator[Record]:
             yield _broken(line, error)
             end = len(text) if text[at] == "{" else _skip(_REST_OF_LINE, text, at)
         else:
-            yield from (_record(line, each) for each in _unwrapped(value))
+            for each in _unwrapped(value):
+                yield _record(line, each)
 
 
 def _without_lone_surrogates(value: Any, source: str) -> Any:

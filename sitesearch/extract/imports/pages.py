@@ -105,6 +105,8 @@ def _exported_blocks(body: str, cells: Cells) -> Iterator[Block]:
 
 
 def _phrases(cell: object) -> tuple[str, ...]:
-    parts = cell if isinstance(cell, list) else _BETWEEN_PHRASES.split(str(cell or ""))
+    if not cell:
+        return ()
+    parts = cell if isinstance(cell, list) else _BETWEEN_PHRASES.split(str(cell))
     texts = [normalise_space(str(part)) for part in parts if isinstance(part, (str, int, float))]
     return tuple(filter(None, texts))

@@ -5,22 +5,23 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
-from w3lib.encoding import html_to_unicode
 
 from sitesearch.extract.feeds import read_entries
 from sitesearch.extract.imports.columns import Cells, Record, RecordReader
-from sitesearch.extract.imports.csv_records import csv_lines, csv_records
+from sitesearch.extract.imports.csv_records import csv_records
 from sitesearch.extract.imports.formats import DateOrder, ValueFormats
 from sitesearch.extract.imports.json_records import json_records, sent_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
-from sitesearch.extract.sniff import OLE
+from sitesearch.extract.imports.source import SourceText
 from sitesearch.model.address import resolve, route_of, split
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Page
 
+_HEAD_LENGTH = 100_000  # the characters by which the format is detected
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$')
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 _FEED_ENTRY = re.compile(
@@ -67,32 +68,30 @@ class TooManyRows(Unreadable):
 
 
 def read_rows(
-    body: bytes, name: str, *, base_url: str = "", date_order: DateOrder | None = None
+    source: bytes | Path, name: str, *, base_url: str = "", date_order: DateOrder | None = None
 ) -> Iterator[Row]:
     """Detect the format of the file called `name`, and yield its rows in order.
 
     Relative addresses start from `base_url`. If the file as a whole cannot be read, Unreadable is
     raised before any row is yielded.
     """
-    encoding, text = html_to_unicode(None, body)
-    if "\0" in text[:10] or body.startswith((b"%PDF", OLE)):
-        raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
-    if not text or text.isspace():
-        raise Unreadable("it is empty; export it again")
-    if text.lstrip().startswith("<") or _JSON_FEED.search(text, 0, 1000):
-        yield from _feed_rows(text, base_url)
+    text = SourceText(source)
+    head = text.read(_HEAD_LENGTH)
+    if head.lstrip().startswith("<") or _JSON_FEED.search(head, 0, 1000):
+        yield from _feed_rows(text.read(), base_url)
         return
-    looks_like_json = _JSON.match(text) or _JSON_LINE.search(text, 0, 1000)
+    looks_like_json = _JSON.match(head) or _JSON_LINE.search(head, 0, 1000)
     is_csv = not (looks_like_json or name.lower().endswith(("json", ".jsonl")))
-    records: RecordReader
-    if is_csv:
-        records = partial(csv_records, csv_lines(text))
-    else:
-        records = partial(json_records, text)
-        if all(record.problem for record in records()) and (first := next(records(), None)):
-            raise Unreadable(f"line {first.line}: {first.problem}")
-    if "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body:
-        records = partial(_refusing_undecoded, records, encoding)
+
+    def read_records() -> Iterator[Record]:
+        return csv_records(text.lines) if is_csv else json_records(text.lines(newline=None))
+
+    is_broken = not is_csv and all(record.problem for record in read_records())
+    if is_broken and (first := next(read_records(), None)):
+        raise Unreadable(f"line {first.line}: {first.problem}")
+    records: RecordReader = read_records
+    if text.failed_encoding:
+        records = partial(_refusing_undecoded, records, text.failed_encoding)
     yield from _rows(records, base_url, date_order, is_csv)
 
 
@@ -151,8 +150,7 @@ def _row(record: Record, base_url: str, formats: ValueFormats, is_csv: bool) -> 
 def _absolute_url(given: str, base_url: str) -> str:
     if not given:
         raise ValueError('it has no address; give one under "url"')
-    origin = split(base_url)[0]
-    scheme, _, host = origin.partition("//")
+    scheme, _, host = split(base_url)[0].partition("//")
     # "example.com/page" is not a path below the site.
     has_host = host and given.partition("/")[0].removeprefix("www.") == host.removeprefix("www.")
     if url := resolve(base_url, f"{scheme}//{given}" if has_host else given):

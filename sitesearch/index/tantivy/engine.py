@@ -35,7 +35,7 @@ from sitesearch.index.tantivy.snapshot import Snapshot
 from sitesearch.model.document import Document
 from sitesearch.model.errors import EngineUnavailable
 
-_WRITER_HEAP_BYTES = 50_000_000
+_WRITER_HEAP_BYTES = 120_000_000  # a limit, at which Tantivy begins another segment
 # Tantivy queues added documents with no bound on their size, and a commit empties the queue.
 _COMMIT_CHARACTERS = 16_000_000
 # Each step is done for this much text before the next, which keeps its code and data in the
@@ -71,9 +71,8 @@ class TantivyIndex(Index):
         self, documents: Sequence[Document], deletions: Sequence[str], digests: Digests = NO_DIGESTS
     ) -> list[WriteFailure]:
         with self._translate_errors():
-            return _write(
-                self._folder / self._generation(), documents, deletions, digests, self._analyser
-            )
+            path = self._folder / self._generation()
+            return _write(path, [documents], deletions, digests, self._analyser)
 
     def refresh(self) -> None:
         """Do nothing, since every read checks for a newer commit."""
@@ -88,7 +87,8 @@ class TantivyIndex(Index):
             path.mkdir(parents=True)
             try:
                 tantivy.Index(SCHEMA, str(path))
-                refusals = _write(path, documents, (), digests, self._analyser)
+                commits = batches(documents, _COMMIT_CHARACTERS)
+                refusals = _write(path, commits, (), digests, self._analyser)
                 with (path / "current").open("w") as pointer:
                     print(path.name, end="", file=pointer, flush=True)
                     os.fsync(pointer)
@@ -212,7 +212,7 @@ def _is_intact(path: Path) -> bool:
 
 def _write(
     path: Path,
-    documents: Iterable[Document],
+    commits: Iterable[Sequence[Document]],
     deletions: Sequence[str],
     digests: Digests,
     analyser: Analyser,
@@ -224,7 +224,7 @@ def _write(
     try:
         for identifier in deletions:
             writer.delete_documents_by_term(Field.ID, identifier)
-        for number, batch in enumerate(batches(documents, _COMMIT_CHARACTERS)):
+        for number, batch in enumerate(commits):
             if number:
                 writer.commit()
             for chunk in batches(batch, _CHUNK_CHARACTERS):
@@ -254,5 +254,5 @@ def _add(
         # A deletion is run against every segment, which costs far more than this look-up.
         if before.doc_freq(Field.ID, identifier):
             writer.delete_documents_by_term(Field.ID, identifier)
-        writer.add_document(tantivy_doc)
+        writer.add_json(tantivy_doc)
     return refusals

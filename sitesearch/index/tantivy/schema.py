@@ -69,34 +69,34 @@ def column_text(text: str) -> str:
     return "=" + text
 
 
-def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> tantivy.Document:
-    """Convert a document with its analysed fields. Raises ValueError for one that cannot be."""
-    tantivy_doc = tantivy.Document()
-    tantivy_doc.add_bytes(SOURCE, msgspec.json.encode(document))
+def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> str:
+    """Convert a document with its analysed fields. Raises ValueError for one that cannot be.
+
+    The result is JSON, which Tantivy takes in far less time than a call for each value.
+    """
     identifier = fields[Field.ID]
-    tantivy_doc.add_text(DIGEST, f"{identifier}:{digest}")
+    stored: dict[str, object] = {name: terms for name, terms in fields.items() if terms}
+    stored[SOURCE] = msgspec.json.encode(document)
+    stored[DIGEST] = f"{identifier}:{digest}"
     for name, part in ID_PARTS.items():
-        tantivy_doc.add_unsigned(name, int(identifier[part], 16))
-    for name, terms in fields.items():
-        if terms:
-            tantivy_doc.add_text(name, terms)
+        stored[name] = int(identifier[part], 16)
     columns: defaultdict[str, list[str]] = defaultdict(list)
+    numbers: list[str] = []
     for value in standard_values(document) + custom_values(document):
         field = value.field
         columns[column(field)].append(column_text(value.text))
         if field not in SORTED_BY_TEXT:
             columns[column(field, for_sorting=True)].append(value.sort_key)
         if value.number is not None:
+            numbers += _number_terms(value)
             if field in DATE_FIELDS:
-                tantivy_doc.add_float(field, value.number)
-            for term in _number_terms(value):
-                tantivy_doc.add_text(NUMBERS, term)
+                stored[field] = value.number
     if entry := encode_entry(document):
         columns[VARIANT_COLUMN] = [entry]
-    tantivy_doc.add_json(COLUMNS, columns)
-    tantivy_doc.add_unsigned(LENGTH, len(document.body))
-    tantivy_doc.add_float(PRIOR, 2 ** (PRIOR_SCALE * prior(document)) - 2)
-    return tantivy_doc
+    stored[COLUMNS], stored[NUMBERS] = columns, numbers
+    stored[LENGTH] = len(document.body)
+    stored[PRIOR] = 2 ** (PRIOR_SCALE * prior(document)) - 2
+    return msgspec.json.encode(stored).decode()
 
 
 def _number_terms(value: DocValue) -> Iterator[str]:

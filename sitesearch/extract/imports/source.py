@@ -1,0 +1,67 @@
+"""The text of an import file, which is read line by line and as often as needed."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from w3lib.encoding import html_to_unicode
+
+from sitesearch.extract.sniff import OLE
+from sitesearch.model.errors import Unreadable
+
+_CHUNK_BYTES = 2**16
+
+
+class SourceText:
+    """A file's text. Only one that is not UTF-8 is kept in memory, to detect its encoding.
+
+    Raises Unreadable for a file that holds no text.
+    """
+
+    def __init__(self, source: bytes | Path) -> None:
+        self._source = source
+        self.failed_encoding = ""  # the file's encoding, if some of its bytes do not fit that
+        with self._open() as file:
+            is_document = file.read(len(OLE)).startswith((b"%PDF", OLE))
+        if not (is_document or self._is_utf8()):
+            self._convert_to_utf8()
+        if is_document or "\0" in self.read(10):
+            raise Unreadable("it is not UTF-8 text; save it as CSV UTF-8 or JSON Lines")
+        if all(line.isspace() for line in self.lines()):
+            raise Unreadable("it is empty; export it again")
+
+    def read(self, length: int = -1) -> str:
+        """Return the first `length` characters, or all."""
+        with io.TextIOWrapper(self._open(), "utf-8-sig", "replace", newline="") as file:
+            return file.read(length)
+
+    def lines(self, newline: str | None = "") -> Iterator[str]:
+        """Yield the lines with their ends. `newline` is as for `open`."""
+        with io.TextIOWrapper(self._open(), "utf-8-sig", "replace", newline=newline) as file:
+            yield from file
+
+    def _open(self) -> BinaryIO:
+        source = self._source
+        return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+    def _is_utf8(self) -> bool:
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        with self._open() as file:
+            try:
+                while chunk := file.read(_CHUNK_BYTES):
+                    decoder.decode(chunk)
+                decoder.decode(b"", final=True)
+            except UnicodeDecodeError:
+                return False
+        return True
+
+    def _convert_to_utf8(self) -> None:
+        with self._open() as file:
+            body = file.read()
+        encoding, text = html_to_unicode(None, body)
+        if "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body:
+            self.failed_encoding = encoding
+        del body
+        self._source = text.encode()
