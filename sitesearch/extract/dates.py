@@ -32,9 +32,8 @@ _JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}  # each with t
 _JAPANESE_YEAR = re.compile(rf"({'|'.join(_JAPANESE_ERAS)}) ?(\d\d?|元)(?= ?年)")
 _BUDDHIST_ERA = 543  # Thai years are this much ahead
 
-_MAY_HOLD_YEAR = re.compile(
-    r"[\d年](?:(?<=年)|\d{3})"
-)  # a set at the start is quicker to search for
+# Four digits or 年. A pattern that starts with a set of characters is quicker to search for.
+_MAY_HOLD_YEAR = re.compile(r"[\d年](?:(?<=年)|\d{3})")
 _MONTH = rf"\b(?:{'|'.join(_MONTH_NUMBERS)})\b"
 _GAP = r"[ .,/-]{0,3}(?:[^\s\d]{1,4}[ .,]{1,3}){0,2}?"
 _DAY_IN_TEXT = re.compile(

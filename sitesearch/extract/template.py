@@ -83,6 +83,8 @@ def split_blocks(page: Page, template: Template) -> tuple[Sequence[Block], Seque
 
 def without_site_name(title: str, template: Template) -> str:
     """Remove the parts that most titles share, such as "| Acme", from both ends of `title`."""
+    if not template.title_parts:
+        return title.strip() or title
     pieces = _SEPARATOR.split(title)  # parts, with their separators between them
     while len(pieces) > 1 and pieces[-1] in template.title_parts:
         del pieces[-2:]

@@ -90,6 +90,8 @@ def as_given(url: str) -> str | None:
     if simple := _NEEDS_NO_ESCAPES.fullmatch(url):
         path, _, query = (simple[2] or "/").partition("?")
         return _assemble(simple[1], path, query)
+    if (scheme := _SCHEME.match(url)) and scheme[0][:-1].lower() not in _DEFAULT_PORTS:
+        return None  # such as "mailto:"
     try:
         parts = urlsplit(url.strip(_SPACE_AND_CONTROLS))
         host, port = (parts.hostname or "").rstrip("."), parts.port

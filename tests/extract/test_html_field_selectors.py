@@ -118,3 +118,8 @@ def test_a_bad_pseudo_element_is_refused_with_its_cause(rule, message):
 def test_include_and_exclude_take_no_pseudo_element(key):
     with pytest.raises(ConfigError, match=f"{key} has 'p::text', but it must match elements"):
         check_selectors(Site(url=SITE.url, **{key: ("p::text",)}))
+
+
+def test_the_name_of_an_attribute_may_be_in_any_case():
+    html = '<p class="item" data-productId=" A7 ">Hat</p>'
+    assert read_field(html, {"css": ".item", "attribute": "data-productId"}) == "A7"

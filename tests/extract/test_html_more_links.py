@@ -12,6 +12,12 @@ def targets(body, head="", path="/docs/page"):
     return [link.url.removeprefix(HOST) for link in read(body, head, url=HOST + path).links]
 
 
+def test_pages_of_one_folder_resolve_queries_and_empty_links_against_themselves():
+    body = '<a href="?page=2">Next</a><a href=" ?all">All</a><a href=" ">Self</a><a href="c">C</a>'
+    for page in ("/docs/a", "/docs/b"):
+        assert targets(body, path=page) == [f"{page}?page=2", f"{page}?all", "/docs/c"]
+
+
 def test_link_elements_name_translations_and_neighbours():
     head = (
         '<link rel="alternate" hreflang="de" href="/de/"><link rel="Next" href="?page=2">'

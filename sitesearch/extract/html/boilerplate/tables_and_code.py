@@ -31,7 +31,7 @@ def keep_tables_and_code(selection: BlockSelection, heading: int) -> None:
             continue
         for at in range(max(element.start, done), element.end):
             selection.kept[at] = True
-            # Nothing has seen the block yet, and a copy of each would take longer.
+            # The block is not shared with anything else yet, and a copy would take longer.
             force_setattr(selection.blocks[at], "protected", True)
         done = max(done, element.end)
 

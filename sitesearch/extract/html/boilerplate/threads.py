@@ -16,7 +16,7 @@ _DISCUSSION_URL = re.compile(
     r"|(?:forums?|threads?|questions|discussions?|issues|viewtopic|showthread|comments)[/.])"
 )
 _SITE_METAS = ("generator", "og:site_name", "application-name")
-_FORUM_NAME = re.compile(r"(?i)forum|discourse|vbulletin|phpbb|mybb|xenforo|vanilla|lemmy")
+_FORUM_NAME = re.compile(r"forum|discourse|vbulletin|phpbb|mybb|xenforo|vanilla|lemmy")
 # The id or class that XenForo, phpBB and Invision give to <html> or <body>
 _PLATFORM_NAME = re.compile(r"\b(?:XF|XenForo|phpbb|ipsApp)\b")
 # Parts of a class name, for signatures, user cards, controls and the forum's notices
@@ -46,7 +46,11 @@ def is_forum(tree: DomTree) -> bool:
     names = [name for each in outermost for key in ("id", "class") if (name := each.get(key))]
     return (
         any(map(_DISCUSSION_URL.search, urls))
-        or any(_FORUM_NAME.search(content) for name, content in tree.metas if name in _SITE_METAS)
+        or any(
+            _FORUM_NAME.search(content.lower())
+            for name, content in tree.metas
+            if name in _SITE_METAS
+        )
         or any(map(_PLATFORM_NAME.search, names))
     )
 

@@ -40,8 +40,8 @@ def read_links(tree: DomTree, url: str, base: str, regions: Regions) -> tuple[Li
     to the file that it shows. A link such as "/app#/guide" leads both to its document and to the
     route, since only the crawl can tell whether that is a page.
     """
-    document, own_url, routes = normalise(url), normalise_page(url), Routes(tree)
-    folder = folder_of(base)
+    document, folder, routes = normalise(url), folder_of(base), Routes(tree)
+    own_url = normalise_page(url) if "#" in url else document
     targets: dict[str, str | None] = {}
     found: dict[tuple[str, str], None] = {}
     nofollow, no_link_text = regions.nofollow | tool_links(tree), regions.no_link_text

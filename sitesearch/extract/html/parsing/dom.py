@@ -18,7 +18,7 @@ Node = LexborNode
 
 MAX_DEPTH = 25_000
 
-_ROLE_MAIN = rb"""role\s*=\s*["']?main"""
+_ROLE_MAIN = re.compile(rb"""role\s*=\s*["']?main""")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _UNCLOSED_TAG = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)[^<>]*+".encode())
 _TAG_END = re.compile(rb"/>")  # splitting by a pattern is quicker than by `bytes.split`
@@ -39,12 +39,15 @@ def tag_ids(tags: str) -> dict[int, str]:
     return {parser.create_node(tag).tag_id: tag for tag in tags.split()}
 
 
+TEXT_ID, COMMENT_ID = (
+    node.tag_id for node in LexborHTMLParser("<p>text<!---->").css("p")[0].iter(include_text=True)
+)
 # The name under which `DomTree.find_all` gives each kind of node. "embeds" are the elements other
 # than <a> that may link to another document or embed it.
 _COLLECTED = {
     **tag_ids("a base link meta title script template time main input"),
     **dict.fromkeys(tag_ids("area frame iframe embed object param"), "embeds"),
-    next(LexborHTMLParser("<p><!---->").css("p")[0].iter()).tag_id: "comments",
+    COMMENT_ID: "comments",
 }
 
 
@@ -133,9 +136,12 @@ class DomTree:
         for node in (self.root.parent or self.root).traverse():  # a comment may precede <html>
             if node.tag_id in _COLLECTED:
                 self._by_tag[_COLLECTED[node.tag_id]].append(node)
-        if self.source_matches(_ROLE_MAIN):
-            selector = ":is(main,[role=main])" if self._by_tag["main"] else "[role=main]"
-            self._by_tag["main"] = self.root.css(selector)
+        roles = len(_ROLE_MAIN.findall(self.lowercase_source))
+        if roles == 1 and not self._by_tag["main"]:  # the search may stop at the first
+            main = self.root.css_first("[role=main]")
+            self._by_tag["main"] = [] if main is None else [main]
+        elif roles:
+            self._by_tag["main"] = self.root.css(":is(main,[role=main])")
 
     def _open_shadow_roots(self) -> bool:
         """Move declarative shadow DOM out of its <template>, since a browser shows it.
@@ -201,7 +207,9 @@ def _as_utf8_html(body: bytes, url: str, content_type: str) -> bytes:
 
 def _check_depth(source: bytes) -> None:
     """Refuse extreme nesting, because the parser's time grows with the square of the depth."""
-    if len(source) > 10 * MAX_DEPTH and source.count(b"<") > MAX_DEPTH:
+    if len(source) <= 10 * MAX_DEPTH or (tags := source.count(b"<")) <= MAX_DEPTH:
+        return
+    if tags - sum(map(source.count, (b"</", b"<a ", b"<li"))) > MAX_DEPTH:  # these add no depth
         steps = (-1 if is_end else 1 for is_end in _NESTING.findall(source))
         if max(accumulate(steps), default=0) > MAX_DEPTH:
             raise Unreadable(f"its elements nest over {MAX_DEPTH:,} deep; add the missing end tags")
@@ -211,7 +219,7 @@ def _xhtml_as_html(source: bytes) -> bytes:
     """Rewrite what an HTML parser misreads: <script/> as a start tag, and CDATA as a comment."""
     *parts, last = _TAG_END.split(source)
     source = b"".join([*map(_with_end_tag, parts), last])
-    return _CDATA.sub(_cdata_as_text, source) if b"<![CDATA[" in source else source
+    return _CDATA.sub(_cdata_as_text, source) if source.rfind(b"![CDATA[") >= 0 else source
 
 
 def _with_end_tag(source: bytes) -> bytes:

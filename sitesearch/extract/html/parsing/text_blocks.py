@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable
 from operator import attrgetter
 
-from selectolax.lexbor import LexborHTMLParser
-
 from sitesearch.extract.html.parsing.defined_terms import defined_terms
-from sitesearch.extract.html.parsing.dom import Node, clean_text, tag_ids
+from sitesearch.extract.html.parsing.dom import COMMENT_ID, TEXT_ID, Node, clean_text, tag_ids
 from sitesearch.extract.html.parsing.heading_anchors import (
     PERMALINK_SIGNS,
     heading_anchor,
@@ -28,11 +26,9 @@ _LINES_IN_PRE = frozenset(tag_ids("br div p li td"))
 # A tag that the parser does not know has a memory address as its id, which cannot be reused.
 _MAX_TAG_ID = 1000
 
-# The categories of nodes. Those from _INLINE to _LINK hold text within a block. An element in
+# The categories of elements. Those from _INLINE to _LINK hold text within a block. An element in
 # _BLOCK or a later category begins and ends a block.
-_TEXT, _INLINE, _PHRASE, _LINK, _INVISIBLE, _SPACE, _BREAK, _BLOCK, _NAVIGATION, _PRE, _HEADING = (
-    range(11)
-)
+_INLINE, _PHRASE, _LINK, _INVISIBLE, _SPACE, _BREAK, _BLOCK, _NAVIGATION, _PRE, _HEADING = range(10)
 _TAGS = {
     _INVISIBLE: "head title script style template svg iframe noframes noembed video audio canvas "
     "select datalist textarea rt rp annotation-xml wbr meta link source col colgroup",
@@ -61,8 +57,7 @@ _EMAIL_PLACEHOLDER = re.compile(
 
 
 def _categories_by_tag_id() -> list[int]:
-    text, comment = LexborHTMLParser("<p>text<!---->").css("p")[0].iter(include_text=True)
-    categories = {text.tag_id: _TEXT, comment.tag_id: _INVISIBLE}
+    categories = {COMMENT_ID: _INVISIBLE}
     for category, tags in _TAGS.items():
         categories |= dict.fromkeys(tag_ids(tags), category)
     return [categories.get(tag_id, _BLOCK) for tag_id in range(_MAX_TAG_ID)]
@@ -123,16 +118,14 @@ class TextBlocks:
                     after_inline = True
                     if category == _LINK:
                         link_depth -= 1
-            elif (
-                category := _CATEGORIES[tag_id] if (tag_id := node.tag_id) < _MAX_TAG_ID else _BLOCK
-            ) == _TEXT:
+            elif (tag_id := node.tag_id) == TEXT_ID:
                 if pieces or not node.is_empty_text_node or self._pre_depth:
                     text = node.text_content or ""
                     pieces.append(text)
                     after_inline = False
                     if link_depth:
                         self._link_length += len(text.strip())
-            elif category <= _LINK:
+            elif (category := _CATEGORIES[tag_id] if tag_id < _MAX_TAG_ID else _BLOCK) <= _LINK:
                 if tag_id == _RUBY:
                     remove_readings(node)
                 if (child := node.first_child) is None:
@@ -263,7 +256,8 @@ class TextBlocks:
                 and 2 * linked <= length
                 and (self._may_define or element.tag_id in _DEFINITION_TAGS)
             ):
-                block = Block(text, 0, "", defined_terms(element, text, self._phrases), code=code)
+                terms = defined_terms(element, text, self._phrases)
+                block = Block(text, 0, "", terms, False, code)
             else:
                 block = Block(text, code=code) if code else Block(text)
             self.blocks.append(block)
