@@ -17,6 +17,7 @@ from alembic.migration import MigrationContext
 from sitesearch.catalog.db import migrations
 from sitesearch.catalog.db.database import SQLITE_FILE
 from sitesearch.catalog.db.schema import all_tables, open_catalog, stored_version
+from sitesearch.catalog.scheduling import jobs
 from sitesearch.catalog.sites import registry
 from sitesearch.catalog.urls import staged_changes
 from sitesearch.config.environment import Environment
@@ -76,6 +77,15 @@ def add_note(operations):
     with operations.batch_alter_table("sites", recreate="auto") as sites:
         sites.add_column(sa.Column("note", sa.Text))
         sites.alter_column("robots", nullable=True)  # which has SQLite copy the table
+
+
+@pytest.mark.parametrize("version", [2, 3])  # tests/upgrade has version 1
+def test_a_site_with_credentials_is_crawled_after_the_migration(version, tmp_path):
+    environment = released(version, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "data" / SQLITE_FILE)) as connection, connection:
+        connection.execute("UPDATE sites SET settings = json_set(settings, '$.auth', 'LOGIN')")
+    with closing(open_catalog(environment)) as catalog, catalog.read() as connection:
+        assert [job.kind for job in jobs.list_all(connection) if job.requested] == ["site"]
 
 
 def test_a_step_that_copies_a_table_loses_no_row_that_refers_to_it(tmp_path, monkeypatch):

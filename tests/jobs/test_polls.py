@@ -6,6 +6,8 @@ import subprocess
 import threading
 import time
 from contextlib import closing
+from datetime import UTC, datetime, timedelta, timezone
+from email.utils import format_datetime
 
 import pytest
 
@@ -16,7 +18,9 @@ from sitesearch.catalog.scheduling import jobs, runs
 from sitesearch.catalog.scheduling.jobs import JobKind, JobState
 from sitesearch.catalog.sites import seeds, sites
 from sitesearch.catalog.sites.seeds import SeedFile
-from sitesearch.extract.seed_digest import seed_file_digest
+from sitesearch.crawl.http.connections import Connections
+from sitesearch.crawl.polling import handler
+from sitesearch.extract.seed_digest import seed_file_digest, stampless_digest
 from sitesearch.jobs.scheduling import agenda
 from sitesearch.jobs.scheduling.control import crawl_states
 from sitesearch.jobs.scheduling.cron import run_due
@@ -125,6 +129,97 @@ def test_content_decides_where_validators_do_not(installed, site):
     assert seed_file_digest(first, site.url) == seed_file_digest(later, site.url)
 
 
+def test_the_time_of_the_request_is_no_change_and_an_older_date_is(install, product, site):
+    def lists(date):
+        return xml(MAP.replace("</loc>", f"</loc><lastmod>{date.isoformat()}</lastmod>"))
+
+    site.routes = {
+        "/sitemap.xml": lambda _: lists(datetime.now(UTC)),
+        "/": page("home"),
+        "/a": page("alpha"),
+    }
+    product.crawl(site.url)
+    catalog, scheduler = install(product)
+    (stored,), scheduler = sites.list_all(catalog), without_runs(scheduler)
+    assert poll(scheduler, catalog, stored) == "succeeded"
+    site.routes["/sitemap.xml"] = lists(datetime.now(UTC) - timedelta(minutes=1))
+    assert poll(scheduler, catalog, stored) == "run"
+
+
+@pytest.mark.parametrize(
+    ("tag", "spell"),
+    [
+        ("lastmod", datetime.isoformat),
+        ("updated", datetime.isoformat),
+        ("pubDate", format_datetime),
+    ],
+)
+def test_the_time_of_the_request_is_known_in_any_zone(tag, spell):
+    def digest_at(at, age=0):
+        date = datetime.fromtimestamp(at - age, timezone(timedelta(hours=-11)))
+        wrong = f"<{tag}>{date:%F}T25:61:00 or so</{tag}>"
+        return stampless_digest(f"<{tag}>{spell(date)}</{tag}>{wrong}".encode(), "/map", at, at)
+
+    assert digest_at(1e9) == digest_at(1e9 + 900) != ""
+    assert digest_at(1e9, age=10) == ""
+
+
+def test_a_sitemap_that_has_left_its_index_starts_no_more_runs(installed, site):
+    catalog, scheduler = installed
+    stored = as_crawled(catalog, site.url)
+    with catalog.write() as connection:
+        settings = json.dumps({"url": f"{site.url}/sitemap.xml"})
+        sites.update(connection, stored.id, settings=settings, whole_host=True)
+        seeds.save_files(connection, stored.id, [SeedFile(f"{site.url}/old.xml", "sitemap", 0)])
+    assert poll(scheduler, catalog, stored) == "succeeded"
+    site.fallback = page("Not found")
+    assert poll(scheduler, catalog, stored) == "succeeded"
+
+
+def test_a_guessed_index_names_its_sitemaps_whatever_robots_txt_says(installed, site):
+    catalog, scheduler = installed
+    stored, index, child = as_crawled(catalog, site.url), "/sitemap.xml", "/sitemap.xml?part=1"
+    files = [
+        SeedFile(site.url + index, "sitemap", 0, '"1"', children=[site.url + child]),
+        SeedFile(site.url + child, "sitemap", 0),
+    ]
+    with catalog.write() as connection:
+        seeds.save_files(connection, stored.id, files)
+    rules = text("User-agent: *\nDisallow: /*?")
+    site.routes = {"/robots.txt": rules, index: Reply("", status=304), child: xml(MAP)}
+    assert poll(scheduler, catalog, stored) == "run"
+
+
+@pytest.mark.parametrize("answer", [Reply(status=404), page("Not found")], ids=["404", "page"])
+def test_a_run_looks_for_a_guessed_sitemap_that_has_gone(installed, site, answer):
+    catalog, scheduler = installed
+    stored = as_crawled(catalog, site.url)
+    site.routes["/sitemap.xml"] = answer
+    assert poll(scheduler, catalog, stored) == "run"
+
+
+def test_a_large_file_is_left_to_a_run_when_polls_hold_too_much(installed, site, monkeypatch):
+    catalog, scheduler = installed
+    stored = as_crawled(catalog, site.url)
+    monkeypatch.setattr(handler, "MAX_BYTES_HELD", 0)
+    assert poll(scheduler, catalog, stored) == "succeeded"
+    site.routes["/sitemap.xml"] = xml(f"{MAP}<!-- {'x' * handler.SMALL_FILE} -->")
+    assert poll(scheduler, catalog, stored) == "run"
+    monkeypatch.setattr(handler, "MAX_BYTES_HELD", 2 * handler.SMALL_FILE)
+    assert [poll(scheduler, catalog, stored) for _ in range(2)] == ["succeeded"] * 2
+
+
+def test_long_runs_cannot_take_every_slot(catalog, site):
+    for number in range(4):
+        stored = as_crawled(catalog, f"{site.url}/{number}/")
+        sites.set_project(catalog, stored.id, ScrapyProject("mine"))  # so its polls are runs
+    with closing(Scheduler(catalog)) as scheduler:
+        scheduler.stopped_at, ends = time.time() + HOUR, []
+        scheduler.dispatcher._runner.send = lambda _, given: ends.append(float(given["until"]))
+        scheduler.until(lambda: ends)
+    assert [round((end - scheduler.stopped_at) / MINUTE) for end in ends] == [360, 360, 5, 5]
+
+
 def test_a_page_that_keeps_failing_is_retried_at_growing_pauses(installed, site):
     catalog, scheduler = installed
     stored = as_crawled(catalog, site.url)
@@ -188,9 +283,10 @@ def test_a_sitemap_that_has_gone_starts_a_run_and_one_that_fails_does_not(instal
 
 def test_a_long_retry_after_keeps_every_job_away(installed, site):
     catalog, scheduler = installed
-    stored = as_crawled(catalog, site.url)
-    site.routes["/sitemap.xml"] = Reply(status=429, headers={"Retry-After": "20000"})
+    stored = as_crawled(catalog, site.url, sitemaps=[f"{site.url}/map?key=walrus"])
+    site.routes["/map?key=walrus"] = Reply(status=429, headers={"Retry-After": "20000"})
     assert poll(scheduler, catalog, stored) == "failed"
+    assert "walrus" not in message_of(job_of(catalog, stored, JobKind.SITEMAP).problems)
     site.hits.clear()
     poll(scheduler, catalog, stored, 2 * HOUR)
     assert site.hits == [] and sites.get(catalog, stored.id).not_before > time.time() + 5 * HOUR
@@ -211,6 +307,18 @@ def test_credentials_go_to_the_site_alone(installed, site, other, monkeypatch, c
     (elsewhere,) = other.hits
     assert not secret_names & set(elsewhere.headers) and "UID/" not in str(elsewhere.headers)
     assert len(site.hits) == 2 and "a-secret" not in caplog.text
+
+
+def test_a_public_site_cannot_lead_a_poll_to_a_private_address(installed, site, other, monkeypatch):
+    async def is_intranet(_):
+        return False
+
+    monkeypatch.setattr(Connections, "_is_intranet", is_intranet)
+    catalog, scheduler = installed
+    stored = as_crawled(catalog, site.url)
+    site.routes["/sitemap.xml"], other.routes["/map"] = redirect(f"{other.url}/map"), xml(MAP)
+    assert poll(scheduler, catalog, stored) == "failed" and other.hits == []
+    assert "private network" in message_of(job_of(catalog, stored, JobKind.SITEMAP).problems)
 
 
 def test_polls_do_not_keep_trying_a_refused_password(installed, site, monkeypatch):

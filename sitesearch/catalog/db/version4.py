@@ -68,8 +68,8 @@ def _request_crawl(connection: sa.Connection, site_id: int) -> None:
     """Have every page compared now, or the public ones would be missing from search for days."""
     request = (
         "INSERT INTO jobs (site_id, kind, state, id, node, requested, stopping, queued_at, sent_at,"
-        " ended_at, not_before, failures, output)"
-        " VALUES (:id, 'site', 'idle', '', '', true, false, 0, 0, 0, 0, 0, '')"
+        " ended_at, not_before, failures, problems, output)"
+        " VALUES (:id, 'site', 'idle', '', '', true, false, 0, 0, 0, 0, 0, '[]', '')"
         " ON CONFLICT (site_id, kind) DO UPDATE SET requested = true"
     )
     for statement in (request, "UPDATE runs SET resumable = false WHERE site_id = :id"):

@@ -18,6 +18,7 @@ def upgrade(operations: "Operations") -> None:
     _add_arrivals(operations)
     for new in (
         sa.Column("digest", sa.Text, nullable=False, server_default=""),
+        sa.Column("stampless_digest", sa.Text, nullable=False, server_default=""),
         sa.Column("unfinished_since", sa.Float, nullable=False, server_default="0"),
     ):
         operations.add_column("seed_files", new)

@@ -30,6 +30,7 @@ seed_files = sa.Table(
     sa.Column("problem", FreeText, nullable=False),
     sa.Column("checked_at", sa.Float, nullable=False),
     sa.Column("digest", sa.Text, nullable=False, server_default=""),
+    sa.Column("stampless_digest", sa.Text, nullable=False, server_default=""),
     sa.Column("unfinished_since", sa.Float, nullable=False, server_default="0"),
 )
 
@@ -62,13 +63,20 @@ class SeedFile(msgspec.Struct, frozen=True):
     off_site: int = 0  # the number of entries outside the site
     problem: str = ""
     digest: str = ""  # a hash of its content, for servers whose validators are missing or useless
+    stampless_digest: str = ""  # one without the dates that were the time of the request, if any
     # Since when runs have read this content and left something over, such as a page that failed.
     unfinished_since: float = 0
+
+    def lists_the_same_as(self, other: "SeedFile") -> bool:
+        """Whether two answers differ at most in dates that were the time of their requests."""
+        has_same_rest = self.stampless_digest and self.stampless_digest == other.stampless_digest
+        return self.digest == other.digest or bool(has_same_rest)
 
     def after_run(self, *, is_complete: bool, has_left_pages: bool) -> "SeedFile":
         """Return the file as a run stores it. It counts as read only once its pages are."""
         if not is_complete:
-            return replace(self, etag="", last_modified="", digest="", unfinished_since=0)
+            unread = dict.fromkeys(("etag", "last_modified", "digest", "stampless_digest"), "")
+            return replace(self, unfinished_since=0, **unread)
         is_unfinished = has_left_pages or bool(self.problem)
         since = (self.unfinished_since or self.checked_at) if is_unfinished else 0
         return replace(self, unfinished_since=since)

@@ -12,6 +12,7 @@ from sitesearch.crawl.context import retry_after_message
 from sitesearch.crawl.exceptions import RequestCancelled
 from sitesearch.crawl.frontier.entry import entry_of, is_tab_closed
 from sitesearch.crawl.http.headers import header
+from sitesearch.crawl.http.redaction import without_secrets
 from sitesearch.crawl.waiting import is_set_within
 from sitesearch.model.errors import ErrorCode
 from sitesearch.policy import responses
@@ -76,6 +77,7 @@ class ThrottleMiddleware(Component):
         self._throttle.note_overload(time.monotonic(), sent_at, response.status, asked)
         if asked > LONGEST_WAIT:
             until = self.result.not_before = time.time() + min(asked, LONGEST_RETRY_AFTER)
-            answer = f"{request.url} answered {responses.describe(response.status)}."
+            url = without_secrets(request.url)  # the service logs this, and a feed may have a key
+            answer = f"{url} answered {responses.describe(response.status)}."
             self.result.fail(ErrorCode.RETRY_AFTER, f"{answer} {retry_after_message(until)}")
         return asked <= LONGEST_WAIT

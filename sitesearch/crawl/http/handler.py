@@ -125,6 +125,7 @@ class HttpHandler(Component):
         async for chunk in chunks_of(reply):
             chunks.append(chunk)
             size += len(chunk)
+            self._note_size(size)
             if unsniffed and size >= SNIFFED_BYTES:
                 unsniffed = False
                 if is_unsupported_body(content_type, b"".join(chunks)[:SNIFFED_BYTES]):
@@ -138,6 +139,9 @@ class HttpHandler(Component):
             if not reply.content.at_eof() and not deadline.expired():
                 deadline.reschedule((deadline.when() or 0) + len(chunk) / SLOWEST_RATE)
         return b"".join(chunks)
+
+    def _note_size(self, size: int) -> None:
+        """Called as a body grows, so that a subclass can give it up."""
 
     async def _cancel_all_when_halted(self) -> None:
         await self.result.halted.wait()

@@ -21,6 +21,7 @@ from sitesearch.crawl.http.credentials import Credentials
 from sitesearch.crawl.http.redaction import without_secrets
 from sitesearch.crawl.internals import standalone
 from sitesearch.crawl.polling.comparison import SeedFileComparison
+from sitesearch.crawl.polling.handler import PollHandler
 from sitesearch.crawl.project.components import UserCode
 from sitesearch.crawl.project.settings_module import settings_from
 from sitesearch.crawl.spiders.base import BaseSpider
@@ -66,7 +67,7 @@ async def poll_site(
                     await _compare(spider, kinds, failing, found)
             except SitesearchError as error:
                 result.fail(error.code, str(error))
-        if result.has_bug:
+        if result.has_bug or result.halt_status is RunStatus.PAUSED:
             found.changed = set(kinds)
         elif result.halt_problem:
             found.changed, found.failures = set(), dict.fromkeys(kinds, (result.halt_problem,))
@@ -80,11 +81,10 @@ async def _compare(
 ) -> None:
     if not await spider.enter_site():
         return
-    files = spider.run_result.seed_files
     for kind in kinds:
-        files.clear()
         comparison = SeedFileComparison(spider.crawler, retries_at_once=kind in failing)
         await comparison.compare(kind)
+        files = comparison.files
         found.has_unanswered |= bool(comparison.unanswered)
         if comparison.has_changed:
             found.changed.add(kind)
@@ -113,5 +113,7 @@ def _unstarted_crawler() -> Crawler:
     logging.getLogger("scrapy").setLevel(logging.WARNING)  # it would list its components each time
     crawler = Crawler(BaseSpider, settings_from(None))
     wire_components(crawler.settings)
+    handlers = crawler.settings["DOWNLOAD_HANDLERS"]
+    handlers.update({"http": PollHandler, "https": PollHandler}, handlers.maxpriority())
     crawler.settings.freeze()
     return crawler

@@ -16,7 +16,7 @@ from sitesearch.crawl.exceptions import RequestRejected
 from sitesearch.crawl.frontier.entry import FrontierEntry, Purpose
 from sitesearch.crawl.http.downloads import download_following_redirects
 from sitesearch.crawl.http.headers import conditional_headers, header, last_modified_of
-from sitesearch.extract.seed_digest import seed_file_digest
+from sitesearch.extract.seed_digest import seed_file_digest, stampless_digest
 from sitesearch.extract.sniff import ContentKind, sniff_content_kind
 from sitesearch.model import address
 from sitesearch.model.errors import Unreadable
@@ -43,6 +43,11 @@ class SeedFiles(Component):
         with self.context.catalog.read() as connection:
             self.known = {f.url: f for f in seeds.files_of(connection, self.context.site.id)}
 
+    def known_roots(self, kind: str) -> list[str]:
+        """The stored files of this kind that no index names. Reading them leads to the others."""
+        children = {url for file in self.known.values() for url in file.children if url != file.url}
+        return [f.url for f in self.known.values() if f.kind == kind and f.url not in children]
+
     async def read_sitemaps(self) -> None:
         """Those in the site's settings, or else in robots.txt, or else at the usual places."""
         context = self.context
@@ -59,7 +64,7 @@ class SeedFiles(Component):
         folders = ("/", address.split(context.url_filter.scope.root)[1])
         guesses = [f"{origin}{folder}sitemap.xml" for folder in folders]
         # A poll skips the start page, and so may not have met the twin that names the sitemaps.
-        known = [] if context.full else [f.url for f in self.known.values() if f.kind == "sitemap"]
+        known = [] if context.full else self.known_roots("sitemap")
         await self.read([*known, *guesses], "sitemap", Purpose.FOUND_SEED)
 
     async def read_feeds(self, announced: Iterable[str]) -> None:
@@ -102,8 +107,10 @@ class SeedFiles(Component):
         digest = seed_file_digest(response.body, response.url)
         if known and known.digest == digest:
             return replace(known, checked_at=now, etag=etag, last_modified=last_modified)
-        since = stored.unfinished_since if stored and stored.digest == digest else 0
-        file = SeedFile(url, kind, now, etag, last_modified, digest=digest, unfinished_since=since)
+        rest = stampless_digest(response.body, response.url, now, time.time())
+        file = SeedFile(url, kind, now, etag, last_modified, digest=digest, stampless_digest=rest)
+        if stored and file.lists_the_same_as(stored):
+            file = replace(file, unfinished_since=stored.unfinished_since)
         return await self._parse(file, response)
 
     def _is_up_to_date(self, known: SeedFile) -> bool:

@@ -26,7 +26,7 @@ from sitesearch.jobs.scheduling.agenda import Agenda
 from sitesearch.jobs.scheduling.config_watch import ConfigWatch
 from sitesearch.jobs.scheduling.outcomes import record_outcome
 from sitesearch.jobs.scheduling.poller import Poller
-from sitesearch.jobs.scheduling.schedule import POLLS, ScheduleState
+from sitesearch.jobs.scheduling.schedule import MINUTE, POLLS, ScheduleState
 from sitesearch.jobs.scheduling.state import read_states
 from sitesearch.model.errors import CatalogError, ErrorCode
 from sitesearch.model.run import Problem, RunStatus
@@ -40,6 +40,9 @@ SLOTS_PER_NODE: dict[tuple[JobKind, ...], int] = {
     POLLS: 4,
     (JobKind.CRAWL,): 4,
 }
+# A poll's run may take hours, as when a large site has new dates. So that other sites stay fresh,
+# one that finds this many slots of its node in use pauses early, and goes on at the next poll.
+LONG_POLL_RUNS_PER_NODE, SHORT_RUN_TIME = 2, 5 * MINUTE
 PLAN_INTERVAL = 5.0  # seconds between two checks of the configuration file and the schedule
 
 
@@ -155,7 +158,8 @@ class Dispatcher:
             else:
                 self.waiting += 1
                 return
-            if prepared := self._mark_sent(state, kind, node):
+            is_short = kind in POLLS and used[node] >= LONG_POLL_RUNS_PER_NODE
+            if prepared := self._mark_sent(state, kind, node, is_short=is_short):
                 try:
                     self._runner.send(*prepared)
                 except NoNode:
@@ -191,7 +195,7 @@ class Dispatcher:
                             jobs.save(connection, job, state=JobState.IDLE)
 
     def _mark_sent(
-        self, state: ScheduleState, kind: JobKind, node: str
+        self, state: ScheduleState, kind: JobKind, node: str, *, is_short: bool
     ) -> tuple[Job, dict[str, str]] | None:
         """Store a job as sent, and return it with its spider arguments.
 
@@ -199,7 +203,10 @@ class Dispatcher:
         None if the job has changed meanwhile or has no pages to fetch.
         """
         site, job, now, job_id = state.site, state.job(kind), self._clock(), uuid.uuid4().hex
-        arguments = {"domain": site.settings.url, "until": str(schedule.deadline(state, kind, now))}
+        until = schedule.deadline(state, kind, now)
+        if is_short:
+            until = min(until, now + SHORT_RUN_TIME)
+        arguments = {"domain": site.settings.url, "until": str(until)}
         urls, pause = None, 0.0
         with self._catalog.write() as connection:
             if not jobs.lock_if_unchanged(connection, job):

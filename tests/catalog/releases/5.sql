@@ -310,7 +310,7 @@ CREATE TABLE seed_files (
 	entries INTEGER NOT NULL, 
 	off_site INTEGER NOT NULL, 
 	problem TEXT NOT NULL, 
-	checked_at FLOAT NOT NULL, digest TEXT DEFAULT '' NOT NULL, unfinished_since FLOAT DEFAULT '0' NOT NULL, 
+	checked_at FLOAT NOT NULL, digest TEXT DEFAULT '' NOT NULL, stampless_digest TEXT DEFAULT '' NOT NULL, unfinished_since FLOAT DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (site_id, id), 
 	FOREIGN KEY(site_id) REFERENCES sites (id) ON DELETE CASCADE
 );
