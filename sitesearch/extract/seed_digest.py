@@ -11,7 +11,7 @@ _GZIP, _GZIP_HEADER_SIZE = b"\x1f\x8b", 10
 _TIMESTAMPS = (re.compile(rb"<!--[^<>]*+>"), re.compile(rb"<lastBuildDate>[^<]*+"))
 _CLOCK_TOLERANCE = 2.0  # seconds
 _DAY = 86400
-_MAX_DATES = 100_000  # twice what a sitemap may hold
+_MAX_REMOVALS = 100_000  # two for each entry that a sitemap may hold; each costs time and memory
 
 
 def seed_file_digest(body: bytes, url: str) -> str:
@@ -20,7 +20,7 @@ def seed_file_digest(body: bytes, url: str) -> str:
         body = body[_GZIP_HEADER_SIZE:]
     else:
         for timestamp in _TIMESTAMPS:
-            body = timestamp.sub(b"", body)
+            body = timestamp.sub(b"", body, count=_MAX_REMOVALS)
     # Relative entries depend on the URL's path. A signed address has a new query each time.
     return digest(url.partition("?")[0].encode(), body)
 
@@ -48,5 +48,5 @@ def stampless_digest(body: bytes, url: str, asked_at: float, answered_at: float)
         rf"<(?:(?:lastmod|updated|dc:date)>\s*+(?P<iso>(?:{days})T[^<\s]{{5,30}})"
         r"|pubDate>(?P<mail>[^<]{20,40}))"
     )
-    rest = re.sub(dates.encode(), unless_stamp, body, count=_MAX_DATES)
+    rest = re.sub(dates.encode(), unless_stamp, body, count=_MAX_REMOVALS)
     return seed_file_digest(rest, url) if len(rest) < len(body) else ""
