@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.scale [slow] [sitemap] [large] [million] [--pages N] [--server URL]
 
-`million` runs only when it is named. It takes over an hour, and 25 GB in the temporary folder.
+`million` runs only when it is named. It needs 25 GB in the temporary folder.
 """
 
 import argparse
