@@ -263,6 +263,10 @@ def test_a_published_column_of_yes_and_no_is_no_date_and_keeps_drafts_out():
         ({"status": "draft"}, False),
         ({"Status": " Private"}, False),
         ({"post_status": "pending"}, False),
+        ({"status": "pending", "title": {"rendered": "A"}}, False),  # from WordPress's API
+        ({"status": "future", "date_gmt": "2030-01-01T00:00:00"}, False),
+        ({"Published": -1}, False),
+        ({"status": "future"}, True),  # an event, or a product that can be ordered ahead
         ({"draft": True}, False),
         ({"post_status": "publish", "post_password": "hunter2"}, False),
         ({"post_status": "publish", "post_password": ""}, True),

@@ -43,15 +43,17 @@ _JSON_TYPES = {"headings": list, "sections": list, "terms": list, "fields": dict
 _WITH_FIXED_FORM = frozenset([*_JSON_TYPES, "content_type", "listing"])
 _YES = ("true", "yes", "y", "x", "1", "1.0", "delete", "deleted", "wahr", "vrai", "verdadero", "ja")
 _NO = ("", "false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein")
-# The values by which a CMS says that a row is not published. "pending" and "scheduled" count only
-# in WordPress's own column, since a house or an event has such a status too.
-_NOT_LIVE = ("draft", "auto-draft", "unpublished", "private", "future", "trash")
+# The values by which a CMS says that a row is not published. "pending", "scheduled" and "future"
+# count only in WordPress's rows, since a product, a house or an event has such a status too.
+_NOT_LIVE = ("draft", "auto-draft", "unpublished", "private", "trash")
+_NOT_LIVE_IN_WORDPRESS = (*_NOT_LIVE, "pending", "scheduled", "future")
 _UNPUBLISHED = {
-    "published": tuple(filter(None, _NO)),
+    "published": (*filter(None, _NO), "-1"),  # WooCommerce exports a draft as -1
     "draft": ("true", "yes"),
     "status": _NOT_LIVE,
-    "post_status": (*_NOT_LIVE, "pending", "scheduled"),
+    "post_status": _NOT_LIVE_IN_WORDPRESS,
 }
+_UNPUBLISHED_IN_WORDPRESS = _UNPUBLISHED | {"status": _NOT_LIVE_IN_WORDPRESS}
 _STANDARD_NAMES = {
     name.replace("_", ""): (standard_name, rank)
     for standard_name, names in _ALIASES.items()
@@ -94,11 +96,14 @@ class Cells:
     """The cells of one row, looked up by standard name whatever the file calls its columns."""
 
     def __init__(self, cells: dict[str, Any]) -> None:
-        self._is_protected = False
+        self._is_protected, self._is_wordpress = False, "date_gmt" in cells
         if dict in map(type, cells.values()):
             # WordPress's API gives an editor the text of a post that needs a password, marked so.
             content = cells.get("content")
             self._is_protected = isinstance(content, dict) and content.get("protected") is True
+            self._is_wordpress |= any(
+                isinstance(c, dict) and "rendered" in c for c in cells.values()
+            )
             cells = {name: _unwrapped(name, cell) for name, cell in cells.items()}
         self._cells = cells
         # Many exports have a yes or a no under "published", and not a date.
@@ -148,7 +153,8 @@ class Cells:
 
     def unpublished_mark(self) -> str:
         """Return what marks the row as not published, such as "status is draft", or else ""."""
-        for name, values in _UNPUBLISHED.items():
+        marks = _UNPUBLISHED_IN_WORDPRESS if self._is_wordpress else _UNPUBLISHED
+        for name, values in marks.items():
             if name in self._cells and (value := str(self._cells[name]).strip().lower()) in values:
                 return f"{name} is {value}"
         # WordPress shows such a post only to those who know the password.
