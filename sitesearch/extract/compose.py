@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby, islice
 from urllib.parse import unquote
 
@@ -62,7 +63,7 @@ def compose(
 
     `link_texts` are the texts of the links that point to the page. `groups` says who may read it.
     """
-    if withheld := set(page.removed_words):
+    if link_texts and (withheld := set(page.removed_words)):
         link_texts = [t for t in link_texts if withheld.isdisjoint(map(word_hash, words_of(t)))]
     blocks, _ = split_blocks(page, template)
     sections = tuple(_sections(blocks))
@@ -70,9 +71,8 @@ def compose(
         runs = groupby(sections, lambda section: section.anchor or section.start)
         sections = tuple(next(run) for _, run in islice(runs, MAX_SECTIONS))
     headings = [shorten(block.text, MAX_PHRASE) for block in blocks if block.level]
-    *segments, name = split(route_as_path(page.url))[1].partition("?")[0].split("/")
-    folders = [unquote(segment)[:MAX_PHRASE] for segment in segments if segment]
-    dir1, dir2, *_ = [*folders, "", ""]
+    folder, _, name = split(route_as_path(page.url))[1].partition("?")[0].rpartition("/")
+    section, dir1, dir2 = _place(folder, page.language, variant.versions if variant else ())
     return Document(
         url=page.url,
         site=site,
@@ -85,7 +85,7 @@ def compose(
         terms=_phrases([term for block in blocks for term in block.terms], MAX_TERMS),
         link_texts=_phrases(link_texts, MAX_LINK_TEXTS),
         language=page.language,
-        site_section=site_section(folders, page.language, variant.versions if variant else ()),
+        site_section=section,
         dir1=dir1,
         dir2=dir2,
         content_type=page.content_type,
@@ -99,6 +99,14 @@ def compose(
         listing=page.listing,
         variant=variant and replace(variant, locale=page.locale),
     )
+
+
+@lru_cache(maxsize=2000)
+def _place(folder: str, language: str, versions: tuple[str, ...]) -> tuple[str, str, str]:
+    """Return the site section of a folder's pages, and the first two names in its path."""
+    names = [unquote(segment)[:MAX_PHRASE] for segment in folder.split("/") if segment]
+    dir1, dir2, *_ = [*names, "", ""]
+    return site_section(names, language, versions), dir1, dir2
 
 
 def _title(page: Page, template: Template, blocks: Sequence[Block]) -> str:

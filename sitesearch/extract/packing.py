@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 from urllib.parse import unquote
 
 import msgspec
@@ -125,17 +126,18 @@ def _soft_error_hash(page: Page) -> str:
     Such a page often quotes the requested URL, a time or a request id, so the hash ignores the
     page's own URL, and the words in its text that contain a digit.
     """
-    path = address.split(page.url)[1]
-    own_url = {page.url, path, unquote(path)}
     # The sample is counted in words, so that the length of a varying word does not move its end.
     ends = page.blocks[:_SAMPLE_BLOCKS] + page.blocks[_SAMPLE_BLOCKS:][-_SAMPLE_BLOCKS:]
     words: list[str] = []
     for block in ends:
         words += block.text.split(maxsplit=_SAMPLE_WORDS)[:_SAMPLE_WORDS]
-    sample = [
-        word if word.isalpha() or not _DIGIT.search(word) else ""
-        for word in words
-        if word.isalpha() or word.strip(_AROUND_URL) not in own_url
-    ]
-    title = [word for word in page.title.split() if word.strip(_AROUND_URL) not in own_url]
-    return digest(" ".join(title).encode(), " ".join(sample).encode(), b"%d" % len(page.blocks))
+    title = page.title.split()
+    not_plain = " ".join(filterfalse(str.isalpha, words))
+    if "/" in not_plain or "/" in page.title:
+        path = address.split(page.url)[1]
+        own_url = {page.url, path, unquote(path)}
+        words = [word for word in words if word.strip(_AROUND_URL) not in own_url]
+        title = [word for word in title if word.strip(_AROUND_URL) not in own_url]
+    if _DIGIT.search(not_plain):
+        words = [word if word.isalpha() or not _DIGIT.search(word) else "" for word in words]
+    return digest(" ".join(title).encode(), " ".join(words).encode(), b"%d" % len(page.blocks))

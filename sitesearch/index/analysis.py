@@ -110,6 +110,8 @@ def analyse(document: Document) -> Terms:
     body = cache.field_terms([document.body, *[value.text for value in custom], *year])
     text = [body, terms, title, headings, keywords, links, summary]
     words, inner = cache.unstemmed_words(*text)
+    has_labels = document.terms or document.headings or document.keywords
+    label_words = cache.unstemmed_words(terms, headings, keywords) if has_labels else ()
     return {
         Field.TEXT: " ".join([each.stems for each in text]),
         Field.TITLE: title.stems,
@@ -119,7 +121,7 @@ def analyse(document: Document) -> Terms:
         Field.SUMMARY: summary.stems,
         Field.WORDS: f"{words} {inner}",
         Field.TITLE_WORDS: " ".join(cache.unstemmed_words(title)),
-        Field.LABEL_WORDS: " ".join(cache.unstemmed_words(terms, headings, keywords)),
+        Field.LABEL_WORDS: " ".join(label_words),
         Field.NAMES: " ".join(_names(document, cache) + _inner_word_names(words, inner)),
         Field.PATHS: " ".join(_path_terms(document.url)),
         Field.CUSTOM: " ".join(

@@ -71,6 +71,8 @@ def punctuated_runs(text: str) -> Iterator[Span]:
 def candidate_runs(text: bytes) -> list[bytes]:
     """Return the runs of UTF-8 text that have ASCII punctuation inside, for `whole_words`."""
     shapes = text.translate(_SHAPES)
+    if not shapes.strip(b"a0 "):  # as in most titles
+        return []
     return [
         text[shapes.rfind(b" ", 0, found.start()) + 1 : found.end()]
         for pattern in _INNER_JOINERS

@@ -91,11 +91,13 @@ class StemCache(dict[bytes, str]):
             plain.update(tokens := text.translate(_PUNCTUATION_TO_SPACES).split())
             stems.append(" ".join(map(self.__getitem__, tokens)))
             runs.update(punctuation.candidate_runs(text))
+        if not runs and plain.isdisjoint(self._complex):
+            return FieldTerms(" ".join(stems), plain, _NO_TOKENS)
         for run in runs.difference(self._words):
             self._add_run(run)
-        if others := plain & self._complex | runs:
-            plain -= others
-            stems += filter(None, map(self._other_stems.get, others))
+        others = plain & self._complex | runs
+        plain -= others
+        stems += filter(None, map(self._other_stems.get, others))
         return FieldTerms(" ".join(stems), plain, others)
 
     def unstemmed_words(self, first: FieldTerms, *more: FieldTerms) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from sitesearch.model.document import page_id
 from sitesearch.policy.scope import authority
 
 _SORTED_ROWS = 20_000
+_TRANSACTION_ROWS = 2000
 
 
 class Importer:
@@ -33,7 +34,7 @@ class Importer:
         require_engine(self._catalog)
         for window in batches(rows, _SORTED_ROWS):
             refusals: dict[int, str] = {}
-            for positions in batches(_storing_order(window)):
+            for positions in batches(_storing_order(window), _TRANSACTION_ROWS):
                 batch = [window[at] for at in positions]
                 refusals.update(zip(positions, self._writer.write(batch), strict=True))
             for at, row in enumerate(window):
@@ -54,8 +55,8 @@ def _storing_order(rows: list[Row]) -> list[int]:
     """
     hosts, keys = set[str](), []
     for row in rows:
-        host = row.url and authority(row.url)
-        keys.append(page_id(row.url) if host in hosts else "")
+        host = (url := row.url) and authority(url)
+        keys.append(page_id(url) if host in hosts else "")
         if row.page:
             hosts.add(host)
     return sorted(range(len(rows)), key=keys.__getitem__)

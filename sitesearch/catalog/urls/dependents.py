@@ -83,6 +83,8 @@ def _any_row(
     connection: sa.Connection, table: sa.Table, site_id: int, records: Sequence[PageRecord]
 ) -> bool:
     in_site = sa.exists().where(table.c.site_id == site_id)
+    if not (records and connection.scalar(sa.select(in_site))):
+        return False
     return any(
         connection.scalar(sa.select(in_site.where(is_in(connection, table.c.id, ids))))
         for ids in batches(page.id for page in records)

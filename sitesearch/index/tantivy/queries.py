@@ -21,7 +21,7 @@ from sitesearch.index.clauses import (
     TermSet,
 )
 from sitesearch.index.doc_values import sortable_number
-from sitesearch.index.tantivy.schema import COLUMNS, LOCAL, NUMBERS, SCHEMA, column, column_text
+from sitesearch.index.tantivy.schema import COLUMNS, LOCAL, NUMBERS, SCHEMA, TEXT_PREFIX, column
 from sitesearch.model.query import DATE_FIELDS, Filter, Range
 
 _DIGITS = "0123456789abcdef"
@@ -57,7 +57,7 @@ def translate(clause: Clause) -> Query:
         case MatchAll():
             return Query.all_query()
         case Filter(name, values):
-            terms = [column_text(value) for value in values]
+            terms = [TEXT_PREFIX + value for value in values]
             return Query.term_set_query(SCHEMA, f"{COLUMNS}.{column(name)}", terms)
         case Range():
             return _range(clause)

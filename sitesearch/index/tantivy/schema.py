@@ -1,6 +1,5 @@
 """The Tantivy schema, and the conversion of documents to and from it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -31,6 +30,7 @@ ID_PARTS = {"id0": slice(0, 16), "id1": slice(16, 32), "id2": slice(32, 40)}
 # Doc values go in the JSON field COLUMNS, where Tantivy can count and match them. It has no range
 # queries on a JSON field, so numbers are also indexed as sortable terms in NUMBERS.
 COLUMNS = "columns"
+TEXT_PREFIX = "="  # starts each value in COLUMNS, or Tantivy would take date-like text for a date
 NUMBERS = "numbers"
 VARIANT_COLUMN = "variant"
 LOCAL = "t"  # starts the terms in NUMBERS that hold a date's local time
@@ -64,11 +64,6 @@ def column(field: str, *, for_sorting: bool = False) -> str:
     return ("o" if has_sort_keys else "l") + field.encode().hex()
 
 
-def column_text(text: str) -> str:
-    """Prefix a value for COLUMNS, since Tantivy would parse date-like text as a date."""
-    return "=" + text
-
-
 def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> str:
     """Convert a document with its analysed fields. Raises ValueError for one that cannot be.
 
@@ -80,13 +75,13 @@ def to_tantivy(document: Document, fields: dict[Field, str], digest: str) -> str
     stored[DIGEST] = f"{identifier}:{digest}"
     for name, part in ID_PARTS.items():
         stored[name] = int(identifier[part], 16)
-    columns: defaultdict[str, list[str]] = defaultdict(list)
+    columns: dict[str, list[str]] = {}
     numbers: list[str] = []
     for value in standard_values(document) + custom_values(document):
         field = value.field
-        columns[column(field)].append(column_text(value.text))
+        columns.setdefault(column(field), []).append(TEXT_PREFIX + value.text)
         if field not in SORTED_BY_TEXT:
-            columns[column(field, for_sorting=True)].append(value.sort_key)
+            columns.setdefault(column(field, for_sorting=True), []).append(value.sort_key)
         if value.number is not None:
             numbers += _number_terms(value)
             if field in DATE_FIELDS:
