@@ -2,8 +2,10 @@
 
 import io
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, BinaryIO, Literal
 
 import typer
 
@@ -90,26 +92,29 @@ def rebuild(
             flushing.flush_or_fail(catalog, name)
 
 
-def _source(file: str, name: str) -> bytes | Path:
-    """Return a file's path, or a pipe's bytes, since that can be read only once.
+def _source(file: str, name: str) -> bytes | Callable[[], BinaryIO]:
+    """Return a function that opens the file, or the bytes of a pipe, which can be read only once.
 
     `name` is what messages call it.
     """
     if file == STANDARD_INPUT and (sys.stdin is None or sys.stdin.isatty()):
         raise ConfigError("Nothing is piped in. Run it as in: cat pages.csv | sitesearch import -")
     too_large = ConfigError(f"{name} is over 500 MB. Split it, and import each part.")
-    try:
-        if file != STANDARD_INPUT and Path(file).stat().st_size > MAX_IMPORT_BYTES:
-            raise too_large
+    with sys.stdin.buffer if file == STANDARD_INPUT else _open(file) as stream:
+        if file != STANDARD_INPUT and Path(file).is_file():
+            if Path(file).stat().st_size > MAX_IMPORT_BYTES:
+                raise too_large
+            return partial(_open, file)
         body = io.BytesIO()
-        with sys.stdin.buffer if file == STANDARD_INPUT else Path(file).open("rb") as stream:
-            if file != STANDARD_INPUT and Path(file).is_file():
-                return Path(file)
-            # A pipe has no size, so the limit is also kept while reading.
-            while chunk := stream.read(2**20):
-                body.write(chunk)
-                if body.tell() > MAX_IMPORT_BYTES:
-                    raise too_large
-    except OSError as error:
-        raise ConfigError(f"{name} cannot be read: {error.strerror}. Check its path.") from None
+        while chunk := stream.read(2**20):
+            body.write(chunk)
+            if body.tell() > MAX_IMPORT_BYTES:
+                raise too_large
     return body.getvalue()
+
+
+def _open(file: str) -> BinaryIO:
+    try:
+        return Path(file).open("rb")
+    except OSError as error:
+        raise ConfigError(f"{file} cannot be read: {error.strerror}. Check its path.") from None

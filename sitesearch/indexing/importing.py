@@ -33,18 +33,24 @@ class Importer:
         """Store the rows, then postprocess and flush every site that they touched."""
         require_engine(self._catalog)
         for window in batches(rows, _SORTED_ROWS):
-            refusals: dict[int, str] = {}
-            for positions in batches(_storing_order(window), _TRANSACTION_ROWS):
-                batch = [window[at] for at in positions]
-                refusals.update(zip(positions, self._writer.write(batch), strict=True))
-            for at, row in enumerate(window):
-                for problem in (refusals[at],) if refusals[at] else row.warnings:
-                    self._report_problem(row.line, problem)
+            self._store(window)
+            window.clear()  # or it would be kept while the next is read
         touched = [writer.site for writer in self._writer.page_writers.values()]
         for site in touched:
             postprocess(self._catalog, site, analyse=False)
         for collection in {site.settings.collection for site in touched}:
             flush_or_fail(self._catalog, collection)
+
+    def _store(self, rows: list[Row]) -> None:
+        refusals: dict[int, str] = {}
+        for positions in batches(_storing_order(rows), _TRANSACTION_ROWS):
+            batch = [rows[at] for at in positions]
+            refusals.update(zip(positions, self._writer.write(batch), strict=True))
+        for at, row in enumerate(rows):
+            for problem in (refusals[at],) if refusals[at] else row.warnings:
+                self._report_problem(row.line, problem)
+        for writer in self._writer.page_writers.values():
+            writer.forget_pages()
 
 
 def _storing_order(rows: list[Row]) -> list[int]:

@@ -137,7 +137,8 @@ def test_a_file_in_utf8_is_not_held_in_memory(tmp_path, line):
 
     tracemalloc.start()
     try:
-        count = sum(bool(row.page) for row in read_rows(path, path.name, base_url=SITE))
+        found = read_rows(lambda: path.open("rb"), path.name, base_url=SITE)
+        count = sum(bool(row.page) for row in found)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +15,7 @@ from sitesearch.extract.imports.csv_records import csv_records
 from sitesearch.extract.imports.formats import DateOrder, ValueFormats
 from sitesearch.extract.imports.json_records import json_records, sent_records
 from sitesearch.extract.imports.pages import page_from_html, page_of
-from sitesearch.extract.imports.source import SourceText
+from sitesearch.extract.imports.source import Source, SourceText
 from sitesearch.model.address import resolve, route_of, split
 from sitesearch.model.errors import Unreadable
 from sitesearch.model.page import Page
@@ -68,7 +67,7 @@ class TooManyRows(Unreadable):
 
 
 def read_rows(
-    source: bytes | Path, name: str, *, base_url: str = "", date_order: DateOrder | None = None
+    source: Source, name: str, *, base_url: str = "", date_order: DateOrder | None = None
 ) -> Iterator[Row]:
     """Detect the format of the file called `name`, and yield its rows in order.
 

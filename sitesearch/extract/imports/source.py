@@ -2,14 +2,15 @@
 
 import codecs
 import io
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from w3lib.encoding import html_to_unicode
 
 from sitesearch.extract.sniff import OLE
 from sitesearch.model.errors import Unreadable
+
+Source = bytes | Callable[[], BinaryIO]  # a file's bytes, or a function that opens it
 
 _CHUNK_BYTES = 2**16
 
@@ -20,7 +21,7 @@ class SourceText:
     Raises Unreadable for a file that holds no text.
     """
 
-    def __init__(self, source: bytes | Path) -> None:
+    def __init__(self, source: Source) -> None:
         self._source = source
         self.failed_encoding = ""  # the file's encoding, if some of its bytes do not fit that
         with self._open() as file:
@@ -44,7 +45,7 @@ class SourceText:
 
     def _open(self) -> BinaryIO:
         source = self._source
-        return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+        return io.BytesIO(source) if isinstance(source, bytes) else source()
 
     def _is_utf8(self) -> bool:
         decoder = codecs.getincrementaldecoder("utf-8")()
