@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import sqlalchemy as sa
 
+from sitesearch.catalog.db.bulk import is_in
 from sitesearch.catalog.db.database import batches, store
 from sitesearch.catalog.sites import sites
 from sitesearch.catalog.urls.pages import RECORD_COLUMNS, as_record, crawled, page_table, pages
@@ -48,7 +49,8 @@ def records_with_parse_data(
 ) -> dict[str, tuple[PageRecord, bytes | None]]:
     """Return the page record and packed parse data of each URL that has a record."""
     query = sa.select(*RECORD_COLUMNS, contents.c.parse_data).select_from(pages.outerjoin(contents))
-    query = query.where(pages.c.site_id == site_id, pages.c.id.in_([*map(page_id, urls)]))
+    query = query.where(pages.c.site_id == site_id)
+    query = query.where(is_in(connection, pages.c.id, map(page_id, urls)))
     rows = ((as_record(row), row[-1]) for row in connection.execute(query).all())
     return {record.url: (record, parse_data) for record, parse_data in rows}
 
