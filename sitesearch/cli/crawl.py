@@ -38,12 +38,12 @@ def crawl(
     from sitesearch.crawl.warm_up import warm_up
 
     arguments = read_arguments(settings or ())
+    if collection and (named := arguments.get("domain", url)):
+        _move_site(named, collection)  # it may index a whole site, which needs garbage collection
     warm_up()
     if url or "domain" in arguments:
         chosen = {"collection": collection} if collection else {}
         spider_runs = [("site", {"domain": url, **arguments, **chosen})]
-        if collection:
-            _move_site(arguments.get("domain", url), collection)
     elif arguments:
         raise ConfigError("Settings belong to one site. Name it: sitesearch crawl URL -a KEY=VALUE")
     else:

@@ -1,23 +1,16 @@
 """`sitesearch import` and `sitesearch rebuild`: filling the index without a crawl."""
 
-import io
-import sys
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from sitesearch.cli.import_file import STANDARD_INPUT, snapshot
 from sitesearch.cli.installation import opened_catalog
 from sitesearch.cli.output import echo
 from sitesearch.model.errors import ConfigError, SitesearchError, Unreadable
 from sitesearch.model.site import DEFAULT_COLLECTION
 
 commands = typer.Typer()
-
-MAX_IMPORT_BYTES = 500 * 1024 * 1024
-STANDARD_INPUT = "-"
 
 
 @commands.command("import")
@@ -44,9 +37,9 @@ def import_file(
     def report_bad_row(line: int, problem: str) -> None:
         echo(f"{name} line {line}: {problem}", err=True)
 
-    source = _source(file, name)
-    rows = read_rows(source, file, base_url=site and web_address(site), date_order=date_order)
-    with opened_catalog() as catalog:
+    base_url = site and web_address(site)
+    with snapshot(file, name) as source, opened_catalog() as catalog:
+        rows = read_rows(source, file, base_url=base_url, date_order=date_order)
         importer = Importer(catalog, collection, report_bad_row)
         try:
             importer.load(rows)
@@ -90,31 +83,3 @@ def rebuild(
         # Only now, because no index takes changes while the catalog is between two engines.
         for name in sorted(in_use):
             flushing.flush_or_fail(catalog, name)
-
-
-def _source(file: str, name: str) -> bytes | Callable[[], BinaryIO]:
-    """Return a function that opens the file, or the bytes of a pipe, which can be read only once.
-
-    `name` is what messages call it.
-    """
-    if file == STANDARD_INPUT and (sys.stdin is None or sys.stdin.isatty()):
-        raise ConfigError("Nothing is piped in. Run it as in: cat pages.csv | sitesearch import -")
-    too_large = ConfigError(f"{name} is over 500 MB. Split it, and import each part.")
-    with sys.stdin.buffer if file == STANDARD_INPUT else _open(file) as stream:
-        if file != STANDARD_INPUT and Path(file).is_file():
-            if Path(file).stat().st_size > MAX_IMPORT_BYTES:
-                raise too_large
-            return partial(_open, file)
-        body = io.BytesIO()
-        while chunk := stream.read(2**20):
-            body.write(chunk)
-            if body.tell() > MAX_IMPORT_BYTES:
-                raise too_large
-    return body.getvalue()
-
-
-def _open(file: str) -> BinaryIO:
-    try:
-        return Path(file).open("rb")
-    except OSError as error:
-        raise ConfigError(f"{file} cannot be read: {error.strerror}. Check its path.") from None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings, default_settings
 from scrapy.utils.misc import load_object
+from scrapy.utils.python import global_object_name
 
 from sitesearch.crawl.internals.project import remove_stock_components
 from sitesearch.crawl.project.logs import choose_log_format
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 SPIDER_MODULE = "sitesearch.crawl.spiders"
 _HANDLER = "sitesearch.crawl.http.handler.HttpHandler"
+_STATS = "downloadermiddlewares.stats.StatsMiddleware"
+_STOCK_STATS = "scrapy.downloadermiddlewares.stats.DownloaderStats"
 
 # For every command and spider, also those that have nothing to do with sitesearch.
 PROCESS_DEFAULTS = {
@@ -64,7 +67,7 @@ COMPONENTS = {
         "downloadermiddlewares.retry.RetryMiddleware": 550,
         "downloadermiddlewares.cookies.CookiesMiddleware": 700,
         "downloadermiddlewares.feedcontent.FeedContentMiddleware": 840,
-        "downloadermiddlewares.stats.StatsMiddleware": 850,
+        _STATS: 850,
         "downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
         "downloadermiddlewares.throttle.ThrottleMiddleware": 920,
         "downloadermiddlewares.basicauth.BasicAuthMiddleware": 940,
@@ -104,7 +107,6 @@ REPLACED = {
         "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware",
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware",
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware",
-        "scrapy.downloadermiddlewares.stats.DownloaderStats",
         "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware",
     ),
     "SPIDER_MIDDLEWARES": (
@@ -166,9 +168,13 @@ def wire_components(settings: Settings) -> None:
     """Put sitesearch's settings and components among those of Scrapy and of the user."""
     settings.update(DEFAULTS, "addon")
     settings.update(REQUIRED, _ABOVE_ALL)
+    remove_stock_components(settings, "DOWNLOADER_MIDDLEWARES", [_STOCK_STATS])
     for name, ours in COMPONENTS.items():
         theirs = {load_object(path): order for path, order in settings[name].items()}
         _turn_off_replaced(settings, name, theirs)
+        # Ours is only a faster DownloaderStats, so a user may move that one or turn it off.
+        if _STOCK_STATS in map(global_object_name, theirs):
+            ours = {path: order for path, order in ours.items() if path != _STATS}
         settings.set(name, _merge(name, ours, theirs), _ABOVE_ALL)
     unused = (path for switch, path in _OPTIONAL.items() if not settings.getbool(switch))
     remove_stock_components(settings, "EXTENSIONS", unused)
@@ -182,7 +188,7 @@ def enable_addon(settings: BaseSettings) -> None:
 def _turn_off_replaced(settings: Settings, name: str, theirs: dict[type, int | None]) -> None:
     remove_stock_components(settings, name, REPLACED.get(name, ()))
     for component in list(theirs):
-        path = f"{component.__module__}.{component.__name__}"
+        path = global_object_name(component)
         if path in REPLACED.get(name, ()) and theirs.pop(component) is not None:
             logger.warning("%s in %s is ignored: sitesearch has its own in its place.", path, name)
 

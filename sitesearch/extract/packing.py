@@ -1,4 +1,7 @@
-"""Compressing pages for the catalog, and computing the hashes by which pages are compared."""
+"""Packing pages for the catalog, and computing the hashes by which pages are compared.
+
+A packed record is MessagePack, in a Zstandard frame unless it is small. Its first bytes tell which.
+"""
 
 import hashlib
 import re

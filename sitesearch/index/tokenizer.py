@@ -131,7 +131,6 @@ def identifier_parts(word: str) -> list[str]:
 
 
 @lru_cache(maxsize=1000)
-@lru_cache(maxsize=1000)
 def language_code(tag: str) -> str:
     """Return the language of a tag, such as "de" for "de-AT". No language counts as English."""
     found = re.match("[a-z]{2,3}(?![a-z])", tag.lower())

@@ -52,10 +52,10 @@ class ParseData(Struct, frozen=True, omit_defaults=True):
 
 
 class PackedContent(Struct, frozen=True):
-    """An extracted page, compressed for the catalog, with the hashes that pages are compared by."""
+    """An extracted page, packed for the catalog, with the hashes that pages are compared by."""
 
-    page: bytes  # the compressed Page, without its links and directives
-    links: bytes  # the compressed links, with their texts
+    page: bytes  # the packed Page, without its links and directives
+    links: bytes  # the packed links, with their texts
     digest: str  # a hash of the page without its links, which shows whether it has changed
     fingerprint: str  # a hash of the title and main text, which duplicates share
     template_digest: str  # a hash of the template that was removed before taking the fingerprint

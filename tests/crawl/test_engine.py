@@ -65,3 +65,49 @@ def test_an_extension_gets_the_signals_and_stats_that_scrapys_engine_would_give(
         records.append(([seen[site.url + path] for path in paths], counts))
     assert records[0] == records[1]
     assert seen[f"{site.url}/new"][-2:] == ["response_received", "item_scraped"]
+
+
+COMPONENTS = """
+        import asyncio
+        from scrapy import Request, signals
+        from scrapy.downloadermiddlewares.stats import DownloaderStats
+
+        DOWNLOADER_MIDDLEWARES = {
+            "mine.Cancelled": 600,
+            "scrapy.downloadermiddlewares.stats.DownloaderStats": None,
+            "mine.Stats": 850,
+        }
+        EXTENSIONS = {"mine.Lister": 0}
+
+        class Stats(DownloaderStats):
+            pass
+
+        class Cancelled:
+            async def process_request(self, request):
+                if request.url.endswith("/cancelled"):
+                    raise asyncio.CancelledError
+
+        class Lister:
+            def __init__(self, crawler):
+                self.crawler = crawler
+                crawler.signals.connect(self.ask, signals.item_scraped)
+
+            @classmethod
+            def from_crawler(cls, crawler):
+                return cls(crawler)
+
+            def ask(self, response):
+                self.crawler.engine.crawl(Request(response.urljoin("/list"), self.read))
+
+            def read(self, response):
+                yield response.follow("/listed")
+"""
+
+
+def test_components_without_a_spider_work_as_in_scrapy(site, product):
+    site.routes = {"/": page("home", "/cancelled"), "/list": page("list"), "/listed": page("end")}
+    product.extend(COMPONENTS)
+    log = product.run("scrapy", "crawl", "site", "-a", f"domain={site.url}", "-L", "DEBUG").stderr
+    assert f"Scraped from <200 {site.url}/listed>" in log
+    assert "mine.Cancelled raised CancelledError" in log
+    assert f"'downloader/response_count': {log.count('Crawled (')}," in log

@@ -43,7 +43,7 @@ class SiteCrawler(Crawler):
 
 
 class _SignalManager(SignalManager):
-    """Returns at once from a signal that has no receiver, as most of a request's have none."""
+    """Returns at once from a signal that has no receiver, as most of a request's signals do."""
 
     _count_response: Callable[[Any], None] | None = None
 
@@ -57,13 +57,16 @@ class _SignalManager(SignalManager):
     def send_catch_log(self, signal: Any, **keywords: Any) -> list[tuple[Any, Any]]:
         if signal is signals.response_received and self._count_response:
             self._count_response(keywords.get("spider"))
-        for by_signal in dispatcher.connections.values():
+        for sender in (keywords.get("sender", self.sender), dispatcher.Any):
+            by_signal = dispatcher.connections.get(id(sender), ())
             if signal in by_signal or dispatcher.Any in by_signal:
                 return super().send_catch_log(signal, **keywords)
         return []
 
 
 class _Engine(ExecutionEngine):
+    """Takes each request from the scheduler to the item pipelines in a single task."""
+
     downloader: SiteDownloader
     _slot: _Slot
 
@@ -103,7 +106,8 @@ class _Engine(ExecutionEngine):
     ) -> Response | Request | Failure:
         try:
             outcome = await download
-        except Exception:
+        # A middleware may await something that is cancelled, and its page still needs a verdict.
+        except (Exception, asyncio.CancelledError):
             return Failure()  # type: ignore[no-untyped-call]
         if isinstance(outcome, Response):
             outcome.request = request = outcome.request or request
@@ -115,6 +119,7 @@ class _Engine(ExecutionEngine):
         return outcome
 
     def _take_unchanged(self, outcome: Response | Failure, request: Request) -> bool:
+        """Store a 304 without the spider, if that is possible. Returns whether it is dealt with."""
         try:
             return isinstance(outcome, Response) and self._spider.unchanged_pages.take(outcome)
         except Exception:
@@ -135,9 +140,12 @@ class _Engine(ExecutionEngine):
     async def _handle_own_output(
         self, output: Any, request: Request, response: Response | Failure
     ) -> None:
-        """Our own spiders give at most one item for a response, which needs no queue or task."""
+        """Our own spiders give at most one item for a response, which needs no queue or task.
+
+        The callback of a request that a user's component has scheduled may also give requests.
+        """
         if isinstance(output, AsyncIterator):
             checked = aiter_errback(output, self.scraper.handle_spider_error, request, response)
-            output = [item async for item in checked]
-        for item in output:
-            await self.scraper.start_itemproc_async(item, response=response)
+            output = [each async for each in checked]
+        for each in output:
+            await self.scraper._process_spidermw_output_async(each, response)

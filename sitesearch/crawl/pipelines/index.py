@@ -79,6 +79,7 @@ class IndexPipeline(Component):
     ) -> FlushResult:
         """Flush all that is pending, or only these ids, for as long as `should_continue` allows."""
         step = partial(flush, collection=collection, retry_for=self._retry_seconds, ids=ids)
+        # After a larger crawl, a bulk load's batches would add to the peak of its memory.
         if self.result.counts.added + self.result.counts.changed <= BULK_DOCUMENTS:
             step = partial(step, bulk=True)
         if not self._idle_worker:

@@ -217,11 +217,12 @@ def _write(
     digests: Digests,
     analyser: Analyser,
 ) -> list[WriteFailure]:
+    """Write each batch of `commits` as one commit. No page may be among them twice."""
     index = tantivy.Index.open(str(path))
-    index.config_reader("manual")
     writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
-    before, refusals = index.searcher(), []
     try:
+        index.config_reader("manual")  # under the writer's lock, so that it has the last commit
+        before, refusals = index.searcher(), []
         for identifier in deletions:
             writer.delete_documents_by_term(Field.ID, identifier)
         for number, batch in enumerate(commits):
