@@ -311,3 +311,10 @@ def test_nan_is_an_empty_cell_but_publishes_no_page():
 def test_a_row_reports_only_its_first_dropped_values():
     (page,) = pages(json.dumps({"url": "/a", "title": "A", **{f"n{n}": [[n]] for n in range(99)}}))
     assert len(page.problems) == 20
+
+
+def test_a_bad_byte_in_a_utf8_file_costs_only_its_row():
+    good = "url,title\n" + "".join(f"https://example.com/{n},Café\n" for n in range(50))
+    *rows, last = read_rows(good.encode() + b"https://example.com/bad,x\xff\n", "pages.csv")
+    assert [row.page.title for row in rows] == ["Café"] * 50
+    assert "bytes are not UTF-8" in last.problem

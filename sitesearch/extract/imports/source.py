@@ -61,8 +61,19 @@ class SourceText:
     def _convert_to_utf8(self) -> None:
         with self._open() as file:
             body = file.read()
+        # Detection would take a few bad bytes for a sign of another encoding, and garble every row.
+        if _is_mostly_utf8(body):
+            self.failed_encoding = "UTF-8"
+            return
         encoding, text = html_to_unicode(None, body)
         if "\ufffd" in text and "\ufffd".encode(encoding, "replace") not in body:
             self.failed_encoding = encoding
         del body
         self._source = text.encode()
+
+
+def _is_mostly_utf8(body: bytes) -> bool:
+    """Whether UTF-8's longer characters far outnumber the bad bytes, as they do not by chance."""
+    text = body.decode("utf-8", "ignore")
+    bad_bytes = len(body) - len(text.encode())
+    return len(text) - len(text.encode("ascii", "ignore")) > 2 * bad_bytes
