@@ -1,7 +1,6 @@
 """Runs spiders one after another in this process, and gives the exit status."""
 
 import asyncio
-import gc
 import logging
 import time
 from collections.abc import Sequence
@@ -26,6 +25,7 @@ from sitesearch.crawl.project.settings_module import project_settings
 from sitesearch.crawl.result import EXIT_STATUSES
 from sitesearch.crawl.spiders.base import BaseSpider
 from sitesearch.crawl.spiders.pages import read_urls, sites_of
+from sitesearch.crawl.warm_up import end_warm_up
 from sitesearch.model.errors import ConfigError, ErrorCode, SitesearchError
 from sitesearch.model.run import Problem, RunStatus
 from sitesearch.model.terminal import printable
@@ -54,8 +54,7 @@ class Runner:
     def run(self, spider_runs: Sequence[SpiderRun]) -> int:
         """Returns the exit status. Twisted's reactor lets a process call this only once."""
         limit_malloc_arenas()
-        gc.freeze()  # what is imported by now lives for good
-        gc.enable()
+        end_warm_up()
         task = asyncio.get_event_loop().create_task(self._run_all(spider_runs))
         task.add_done_callback(_stop_reactor)
         self._process.start(stop_after_crawl=False)

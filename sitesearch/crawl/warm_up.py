@@ -6,10 +6,24 @@ import threading
 
 from sitesearch.crawl.workers.process import start_spare_process
 
+_threads: list[threading.Thread] = []
+
 
 def warm_up() -> None:
-    """Call this before importing the runner, which turns garbage collection on again."""
+    """Call this just before importing the runner, which then calls `end_warm_up`."""
     gc.disable()  # importing makes many objects and no garbage
-    start_spare_process("sitesearch.crawl.workers.parse_tasks", "sitesearch.extract.html")
+    _threads.append(thread := threading.Thread(target=_prepare))
+    thread.start()
+
+
+def end_warm_up() -> None:
+    while _threads:
+        _threads.pop().join()
+    gc.freeze()  # what is imported by now lives for good
+    gc.enable()
+
+
+def _prepare() -> None:
     # Importing aiohttp reads the system's certificates, during which other threads can run.
-    threading.Thread(target=importlib.import_module, args=["aiohttp"]).start()
+    importlib.import_module("aiohttp")
+    start_spare_process("sitesearch.crawl.workers.parse_tasks", "sitesearch.extract.html")

@@ -7,21 +7,19 @@ the same signals, in the same order.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable
 from typing import TYPE_CHECKING, Any, cast
 
-from pydispatch import dispatcher
 from scrapy import Request, signals
 from scrapy.core.engine import ExecutionEngine, _Slot
 from scrapy.crawler import Crawler
-from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
-from scrapy.signalmanager import SignalManager
 from scrapy.utils.defer import aiter_errback
 from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
 
 from sitesearch.crawl.internals.downloader import SiteDownloader
+from sitesearch.crawl.internals.signal_manager import FastSignalManager
 
 if TYPE_CHECKING:
     from scrapy.core.scraper import Slot as ScraperSlot
@@ -36,32 +34,10 @@ class SiteCrawler(Crawler):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.signals = _SignalManager(self)
+        self.signals = FastSignalManager(self)
 
     def _create_engine(self) -> ExecutionEngine:
         return _Engine(self, lambda _: self.stop_async())
-
-
-class _SignalManager(SignalManager):
-    """Returns at once from a signal that has no receiver, as most of a request's signals do."""
-
-    _count_response: Callable[[Any], None] | None = None
-
-    def connect(self, receiver: Any, signal: Any, **keywords: Any) -> None:
-        # Dispatching costs far more than this receiver, which every crawl has.
-        if getattr(receiver, "__func__", None) is CoreStats.response_received:
-            self._count_response = receiver
-        else:
-            super().connect(receiver, signal, **keywords)
-
-    def send_catch_log(self, signal: Any, **keywords: Any) -> list[tuple[Any, Any]]:
-        if signal is signals.response_received and self._count_response:
-            self._count_response(keywords.get("spider"))
-        for sender in (keywords.get("sender", self.sender), dispatcher.Any):
-            by_signal = dispatcher.connections.get(id(sender), ())
-            if signal in by_signal or dispatcher.Any in by_signal:
-                return super().send_catch_log(signal, **keywords)
-        return []
 
 
 class _Engine(ExecutionEngine):
