@@ -31,11 +31,9 @@ class FastSignalManager(SignalManager):
     def send_catch_log(self, signal: Any, **keywords: Any) -> list[tuple[Any, Any]]:
         if signal is signals.response_received and (count := self._counters.get(signal)):
             count(spider=None)
-        return (
-            super().send_catch_log(signal, **keywords)
-            if self._is_received(signal, keywords)
-            else []
-        )
+        if not self._is_received(signal, keywords):
+            return []
+        return super().send_catch_log(signal, **keywords)
 
     async def send_catch_log_async(self, signal: Any, **keywords: Any) -> list[tuple[Any, Any]]:
         if signal is signals.item_scraped and (count := self._counters.get(signal)):

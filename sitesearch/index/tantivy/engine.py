@@ -41,6 +41,7 @@ _COMMIT_CHARACTERS = 16_000_000
 # Each step is done for this much text before the next, which keeps its code and data in the
 # processor's caches.
 _CHUNK_CHARACTERS = 500_000
+_FIRST_LOAD_DOCUMENTS = 400  # fewer are committed too quickly for a second thread to matter
 
 
 class TantivyIndex(Index):
@@ -72,7 +73,11 @@ class TantivyIndex(Index):
     ) -> list[WriteFailure]:
         with self._translate_errors():
             path = self._folder / self._generation()
-            return _write(path, [documents], deletions, digests, self._analyser)
+            # A second thread shortens the commit, but its segment has to be merged some day. So
+            # only a collection's first load gets one, since its owner waits for that.
+            is_first_load = len(documents) >= _FIRST_LOAD_DOCUMENTS and not self.count()
+            threads = 2 if is_first_load else 1
+            return _write(path, [documents], deletions, digests, self._analyser, threads)
 
     def refresh(self) -> None:
         """Do nothing, since every read checks for a newer commit."""
@@ -216,10 +221,11 @@ def _write(
     deletions: Sequence[str],
     digests: Digests,
     analyser: Analyser,
+    threads: int = 1,
 ) -> list[WriteFailure]:
     """Write each batch of `commits` as one commit. No page may be among them twice."""
     index = tantivy.Index.open(str(path))
-    writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
+    writer = index.writer(_WRITER_HEAP_BYTES, num_threads=threads)
     try:
         index.config_reader("manual")  # under the writer's lock, so that it has the last commit
         before, refusals = index.searcher(), []
