@@ -40,7 +40,7 @@ def crawl(
     arguments = read_arguments(settings or ())
     if collection and (named := arguments.get("domain", url)):
         _move_site(named, collection)  # it may index a whole site, which needs garbage collection
-    warm_up()
+    warm_up(full_crawl=True)
     if url or "domain" in arguments:
         chosen = {"collection": collection} if collection else {}
         spider_runs = [("site", {"domain": url, **arguments, **chosen})]
@@ -64,7 +64,7 @@ def update(
     """Index these pages now, or remove them if they have gone."""
     from sitesearch.crawl.warm_up import warm_up
 
-    warm_up()
+    warm_up(full_crawl=False)
     from sitesearch.crawl.runner import Runner, runs_for_pages
 
     spider_runs = runs_for_pages({"urls": urls}, collection)

@@ -22,7 +22,7 @@ class Command(crawl.Command):
         super().process_options(args, opts)
         if self.settings is not None:
             enable_addon(self.settings)
-        warm_up()
+        warm_up(full_crawl=args == ["site"])
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from sitesearch.crawl.runner import Runner, runs_for_pages

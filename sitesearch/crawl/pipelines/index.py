@@ -10,11 +10,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from sitesearch.catalog.urls import pending
+from sitesearch.catalog.urls import contents, pending
 from sitesearch.crawl.component import Component
 from sitesearch.crawl.waiting import is_set_within
 from sitesearch.crawl.workers import flush_tasks
-from sitesearch.crawl.workers.analysis_tasks import analysis_task
+from sitesearch.crawl.workers.analysis_tasks import fill_stem_cache
 from sitesearch.crawl.workers.process import Worker, WorkerDied
 from sitesearch.crawl.workers.shared_analysis import shared_analysis
 from sitesearch.indexing.consistency import repair
@@ -30,6 +30,7 @@ INTERVAL, LONGEST_INTERVAL = 2.0, 30.0
 # The numbers of new or changed pages for which a parsing worker helps with the last flush. With
 # fewer it saves no time. With more, its memory would add to the peak that postprocessing makes.
 SHARED_FLUSH_PAGES = range(100, 20_000)
+MAX_SAMPLE = 500  # pages whose words that worker stems while the site is postprocessed
 FLUSH_SECONDS = 0.5  # after which a flush during the crawl starts no further batch
 # How long to retry at the end for an engine that went away, and for one that never answered.
 RETRY_SECONDS, SHORT_RETRY_SECONDS = 30.0, 1.0
@@ -48,7 +49,7 @@ class IndexPipeline(Component):
             raise NotConfigured
         self._worker: Worker | None = None
         self._idle_worker: Worker | None = None
-        self._loading: Awaitable[object] | None = None
+        self._preparing: Awaitable[object] | None = None
         self._retry_seconds = RETRY_SECONDS
         self._closing = asyncio.Event()
         self._task: asyncio.Future[None] | None = None
@@ -66,11 +67,16 @@ class IndexPipeline(Component):
             self._worker = None
 
     def use_idle_worker(self, worker: Worker) -> None:
-        """Have this worker help with the last flush. It loads its code in the meantime."""
+        """Have this worker help with the last flush. It prepares for that in the meantime."""
         pages = self.result.counts.added + self.result.counts.changed
         if self._worker is None and pages in SHARED_FLUSH_PAGES:
             self._idle_worker = worker
-            self._loading = asyncio.gather(worker.call(analysis_task([])), return_exceptions=True)
+            with self.context.catalog.read() as connection:
+                sample = contents.sample(
+                    connection, self.context.site.id, min(pages // 4, MAX_SAMPLE)
+                )
+            preparing = worker.call(partial(fill_stem_cache, sample))
+            self._preparing = asyncio.gather(preparing, return_exceptions=True)
         else:
             worker.close()
 

@@ -22,7 +22,7 @@ _spare_processes: list[_Process] = []
 
 
 def start_spare_process(*modules: str) -> None:
-    """Start the process that the next `Worker` will use, and have it import these modules."""
+    """Start a process for a later `Worker` to use, and have it import these modules."""
     _spare_processes.append(_start(*modules))
 
 
@@ -86,7 +86,7 @@ class Worker:
             os.killpg(self._process.pid, signal.SIGKILL)
 
     def _spawn(self) -> None:
-        self._process, self._socket = _spare_processes.pop() if _spare_processes else _start()
+        self._process, self._socket = _spare_processes.pop(0) if _spare_processes else _start()
         self._socket.sendall(self._initializer)
 
     async def _exchange_messages(self) -> None:
