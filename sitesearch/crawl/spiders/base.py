@@ -1,8 +1,7 @@
 """What all the spiders share: their arguments, the course of a run, and their callbacks."""
 
 import asyncio
-import inspect
-from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
@@ -12,9 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
-from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.spiders import CrawlSpider, CSVFeedSpider, SitemapSpider, XMLFeedSpider
-from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
 from sitesearch.catalog.db.database import Catalog
@@ -36,6 +33,7 @@ from sitesearch.crawl.rechecks import Rechecker
 from sitesearch.crawl.result import OUT_OF_TIME, RunResult
 from sitesearch.crawl.seeds.start_page import StartPageFetcher
 from sitesearch.crawl.spiders.arguments import check_site_keys, split_arguments
+from sitesearch.crawl.spiders.callbacks import call_callbacks, outputs_of
 from sitesearch.crawl.unchanged import UnchangedPages
 from sitesearch.model import address
 from sitesearch.model.errors import ConfigError, SitesearchError
@@ -190,7 +188,7 @@ class BaseSpider(Spider):
             if entry.answers is not None:
                 await self._read(response, entry)
                 return
-            for outputs in self._call_callbacks(response, entry):
+            for outputs in call_callbacks(self, response, entry):
                 async for output in outputs:
                     if isinstance(output, PageItem) and output.entry is None:
                         # A user's code made the item.
@@ -223,7 +221,7 @@ class BaseSpider(Spider):
             self.members.sorter.sort_failed(entry, entry.result)
         self.note_answer(entry)
         if entry.request and entry.request.errback:
-            async for output in _outputs(entry.request.errback, failure):
+            async for output in outputs_of(entry.request.errback, failure):
                 yield output
 
     async def enter_site(self) -> bool:
@@ -275,40 +273,3 @@ class BaseSpider(Spider):
         if self.dry_run and entry.result and entry.result.private_reason is None:
             entry.result.private_reason = ""
         return has_content
-
-    def _call_callbacks(
-        self, response: Response, entry: FrontierEntry
-    ) -> Iterator[AsyncIterator[Any]]:
-        """The outputs of each callback in turn. None gets a redirect or an error unasked."""
-        request = entry.request
-        if request and (200 <= response.status < 300 or self._handles_status(request, response)):
-            yield _outputs(request.callback or self.parse, response, **request.cb_kwargs)
-        elif request and request.errback and response.status >= 400:
-            failure = cast("Any", Failure)(HttpError(response, "Ignoring non-200 response"))
-            failure.request = request
-            yield _outputs(request.errback, failure)
-        # A request with a callback of its own still leads to a page, like any link.
-        has_been_offered = request and request.callback in (None, self.parse)
-        if entry.is_page and entry.store and not (entry.is_parsed or has_been_offered):
-            yield _outputs(self.parse, response)
-
-    def _handles_status(self, request: Request, response: Response) -> bool:
-        """Whether the user's code has asked for such a response, in one of Scrapy's usual ways."""
-        own = getattr(self, "handle_httpstatus_list", ())
-        statuses = request.meta.get("handle_httpstatus_list", own)
-        return bool(request.meta.get("handle_httpstatus_all")) or response.status in statuses
-
-
-async def _outputs(
-    callback: Callable[..., Any], argument: Any, /, **keywords: Any
-) -> AsyncIterator[Any]:
-    """What a callback gives, be it a function, a coroutine or a generator of either kind."""
-    given = callback(argument, **keywords)
-    if inspect.isawaitable(given):
-        given = await given
-    if isinstance(given, AsyncIterator):
-        async for output in given:
-            yield output
-    else:
-        for output in arg_to_iter(given):
-            yield output
