@@ -1,6 +1,9 @@
 """Storing that a page is unchanged, while other runs write to the same site."""
 
+from msgspec.structs import replace
+
 from sitesearch.catalog.urls import pages
+from sitesearch.crawl.pipelines.buffer import BATCH
 from sitesearch.model.fetch import FetchResult, Validators
 from sitesearch.model.verdict import INDEXED
 from sitesearch.policy import responses
@@ -39,3 +42,16 @@ def test_it_undoes_nothing_that_another_run_has_stored_since_its_record_was_read
     crawl.record([unchanged(50)], earlier)
     page = stored(crawl)[URL]
     assert not page.eligible and page.eligible_at == 30
+
+
+def test_a_whole_batch_is_confirmed_to_the_fraction_of_a_second(catalog):
+    writer, began = writer_for(catalog), 1_800_000_000.1
+    urls = [f"{URL}{number}" for number in range(BATCH)]
+    writer.record([replace(result("text", began + at / 7), url=url) for at, url in enumerate(urls)])
+    with catalog.write() as connection:
+        records = pages.find(connection, writer.site.id, urls)
+        checks = [(page, page.checked_at + 1 / 3) for page in records.values()]
+        assert pages.confirm(connection, writer.site.id, checks)
+        records = pages.find(connection, writer.site.id, urls)
+    assert len(checks) == BATCH
+    assert all(records[page.url].checked_at == at for page, at in checks)

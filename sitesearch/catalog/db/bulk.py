@@ -7,6 +7,7 @@ functions avoid most of it.
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -42,6 +43,21 @@ def execute_many(
             return
     if rows:
         connection.execute(statement, rows)
+
+
+def execute_with_values(connection: sa.Connection, sql: str, rows: Sequence[Sequence[Any]]) -> int:
+    """Run SQL once, with a batch of rows in the place of `{values}`. Returns its row count.
+
+    Both databases name their columns column1, column2 and so on. SQLite's driver gives up Python's
+    global lock around each run of a statement, and a run for each row would keep interrupting the
+    crawl's thread.
+    """
+    if not rows:
+        return 0
+    placeholder = "?" if connection.dialect.paramstyle == "qmark" else "%s"
+    row = f"({', '.join([placeholder] * len(rows[0]))})"
+    statement = sql.format(values=f"VALUES {', '.join([row] * len(rows))}")
+    return connection.exec_driver_sql(statement, tuple(chain.from_iterable(rows))).rowcount
 
 
 @lru_cache(maxsize=100)

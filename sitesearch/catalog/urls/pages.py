@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from sitesearch.catalog.db.bulk import is_in
+from sitesearch.catalog.db.bulk import execute_with_values, is_in
 from sitesearch.catalog.db.database import FreeText, batches, metadata, store
 from sitesearch.catalog.sites.sites import site_column
 from sitesearch.model.document import page_id
@@ -18,6 +18,10 @@ from sitesearch.policy.deduplication import DedupCandidate
 # A page that was indexed, or is failing, is still fetched for this many seconds, even if nothing
 # links to it any more.
 RECHECK_PERIOD = 30 * 86400.0
+_CONFIRM = """
+    UPDATE pages SET checked_at = column4, eligible_at = column4 FROM ({values}) AS checks
+    WHERE site_id = column1 AND id = column2 AND checked_at = column3 AND eligible
+"""
 
 
 def _columns(kind: Any, names: str) -> list[sa.Column[Any]]:
@@ -141,11 +145,8 @@ def confirm(
     A page that has been checked or removed since its record was read is left alone. Returns whether
     there was none such.
     """
-    row = pages.c.site_id == site_id, pages.c.id == sa.bindparam("page"), pages.c.eligible
-    update = pages.update().where(*row, pages.c.checked_at == sa.bindparam("before"))
-    update = update.values(checked_at=sa.bindparam("at"), eligible_at=sa.bindparam("at"))
-    rows = [{"page": page.id, "before": page.checked_at, "at": at} for page, at in checks]
-    return not rows or connection.execute(update, rows).rowcount == len(rows)
+    rows = [(site_id, page.id, page.checked_at, at) for page, at in checks]
+    return execute_with_values(connection, _CONFIRM, rows) == len(rows)
 
 
 def delete(connection: sa.Connection, site_id: int, ids: Iterable[str]) -> None:
