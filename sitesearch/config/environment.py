@@ -22,7 +22,8 @@ class Environment:
     """The installation's settings. docs/configuration.md describes their variables."""
 
     data_dir: Path
-    config_file: Path | None = None
+    named_config_file: Path | None = None
+    default_config_file: Path | None = None  # read only if it exists
     index_prefix: str = "sitesearch"
     elasticsearch_url: str = field(default="", repr=False)  # may hold a user and password
     elasticsearch_api_key: str = field(default="", repr=False)
@@ -43,6 +44,12 @@ class Environment:
     embeddings_languages: tuple[str, ...] | None = None  # none in it: all. None: the model decides
     alert_urls: tuple[str, ...] = field(default=(), repr=False)  # Apprise's URLs of the receivers
     service_proxy: str = field(default="", repr=False)  # for the receivers and the embeddings
+
+    @property
+    def config_file(self) -> Path | None:
+        """The file that defines sites. The default one may be created while a service runs."""
+        default = self.default_config_file
+        return self.named_config_file or (default if default and default.exists() else None)
 
     @property
     def uses_elasticsearch(self) -> bool:
@@ -76,7 +83,8 @@ def load_environment() -> Environment:
         raise ConfigError(f"SITESEARCH_INDEX_PREFIX is {prefix!r}. Use {NAME_RULE}.")
     return Environment(
         data_dir=_data_dir(),
-        config_file=_config_file(),
+        named_config_file=_named_config_file(),
+        default_config_file=_default_config_file(),
         index_prefix=prefix,
         elasticsearch_url=_read("ELASTICSEARCH_URL"),
         elasticsearch_api_key=_read("ELASTICSEARCH_API_KEY"),
@@ -199,8 +207,10 @@ def _data_dir() -> Path:
     return platformdirs.user_data_path("sitesearch")
 
 
-def _config_file() -> Path | None:
-    if given := _read("SITESEARCH_CONFIG"):
-        return None if given == NO_CONFIG_FILE else Path(given).expanduser().absolute()
-    default = Path("sitesearch.toml").absolute()
-    return default if default.exists() else None
+def _named_config_file() -> Path | None:
+    given = _read("SITESEARCH_CONFIG")
+    return None if given in ("", NO_CONFIG_FILE) else Path(given).expanduser().absolute()
+
+
+def _default_config_file() -> Path | None:
+    return None if _read("SITESEARCH_CONFIG") else Path("sitesearch.toml").absolute()

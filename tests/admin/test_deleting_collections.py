@@ -80,7 +80,7 @@ def test_nothing_is_deleted_while_a_file_a_crawl_or_an_outage_stands_in_the_way(
         delete_collection(catalog, "default")
 
     (file := tmp_path / "sitesearch.toml").write_text(f'[[sites]]\nurl = "{URL}"')
-    catalog.environment = replace(environment, config_file=file)
+    catalog.environment = replace(environment, named_config_file=file)
     with pytest.raises(ConfigError, match="Take the site out of that file"):
         delete_collection(catalog, "default")
 

@@ -27,7 +27,7 @@ URL = "https://example.com/"
 @pytest.fixture
 def catalog(product):
     """The catalog of the installation that `product` runs its commands on."""
-    environment = Environment(data_dir=product.folder / "data", config_file=product.config)
+    environment = Environment(data_dir=product.folder / "data", named_config_file=product.config)
     with closing(open_catalog(environment)) as opened:
         yield opened
 
