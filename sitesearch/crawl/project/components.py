@@ -38,6 +38,7 @@ _CALLERS = (
     "sitesearch.crawl.pipelines.manager",
     "sitesearch.crawl.runner",
     "sitesearch.crawl.spidermiddlewares.",
+    "sitesearch.crawl.spiders.callbacks",
 )
 # These differ between the ways of starting a run, and have no bearing on a page.
 _NOT_OWN_SETTINGS = ("PROJECT", "SETTINGS_MODULE", "LOG_")
