@@ -26,6 +26,15 @@ def start_spare_process(*modules: str) -> None:
     _spare_processes.append(_start(*modules))
 
 
+def _spare_or_new() -> _Process:
+    while _spare_processes:
+        process, channel = _spare_processes.pop(0)
+        if process.poll() is None:
+            return process, channel
+        channel.close()  # it was killed while it waited
+    return _start()
+
+
 def _start(*modules: str) -> _Process:
     ours, theirs = socket.socketpair()
     with theirs:
@@ -86,7 +95,7 @@ class Worker:
             os.killpg(self._process.pid, signal.SIGKILL)
 
     def _spawn(self) -> None:
-        self._process, self._socket = _spare_processes.pop(0) if _spare_processes else _start()
+        self._process, self._socket = _spare_or_new()
         self._socket.sendall(self._initializer)
 
     async def _exchange_messages(self) -> None:
