@@ -10,7 +10,6 @@ import sys
 import tempfile
 import threading
 import time
-import uuid
 from pathlib import Path
 
 from tests.support.pages import page, prose
@@ -18,6 +17,8 @@ from tests.support.product import Product
 from tests.support.site import Site, wait_until
 
 PINGS, TARGET = 11, 3.0
+# A path with a random code would look private, and the service would refuse its ping.
+NEW_WORDS = (f"fresh{number}" for number in itertools.count(100))
 
 
 def endless(hit):
@@ -28,7 +29,7 @@ def endless(hit):
 
 
 def time_to_searchable(service, site):
-    word = f"w{uuid.uuid4().hex[:12]}"
+    word = next(NEW_WORDS)
     site.routes[f"/{word}"] = page(word)
     began = time.perf_counter()
     assert service.ping(f"{site.url}/{word}") == 202
