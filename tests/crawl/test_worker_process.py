@@ -6,7 +6,7 @@ import os
 from sitesearch.crawl.workers import process
 
 
-def test_a_spare_process_that_was_killed_costs_no_call():
+def test_a_spare_process_that_was_killed_costs_no_call(monkeypatch):
     async def pid_of_a_worker():
         worker = process.Worker(int)
         try:
@@ -14,6 +14,7 @@ def test_a_spare_process_that_was_killed_costs_no_call():
         finally:
             worker.close()
 
+    monkeypatch.setattr(process, "_spare_processes", [])
     process.start_spare_process()
     process.start_spare_process()
     (killed, _), (alive, _) = process._spare_processes
